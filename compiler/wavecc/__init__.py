@@ -1,0 +1,1 @@
+"""A compact LLVM-IR compiler for AMD GPUs."""

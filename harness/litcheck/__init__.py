@@ -1,0 +1,1 @@
+"""FileCheck, lit and the check updaters, in Python."""
