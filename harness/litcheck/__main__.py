@@ -1,0 +1,5 @@
+"""`python -m litcheck`."""
+
+from litcheck.cli import console
+
+raise SystemExit(console())
