@@ -1,0 +1,1 @@
+"""The judge: generated code on the emulator against IR on the interpreter."""

@@ -1,0 +1,1 @@
+"""SelectionDAG: a graph for each block."""

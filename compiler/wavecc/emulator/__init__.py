@@ -1,0 +1,1 @@
+"""A wavefront that executes assembly text."""

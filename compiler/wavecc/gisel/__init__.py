@@ -1,0 +1,1 @@
+"""GlobalISel: passes over the whole function."""

@@ -1,0 +1,1 @@
+"""AMDGPU facts: processors, registers and the instruction table."""

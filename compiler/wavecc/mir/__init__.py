@@ -1,0 +1,1 @@
+"""Machine IR, its printer and its verifier."""
