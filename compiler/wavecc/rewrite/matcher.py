@@ -1,0 +1,132 @@
+"""Finds the first rule that matches a value.
+
+Rules are indexed by the opcodes of the root and its operands. Each form of a rule becomes a Python function
+the first time that a value has the right opcodes for it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from wavecc.ir.values import Value
+from wavecc.rewrite.dialect import Dialect
+from wavecc.rewrite.patterns import Constant, Literal, Operation, Pattern, Variable, commuted_forms
+from wavecc.rewrite.rules import Rule
+
+Attempt = Callable[[Any, Any], Any]
+MOST_INDEXED_OPERANDS = 4
+
+
+class RuleSet:
+    """Rules in order of priority."""
+
+    def __init__(self, dialect: Dialect, rules: Iterable[Rule]) -> None:
+        self.dialect = dialect
+        self.rules = tuple(rules)
+        self._by_root: dict[str, list[Rule]] = defaultdict(list)
+        for rule in self.rules:
+            for op in {rule.root, dialect.commuted.get(rule.root, rule.root)}:
+                self._by_root[op].append(rule)
+        self._forms: dict[str, list[tuple[Rule, Operation]]] = {}
+        self._compiled: dict[tuple[Rule, Operation], Attempt] = {}
+        self._by_shape: dict[tuple[str, ...], list[tuple[Rule, Attempt]]] = {}
+
+    def apply(self, value: Value, context: object) -> tuple[Rule, Any] | None:
+        """The first rule that matches, and its result."""
+        if value.op not in self._by_root:
+            return None
+        shape = (value.op, *[arg.op for arg in value.args[: MOST_INDEXED_OPERANDS + 1]])
+        attempts = self._by_shape.get(shape)
+        if attempts is None:
+            fitting = (form for form in self._forms_of(value.op) if self._fits(form[1], shape[1:]))
+            attempts = self._by_shape[shape] = [(form[0], self._attempt(*form)) for form in fitting]
+        for rule, attempt in attempts:
+            result = attempt(value, context)
+            if result is not None:
+                return rule, result
+        return None
+
+    def compile_all(self) -> None:
+        """Does now what `apply` would do bit by bit: for a server that forks, and to find malformed rules."""
+        for op in self._by_root:
+            for form in self._forms_of(op):
+                self._attempt(*form)
+
+    def _forms_of(self, op: str) -> list[tuple[Rule, Operation]]:
+        if op not in self._forms:
+            self._forms[op] = [
+                (rule, form)
+                for rule in self._by_root[op]
+                for form in dict.fromkeys(commuted_forms(rule.pattern(self.dialect.reserved), self.dialect.commuted))
+                if form.op == op
+            ]
+        return self._forms[op]
+
+    def _fits(self, form: Operation, operand_ops: tuple[str, ...]) -> bool:
+        if form.args is None:
+            return True
+        if min(len(form.args), MOST_INDEXED_OPERANDS + 1) != len(operand_ops):
+            return False
+        return all(
+            arg.op == op
+            if isinstance(arg, Operation)
+            else isinstance(arg, Variable) or self.dialect.may_be_constant(op)
+            for arg, op in zip(form.args, operand_ops, strict=False)
+        )
+
+    def _attempt(self, rule: Rule, form: Operation) -> Attempt:
+        if (rule, form) not in self._compiled:
+            guard, result, names = self.dialect.translate(rule, rule.guard(), rule.result())
+            body = [*_Steps(self.dialect).match(form, "root"), f"if {guard}: return {result}"]
+            source = "\n    ".join(["def attempt(root, cx):", *body])
+            scope: dict[str, Any] = dict(names)
+            exec(compile(source, f"<rule {rule.name} at {rule.location}>", "exec"), scope)
+            self._compiled[rule, form] = scope["attempt"]
+        return self._compiled[rule, form]
+
+
+class _Steps:
+    """Writes the statements that test a pattern and bind its names."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.bound: dict[str, str] = {}
+
+    def match(self, pattern: Pattern, value: str) -> Iterator[str]:
+        match pattern:
+            case Literal():
+                yield _require(self.dialect.is_literal(value, pattern))
+            case Constant(name):
+                yield _require(self.dialect.is_constant(value))
+                yield from self._bind(name, value, self.dialect.constant(value))
+            case Variable(name, width):
+                if width is not None:
+                    yield _require(self.dialect.has_width(value, width))
+                yield from self._bind(name, value, value)
+            case Operation():
+                yield from self._match_operation(pattern, value)
+
+    def _match_operation(self, pattern: Operation, value: str) -> Iterator[str]:
+        tests = [f"{value}.op == {pattern.op!r}", *(f"{flag!r} in {value}.flags" for flag in sorted(pattern.flags))]
+        if pattern.width is not None:
+            tests.append(self.dialect.has_width(value, pattern.width))
+        if pattern.args is not None:
+            tests.append(f"len({value}.args) == {len(pattern.args)}")
+        yield _require(" and ".join(tests))
+        yield from self._bind(pattern.name or "_", value, value)
+        if pattern.args:
+            operands = [f"{value}_{index}" for index in range(len(pattern.args))]
+            yield f"{', '.join(operands)}, = {value}.args"
+            for arg, operand in zip(pattern.args, operands, strict=True):
+                yield from self.match(arg, operand)
+
+    def _bind(self, name: str, value: str, meaning: str) -> Iterator[str]:
+        if name in self.bound:
+            yield _require(self.dialect.is_same(value, self.bound[name]))
+        elif name != "_":
+            self.bound[name] = value
+            yield f"{name} = {meaning}"
+
+
+def _require(test: str) -> str:
+    return f"if not ({test}): return None"
