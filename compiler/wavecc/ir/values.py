@@ -1,8 +1,14 @@
-"""The nodes of a data-flow graph, in the shape that rules and analyses read."""
+"""The nodes of a data-flow graph, in the shape that rules and analyses read.
+
+Constants are in `constants`; instructions, blocks, functions and modules are in `module`.
+"""
 
 from collections.abc import Sequence
 
 from wavecc.ir.types import Type
+
+NO_FLAGS: frozenset[str] = frozenset()
+FAST_MATH_FLAGS = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
 
 
 class Value:
