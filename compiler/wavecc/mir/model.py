@@ -1,0 +1,125 @@
+"""Machine IR: instructions, blocks and functions."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from wavecc.isa.opcode import Opcode
+from wavecc.isa.processors import Target
+from wavecc.mir.operands import EXEC, FRAME_POINTER, STACK_POINTER, Operand, Reg, Virtual, physical
+
+Modifier = bool | int | str
+
+
+@dataclass(eq=False, slots=True)
+class Instruction:
+    """`defs` and `uses` follow the opcode's slots.
+
+    After them come the operands that assembly does not write: first the old value of a tied result, then fixed
+    operands for what the opcode reads or writes implicitly (m0, vcc). SCC is never an operand.
+    """
+
+    opcode: Opcode
+    defs: list[Reg]
+    uses: list[Operand]
+    # Printed in the assembler's order: True as `glc`, anything else as `offset:4`; False and 0 are left out.
+    # `omod` is "mul:2", "mul:4" or "div:2".
+    modifiers: dict[str, Modifier] = field(default_factory=dict)
+    blocks: Sequence["Block"] = ()  # a branch's targets, or where each of a phi's uses comes from
+    space: int | None = None  # the address space that a memory operation reaches
+    clobbers: frozenset[int] = frozenset()  # physical registers that a call or inline assembly destroys
+    is_volatile: bool = False  # a volatile access, which is waited for at once
+    needs_quads: bool = False  # takes derivatives, so its inputs are computed in whole-quad mode
+    is_short: bool = False  # takes the 32-bit encoding; set after allocation
+    partner: "Instruction | None" = None  # the second half of a dual-issue pair; set after allocation
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """Phis come first, and a `jump`, a branch or `return` comes last."""
+
+    name: str = ""  # the IR block's
+    instructions: list[Instruction] = field(default_factory=list)
+    number: int = 0  # its place in the function, once blocks are laid out
+    loop_depth: int = 0
+    # Once exec masks are in place, a lane follows these edges, and the wave follows the branches.
+    lane_successors: Sequence["Block"] = ()
+
+    @property
+    def successors(self) -> Sequence["Block"]:
+        """Where the wave goes next. This holds until branches are lowered to real instructions."""
+        return self.instructions[-1].blocks
+
+
+@dataclass
+class Usage:
+    """What a finished function needs. The register counts are one more than the highest register named."""
+
+    sgprs: int = 0  # without vcc and the other special registers
+    vgprs: int = 0
+    uses_vcc: bool = False
+    uses_flat_scratch: bool = False
+    scratch_bytes: int = 0  # for each lane, without what callees need
+    spilled_sgprs: int = 0
+    spilled_vgprs: int = 0
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    target: Target
+    convention: str = "ccc"  # as the IR spells it: amdgpu_kernel, amdgpu_ps, ...
+    attributes: Mapping[str, str] = field(default_factory=dict)  # the IR's string attributes
+    blocks: list[Block] = field(default_factory=list)  # the entry is first and starts with `arguments`
+    optimize: bool = True  # False at -O0
+    spill_sgprs_to_vgprs: bool = True
+    # Limits that the convention sets. The allocator lowers them for the processor and the attributes.
+    max_sgprs: int = 106
+    max_vgprs: int = 256
+    callee_saved: frozenset[int] = frozenset()  # physical registers that this function must preserve
+    reserved: frozenset[int] = frozenset()  # never allocated: the stack pointer, a callable's scratch descriptor
+    has_calls: bool = False  # known before selection, as it decides `frame_base`
+    # Called when scratch memory is needed. The first call inserts any set-up after `arguments`, in virtual
+    # registers. It returns the buffer descriptor, or None where scratch_* instructions reach the stack.
+    enable_scratch: Callable[[], Reg | None] | None = None
+    stack_bytes: int = 0
+    stack_alignment: int = 4
+    usage: Usage = field(default_factory=Usage)
+    virtual_count: int = 0
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether the hardware starts it, rather than a call."""
+        return self.convention.startswith("amdgpu_") and self.convention != "amdgpu_gfx"
+
+    @property
+    def exec(self) -> Reg:
+        return physical(EXEC, self.target.mask_size)
+
+    @property
+    def frame_base(self) -> Reg | None:
+        """The register that stack offsets count from; an entry function's count from zero."""
+        if self.is_entry:
+            return None
+        return physical(FRAME_POINTER if self.has_calls else STACK_POINTER)
+
+    def new_register(self, bank: str, size: int = 1, is_mask: bool = False) -> Reg:
+        self.virtual_count += 1
+        return Reg(Virtual(self.virtual_count, bank, size, is_mask), 0, size)
+
+    def new_mask(self) -> Reg:
+        return self.new_register("s", self.target.mask_size, is_mask=True)
+
+    def new_block(self, name: str = "") -> Block:
+        self.blocks.append(Block(name, number=len(self.blocks)))
+        return self.blocks[-1]
+
+    def allocate_stack(self, size: int, alignment: int = 4) -> int:
+        """Reserves bytes in each lane's frame and returns their offset. Incoming stack arguments go first."""
+        offset = -(-self.stack_bytes // alignment) * alignment
+        self.stack_bytes = offset + size
+        self.stack_alignment = max(self.stack_alignment, alignment)
+        return offset
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks:
+            yield from block.instructions

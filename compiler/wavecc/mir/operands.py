@@ -1,0 +1,118 @@
+"""The operands of machine instructions. All but `Virtual` are immutable and compare by value."""
+
+from typing import NamedTuple
+
+# Physical registers are numbered as the hardware encodes source operands: s0 is 0 and v0 is 256.
+FLAT_SCRATCH = 108
+VCC = 106
+M0 = 124
+NULL = 125
+EXEC = 126
+SCC = 253
+V0 = 256
+RETURN_ADDRESS = 30
+STACK_POINTER = 32
+FRAME_POINTER = 33
+
+
+class Virtual:
+    """A virtual register of `size` dwords. `bank` is "s" or "v"; spilling adds "lane" and "stack"."""
+
+    __slots__ = ("bank", "is_mask", "number", "size")
+
+    def __init__(self, number: int, bank: str, size: int, is_mask: bool = False) -> None:
+        self.number, self.bank, self.size, self.is_mask = number, bank, size, is_mask
+
+    def __repr__(self) -> str:
+        return f"%{self.bank}{self.number}"
+
+
+class Mods(NamedTuple):
+    """How an instruction reads one source."""
+
+    neg: bool = False  # of a packed source: the low half
+    abs: bool = False
+    neg_hi: bool = False
+    sel: str | None = None  # SDWA: BYTE_0 to BYTE_3, WORD_0 or WORD_1
+    sext: bool = False
+    op_sel: bool = False  # the low (or only) result reads the high half
+    op_sel_hi: bool = True  # the high result reads the high half; for v_mad_mix and v_fma_mix, the source is a half
+
+
+PLAIN = Mods()
+
+
+class Reg(NamedTuple):
+    """Dwords `offset` to `offset + size` of a virtual register, a physical register, or both.
+
+    With both, the operand is fixed: the allocator brings the value to `physical` for this instruction alone, from
+    either bank. After allocation every operand has `physical`.
+    """
+
+    virtual: Virtual | None
+    offset: int
+    size: int
+    physical: int | None = None
+    mods: Mods = PLAIN
+
+    @property
+    def bank(self) -> str:
+        if self.physical is not None:
+            return "v" if self.physical >= V0 else "s"
+        assert self.virtual is not None
+        return self.virtual.bank
+
+    def part(self, offset: int, size: int = 1) -> "Reg":
+        physical = None if self.physical is None else self.physical + offset
+        return Reg(self.virtual, self.offset + offset, size, physical, self.mods)
+
+    def fixed(self, physical: int) -> "Reg":
+        return Reg(self.virtual, self.offset, self.size, physical, self.mods)
+
+
+class Const(NamedTuple):
+    """The bits of a constant of `size` dwords, or a number in the encoding. Negative bits mean two's complement."""
+
+    bits: int
+    size: int = 1
+    mods: Mods = PLAIN
+
+    def part(self, offset: int, size: int = 1) -> "Const":
+        return Const((self.bits >> 32 * offset) & ((1 << 32 * size) - 1), size, self.mods)
+
+
+class Undef(NamedTuple):
+    """Any value: no register is set for it."""
+
+    size: int = 1
+
+    def part(self, offset: int, size: int = 1) -> "Undef":
+        return Undef(size)
+
+
+class Symbol(NamedTuple):
+    """A literal that the assembler or linker resolves, such as `table@rel32@lo+4`."""
+
+    text: str
+    size: int = 1
+
+
+class Keyword(NamedTuple):
+    """An operand that is just its spelling: `off`, `attr0.x`, `mrt0`, `src_shared_base`, `hwreg(...)`."""
+
+    text: str
+    size: int = 1
+
+
+OFF = Keyword("off")
+
+Operand = Reg | Const | Undef | Symbol | Keyword
+
+
+def physical(number: int, size: int = 1) -> Reg:
+    """A register that the allocator does not manage, such as exec or the stack pointer."""
+    return Reg(None, 0, size, number)
+
+
+def mods_of(operand: Operand) -> Mods:
+    return operand.mods if isinstance(operand, Reg | Const) else PLAIN
