@@ -75,7 +75,7 @@ def _immediate_dominators(parents: dict[Node, Node], successors: Callable[[Node]
 
 
 def _semidominators(parents: list[int], predecessors: list[list[int]]) -> list[int]:
-    """Nodes are preorder numbers. `lowest[n]` is the least semidominator from `n` up to, not counting, `ancestor[n]`."""
+    """Nodes are preorder numbers. `lowest[n]` is the least semidominator from `n` up to just below `ancestor[n]`."""
     ancestor = parents.copy()
     semi = list(range(len(parents)))
     lowest = semi.copy()
