@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from wavecc.isa.opcode import Opcode
 from wavecc.isa.processors import Target
+from wavecc.mir.launch import Launch
 from wavecc.mir.operands import EXEC, FRAME_POINTER, STACK_POINTER, Operand, Reg, Virtual, physical
 
 Modifier = bool | int | str
@@ -84,6 +85,7 @@ class Function:
     stack_bytes: int = 0
     stack_alignment: int = 4
     usage: Usage = field(default_factory=Usage)
+    launch: Launch = field(default_factory=Launch)
     virtual_count: int = 0
 
     @property

@@ -1,0 +1,129 @@
+"""A module's assembly text, laid out like llc's so that checks and updaters work on both."""
+
+from collections.abc import Iterator, Sequence
+
+from wavecc.finish import graphics, hsa
+from wavecc.finish.data import data_lines, declaration_lines
+from wavecc.finish.resources import Resources, resources
+from wavecc.finish.symbols import COMMENT_COLUMN, commented, linkage_lines, plain_name, symbol, visibility_lines
+from wavecc.finish.text import block_lines
+from wavecc.ir.module import Function as Source
+from wavecc.ir.module import Module
+from wavecc.isa.processors import Target
+from wavecc.lower.abi.convention import KERNELS
+from wavecc.mir.model import Block, Function
+
+_S_CODE_END = 0xBF9F0000
+
+
+def print_assembly(module: Module, target: Target, functions: Sequence[Function]) -> str:
+    """`functions` are those that compiled, each named as in the IR. Any other is left out, like a declaration."""
+    compiled = {function.name: function for function in functions}
+    described = [(module.functions[function.name], resources(function, compiled)) for function in functions]
+    identity = target_id(target)
+    lines = []
+    if target.os in ("amdhsa", "amdpal"):
+        lines.append(f'\t.amdgcn_target "{identity}"')
+    if target.os == "amdhsa":
+        lines.append(f"\t.amdhsa_code_object_version {hsa.code_object_version(module)}")
+    lines += [plain_name(line.removeprefix("module asm ")) for line in module.preamble if line.startswith("module asm")]
+    for number, (source, needs) in enumerate(described):
+        lines += _function_lines(source, needs, number)
+    if functions and target.generation >= 10 and target.os in ("amdhsa", "amdpal"):
+        # Instructions are fetched ahead, so three cache lines of padding follow the last.
+        line = 128 if target.generation >= 11 else 64
+        lines += ["\t.text", f"\t.p2alignl {line.bit_length() - 1}, {_S_CODE_END}"]
+        lines.append(f"\t.fill {3 * line // 4}, 4, {_S_CODE_END}")
+    lines += data_lines(module)
+    lines += [line for other in module.functions.values() if other.is_declaration for line in declaration_lines(other)]
+    lines.append('\t.section\t".note.GNU-stack","",@progbits')
+    if target.os == "amdhsa":
+        kernels = [pair for pair in described if pair[0].calling_convention in KERNELS]
+        lines += hsa.metadata_lines(module, identity, kernels)
+    else:
+        lines.append(f'\t.amd_amdgpu_isa "{identity}"')
+    if target.os == "amdpal":
+        lines += graphics.pal_metadata_lines(described)
+    return "\n".join(lines) + "\n"
+
+
+def target_id(target: Target) -> str:
+    """The triple in four parts, the processor, and the modes that the code is bound to."""
+    architecture, *rest = target.triple.split("-")
+    if rest[:1] == [target.os] and target.os:
+        rest.insert(0, "")
+    vendor, system, environment = [*(part or "unknown" for part in rest), "", "", ""][:3]
+    cpu = {"generic": "gfx600", "generic-hsa": "gfx700"}.get(target.cpu, target.cpu)
+    for mode in ("sramecc", "xnack"):
+        if f"{mode}-support" in target.features and mode in target.features | target.disabled:
+            cpu += f":{mode}{'+' if mode in target.features else '-'}"
+    return f"{architecture}-{vendor}-{system}-{environment}-{cpu}"
+
+
+def _function_lines(source: Source, needs: Resources, number: int) -> Iterator[str]:
+    function, name = needs.function, symbol(source)
+    system = function.target.os
+    is_kernel = function.convention in KERNELS
+    if system not in ("amdhsa", "amdpal"):
+        yield from graphics.config_lines(needs)
+    alignment = max(256 if function.is_entry else 4, source.align).bit_length() - 1
+    first, *rest = *visibility_lines(source), *linkage_lines(source), f"\t.p2align\t{alignment}"
+    yield from ("\t.text", commented(first, f"-- Begin function {name.strip(chr(34))}"), *rest)
+    yield f"\t.type\t{name},@function"
+    if is_kernel and system == "mesa3d":
+        yield f"\t.amdgpu_hsa_kernel {name}"
+    yield commented(f"{name}:", f"@{source.name}")
+    if is_kernel and system == "mesa3d":
+        yield from hsa.kernel_code_lines(needs)
+    yield from _body_lines(function, number)
+    if is_kernel and system == "amdhsa":
+        yield from hsa.descriptor_lines(source, needs)
+    yield from (f".Lfunc_end{number}:", f"\t.size\t{name}, .Lfunc_end{number}-{name}")
+    yield f"{'':{COMMENT_COLUMN}}; -- End function"
+    yield from _resource_lines(source, needs)
+
+
+def _body_lines(function: Function, number: int) -> Iterator[str]:
+    def label(block: Block) -> str:
+        return f".LBB{number}_{block.number}"
+
+    targets = {block for instruction in function.instructions() for block in instruction.blocks}
+    for block in function.blocks:
+        heading = f"{label(block)}:" if block in targets else f"; %bb.{block.number}:"
+        yield commented(heading, f"%{block.name}") if block.name else heading
+        yield from block_lines(function, block, label)
+
+
+def _resource_lines(source: Source, needs: Resources) -> Iterator[str]:
+    function, launch = needs.function, needs.function.launch
+    symbols = {
+        "num_vgpr": needs.vgprs,
+        "num_agpr": 0,
+        "numbered_sgpr": needs.numbered_sgprs,
+        "private_seg_size": needs.scratch_bytes,
+        "uses_vcc": needs.uses_vcc,
+        "uses_flat_scratch": needs.uses_flat_scratch,
+        "has_dyn_sized_stack": needs.has_dynamic_stack,
+    }
+    yield from (f"\t.set {symbol(source, f'.{name}')}, {value:d}" for name, value in symbols.items())
+    yield '\t.section\t.AMDGPU.csdata,"",@progbits'
+    yield "; Kernel info:" if function.is_entry else "; Function info:"
+    yield from (
+        f"; TotalNumSgprs: {needs.sgprs}",
+        f"; NumVgprs: {needs.vgprs}",
+        f"; ScratchSize: {needs.scratch_bytes}",
+    )
+    if not function.is_entry:
+        return
+    yield from (f"; FloatMode: {launch.mode.bits}", f"; IeeeMode: {launch.mode.ieee:d}")
+    yield f"; LDSByteSize: {launch.lds_bytes} bytes/workgroup (compile time only)"
+    yield from (f"; SGPRBlocks: {needs.sgpr_blocks}", f"; VGPRBlocks: {needs.vgpr_blocks}")
+    yield from (f"; NumSGPRsForWavesPerEU: {max(needs.sgprs, 1)}", f"; NumVGPRsForWavesPerEU: {max(needs.vgprs, 1)}")
+    fields = {
+        "SCRATCH_EN": needs.uses_scratch,
+        "USER_SGPR": launch.user_sgprs,
+        "TRAP_HANDLER": 0,
+        **{f"TGID_{axis.upper()}_EN": f"workgroup_id_{axis}" in launch.preloaded for axis in "xyz"},
+        "TIDIG_COMP_CNT": launch.workitem_dimensions - 1,
+    }
+    yield from (f"; COMPUTE_PGM_RSRC2:{name}: {value:d}" for name, value in fields.items())

@@ -1,0 +1,111 @@
+"""Global variables and aliases as assembler directives."""
+
+import re
+from collections.abc import Iterator
+
+from wavecc.errors import UnsupportedError
+from wavecc.finish.symbols import commented, linkage_lines, symbol, visibility_lines
+from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Undef, is_zero
+from wavecc.ir.layout import DataLayout
+from wavecc.ir.module import Global, Module
+from wavecc.ir.types import IntType, VectorType
+from wavecc.lower.memory.globals import constant_address, variable_alignment
+from wavecc.lower.memory.spaces import LOCAL, REGION
+
+_DIRECTIVES = {1: "byte", 2: "short", 4: "long", 8: "quad"}
+
+
+def data_lines(module: Module) -> Iterator[str]:
+    for variable in module.globals.values():
+        if variable.name.startswith("llvm.") or variable.type.address_space in (LOCAL, REGION):
+            continue
+        if variable.initializer is None or "available_externally" in variable.keywords:
+            yield from declaration_lines(variable)
+        elif variable.is_alias:
+            yield from (*linkage_lines(variable), *visibility_lines(variable))
+            yield f".set {symbol(variable)}, {_expression(variable.initializer, module.layout)}"
+        else:
+            yield from _definition(variable, variable.initializer, module.layout)
+
+
+def declaration_lines(value: Global) -> list[str]:
+    return visibility_lines(value) + (linkage_lines(value) if "extern_weak" in value.keywords else [])
+
+
+def _definition(variable: Global, initializer: Constant, layout: DataLayout) -> Iterator[str]:
+    name, size = symbol(variable), layout.alloc_size(variable.value_type)
+    alignment = variable_alignment(variable, layout).bit_length() - 1
+    first, *rest = *visibility_lines(variable), f"\t.type\t{name},@object"
+    yield from (commented(first, f"@{variable.name}"), *rest)
+    if "common" in variable.keywords:
+        yield f"\t.comm\t{name},{max(size, 1)},{alignment}"
+        return
+    yield from (_section(variable, initializer), *linkage_lines(variable), f"\t.p2align\t{alignment}, 0x0", f"{name}:")
+    yield from _contents(initializer, size, layout)
+    yield from (f"\t.size\t{name}, {size}", "")
+
+
+def _section(variable: Global, initializer: Constant) -> str:
+    is_read_only = variable.is_constant and not _has_addresses(initializer)
+    if chosen := re.search(r', section ("[^"]*")', variable.text):
+        return f'\t.section\t{chosen[1]},"{"a" if is_read_only else "aw"}",@progbits'
+    if variable.is_constant:
+        return '\t.section\t.rodata,"a",@progbits' if is_read_only else '\t.section\t.data.rel.ro,"aw",@progbits'
+    return '\t.section\t.bss,"aw",@nobits' if _is_blank(initializer) else "\t.data"
+
+
+def _is_blank(value: Constant) -> bool:
+    return is_zero(value) or isinstance(value, Undef | Poison)
+
+
+def _has_addresses(value: Constant) -> bool:
+    return isinstance(value, Global) or any(map(_has_addresses, value.args))
+
+
+def _contents(value: Constant, size: int, layout: DataLayout) -> Iterator[str]:
+    """Directives for exactly `size` bytes: the value, then padding."""
+    filled = 0
+    if not _is_blank(value):
+        filled = layout.store_size(value.type)
+        if isinstance(value, Const):
+            yield from _number(value.bits, filled)
+        elif not isinstance(value, Aggregate):
+            if filled not in _DIRECTIVES:
+                raise UnsupportedError(f"the initializer {value!r}")
+            yield f"\t.{_DIRECTIVES[filled]}\t{_expression(value, layout)}"
+        elif isinstance(value.type, VectorType) and isinstance(value.type.element, IntType):
+            yield from _packed(value, value.type.element.width, layout)
+        else:
+            starts = [layout.offset_of(value.type, index) for index in range(len(value.args))]
+            for member, start, end in zip(value.args, starts, [*starts[1:], filled], strict=True):
+                yield from _contents(member, end - start, layout)
+    if size > filled:
+        yield f"\t.zero\t{size - filled}"
+
+
+def _packed(vector: Aggregate, width: int, layout: DataLayout) -> Iterator[str]:
+    """A vector's elements lie bit against bit."""
+    if width % 8 == 0:
+        for member in vector.args:
+            yield from _contents(member, width // 8, layout)
+    else:
+        bits = sum(member.bits << width * i for i, member in enumerate(vector.args) if isinstance(member, Const))
+        yield from _number(bits, layout.store_size(vector.type))
+
+
+def _number(bits: int, size: int) -> Iterator[str]:
+    while size:
+        step = min(8, 1 << size.bit_length() - 1)
+        bits, low = divmod(bits, 1 << 8 * step)
+        size -= step
+        yield commented(f"\t.{_DIRECTIVES[step]}\t{low}", hex(low))
+
+
+def _expression(value: Constant, layout: DataLayout) -> str:
+    if isinstance(value, ConstExpr) and value.op in ("add", "sub"):
+        left, right = (_expression(arg, layout) for arg in value.args)
+        return f"({left}){'+' if value.op == 'add' else '-'}({right})"
+    base, offset = constant_address(value, layout)
+    if base is None:
+        return str(offset)
+    return f"{symbol(base)}{offset:+}" if offset else symbol(base)

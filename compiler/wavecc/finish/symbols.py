@@ -1,0 +1,54 @@
+"""The assembler's names for globals, and the directives that give them linkage."""
+
+import re
+
+from wavecc.errors import UnsupportedError
+from wavecc.ir.module import Global
+
+COMMENT_COLUMN = 40
+_WEAK = frozenset({"weak", "weak_odr", "linkonce", "linkonce_odr", "extern_weak"})
+
+
+def plain_name(name: str) -> str:
+    """An IR name without its quotes and escapes."""
+    if not name.startswith('"'):
+        return name
+    spelled = re.sub(rb"\\([0-9A-F]{2}|\\)", _unescape, name[1:-1].encode())
+    return spelled.decode(errors="replace").removeprefix("\1")
+
+
+def _unescape(escape: re.Match[bytes]) -> bytes:
+    return b"\\" if escape[1] == b"\\" else bytes.fromhex(escape[1].decode())
+
+
+def symbol(value: Global, suffix: str = "") -> str:
+    name = f"__unnamed_{value.name}" if value.name.isdigit() else plain_name(value.name)
+    name = ".L" * ("private" in value.keywords) + name + suffix
+    if re.fullmatch(r"[A-Za-z_.$][\w.$]*", name, re.ASCII):
+        return name
+    if not name.isprintable():
+        raise UnsupportedError(f"the name @{value.name} has a control character, which assembly cannot spell")
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", name) + '"'
+
+
+def is_internal(value: Global) -> bool:
+    return "internal" in value.keywords or "private" in value.keywords
+
+
+def binds_locally(value: Global) -> bool:
+    """Whether the linker resolves it within this code object, so that no GOT entry is needed."""
+    return is_internal(value) or not {"dso_local", "hidden", "protected"}.isdisjoint(value.keywords)
+
+
+def visibility_lines(value: Global) -> list[str]:
+    return [f"\t.{word}\t{symbol(value)}" for word in ("hidden", "protected") if word in value.keywords]
+
+
+def linkage_lines(value: Global) -> list[str]:
+    if is_internal(value):
+        return []
+    return [f"\t.{'globl' if _WEAK.isdisjoint(value.keywords) else 'weak'}\t{symbol(value)}"]
+
+
+def commented(line: str, comment: str) -> str:
+    return f"{line}{' ' * max(1, COMMENT_COLUMN - len(line.expandtabs()))}; {comment}"

@@ -1,0 +1,42 @@
+"""The YAML that the assembler turns into a code object's metadata, laid out as llc lays it out."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+Node = str | int | Mapping[str, "Node"] | Sequence["Node"]
+_NOT_STRINGS = re.compile("y|n|yes|no|true|false|on|off|null|nan|inf|infinity", re.I)
+
+
+def document(root: Mapping[str, Node], hexadecimal: bool = False) -> list[str]:
+    return ["---", *_lines(root, hexadecimal), "..."]
+
+
+def _lines(node: Node, hexadecimal: bool) -> Iterator[str]:
+    if isinstance(node, str | int):
+        yield _scalar(node, hexadecimal)
+    elif isinstance(node, Mapping):
+        for name, value in sorted(node.items()):
+            key = f"'{name}':" if " (" in name and name.startswith("0x") else f"{_scalar(name, False)}:"
+            if isinstance(value, str | int):
+                yield f"{key:16} {_scalar(value, hexadecimal)}"
+            elif not value:
+                yield f"{key:16} {'{}' if isinstance(value, Mapping) else '[]'}"
+            else:
+                yield key
+                yield from (f"  {line}" for line in _lines(value, hexadecimal))
+    else:
+        for item in node:
+            for index, line in enumerate(_lines(item, hexadecimal)):
+                yield f"{' ' if index else '-'} {line}"
+
+
+def _scalar(value: str | int, hexadecimal: bool) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        return hex(value) if hexadecimal and value else str(value)
+    if re.fullmatch(r"\.?[A-Za-z_][\w.+:-]*(?<!:)", value, re.ASCII) and not _NOT_STRINGS.fullmatch(value):
+        return value
+    # The assembler strips comments before it reads the YAML.
+    return "!str " + re.sub("[;#/]", lambda found: f"\\x{ord(found[0]):02x}", json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,133 @@
+"""The values that no argument names: ids, pointers to the launch's data, and what scratch memory needs."""
+
+from collections.abc import Iterator
+
+from wavecc.ir.constants import ConstExpr, InlineAsm
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.module import Function
+from wavecc.ir.types import PointerType
+from wavecc.ir.values import Value
+from wavecc.isa.processors import Target
+from wavecc.lower.memory.spaces import FLAT, LOCAL, PRIVATE
+from wavecc.mir.launch import Launch
+
+# A kernel's user SGPRs, in the order that the hardware loads them, and their sizes.
+USER_SGPRS = {
+    "private_segment_buffer": 4,
+    "dispatch_ptr": 2,
+    "queue_ptr": 2,
+    "kernarg_segment_ptr": 2,
+    "dispatch_id": 2,
+    "flat_scratch_init": 2,
+}
+WORKGROUP_IDS = ("workgroup_id_x", "workgroup_id_y", "workgroup_id_z")
+WORKITEM_IDS = ("workitem_id_x", "workitem_id_y", "workitem_id_z")
+WAVE_OFFSET = "private_segment_wavefront_offset"
+# Where a callable function receives them: the first SGPR, and how many.
+CALLABLE_SGPRS = {
+    "dispatch_ptr": (4, 2),
+    "queue_ptr": (6, 2),
+    "implicitarg_ptr": (8, 2),
+    "dispatch_id": (10, 2),
+    **{name: (12 + index, 1) for index, name in enumerate(WORKGROUP_IDS)},
+    "lds_kernel_id": (15, 1),
+}
+PASSED = frozenset({*CALLABLE_SGPRS, *WORKITEM_IDS, "flat_scratch_init"})
+# The arguments that HSA adds after a kernel's own: offset and size.
+HIDDEN_ARGUMENTS = {
+    **{f"block_count_{axis}": (4 * index, 4) for index, axis in enumerate("xyz")},
+    **{f"group_size_{axis}": (12 + 2 * index, 2) for index, axis in enumerate("xyz")},
+    **{f"remainder_{axis}": (18 + 2 * index, 2) for index, axis in enumerate("xyz")},
+    **{f"global_offset_{axis}": (40 + 8 * index, 8) for index, axis in enumerate("xyz")},
+    "grid_dims": (64, 2),
+    "hostcall_buffer": (80, 8),
+    "multigrid_sync_arg": (88, 8),
+    "heap_v1": (96, 8),
+    "default_queue": (104, 8),
+    "completion_action": (112, 8),
+    "dynamic_lds_size": (120, 4),
+    "private_base": (192, 4),
+    "shared_base": (196, 4),
+    "queue_ptr": (200, 8),
+}
+
+
+def permitted_inputs(function: Function) -> frozenset[str]:
+    """All that no `amdgpu-no-...` attribute rules out."""
+    if function.calling_convention == "amdgpu_gfx":
+        return frozenset()
+    return frozenset(name for name in PASSED if f"amdgpu-no-{name.replace('_', '-')}" not in function.attributes)
+
+
+def calls(function: Function) -> Iterator[Instruction]:
+    """Real calls: not intrinsics or inline assembly."""
+    return (call for call in function.instructions() if call.op == "call" and not isinstance(call.callee, InlineAsm))
+
+
+def used_inputs(function: Function, target: Target) -> frozenset[str]:
+    """What a function, or anything that it calls, reads."""
+    used: set[str] = set()
+    reached, pending = {function}, [function]
+    while pending:
+        current = pending.pop()
+        if current.is_declaration or (current.is_interposable and current is not function):
+            used |= permitted_inputs(current)
+            continue
+        for instruction in current.instructions():
+            used.update(_read_by(instruction, target))
+        for call in calls(current):
+            if not isinstance(call.callee, Function):
+                used |= PASSED
+            elif call.callee not in reached:
+                reached.add(call.callee)
+                pending.append(call.callee)
+    return frozenset(used)
+
+
+def _read_by(value: Value, target: Target) -> Iterator[str]:
+    name = value.op.removeprefix("amdgcn_")
+    if name in PASSED:
+        yield name
+    elif value.op == "addrspacecast" and _space(value) == FLAT and _space(value.args[0]) in (LOCAL, PRIVATE):
+        yield from _aperture_inputs(target)
+        if _space(value.args[0]) == PRIVATE:
+            yield "flat_scratch_init"
+    elif name in ("is_shared", "is_private"):
+        yield from _aperture_inputs(target)
+    elif name == "trap" and target.os == "amdhsa" and target.generation < 9:
+        yield "implicitarg_ptr"
+    for arg in value.args:
+        if isinstance(arg, ConstExpr) or arg.op == "aggregate":
+            yield from _read_by(arg, target)
+
+
+def _aperture_inputs(target: Target) -> list[str]:
+    return [] if "aperture-regs" in target.features else ["implicitarg_ptr"]
+
+
+def _space(value: Value) -> int:
+    assert isinstance(value.type.scalar, PointerType)
+    return value.type.scalar.address_space
+
+
+def preload_kernel(launch: Launch, target: Target, inputs: frozenset[str], is_described: bool) -> None:
+    """Lays out a kernel's first registers. `is_described` says that a descriptor can ask for each by name."""
+    wanted = set(inputs) - {"flat_scratch_init"}
+    if is_described and not target.flat_scratch:
+        wanted.add("private_segment_buffer")
+    if "architected-flat-scratch" not in target.features and target.generation >= 7:
+        if target.flat_scratch or (is_described and "flat_scratch_init" in inputs):
+            wanted.add("flat_scratch_init")
+    if launch.kernarg_bytes or "implicitarg_ptr" in inputs:
+        wanted.add("kernarg_segment_ptr")
+    for name, size in USER_SGPRS.items():
+        if name in wanted:
+            launch.preloaded[name] = launch.user_sgprs
+            launch.user_sgprs += size
+    ids = [name for name in WORKGROUP_IDS if name in wanted or name == WORKGROUP_IDS[0]]
+    if "user-sgpr-init16-bug" in target.features and target.wave_size == 32:
+        launch.user_sgprs = max(launch.user_sgprs, 16 - len(ids))
+    launch.preloaded |= {name: launch.user_sgprs + index for index, name in enumerate(ids)}
+    launch.input_sgprs = launch.user_sgprs + len(ids)
+    launch.workitem_dimensions = max((n for n, name in enumerate(WORKITEM_IDS, 1) if name in wanted), default=1)
+    launch.input_vgprs = 1 if "packed-tid" in target.features else launch.workitem_dimensions

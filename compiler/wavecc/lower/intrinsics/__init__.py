@@ -1,0 +1,1 @@
+"""The AMDGPU intrinsics that reach outside a lane, and inline assembly."""

@@ -1,0 +1,1 @@
+"""Loads, stores, atomics and addresses, from IR to machine instructions."""

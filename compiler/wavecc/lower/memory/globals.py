@@ -1,0 +1,97 @@
+"""Where global variables are: constant addresses, alignments, and the layout of LDS."""
+
+from collections.abc import Iterable, Iterator
+
+from wavecc.errors import CompileError, UnsupportedError
+from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef
+from wavecc.ir.layout import DataLayout, align_up
+from wavecc.ir.module import Function, Global
+from wavecc.ir.types import PointerType, element_type
+from wavecc.ir.values import Value
+from wavecc.isa.processors import Target
+from wavecc.lower.abi.convention import is_entry
+from wavecc.lower.memory.spaces import LOCAL, null_address
+
+WIDEST_ACCESS = 16
+
+
+def variable_alignment(variable: Global, layout: DataLayout) -> int:
+    return variable.align or layout.alignment(variable.value_type)
+
+
+def constant_address(value: Constant, layout: DataLayout) -> tuple[Global | None, int]:
+    """An initializer's pointer as a symbol, if it has one, and a byte offset."""
+    if isinstance(value, Const):
+        return None, value.signed
+    if isinstance(value, Global) and value.type.address_space != LOCAL:
+        return value, 0
+    if isinstance(value, ConstExpr) and value.op in ("getelementptr", "ptrtoint", "inttoptr", "addrspacecast", "trunc"):
+        base, offset = constant_address(value.args[0], layout)
+        if value.op == "addrspacecast" and base is None and isinstance(value.type, PointerType):
+            return None, offset or null_address(value.type.address_space)
+        indexed = value.source_type
+        for position, index in enumerate(value.args[1:]):
+            if indexed is None or not isinstance(index, Const):
+                raise UnsupportedError(f"the initializer {value!r}")
+            if position == 0:
+                offset += index.signed * layout.alloc_size(indexed)
+            else:
+                offset += layout.offset_of(indexed, index.signed)
+                indexed = element_type(indexed, index.signed)
+        return base, offset
+    raise UnsupportedError(f"the initializer {value!r}")
+
+
+class LdsLayout:
+    """The address of each LDS variable that one function uses.
+
+    Variables that callable functions use come first, at the same addresses in every kernel that makes a call.
+    Arrays of no size, whose memory the launch adds, come last.
+    """
+
+    def __init__(self, function: Function, target: Target, makes_calls: bool) -> None:
+        self.layout = function.module.layout
+        self.addresses: dict[Global, int] = {}
+        self.size = 0
+        own = list(_lds_variables([function]))
+        if makes_calls or (own and not is_entry(function)):
+            self._place(_lds_variables(other for other in function.module.definitions if not is_entry(other)))
+        self._place(own)
+        unsized = [variable for variable in own if variable not in self.addresses]
+        if unsized and not is_entry(function):
+            raise UnsupportedError(f"dynamically sized LDS (@{unsized[0].name}) outside a kernel")
+        if unsized:
+            self.size = align_up(self.size, max(variable_alignment(variable, self.layout) for variable in unsized))
+            self.addresses |= dict.fromkeys(unsized, self.size)
+        if self.size > target.lds_size:
+            raise CompileError(f"local memory ({self.size}) exceeds limit ({target.lds_size})")
+
+    def _place(self, variables: Iterable[Global]) -> None:
+        for variable in sorted(variables, key=self._alignment, reverse=True):
+            if not isinstance(variable.initializer, Undef | Poison | None):
+                raise CompileError(f"@{variable.name}: unsupported initializer for address space")
+            size = self.layout.alloc_size(variable.value_type)
+            if size and variable not in self.addresses:
+                self.addresses[variable] = align_up(self.size, self._alignment(variable))
+                self.size = self.addresses[variable] + size
+
+    def _alignment(self, variable: Global) -> int:
+        """Raised to suit the widest access that fits, unless that would leave a gap."""
+        size = self.layout.alloc_size(variable.value_type)
+        return max(variable_alignment(variable, self.layout), min(size & -size, WIDEST_ACCESS))
+
+
+def _lds_variables(functions: Iterable[Function]) -> Iterator[Global]:
+    seen: set[Value] = set()
+    for function in functions:
+        for instruction in function.instructions():
+            pending = [arg for arg in reversed(instruction.args) if isinstance(arg, Constant)]
+            while pending:
+                if (value := pending.pop()) in seen:
+                    continue
+                seen.add(value)
+                pending += value.args
+                if isinstance(value, Global) and value.is_alias and value.initializer:
+                    pending.append(value.initializer)
+                elif isinstance(value, Global) and value.type.address_space == LOCAL:
+                    yield value

@@ -1,0 +1,16 @@
+"""AMDGPU's address spaces."""
+
+FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
+READ_ONLY = (CONSTANT, CONSTANT_32BIT)
+
+
+def may_overlap(first: int, second: int) -> bool:
+    """Whether a write in one space can change what is read in the other."""
+    if first in READ_ONLY or second in READ_ONLY:
+        return False
+    return first == second or FLAT in (first, second)
+
+
+def null_address(space: int) -> int:
+    """The address that a flat null pointer casts to. Zero is a valid place in LDS and in scratch memory."""
+    return 0xFFFFFFFF if space in (REGION, LOCAL, PRIVATE) else 0
