@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from wavecc.ir.interning import Interned
+from wavecc.ir.interning import Interned, InternedByMembers
 from wavecc.ir.types import (
     I1,
     FloatType,
@@ -66,7 +66,7 @@ class Zero(Constant, metaclass=Interned):
         super().__init__("zeroinitializer", type)
 
 
-class Aggregate(Constant, metaclass=Interned):
+class Aggregate(Constant, metaclass=InternedByMembers):
     """A fixed vector, array or struct, with its members as `args`. Use `aggregate` to get the canonical form."""
 
     def __init__(self, type: Type, members: tuple[Constant, ...], /) -> None:
@@ -80,11 +80,11 @@ class Splat(Constant, metaclass=Interned):
         super().__init__("splat", type, (element,))
 
 
-class ConstExpr(Constant, metaclass=Interned):
+class ConstExpr(Constant, metaclass=InternedByMembers):
     """An operation on addresses, with the `op` of the like instruction. `source_type` is a getelementptr's."""
 
     def __init__(
-        self, op: str, type: Type, args: tuple[Constant, ...], flags: frozenset[str], source_type: Type | None, /
+        self, type: Type, args: tuple[Constant, ...], op: str, flags: frozenset[str], source_type: Type | None, /
     ) -> None:
         super().__init__(op, type, args)
         self.flags = flags

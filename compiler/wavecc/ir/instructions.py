@@ -20,6 +20,8 @@ TERMINATORS = frozenset(
 class Local(Value):
     """A value that belongs to one function. `name` has no `%`, and is empty if the printer is to number it."""
 
+    replaced_by: Value | None = None  # lets debug records follow the value
+
     def __init__(self, op: str, type: Type, name: str = "") -> None:
         self.op = op
         self.type = type
@@ -34,6 +36,7 @@ class Local(Value):
         return list(dict.fromkeys(user for user, _ in self.uses))
 
     def replace_all_uses(self, replacement: Value) -> None:
+        self.replaced_by = replacement
         for user, position in list(self.uses):
             user.set_arg(position, replacement)
 
@@ -63,7 +66,7 @@ class Instruction(Local):
     previous: "Instruction | None" = None
     next: "Instruction | None" = None
     metadata: Mapping[str, str] = MappingProxyType({})  # {"range": "!3"}; see `Module.metadata_operands`
-    debug_records: Sequence["Instruction"] = ()  # the `#dbg_` lines that stand before it
+    debug_records: Sequence[Sequence[str | Local]] = ()  # the `#dbg_` lines before it; these are not uses
     side_args: Sequence[Value] = ()  # a call's callee, then the operands of its bundles
 
     source_type: Type = VOID  # what a getelementptr indexes or an alloca holds; a call's function type
@@ -181,6 +184,8 @@ class Instruction(Local):
 
 class Block:
     """A linked list of instructions. Iterating takes a snapshot, so the loop may edit the block."""
+
+    number_read = ""  # how `blockaddress` constants refer to an unnamed block
 
     def __init__(self, function: "Function", name: str = "") -> None:
         self.function = function

@@ -20,6 +20,7 @@ class Global(Constant):
 
     type: PointerType
     initializer: Constant | None = None  # for an alias, what it stands for
+    attributes: Attributes = NO_ATTRIBUTES
     align = 0
     text = ""  # a variable's line, as it was read
 
@@ -55,8 +56,8 @@ class Function(Global):
 
     value_type: FunctionType
     calling_convention = ""
-    attributes: Attributes = NO_ATTRIBUTES
     return_attributes: Attributes = NO_ATTRIBUTES
+    comments: tuple[str, ...] = ()  # LLVM's remarks above the header
     qualifiers = ""  # the text between the parameters and the attributes
     trailer = ""  # the text after the attributes
 
@@ -66,7 +67,7 @@ class Function(Global):
         self.return_type = signature.result
         self.arguments = [Argument(type, "", index) for index, type in enumerate(signature.parameters)]
         self.blocks: list[Block] = []
-        self.metadata: dict[str, str] = {}
+        self.metadata: list[tuple[str, str]] = []  # a kind may repeat
 
     @property
     def is_declaration(self) -> bool:
@@ -95,6 +96,7 @@ class Module:
         self.name = name
         self.source_filename = name
         self.triple = ""
+        self.has_c_library = True  # whether `sin` and the like mean the standard functions
         self.layout = DataLayout("")
         self.preamble: list[str] = []  # module asm, type and comdat lines
         self.globals: dict[str, Global] = {}  # variables and aliases

@@ -1,0 +1,72 @@
+"""`wavecc opt`: run passes over a module and print it."""
+
+import re
+import sys
+from collections.abc import Sequence
+
+from wavecc.cli import command, options
+from wavecc.cli.options import Arguments, Option
+from wavecc.errors import UnsupportedError
+from wavecc.ir.front_door import bitcode, canonical_text
+from wavecc.ir.module import Module
+from wavecc.ir.printer import print_module
+
+PASSES = ("instsimplify", "dce", "verify")
+OPTIONS = (
+    Option("passes", f"the passes to run, separated by commas: {', '.join(PASSES)}", "LIST"),
+    Option("p", "the same as -passes", "LIST"),
+    Option("S", "write text, not bitcode"),
+    options.OUTPUT,
+    Option("disable-output", "write nothing"),
+    Option("explain", "say on standard error which rule removed each instruction"),
+    Option("data-layout", "override the module's data layout", "LAYOUT"),
+    Option("disable-simplify-libcalls", "treat no function as the C library's"),
+    *options.INPUT_OPTIONS,
+    # These choose how LLVM stores or checks things, and change no result.
+    Option("use-constant-int-for-fixed-length-splat"),
+    Option("use-constant-fp-for-fixed-length-splat"),
+    Option("use-constant-int-for-scalable-splat"),
+    Option("use-constant-fp-for-scalable-splat"),
+    Option("verify-each"),
+    Option("f"),
+)
+
+
+@command("opt")
+def main(argv: Sequence[str]) -> int:
+    arguments = options.parse(argv, OPTIONS, "wavecc opt [OPTION...] [FILE.ll]")
+    passes = _pipeline(arguments.value("passes") or arguments.value("p"))
+    module = options.read_input(arguments)
+    module.has_c_library = not arguments.switch("disable-simplify-libcalls")
+    for position, name in enumerate(passes):
+        if name != "verify":
+            _transform(name, module, arguments)
+        elif position > 0:  # reading has verified the input
+            canonical_text(print_module(module), f"{module.name} after {passes[position - 1]}")
+    if not arguments.switch("disable-output"):
+        text = print_module(module)
+        options.write_output(arguments, text if arguments.switch("S") else bitcode(text))
+    return 0
+
+
+def _pipeline(text: str) -> list[str]:
+    """The passes in order. They all work on one function at a time, so `function(...)` adds nothing."""
+    names = [name for name in re.split(r"(?:function|module)\(|[,)]", text) if name]
+    for name in names:
+        if name not in PASSES:
+            raise UnsupportedError(f"the pass '{name}' is not supported; wavecc has {', '.join(PASSES)}")
+    return names
+
+
+def _transform(name: str, module: Module, arguments: Arguments) -> None:
+    from wavecc.simplify.dce import dce
+    from wavecc.simplify.instsimplify import instsimplify
+
+    explain = (lambda line: print(line, file=sys.stderr)) if arguments.switch("explain") else None
+    for function in module.definitions:
+        if "optnone" in function.attributes:
+            continue
+        if name == "dce":
+            dce(function)
+        else:
+            instsimplify(function, module, explain)

@@ -1,0 +1,22 @@
+"""The families of operations, and how an intrinsic's name becomes an `op`."""
+
+import re
+from functools import lru_cache
+
+INTEGER_BINARY = frozenset(
+    {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"}
+)
+FLOAT_BINARY = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem"})
+CASTS = frozenset(
+    {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
+    | {"ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast"}
+)
+_INSTRUCTIONS = INTEGER_BINARY | FLOAT_BINARY | CASTS
+_TYPE_SUFFIX = re.compile(r"\.(?:(?:(?:nxv|v|a)\d+)*(?:[ifp]\d+|bf16|ppcf128|isVoid|Metadata)(?=\.|$)|sl?_).*")
+
+
+@lru_cache(maxsize=4096)
+def intrinsic_op(name: str) -> str:
+    """`llvm.sadd.sat.v2i16` is `sadd_sat`. A name that an instruction has keeps its prefix: `llvm_trunc`."""
+    op = _TYPE_SUFFIX.sub("", name).removeprefix("llvm.").replace(".", "_")
+    return f"llvm_{op}" if op in _INSTRUCTIONS else op
