@@ -59,14 +59,13 @@ def _pipeline(text: str) -> list[str]:
 
 
 def _transform(name: str, module: Module, arguments: Arguments) -> None:
-    from wavecc.simplify.dce import dce
-    from wavecc.simplify.instsimplify import instsimplify
+    from wavecc.simplify import dce, instsimplify
 
     explain = (lambda line: print(line, file=sys.stderr)) if arguments.switch("explain") else None
     for function in module.definitions:
         if "optnone" in function.attributes:
             continue
         if name == "dce":
-            dce(function)
+            dce.run(function)
         else:
-            instsimplify(function, module, explain)
+            instsimplify.run(function, explain)

@@ -11,12 +11,17 @@ CASTS = frozenset(
     {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
     | {"ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast"}
 )
-_INSTRUCTIONS = INTEGER_BINARY | FLOAT_BINARY | CASTS
+_RESERVED = INTEGER_BINARY | FLOAT_BINARY | CASTS | {"fneg", "freeze", "select", "phi", "load", "store", "const"}
+# In these names, what looks like a type suffix is part of the name.
+_WHOLE_NAME = re.compile(
+    r"llvm\.amdgcn\.(interp\.(inreg\.)?p\d+(\.rtz)?(\.f16)?|cvt\.[\w.]+|fdot2\.[\w.]+|mul(hi)?\.i24)"
+)
 _TYPE_SUFFIX = re.compile(r"\.(?:(?:(?:nxv|v|a)\d+)*(?:[ifp]\d+|bf16|ppcf128|isVoid|Metadata)(?=\.|$)|sl?_).*")
 
 
 @lru_cache(maxsize=4096)
 def intrinsic_op(name: str) -> str:
     """`llvm.sadd.sat.v2i16` is `sadd_sat`. A name that an instruction has keeps its prefix: `llvm_trunc`."""
-    op = _TYPE_SUFFIX.sub("", name).removeprefix("llvm.").replace(".", "_")
-    return f"llvm_{op}" if op in _INSTRUCTIONS else op
+    whole = _WHOLE_NAME.match(name)
+    op = (whole[0] if whole else _TYPE_SUFFIX.sub("", name)).removeprefix("llvm.").replace(".", "_")
+    return f"llvm_{op}" if op in _RESERVED else op
