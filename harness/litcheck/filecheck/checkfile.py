@@ -1,0 +1,208 @@
+"""Reads a check file into the steps that the matcher runs."""
+
+from __future__ import annotations
+
+from litcheck.filecheck.directives import Directive, Kind, Scanner
+from litcheck.filecheck.options import Options
+from litcheck.filecheck.pattern_parser import BrokenPattern, PatternParser
+from litcheck.filecheck.patterns import EndPattern, Pattern, RegexPattern
+from litcheck.filecheck.source import Problem, Problems, Refusal, Source, from_argument, problems_in
+from litcheck.filecheck.variables import Declarations, Values
+
+_IMPLICIT_LEAD = "-implicit-check-not='"
+_MALFORMED = (Kind.MISSPELLED, Kind.BAD_NOT, Kind.BAD_COUNT)
+_FLOATING = (Kind.DAG, Kind.NOT)
+_FOLLOWERS = (Kind.NEXT, Kind.SAME, Kind.EMPTY)
+
+
+class Step:
+    """A pattern that must match in order, with the DAG and NOT patterns that come before it."""
+
+    __slots__ = ("floating", "pattern")
+
+    def __init__(self, pattern: Pattern, floating: list[Pattern]) -> None:
+        self.pattern = pattern
+        self.floating = floating
+
+
+class PlainLines:
+    """The plain -NEXT lines that follow `head`. Most generated checks are such, so they stay bare strings."""
+
+    __slots__ = ("head", "lead", "texts")
+
+    def __init__(self, head: Pattern, lead: str, texts: list[str]) -> None:
+        self.head = head
+        self.lead = lead
+        self.texts = texts
+
+    def steps(self, first: int = 0) -> list[Step]:
+        """The lines from number `first` as ordinary steps."""
+        head = self.head
+        position = head.directive.after + len(head.directive.rest)
+        steps = []
+        for index, text in enumerate(self.texts):
+            position += 1 + len(self.lead)
+            if index >= first:
+                start = position - 1 - (head.directive.after - head.directive.start)
+                directive = Directive(head.directive.prefix, Kind.NEXT, start, position - 1, f" {text}")
+                directive.line = head.directive.line + 1 + index
+                steps.append(Step(Pattern(directive, head.source, position, text), []))
+            position += len(text)
+        return steps
+
+
+class Block:
+    """The steps after one label, up to and including the next. Only the last block may lack `closing_label`."""
+
+    __slots__ = ("closing_label", "steps")
+
+    def __init__(self) -> None:
+        self.steps: list[Step | PlainLines] = []
+        self.closing_label: Pattern | None = None
+
+
+class CheckFile:
+    """Running the checks never changes this, so it can be used again."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.blocks: list[Block] = []
+        self.implicit_nots: list[Pattern] = []
+        self.initial_values = Values()
+        self.warnings = ""
+
+
+def reading_options(options: Options) -> tuple[object, ...]:
+    """All that `read_check_file` depends on."""
+    lists = (options.check_prefixes, options.comment_prefixes, options.implicit_check_not, options.defines)
+    return (
+        *map(tuple, lists),
+        options.has_default_prefix,
+        options.allow_unused_prefixes,
+        options.ignore_case,
+        options.match_full_lines,
+        options.strict_whitespace,
+        options.verbose,
+        options.color,
+    )
+
+
+def read_check_file(source: Source, options: Options) -> CheckFile:
+    return _Reader(source, options).read()
+
+
+class _Reader:
+    def __init__(self, source: Source, options: Options) -> None:
+        self.source = source
+        self.options = options
+        self.result = CheckFile(source)
+        self.parser = PatternParser(options, Declarations())
+        self.scanner = Scanner(source.text, options.check_prefixes, options.comment_prefixes)
+        self.floating: list[Pattern] = []
+        self.gathers_plain_lines = not (
+            options.verbose or options.ignore_case or options.match_full_lines or options.implicit_check_not
+        )
+
+    def read(self) -> CheckFile:
+        options, result = self.options, self.result
+        if options.defines:
+            from litcheck.filecheck.defines import define_all
+
+            define_all(options.defines, self.parser.declared, result.initial_values, bool(options.color))
+        result.implicit_nots = [self.read_implicit_not(text) for text in options.implicit_check_not]
+        self.floating = result.implicit_nots.copy()
+        unused = set(options.check_prefixes)
+        try:
+            for directive in self.scanner:
+                unused.discard(directive.prefix)
+                self.add(directive)
+        except BrokenPattern as broken:
+            raise self.refusal(broken.error, self.source) from None
+        except Problem as error:
+            raise self.refusal(error, self.source) from None
+        self.require_prefixes(unused)
+        if self.floating:
+            end = self.scanner.resting_place()
+            self.add_step(EndPattern(Directive(options.check_prefixes[0], Kind.END, end, end), self.source, end, ""))
+        return result
+
+    def refusal(self, error: Problem | Problems, source: Source) -> Refusal:
+        from litcheck.filecheck.messages import describe
+
+        text = self.result.warnings + describe(error, source, bool(self.options.color))
+        return Refusal(text, problems_in(error)[0].exit_code)
+
+    def read_implicit_not(self, argument: str) -> Pattern:
+        text = from_argument(argument)
+        source = Source("command line", f"{_IMPLICIT_LEAD}{text}'")
+        start = len(_IMPLICIT_LEAD)
+        try:
+            return self.parser.parse(Directive("IMPLICIT-CHECK", Kind.NOT, start, start), source, start, text)
+        except BrokenPattern as broken:
+            refusal = self.refusal(broken.error, source)
+            if refusal.exit_code == 1:
+                raise refusal from None
+            self.result.warnings = refusal.text
+            return broken.partial
+
+    def add(self, directive: Directive) -> None:
+        kind = directive.kind
+        if kind in _MALFORMED:
+            raise self.malformed(directive)
+        position, text = self.text_of(directive)
+        pattern = self.parser.parse(directive, self.source, position, text)
+        if kind in _FLOATING:
+            self.floating.append(pattern)
+            return
+        if kind is Kind.LABEL and _has_variables(pattern):
+            raise Problem(directive.start, f"found '{directive.prefix}-LABEL:' with variable definition or use")
+        if not self.result.blocks and kind in _FOLLOWERS:
+            prefix = directive.prefix
+            raise Problem(directive.start, f"found '{prefix}-{kind.name}' without previous '{prefix}: line")
+        self.add_step(pattern)
+        if kind is Kind.NEXT and type(pattern) is Pattern and self.gathers_plain_lines and not directive.literal:
+            lead, texts = self.scanner.take_plain_lines(directive)
+            if texts:
+                self.result.blocks[-1].steps.append(PlainLines(pattern, lead, texts))
+
+    def text_of(self, directive: Directive) -> tuple[int, str]:
+        position, text = directive.after, directive.rest
+        if position == len(self.source.text):  # At the very end of the file, LLVM takes the suffix for the pattern.
+            position = directive.start + len(directive.prefix)
+            text = self.source.text[position:]
+        if self.parser.keeps_spaces:
+            return position, text
+        stripped = text.lstrip(" \t")
+        return position + len(text) - len(stripped), stripped
+
+    def add_step(self, pattern: Pattern) -> None:
+        blocks = self.result.blocks
+        if not blocks or blocks[-1].closing_label:
+            blocks.append(Block())
+        blocks[-1].steps.append(Step(pattern, self.floating))
+        self.floating = self.result.implicit_nots.copy()
+        if pattern.kind is Kind.LABEL:
+            blocks[-1].closing_label = pattern
+
+    def malformed(self, directive: Directive) -> Problem:
+        if directive.kind is Kind.MISSPELLED:
+            spelled = self.source.text[directive.start : directive.after]
+            return Problem(directive.start, f"misspelled directive '{spelled}'")
+        fault = "unsupported -NOT combo" if directive.kind is Kind.BAD_NOT else "invalid count in -COUNT specification"
+        return Problem(self.text_of(directive)[0], f"{fault} on prefix '{directive.prefix}'")
+
+    def require_prefixes(self, unused: set[str]) -> None:
+        options = self.options
+        if options.implicit_check_not and options.has_default_prefix:
+            return
+        if len(unused) == len(options.check_prefixes) or (unused and not options.allow_unused_prefixes):
+            names = ", ".join(f"'{prefix}:'" for prefix in sorted(unused))
+            noun = "prefixes" if len(unused) > 1 else "prefix"
+            raise Refusal(f"{self.result.warnings}error: no check strings found with {noun} {names}\n")
+
+
+def _has_variables(pattern: Pattern) -> bool:
+    """Numeric definitions do not count."""
+    if not isinstance(pattern, RegexPattern):
+        return False
+    return bool(pattern.substitutions) or any(not number_format for *_, number_format in pattern.captures.values())
