@@ -31,6 +31,12 @@ class RuleSet:
         self._compiled: dict[tuple[Rule, Operation], Attempt] = {}
         self._by_shape: dict[tuple[str, ...], list[tuple[Rule, Attempt]]] = {}
 
+    def followed_by(self, rules: Iterable[Rule]) -> "RuleSet":
+        """A set with more rules after these. The two share their compiled code."""
+        longer = RuleSet(self.dialect, [*self.rules, *rules])
+        longer._compiled = self._compiled
+        return longer
+
     def apply(self, value: Value, context: object) -> tuple[Rule, Any] | None:
         """The first rule that matches, and its result."""
         if value.op not in self._by_root:

@@ -66,9 +66,20 @@ class Rule:
             raise RuleError(f"{self.location}: {error.msg} in {text}") from None
 
 
+def _choices(group: str) -> list[str]:
+    """Splits at the commas that are outside parentheses."""
+    choices: list[str] = []
+    for piece in group.split(","):
+        if choices and choices[-1].count("(") > choices[-1].count(")"):
+            choices[-1] += f",{piece}"
+        else:
+            choices.append(piece.lstrip())
+    return choices
+
+
 def _family_members(text: str, location: str) -> Iterator[str]:
     pieces = _FAMILY.split(text)
-    choices = [[choice.strip() for choice in group.split(",")] for group in pieces[1::2]]
+    choices = [_choices(group) for group in pieces[1::2]]
     if len({len(group) for group in choices}) > 1:
         raise RuleError(f"{location}: the braces of a family must hold equally many choices")
     for member in zip(*choices, strict=True) if choices else [()]:

@@ -1,0 +1,133 @@
+"""`wavecc llc`: compile a module to AMDGPU assembly."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from wavecc.cli import command, options
+from wavecc.cli.options import Arguments, Option
+from wavecc.errors import CompileError
+from wavecc.ir.module import Module
+from wavecc.isa.processors import make_target
+from wavecc.options import Options
+
+# These steer LLVM's heuristics and change no result, so they are accepted and ignored.
+_TUNING_SWITCHES = """
+    amdgpu-enable-delay-alu amdgpu-codegenprepare-disable-idiv-expansion amdgpu-codegenprepare-mul24
+    amdgpu-codegenprepare-break-large-phis amdgpu-codegenprepare-widen-16-bit-ops amdgpu-bypass-slow-div
+    amdgpu-codegenprepare-widen-constant-loads amdgpu-late-codegenprepare-widen-constant-loads
+    amdgpu-enable-lower-module-lds amdgpu-dce-in-ra amdgpu-load-store-vectorizer amdgpu-early-ifcvt
+    amdgpu-opt-exec-mask-pre-ra amdgpu-opt-vgpr-liverange amdgpu-dpp-combine amdgpu-vgpr-index-mode
+    amdgpu-enable-rewrite-partial-reg-uses amdgpu-scalar-ir-passes amdgpu-ir-lower-kernel-arguments
+    amdgpu-use-divergent-register-indexing amdgpu-enable-merge-m0 amdgpu-sroa amdgpu-set-wave-priority
+    greedy-reverse-local-assignment simplifycfg-require-and-preserve-domtree enable-misched enable-post-misched
+    misched-cluster disable-promote-alloca-to-lds new-reg-bank-select early-live-intervals verify-coalescing
+    verify-misched verify-regalloc disable-block-placement disable-machine-sink disable-cgp-branch-opts
+    enable-amdgpu-aa enable-ipra enable-new-pm structurizecfg-skip-uniform-regions asm-verbose fast-isel
+"""
+_TUNING_VALUES = """
+    misched amdgpu-sched-strategy stress-regalloc memdep-block-scan-limit amdgpu-lower-module-lds-strategy
+    global-isel-abort amdgpu-atomic-optimizer-strategy amdgpu-nsa-threshold amdgpu-promote-alloca-to-vector-limit
+    relocation-model pre-RA-sched regalloc sgpr-regalloc vgpr-regalloc tail-dup-size
+"""
+
+# What `wavecc run` and `wavecc check` take too.
+CODEGEN_OPTIONS = (
+    *options.INPUT_OPTIONS,
+    Option("march", "the architecture", "NAME", ("amdgcn",)),
+    Option("mcpu", "the processor, such as tahiti or gfx1100", "NAME"),
+    Option("mattr", "features to turn on or off, such as +wavefrontsize64", "LIST"),
+    Option("O", "the optimization level; 1 to 3 are alike", "LEVEL", ("0", "1", "2", "3"), joined=True),
+    Option("global-isel", "select with GlobalISel instead of SelectionDAG"),
+    Option("verify-machineinstrs", "verify the machine IR after each pass"),
+    Option("fp-contract", "when to fuse a multiply and an add", "WHEN", ("fast", "on", "off")),
+    Option("amdgpu-spill-sgpr-to-vgpr", "spill SGPRs to VGPR lanes (the default), or with =0 to memory"),
+    Option("amdgpu-scalarize-global-loads", "use scalar loads for unwritten global memory (the default)"),
+    Option("amdgpu-sdwa-peephole", "use SDWA operands (the default)"),
+    Option("amdgpu-enable-vopd", "pair instructions for dual issue (the default)"),
+    Option("disable-promote-alloca-to-vector", "keep arrays in private memory"),
+    Option("amdhsa-code-object-version", "the version for modules that state none", "N", ("4", "5", "6")),
+    Option("print-after", "print each function to standard error after these stages", "LIST"),
+    Option("print-after-all", "the same after every stage"),
+    Option("view-dags", "write each block's selected DAG to FILE, for Graphviz", "FILE"),
+    *(Option(name) for name in _TUNING_SWITCHES.split()),
+    *(Option(name, metavar="VALUE") for name in _TUNING_VALUES.split()),
+)
+OPTIONS = (
+    Option("o", "write to FILE, or to standard output for '-'; the default is the input's name with .s", "FILE"),
+    Option("keep-going", "emit the functions that compile, name the others, and exit with 1"),
+    Option("filetype", "what to write", "TYPE", ("asm", "null")),
+    *CODEGEN_OPTIONS,
+)
+
+
+def read_module(arguments: Arguments) -> Module:
+    triple = arguments.value("mtriple") or ("amdgcn" if "march" in arguments else "")
+    return options.read_input(arguments, triple)
+
+
+def parse_options(arguments: Arguments, module: Module) -> Options:
+    """What a command line with `CODEGEN_OPTIONS` asks for."""
+    if not module.triple:
+        raise CompileError("no target: give -mtriple=amdgcn, or a `target triple` in the module")
+    return Options(
+        target=make_target(module.triple, arguments.value("mcpu"), ",".join(arguments.values("mattr"))),
+        global_isel=arguments.switch("global-isel"),
+        optimize=arguments.value("O") != "0",
+        verify=arguments.switch("verify-machineinstrs"),
+        fp_contract=arguments.value("fp-contract", "on"),
+        spill_sgprs_to_vgprs=arguments.switch("amdgpu-spill-sgpr-to-vgpr", True),
+        scalarize_global_loads=arguments.switch("amdgpu-scalarize-global-loads", True),
+        promote_allocas=not arguments.switch("disable-promote-alloca-to-vector"),
+        sdwa=arguments.switch("amdgpu-sdwa-peephole", True),
+        dual_issue=arguments.switch("amdgpu-enable-vopd", True),
+        code_object_version=arguments.number("amdhsa-code-object-version", 6),
+    )
+
+
+def _observer(arguments: Arguments, graphs: list[str]) -> Callable[[str, str, Callable[[], str]], None] | None:
+    from wavecc.pipeline import STAGE_NAMES
+
+    printed = {name for listed in arguments.values("print-after") for name in listed.split(",")}
+    if unknown := sorted(printed - set(STAGE_NAMES)):
+        raise CompileError(f"-print-after: no stage '{unknown[0]}'; the stages are {', '.join(STAGE_NAMES)}")
+    if arguments.switch("print-after-all"):
+        printed = set(STAGE_NAMES)
+
+    def observe(stage: str, function: str, text: Callable[[], str]) -> None:
+        if stage == "dag-dot":
+            graphs.append(text())
+        elif stage in printed:
+            print(f"# *** After {stage}: {function} ***\n{text()}", file=sys.stderr)
+
+    return observe if printed or "view-dags" in arguments else None
+
+
+@command("llc")
+def main(argv: Sequence[str]) -> int:
+    arguments = options.parse(argv, OPTIONS, "wavecc llc [OPTION...] [FILE.ll]")
+    module = read_module(arguments)
+    from wavecc.pipeline import compile_module
+
+    graphs: list[str] = []
+    compiled = compile_module(module, replace(parse_options(arguments, module), observe=_observer(arguments, graphs)))
+    for name, message in compiled.failures.items():
+        print(f"wavecc llc: error: {module.name}: in function @{name}: {message}", file=sys.stderr)
+    if "view-dags" in arguments:
+        Path(arguments.value("view-dags")).write_text("".join(graphs), "utf-8")
+    if (not compiled.failures or arguments.switch("keep-going")) and arguments.value("filetype") != "null":
+        if "o" not in arguments and arguments.inputs not in ([], ["-"]):
+            arguments.add("o", f"{arguments.inputs[0].removesuffix('.ll').removesuffix('.bc')}.s")
+        options.write_output(arguments, compiled.assembly)
+    return int(bool(compiled.failures))
+
+
+def warm_up() -> None:
+    """Does once, before a test runner forks, what each call would repeat."""
+    from wavecc.lower.rulebook import rulebook
+    from wavecc.lower.translate import handlers
+    from wavecc.pipeline import compile_module  # noqa: F401
+
+    handlers()
+    rulebook().compile_all()

@@ -1,0 +1,144 @@
+"""Orders a block's machine nodes: loads early, to hide their latency, and the rest so that few values are live."""
+
+import heapq
+from collections import defaultdict
+
+from wavecc.lower.graph import Graph
+from wavecc.lower.nodes import READS, WRITES, Node
+
+# Loads are moved up only while fewer registers than this hold loaded values that wait for their users.
+MOST_REGISTERS_IN_FLIGHT = 24
+_NO_INSTRUCTION = frozenset({"slice", "concat", "widen", "result", "modified", "scc"})
+
+
+def chains(nodes: list[Node]) -> dict[Node, list[Node]]:
+    """What each effect must follow: a read, the last write; a write, that and the reads since."""
+    after: dict[Node, list[Node]] = {}
+    last_write: list[Node] = []
+    reads: list[Node] = []
+    for node in nodes:
+        if node.effect == READS:
+            after[node] = last_write
+            reads.append(node)
+        elif node.effect == WRITES:
+            after[node] = last_write + reads
+            last_write, reads = [node], []
+    return after
+
+
+def _is_load(node: Node) -> bool:
+    return node.op == "machine" and node.effect == READS
+
+
+def _demand_order(nodes: list[Node], before: dict[Node, list[Node]]) -> dict[Node, int]:
+    """Numbers nodes depth first from the writes, so that each value is computed when it is first needed."""
+    position = {node: index for index, node in enumerate(nodes)}
+    order: dict[Node, int] = {}
+    stack = [(node, False) for node in reversed(nodes) if node.effect == WRITES]
+    while stack:
+        node, is_ready = stack.pop()
+        if node in order:
+            continue
+        if is_ready:
+            order[node] = len(order)
+        else:
+            stack.append((node, True))
+            # Operands go in source order, but SCC is set last, as anything scalar might overwrite it.
+            earlier = sorted(before[node], key=lambda each: (each.op == "scc", position[each]), reverse=True)
+            stack += [(each, False) for each in earlier]
+    return order
+
+
+class _Scheduler:
+    """Follows demand order, but runs a node early if it is a load, frees a register, or reads the SCC just set."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        after, members = chains(nodes), set(nodes)
+        before = {node: [*{*node.args, *after.get(node, ())} & members] for node in nodes}
+        self.order = _demand_order(nodes, before)
+        self.waiting = {node: len(before[node]) for node in nodes}
+        self.followers: dict[Node, list[Node]] = defaultdict(list)
+        self.readers: dict[Node, dict[Node, None]] = defaultdict(dict)
+        for node in self.order:
+            for earlier in before[node]:
+                self.followers[earlier].append(node)
+            for value in _values_read(node):
+                self.readers[value][node] = None
+        self.done: dict[Node, None] = {}
+        self.urgent: list[Node] = []
+        self.loads: list[tuple[int, Node]] = []
+        self.in_flight: dict[Node, int] = {}
+
+    def run(self) -> list[Node]:
+        for node in self.order:
+            if not self.waiting[node]:
+                self._became_ready(node)
+        for node in self.order:
+            self._run_early()
+            self._place(node)
+        return list(self.done)
+
+    def _run_early(self) -> None:
+        while True:
+            if self.urgent:
+                self._place(self.urgent.pop())
+            elif self.loads and sum(self.in_flight.values()) < MOST_REGISTERS_IN_FLIGHT:
+                self._place(heapq.heappop(self.loads)[1])
+            else:
+                return
+
+    def _became_ready(self, node: Node) -> None:
+        if _is_load(node):
+            heapq.heappush(self.loads, (self.order[node], node))
+        elif node.op in _NO_INSTRUCTION or self._reads_fresh_scc(node) or self._frees_register(node):
+            self.urgent.append(node)
+
+    def _reads_fresh_scc(self, node: Node) -> bool:
+        return not node.effect and any(arg.op == "scc" and arg.args[0].width for arg in node.args)
+
+    def _frees_register(self, node: Node) -> bool:
+        """Whether it is the last reader of a value, and would not have to wait for a load or disturb SCC."""
+        if node.op != "machine" or node.effect or "scc" in node.detail.opcode.writes | node.detail.opcode.reads:
+            return False
+        values = _values_read(node)
+        if any(value in self.in_flight for value in values):
+            return False
+        return any(len(self.readers[value]) == 1 and value.width >= node.width > 1 for value in values)
+
+    def _place(self, node: Node) -> None:
+        if node in self.done:
+            return
+        self.done[node] = None
+        if _is_load(node):
+            self.in_flight[node] = max(node.width // 32, 1)
+        for value in _values_read(node):
+            self.in_flight.pop(value, None)
+            readers = self.readers[value]
+            del readers[node]
+            if len(readers) == 1 and not self.waiting[last := next(iter(readers))] and self._frees_register(last):
+                self.urgent.insert(0, last)
+        for follower in reversed(self.followers[node]):
+            self.waiting[follower] -= 1
+            if not self.waiting[follower]:
+                self._became_ready(follower)
+
+
+def _values_read(node: Node) -> set[Node]:
+    """The registers that an instruction reads, each as the node that defines it."""
+    if node.op in _NO_INSTRUCTION:
+        return set()
+    values, stack = set(), list(node.args)
+    while stack:
+        value = stack.pop()
+        if value.op in _NO_INSTRUCTION:
+            stack += value.args
+        elif value.op not in ("const", "undef"):
+            values.add(value)
+    return values
+
+
+def schedule(g: Graph) -> None:
+    nodes = g.region.nodes
+    # The last write is the block's terminator, and only the writes' ancestors are live, so it stays last.
+    if g.context.options.optimize:
+        g.region.nodes = _Scheduler(nodes).run()

@@ -1,0 +1,34 @@
+"""Translates the whole function, then runs each pass over all of it.
+
+Rules see through block boundaries, and instructions stay in the order of the IR.
+"""
+
+from wavecc.lower.blocks import BlockTranslator
+from wavecc.lower.context import Context
+from wavecc.lower.emit import Emitter
+from wavecc.lower.graph import Graph
+from wavecc.lower.rulebook import rulebook
+from wavecc.lower.select import select
+from wavecc.lower.stages import assign_banks, combine, legalize, run_stages
+
+STAGES = (
+    ("irtranslator", Graph.count_uses),
+    ("prelegalizer-combiner", combine),
+    ("legalizer", legalize),
+    ("postlegalizer-combiner", combine),
+    ("regbankselect", assign_banks),
+    ("regbank-combiner", combine),
+    ("instruction-select", select),
+)
+
+
+def select_function(context: Context) -> None:
+    translator = BlockTranslator(context)
+    g = Graph(context, rulebook())
+    for block in translator.order:
+        translator.translate_block(g, block)
+        translator.end_block()
+    run_stages(g, STAGES)
+    emitter = Emitter(context)
+    for region in g.regions:
+        emitter.emit_block(region.block, region.nodes)

@@ -1,0 +1,105 @@
+"""Carries the control-flow graph over to machine IR: blocks, phis and branches."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from wavecc.analysis.dominators import Dominators
+from wavecc.ir.instructions import Block, Instruction
+from wavecc.ir.types import FloatType
+from wavecc.ir.values import Value
+from wavecc.lower.context import Context
+from wavecc.lower.emit import Emitter
+from wavecc.lower.graph import Graph
+from wavecc.lower.nodes import DIVERGENT, SCALAR, VECTOR, Facts, Node, round_up
+from wavecc.lower.translate import Lanes, Translator
+from wavecc.mir import model as mir
+from wavecc.mir import pseudo
+
+WIDEST_PHI = 64
+
+
+class BlockTranslator(Translator):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        source = context.source
+        self.dominators = Dominators(source.blocks[0], lambda block: block.successors)
+        self.order: Sequence[Block] = self.dominators.order
+        reachable = [block for block in source.blocks if self.dominators.reaches(block)]
+        self.machine_blocks = {block: context.machine.new_block(block.name) for block in reachable}
+        self._phis: dict[Instruction, list[tuple[mir.Instruction, int]]] = {}
+
+    def translate_block(self, g: Graph, block: Block) -> None:
+        """Blocks must come in `order`, so that each value is translated before its uses."""
+        self.g, self.block = g, block
+        g.start_block(self.machine_blocks[block])
+        if block is self.order[0]:
+            self.context.abi.enter(self)
+        for instruction in block.instructions[:-1]:
+            self.define(
+                instruction, self._read_phi(instruction) if instruction.op == "phi" else self.translate(instruction)
+            )
+
+    def end_block(self) -> None:
+        last = self.block.terminator
+        for successor in dict.fromkeys(last.targets):
+            for phi in successor.phis:
+                self._write_phi(phi, phi.args[phi.targets.index(self.block)])
+        if last.op == "unreachable":
+            self.g.pseudo(lambda emitter, _: emitter.add(pseudo.unreachable()))
+        elif last.op != "br":
+            self.translate(last)
+        elif len(set(last.targets)) == 1:
+            self.g.pseudo(lambda emitter, _: emitter.add(pseudo.jump(self.machine_blocks[last.targets[0]])))
+        else:
+            targets = [self.machine_blocks[target] for target in last.targets]
+            self.g.make("branch", self.node(last.args[0]), detail=(*targets, self.context.is_divergent(last)))
+
+    def _pieces(self, lanes: Lanes) -> list[Node]:
+        """The registers and masks that carry a value along an edge. Narrow elements share a register."""
+        g = self.g
+        if len(lanes) > 1 and all(1 < lane.width < 32 for lane in lanes):
+            return g.split(g.anyext(g.concat(lanes)))
+        return [
+            piece for lane in lanes for piece in ([lane] if lane.width == 1 else g.split(g.anyext(lane), WIDEST_PHI))
+        ]
+
+    def _machine_phis(self, phi: Instruction) -> list[tuple[mir.Instruction, int]]:
+        """One for each piece, with the piece's width."""
+        if phi not in self._phis:
+            assert phi.block is not None
+            function, bank = self.context.machine, "s" if self._bank(phi) == SCALAR else "v"
+            widths = [piece.width for piece in self._pieces([self.g.undef(w) for w in self.lane_widths(phi.type)])]
+            results = [function.new_mask() if w == 1 else function.new_register(bank, w // 32) for w in widths]
+            made = [pseudo.phi(result, [], []) for result in results]
+            self.machine_blocks[phi.block].instructions += made
+            self._phis[phi] = list(zip(made, widths, strict=True))
+        return self._phis[phi]
+
+    def _bank(self, phi: Instruction) -> int:
+        if self.context.is_divergent(phi):
+            return DIVERGENT
+        # Only the vector unit does float arithmetic, so such a value is born in VGPRs and needed there.
+        return VECTOR if isinstance(phi.type.scalar, FloatType) else SCALAR
+
+    def _read_phi(self, phi: Instruction) -> Lanes:
+        g, facts = self.g, Facts(self._bank(phi))
+        pieces = [g.operand(made.defs[0], width, facts) for made, width in self._machine_phis(phi)]
+        widths = self.lane_widths(phi.type)
+        if all(1 < width < 32 for width in widths):
+            return self.split(g.concat(pieces), phi.type) if widths else []
+        lanes = []
+        for width in widths:
+            count = -(-round_up(width) // WIDEST_PHI)
+            lanes.append(g.slice(g.concat(pieces[:count]), 0, width))
+            del pieces[:count]
+        return lanes
+
+    def _write_phi(self, phi: Instruction, value: Value) -> None:
+        for (made, _), piece in zip(self._machine_phis(phi), self._pieces(self.lanes(value)), strict=True):
+            self.g.pseudo(partial(_add_incoming, made), piece)
+
+
+def _add_incoming(phi: mir.Instruction, emitter: Emitter, node: Node) -> None:
+    value = node.args[0]
+    phi.uses.append(emitter.register(value, phi.defs[0].bank) if value.op == "concat" else emitter.operand(value))
+    phi.blocks = [*phi.blocks, emitter.block]

@@ -1,0 +1,248 @@
+"""A graph of generic nodes, and the one way to add to it.
+
+Making a node folds constants, merges it with an equal node of its block, and applies the current rules to it.
+A pass therefore never edits the graph: it makes every live node again under other rules.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from wavecc.analysis.known_bits import KnownBits
+from wavecc.ir.values import NO_FLAGS
+from wavecc.isa.constants import float_bits
+from wavecc.isa.table import opcodes
+from wavecc.lower.context import Context
+from wavecc.lower.nodes import PURE, READS, SCALAR, WRITES, Facts, Node, Op, round_up
+from wavecc.mir.model import Block
+from wavecc.mir.operands import Operand
+
+if TYPE_CHECKING:
+    from wavecc.lower.emit import Emitter
+    from wavecc.lower.rulebook import Rulebook
+    from wavecc.rewrite.matcher import RuleSet
+
+Source = Node | int | float
+Emit = Callable[["Emitter", Node], Sequence[Operand] | None]
+
+
+class Region:
+    """One block's nodes, operands before their users and effects in program order."""
+
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.nodes: list[Node] = []
+        self.numbered: dict[tuple[object, ...], Node] = {}
+        self.last_write: Node | None = None
+
+
+class Graph:
+    region: Region  # where new nodes go
+
+    def __init__(self, context: Context, rulebook: "Rulebook") -> None:
+        self.context = context
+        self.target = context.machine.target
+        self.opcodes = opcodes(self.target)
+        self.rulebook = rulebook
+        self.ops = rulebook.ops
+        self.rules: RuleSet = rulebook.combine
+        self.regions: list[Region] = []
+        self.wanted = 0  # the bits of the root that matter, for the rules in bypass.rules and narrow.rules
+        self._constants = context.constants
+
+    def start_block(self, block: Block) -> None:
+        self.region = Region(block)
+        self.regions.append(self.region)
+
+    @property
+    def is_legal(self) -> bool:
+        """Whether new nodes are legalized as they are made."""
+        return self.rules is not self.rulebook.combine
+
+    def has(self, name: str) -> bool:
+        """Whether the target has a feature or an instruction."""
+        return name in self.target.features or name in self.opcodes
+
+    # Leaves belong to no block.
+
+    def const(self, number: int | float, width: int = 32) -> Node:
+        bits = float_bits(number, width) if isinstance(number, float) else number & (1 << width) - 1
+        node = self._constants.get((bits, width))
+        if node is None:
+            node = self._constants[bits, width] = Node("const", width)
+            node.bits = bits
+            node.known = KnownBits.constant(width, bits)
+            node.sign_bits = node.known.sign_bits
+        return node
+
+    def undef(self, width: int) -> Node:
+        node = self._constants.get((None, width))
+        if node is None:
+            node = self._constants[None, width] = Node("undef", width)
+            node.known = KnownBits(width)
+        return node
+
+    def operand(self, operand: Operand, width: int = 32, facts: Facts = Facts(SCALAR)) -> Node:  # noqa: B008
+        """A register that is set outside the graph, or a symbol or keyword. Its width is 1 or a multiple of 32."""
+        node = Node("operand", width, detail=operand)
+        node.bank = facts.bank
+        node.known = facts.known or KnownBits(width)
+        node.sign_bits = max(facts.sign_bits, node.known.sign_bits)
+        return node
+
+    def make(
+        self,
+        op: str,
+        *sources: Source,
+        width: int | None = None,
+        flags: frozenset[str] = NO_FLAGS,
+        detail: Any = None,
+        usual_width: int = 32,
+    ) -> Node:
+        """A generic operation. Numbers become constants, `usual_width` wide if no other operand tells."""
+        info = self.ops[op]
+        fixed = info.operand_widths + (None,) * len(sources)
+        common = width if width and not info.width else usual_width
+        for source, fixed_width in zip(sources, fixed, strict=False):
+            if fixed_width is None and isinstance(source, Node):
+                common = source.width
+                break
+        args = [
+            source if isinstance(source, Node) else self.const(source, fixed_width or common)
+            for source, fixed_width in zip(sources, fixed, strict=False)
+        ]
+        if width is None:
+            width = common if info.width is None else info.width
+        return self.build(op, width, tuple(args), flags, detail)
+
+    def pseudo(self, emit: Emit, *args: Node, width: int = 0, effect: int = WRITES, bank: int = SCALAR) -> Node:
+        """A node that writes its own machine IR and returns its results. Operands are 1 or a multiple of 32 wide."""
+        return self.build("pseudo", width, args, NO_FLAGS, (emit, effect, bank))
+
+    def result(self, node: Node, index: int, width: int) -> Node:
+        """One of the results of a pseudo or of a machine instruction. The node itself stands for the first."""
+        return self.build("result", width, (node,), NO_FLAGS, index)
+
+    def slice(self, node: Node, offset: int, width: int) -> Node:
+        return self.build("slice", width, (node, self.const(offset)))
+
+    def concat(self, parts: Sequence[Node]) -> Node:
+        """Joins bits, lowest first."""
+        return self.build("concat", sum(part.width for part in parts), tuple(parts))
+
+    def split(self, node: Node, width: int = 32) -> list[Node]:
+        """The node in pieces, lowest first. The last one may be narrower."""
+        return [self.slice(node, at, min(width, node.width - at)) for at in range(0, node.width, width)]
+
+    # These three go to the next multiple of 32 bits unless told otherwise, and truncate if that is narrower.
+
+    def zext(self, node: Node, width: int = 0) -> Node:
+        extra = (width or round_up(node.width)) - node.width
+        return self.concat([node, self.const(0, extra)]) if extra > 0 else self.slice(node, 0, node.width + extra)
+
+    def anyext(self, node: Node, width: int = 0) -> Node:
+        extra = (width or round_up(node.width)) - node.width
+        return self.concat([node, self.undef(extra)]) if extra > 0 else self.slice(node, 0, node.width + extra)
+
+    def sext(self, node: Node, width: int = 0) -> Node:
+        width = width or round_up(node.width)
+        return self.build("sext", width, (node,)) if width > node.width else self.slice(node, 0, width)
+
+    def build(
+        self, op: str, width: int, args: tuple[Node, ...], flags: frozenset[str] = NO_FLAGS, detail: Any = None
+    ) -> Node:
+        info = self.ops[op]
+        if info.simplify and (simpler := info.simplify(self, width, args)):
+            return simpler
+        if info.fold:
+            if any(arg.op == "undef" for arg in args):
+                args = tuple(self.const(0, arg.width) if arg.op == "undef" else arg for arg in args)
+            bits = [arg.bits for arg in args]
+            if None not in bits and (folded := info.fold(args[0].width, *bits)) is not None:
+                return self.const(folded, width)
+        if info.commuted and args[0].bits is not None and args[1].bits is None:
+            op, args = info.commuted, (args[1], args[0], *args[2:])
+            info = self.ops[op]
+
+        effect = detail[1] if op == "pseudo" else info.effect
+        if effect == READS:
+            effect = WRITES if "volatile" in flags else PURE if "invariant" in flags else READS
+        region = self.region
+        chain = region.last_write if effect else None
+        key = (op, width, args, flags, detail, chain)
+        result = region.numbered.get(key)
+        if result is None:
+            node = Node(op, width, args, flags, detail)
+            node.effect, node.chain = effect, chain
+            result = self._rewritten(node, info)
+            if result is node:
+                region.nodes.append(node)
+                if effect == WRITES:
+                    region.last_write = node
+            if effect != WRITES:
+                region.numbered[key] = result
+        return result
+
+    def _rewritten(self, node: Node, info: Op) -> Node:
+        node.known = known = info.known(node) if info.known else KnownBits(node.width)
+        if node.width:
+            if known.is_constant and node.effect != WRITES:
+                return self.const(known.ones, node.width)
+            node.sign_bits = max(known.sign_bits, info.sign_bits(node)) if info.sign_bits else known.sign_bits
+        bank = info.bank if isinstance(info.bank, int) else info.bank(self, node)
+        for arg in node.args:
+            if arg.bank > bank:
+                bank = arg.bank
+        node.bank = bank
+        return self.apply(self.rules, node) or node
+
+    def apply(self, rules: "RuleSet", node: Node) -> Node | None:
+        """What the first matching rule makes of a node. A wider result is truncated, and a number is a constant."""
+        found = rules.apply(node, self)
+        if found is None:
+            return None
+        rule, result = found
+        if not isinstance(result, Node):
+            return self.const(result, node.width)
+        if result.width == node.width or not node.width:
+            return result
+        assert result.width > node.width, f"{rule.location}: {rule.name} makes {result} of {node}"
+        return self.slice(result, 0, node.width)
+
+    def find(self, op: str, width: int, *args: Node) -> Node | None:
+        """The live node of this block that does `op`, without flags, to `args`."""
+        node = self.region.numbered.get((op, width, args, NO_FLAGS, None, None))
+        return node if node and node.uses and node.op == op else None
+
+    def nodes(self) -> Iterator[Node]:
+        for region in self.regions:
+            yield from region.nodes
+
+    def count_uses(self) -> None:
+        """Sets each node's `uses`, and drops the nodes that no effect needs."""
+        for node in self.nodes():
+            node.uses = 0
+            for arg in node.args:
+                arg.uses = 0
+        for region in reversed(self.regions):
+            live = []
+            for node in reversed(region.nodes):
+                if node.uses or node.effect == WRITES:
+                    live.append(node)
+                    for arg in node.args:
+                        arg.uses += 1
+            region.nodes = live[::-1]
+
+    def copy(self, node: Node, args: tuple[Node, ...]) -> Node:
+        return self.build(node.op, node.width, args, node.flags, node.detail)
+
+    def rebuild(self, visit: Callable[[Node, tuple[Node, ...]], Node] | None = None) -> None:
+        """Makes each live node again, in order. `visit` gets the old node and its new operands; the default copies."""
+        self.count_uses()
+        visit = visit or self.copy
+        old_regions, self.regions = self.regions, []
+        renewed: dict[Node, Node] = {}
+        for old_region in old_regions:
+            self.start_block(old_region.block)
+            for old in old_region.nodes:
+                new = renewed[old] = visit(old, tuple([renewed.get(arg, arg) for arg in old.args]))
+                new.uses += old.uses

@@ -1,0 +1,200 @@
+"""The parts of select.rules that do not fit on a line: conditions, branches and halves of registers."""
+
+from functools import partial
+
+from wavecc.lower.emit import Emitter
+from wavecc.lower.graph import Graph, Source
+from wavecc.lower.guards import fits_bus, fits_unsigned, inline, is_power_of_two, log2
+from wavecc.lower.machine import machine, scc, with_modifiers
+from wavecc.lower.modifiers import field_of, half_of, suits_sdwa
+from wavecc.lower.nodes import SCALAR, Node
+from wavecc.lower.select import choose
+from wavecc.mir import pseudo
+from wavecc.mir.model import Block
+
+_CARRY_OUT = {"add": "carry", "sub": "borrow"}
+_SETS_SCC = {
+    "carry": ("s_add_u32", "s_addc_u32"),
+    "borrow": ("s_sub_u32", "s_subb_u32"),
+    "sadd_overflow": ("s_add_i32",),
+    "ssub_overflow": ("s_sub_i32",),
+}
+
+
+def named_instruction(g: Graph, node: Node) -> Node:
+    name, clamp = node.detail
+    return machine(g, name, *node.args, width=node.width, clamp=clamp)
+
+
+def mask_op(g: Graph, name: str, *sources: Source) -> Node:
+    return machine(g, f"s_{name}_b{g.target.wave_size}", *sources, width=1)
+
+
+def bitwise(g: Graph, name: str, *sources: Node) -> Node:
+    return machine(g, f"s_{name}_b{sources[0].width}", *sources)
+
+
+def is_chained(g: Graph, node: Node) -> bool:
+    """Whether the carry out of a sum or difference is needed too, so that one instruction can give both."""
+    return g.find(_CARRY_OUT[node.op], 1, *node.args, g.const(0, 1)) is not None
+
+
+def is_worth_fusing(g: Graph, inner: Node, other: Node) -> bool:
+    """Whether one three-operand instruction can do the work of `inner` and its user without a copy."""
+    return fits_bus(g, *inner.args, other) and (inner.bank != SCALAR or other.bank != SCALAR)
+
+
+def _predicate(node: Node, not_equal: str) -> str:
+    order = node.op.removeprefix("icmp_")
+    return f"{order[-2:].replace('ne', not_equal)}_{'i' if order[0] == 's' else 'u'}{node.args[0].width}"
+
+
+def _is_clean(mask: Node) -> bool:
+    """Whether a uniform mask is nonzero just when it is true. Negation, for one, sets the inactive lanes."""
+    if mask.op in ("and", "or"):
+        return all(arg.op.startswith("icmp_") for arg in mask.args)
+    return False
+
+
+def condition(g: Graph, node: Node) -> Node:
+    """A uniform i1 in SCC."""
+    if node.op.startswith("icmp_") and node.bank == SCALAR:
+        first, second = node.args
+        bit = first.args[1].bits if first.op == "and" and first.uses <= 1 else None
+        if node.op in ("icmp_eq", "icmp_ne") and second.bits == 0 and bit and is_power_of_two(bit):
+            return scc(g, machine(g, f"s_bitcmp{int(node.op == 'icmp_ne')}_b{first.width}", first.args[0], log2(bit)))
+        return scc(g, machine(g, f"s_cmp_{_predicate(node, 'lg')}", first, second))
+    if node.op in _SETS_SCC and node.bank == SCALAR:
+        first, second, *carry = node.args
+        if carry and carry[0].bits != 0:
+            return scc(g, machine(g, _SETS_SCC[node.op][1], first, second, condition(g, carry[0])))
+        return scc(g, machine(g, _SETS_SCC[node.op][0], first, second))
+    if _is_clean(node):
+        return scc(g, mask_op(g, node.op, *node.args))
+    return scc(g, mask_op(g, "and", node, g.operand(g.context.machine.exec, 1)))
+
+
+def condition_mask(g: Graph, node: Node) -> Node:
+    return mask_op(g, "cselect", g.const(1, 1), g.const(0, 1), condition(g, node))
+
+
+def comparison_mask(g: Graph, node: Node) -> Node:
+    """A uniform comparison takes two scalar instructions, so one vector instruction is used where that will do."""
+    if node.bank == SCALAR and (not fits_bus(g, *node.args) or node.args[0].op == "and"):
+        return condition_mask(g, node)
+    return machine(g, f"v_cmp_{_predicate(node, 'ne')}", *node.args)
+
+
+def scalar_select(g: Graph, test: Node, if_true: Node, if_false: Node) -> Node:
+    return machine(g, f"s_cselect_b{if_true.width}", if_true, if_false, condition(g, test))
+
+
+def vector_select(g: Graph, test: Node, if_true: Node, if_false: Node) -> Node:
+    return machine(g, "v_cndmask_b32", if_false, if_true, test)
+
+
+def _emit_branch(if_true: Block, if_false: Block, is_divergent: bool, emitter: Emitter, node: Node) -> None:
+    test = node.args[0]
+    if test.op == "scc":
+        emitter.set_scc(test)
+        emitter.add(pseudo.branch_scc(if_true, if_false))
+    else:
+        emitter.add(pseudo.branch(emitter.register(test, "s"), if_true, if_false, is_divergent))
+
+
+def branch_on(g: Graph, branch: Node, test: Node) -> Node:
+    is_in_scc = (
+        test.bank == SCALAR
+        and not branch.detail[2]
+        and (test.op.startswith("icmp_") or test.op in _SETS_SCC or _is_clean(test))
+    )
+    return g.pseudo(partial(_emit_branch, *branch.detail), condition(g, test) if is_in_scc else test)
+
+
+def three_way(g: Graph, name: str, root: Node, *sources: Source) -> Node | None:
+    name = f"v_{name}_{'i' if root.op[0] == 's' else 'u'}{root.width}"
+    return machine(g, name, *sources) if g.has(name) else None
+
+
+def low_bits(g: Graph, value: Node, count: Node) -> Node:
+    if value.op == "lshr" and value.uses <= 1:
+        return machine(g, "v_bfe_u32", *value.args, count)
+    return machine(g, "v_bfe_u32", value, 0, count)
+
+
+def half_amount(amount: Node) -> Node:
+    """A 16-bit shift reads four bits of its amount."""
+    is_masked = amount.op == "and" and (amount.args[1].bits or 0) & 15 == 15
+    return amount.args[0] if is_masked else amount
+
+
+def _sole_instruction(g: Graph, node: Node) -> Node | None:
+    """The vector instruction that computes a register, if nothing else reads the result."""
+    inner = node.args[0] if node.op == "widen" else node
+    if node.uses > 1 or inner.uses > 1 or inner.effect or inner.bank == SCALAR or inner.op in ("and", "shl", "pack"):
+        return None
+    if inner.op in _CARRY_OUT and is_chained(g, inner):
+        return None
+    chosen = choose(g, inner)
+    return chosen if chosen.op == "machine" and chosen.detail.opcode.encoding.startswith("vop") else None
+
+
+def _with_destination(g: Graph, node: Node, selector: str, *kept: Node) -> Node | None:
+    """The node's instruction in its SDWA form, which writes one half and clears or keeps the other."""
+    chosen = _sole_instruction(g, node)
+    if chosen is None or not g.context.options.sdwa:
+        return None
+    opcode, modifiers = chosen.detail.opcode, dict(chosen.detail.modifiers)
+    if "sdwa" not in opcode.traits or "tied" in opcode.traits or modifiers.keys() & {"omod", "dst_sel"}:
+        return None
+    if not suits_sdwa(g, opcode, list(chosen.args)) or any(
+        arg.op in ("fneg", "fabs") for arg in chosen.args if "modifiers" in opcode.traits
+    ):
+        return None
+    unused = "UNUSED_PRESERVE" if kept else "UNUSED_PAD"
+    return with_modifiers(g, chosen, *kept, width=32, dst_sel=selector, dst_unused=unused)
+
+
+def _clears_high_half(g: Graph, node: Node) -> bool:
+    if node.op != "widen" or node.args[0].effect:
+        return False
+    chosen = choose(g, node.args[0])
+    return chosen.op == "machine" and "zeroes_high" in chosen.detail.opcode.traits
+
+
+def with_clear_high_half(g: Graph, node: Node) -> Node | None:
+    return node if _clears_high_half(g, node) else _with_destination(g, node, "WORD_0")
+
+
+def into_high_half(g: Graph, node: Node) -> Node | None:
+    return _with_destination(g, node, "WORD_1")
+
+
+def vector_pack(g: Graph, bottom: Node, top: Node) -> Node:
+    is_clear = fits_unsigned(16, bottom) or _clears_high_half(g, bottom)
+    if bottom.bank != SCALAR and bottom.uses <= 1 and (merged := _with_destination(g, top, "WORD_1", bottom)):
+        return merged
+    if is_clear and top.bits is not None:
+        return machine(g, "v_or_b32", top.bits << 16, bottom)
+    if is_clear and g.has("v_lshl_or_b32") and not field_of(top):
+        return machine(g, "v_lshl_or_b32", top, 16, bottom)
+    (low_source, low_is_high), (high_source, high_is_high) = half_of(bottom), half_of(top)
+    if low_is_high and not high_is_high:
+        return machine(g, "v_alignbit_b32", g.anyext(high_source), low_source, 16)
+    if high_is_high and not low_is_high:
+        return machine(g, "v_bfi_b32", 0xFFFF, g.anyext(low_source), high_source)
+    if bottom.bits is not None and not inline(g, bottom.bits):
+        return g.make("or", g.make("shl", top, 16), bottom.bits & 0xFFFF)
+    if g.has("v_perm_b32") and (g.has("vop3-literal") or fits_bus(g, low_source, high_source, g.const(0xFFFF))):
+        selector = 0x05040100 + 0x0202 * low_is_high + 0x02020000 * high_is_high
+        return machine(g, "v_perm_b32", g.anyext(high_source), g.anyext(low_source), selector)
+    if is_clear:
+        return machine(g, "v_or_b32", g.make("shl", top, 16), bottom)
+    return machine(g, "v_alignbit_b32", top, g.make("shl", bottom, 16), 16)
+
+
+def is_register_pair(first: Node, second: Node) -> bool:
+    """Whether two nodes are an aligned pair of registers already."""
+    if first.op != "slice" or second.op != "slice" or first.args[0] is not second.args[0]:
+        return False
+    return first.args[1].known.ones % 64 == 0 and second.args[1].bits == first.args[1].known.ones + 32

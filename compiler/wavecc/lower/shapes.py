@@ -1,0 +1,141 @@
+"""Instructions that only move lanes around: casts, selects, vectors and aggregates."""
+
+from collections.abc import Sequence
+
+from wavecc.ir.constants import Const, elements
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.types import Type, element_type
+from wavecc.lower.graph import Graph
+from wavecc.lower.nodes import Node
+from wavecc.lower.translate import Handler, Lanes, Translator
+
+# Up to this many choices, comparing the index with each is no longer than testing its bits.
+LONGEST_SELECT_CHAIN = 3
+
+
+def _resize(t: Translator, inst: Instruction) -> Lanes:
+    extend = t.g.sext if inst.op == "sext" else t.g.zext
+    width = t.lane_widths(inst.type)[0]
+    return [extend(lane, width) for lane in t.lanes(inst.args[0])]
+
+
+def _select(t: Translator, inst: Instruction) -> Lanes:
+    g = t.g
+    condition, if_true, if_false = map(t.lanes, inst.args)
+    if len(condition) == 1 and len(if_true) > 1 and 1 < if_true[0].width == if_true[-1].width < 32:
+        # Narrow lanes that share a register are chosen together.
+        return t.split(g.make("select", condition[0], g.concat(if_true), g.concat(if_false)), inst.type)
+    return t.each_lane(inst.args, lambda *args: g.make("select", *args, flags=inst.flags))
+
+
+def _freeze(t: Translator, inst: Instruction) -> Lanes:
+    return [_frozen(t.g, lane) for lane in t.lanes(inst.args[0])]
+
+
+def _frozen(g: Graph, node: Node) -> Node:
+    if node.op == "concat":
+        return g.concat([_frozen(g, part) for part in node.args])
+    return g.const(0, node.width) if node.op == "undef" else node
+
+
+def _member_range(t: Translator, type: Type, indices: Sequence[int]) -> slice:
+    start = 0
+    for index in indices:
+        start += sum(len(t.lane_widths(element_type(type, before))) for before in range(index))
+        type = element_type(type, index)
+    return slice(start, start + len(t.lane_widths(type)))
+
+
+def _insert_value(t: Translator, inst: Instruction) -> Lanes:
+    lanes = list(t.lanes(inst.args[0]))
+    lanes[_member_range(t, inst.type, inst.indices)] = t.lanes(inst.args[1])
+    return lanes
+
+
+def _shuffle(t: Translator, inst: Instruction) -> Lanes:
+    lanes = [*t.lanes(inst.args[0]), *t.lanes(inst.args[1])]
+    mask = elements(inst.args[2]) or ()
+    return [lanes[index.bits] if isinstance(index, Const) else t.g.undef(lanes[0].width) for index in mask]
+
+
+def choose(g: Graph, choices: Lanes, index: Node) -> Node:
+    """The choice at a variable index: any of them if the index is out of range."""
+    if len(choices) <= LONGEST_SELECT_CHAIN:
+        chosen = choices[0]
+        for number, choice in enumerate(choices[1:], 1):
+            chosen = g.make("select", g.make("icmp_eq", index, number), choice, chosen)
+        return chosen
+    for bit in range((len(choices) - 1).bit_length()):
+        is_last = len(choices) == 2
+        is_odd = g.make("icmp_uge", index, 1 << bit) if is_last else g.slice(index, bit, 1)
+        pairs = [choices[at : at + 2] for at in range(0, len(choices), 2)]
+        choices = [g.make("select", is_odd, pair[-1], pair[0]) for pair in pairs]
+    return choices[0]
+
+
+def _shares_registers(lanes: Lanes) -> bool:
+    return lanes[0].width in (2, 4, 8, 16) and len(lanes) > 1
+
+
+def _extract_element(t: Translator, inst: Instruction) -> Lanes:
+    g = t.g
+    lanes, index = t.lanes(inst.args[0]), g.zext(t.node(inst.args[1]), 32)
+    width = lanes[0].width
+    if index.bits is not None:
+        return [lanes[index.bits] if index.bits < len(lanes) else g.undef(width)]
+    if not _shares_registers(lanes):
+        return [choose(g, lanes, index)]
+    whole = g.anyext(g.concat(lanes))
+    unit = 64 if whole.width % 64 == 0 else 32
+    word = choose(g, g.split(whole, unit), g.make("udiv", index, unit // width))
+    return [g.slice(g.make("lshr", word, g.make("mul", index, width)), 0, width)]
+
+
+def _insert_element(t: Translator, inst: Instruction) -> Lanes:
+    g = t.g
+    lanes, value, index = t.lanes(inst.args[0]), t.node(inst.args[1]), g.zext(t.node(inst.args[2]), 32)
+    if index.bits is not None:
+        return [value if number == index.bits else lane for number, lane in enumerate(lanes)]
+    if not _shares_registers(lanes):
+        return _replace(g, lanes, value, index)
+    words = g.split(g.anyext(g.concat(lanes)))
+    word_index, shift = g.make("udiv", index, 32 // value.width), g.make("mul", index, value.width)
+    field, moved = g.make("shl", value.mask, shift), g.make("shl", g.anyext(value), shift)
+    if len(words) == 1:
+        return t.split(_merge_bits(g, field, moved, words[0]), inst.type)
+    changed = _merge_bits(g, field, moved, choose(g, words, word_index))
+    return t.split(g.concat(_replace(g, words, changed, word_index)), inst.type)
+
+
+def _merge_bits(g: Graph, field: Node, inside: Node, outside: Node) -> Node:
+    return g.make("or", g.make("and", field, inside), g.make("and", g.make("xor", field, -1), outside))
+
+
+def _replace(g: Graph, lanes: Lanes, value: Node, index: Node) -> Lanes:
+    return [g.make("select", g.make("icmp_eq", index, number), value, lane) for number, lane in enumerate(lanes)]
+
+
+def _nothing(t: Translator, inst: Instruction) -> None:
+    return None
+
+
+def _first_argument(t: Translator, inst: Instruction) -> Lanes:
+    return t.lanes(inst.args[0])
+
+
+_HINTS = ("assume", "donothing", "sideeffect", "lifetime_start", "lifetime_end", "experimental_noalias_scope_decl")
+_IDENTITIES = ("expect", "expect_with_probability", "ssa_copy", "arithmetic_fence", "launder_invariant_group")
+
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(("trunc", "zext", "sext", "ptrtoint", "ptrtoaddr", "inttoptr"), _resize),
+    **dict.fromkeys(_HINTS, _nothing),
+    **dict.fromkeys(_IDENTITIES, _first_argument),
+    "bitcast": lambda t, inst: t.split(t.node(inst.args[0]), inst.type),
+    "select": _select,
+    "freeze": _freeze,
+    "extractvalue": lambda t, inst: t.lanes(inst.args[0])[_member_range(t, inst.args[0].type, inst.indices)],
+    "insertvalue": _insert_value,
+    "shufflevector": _shuffle,
+    "extractelement": _extract_element,
+    "insertelement": _insert_element,
+}

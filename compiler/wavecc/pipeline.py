@@ -1,0 +1,73 @@
+"""The back end, from an IR module to assembly."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from wavecc.dag import selector as dag
+from wavecc.errors import CompileError
+from wavecc.finish.assembly import print_assembly
+from wavecc.finish.passes import PASSES
+from wavecc.flow.prepare import prepare as prepare_control_flow
+from wavecc.gisel import selector as gisel
+from wavecc.ir.module import Function, Module
+from wavecc.isa.processors import function_target
+from wavecc.lower import abi
+from wavecc.lower.context import Context
+from wavecc.mir import model as mir
+from wavecc.mir.printer import print_function
+from wavecc.mir.verifier import verify
+from wavecc.options import Options
+
+STAGE_NAMES = (*dict(dag.STAGES), *dict(gisel.STAGES), "isel", *dict(PASSES))
+
+
+@dataclass
+class Compiled:
+    assembly: str = ""  # of the functions that compiled
+    failures: dict[str, str] = field(default_factory=dict)  # why each other function did not
+
+
+def compile_function(source: Function, options: Options) -> mir.Function:
+    machine = _new_machine_function(source, options)
+    abi.prepare(source, machine.target, options)
+    uniformity = prepare_control_flow(source, partial(abi.is_divergence_source, function=source))
+    context = Context(source, machine, options, uniformity.is_divergent)
+    context.abi = abi.Abi(context)
+    (gisel if options.global_isel else dag).select_function(context)
+    context.abi.finish()
+    _after_stage("isel", machine, options)
+    for name, run in PASSES:
+        run(machine)
+        _after_stage(name, machine, options)
+    return machine
+
+
+def compile_module(module: Module, options: Options) -> Compiled:
+    """Compiles each function that it can. It rewrites the module's functions on the way."""
+    compiled, functions = Compiled(), []
+    for source in module.definitions:
+        try:
+            functions.append(compile_function(source, options))
+        except CompileError as error:
+            compiled.failures[source.name] = str(error)
+    compiled.assembly = print_assembly(module, options.target, functions)
+    return compiled
+
+
+def _new_machine_function(source: Function, options: Options) -> mir.Function:
+    attributes = {name: source.attributes[name] for name in source.attributes}
+    return mir.Function(
+        source.name,
+        function_target(options.target, attributes),
+        source.calling_convention or "ccc",
+        attributes,
+        optimize=options.optimize and "optnone" not in attributes,
+        spill_sgprs_to_vgprs=options.spill_sgprs_to_vgprs,
+    )
+
+
+def _after_stage(name: str, machine: mir.Function, options: Options) -> None:
+    if options.observe:
+        options.observe(name, machine.name, lambda: print_function(machine))
+    if options.verify:
+        verify(machine)
