@@ -1,0 +1,69 @@
+"""Reading the bits of a constant as another type."""
+
+from wavecc.ir.constants import (
+    Const,
+    Constant,
+    ConstExpr,
+    Poison,
+    Undef,
+    aggregate,
+    is_zero,
+    splat,
+    splat_element,
+    zero,
+)
+from wavecc.ir.layout import DataLayout
+from wavecc.ir.types import PPC_FP128, FloatType, IntType, OpaqueType, Type, VectorType, element_count, scalar_width
+from wavecc.ir.values import NO_FLAGS
+from wavecc.simplify.fold.lanes import UNDEFINED, lanes_of, per_lane
+
+
+def fold_bitcast(type: Type, value: Constant, layout: DataLayout) -> Constant:
+    if value.type is type:
+        return value
+    if value.op == "bitcast":
+        return fold_bitcast(type, value.args[0], layout)
+    folded = uniform_as(type, value) or _regrouped(type, value, layout)
+    return folded or ConstExpr(type, (value,), "bitcast", NO_FLAGS, None)
+
+
+def uniform_as(type: Type, value: Constant) -> Constant | None:
+    """The value as any type, if all of its bits are alike."""
+    if isinstance(value, Poison):
+        return Poison(type)
+    if isinstance(value, Undef):
+        return Undef(type)
+    if is_zero(value):
+        return None if isinstance(type, OpaqueType) and not type.text.startswith("target") else zero(type)
+    lane = splat_element(value)
+    if isinstance(lane, Const) and lane is _all_ones(lane.type) and isinstance(type.scalar, IntType | FloatType):
+        return splat(type, _all_ones(type.scalar))
+    return None
+
+
+def _all_ones(type: Type) -> Const:
+    return Const(type, (1 << scalar_width(type)) - 1)
+
+
+def _regrouped(type: Type, value: Constant, layout: DataLayout) -> Constant | None:
+    # The order of a ppc_fp128's halves in an integer depends on the target.
+    if not isinstance(type.scalar, IntType | FloatType) or PPC_FP128 in (type.scalar, value.type.scalar):
+        return None
+    if not isinstance(value.type.scalar, IntType | FloatType) or isinstance(value, ConstExpr):
+        return None
+    width, source_width = scalar_width(type), scalar_width(value.type)
+    if isinstance(type, VectorType) and isinstance(value.type, VectorType) and width == source_width:
+        return per_lane(lambda lane: fold_bitcast(type.scalar, lane, layout), type, value)
+    lanes = lanes_of(value)
+    if lanes is None or not all(isinstance(lane, (Const, *UNDEFINED)) for lane in lanes):
+        return None
+    order = -1 if layout.big_endian else 1
+    lanes = lanes[::order]
+    bits = sum(lane.bits << index * source_width for index, lane in enumerate(lanes) if isinstance(lane, Const))
+    if not isinstance(type, VectorType):
+        return Const(type, bits)
+    pieces: list[Constant] = []
+    for start in range(0, element_count(type) * width, width):
+        is_part_of_undef = source_width % width == 0 and isinstance(lanes[start // source_width], UNDEFINED)
+        pieces.append(Undef(type.scalar) if is_part_of_undef else Const(type.scalar, (bits >> start) % (1 << width)))
+    return aggregate(type, pieces[::order])

@@ -1,0 +1,67 @@
+"""Folding calls: choosing the fold, and applying it across lanes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from wavecc.ir.constants import TRUE, Constant, Verbatim, is_zero
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.module import Function, Global
+from wavecc.ir.types import PTR, StructType, Type, struct_of
+from wavecc.simplify.fold import constrained, float_intrinsics, integer_intrinsics, libm, vector_intrinsics
+from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
+from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, per_lane
+from wavecc.simplify.fold.members import extract_value
+
+
+def fold_call(call: Instruction, args: Sequence[Constant]) -> Constant | None:
+    callee = call.callee
+    if not isinstance(callee, Function) or call.targets or "musttail" in call.flags:
+        return None
+    if callee.value_type is not call.source_type or "nobuiltin" in call.attributes:
+        return None
+    if call.op == "call":
+        return libm.fold_library_call(call, args)
+    is_strict = "strictfp" in call.attributes or "strictfp" in callee.attributes
+    if is_strict and call.op in float_intrinsics.FOLDS and call.op not in float_intrinsics.FREE_OF_ENVIRONMENT:
+        return None
+    return fold_intrinsic(call.op, call.type, args, call.function)
+
+
+def fold_intrinsic(op: str, type: Type, args: Sequence[Constant], function: Function) -> Constant | None:
+    if op in integer_intrinsics.FOLDS:
+        return _across_lanes(partial(integer_intrinsics.FOLDS[op], op), type, args)
+    if op == "canonicalize":
+        return per_lane(partial(float_intrinsics.canonicalize, function.attributes), type, *args)
+    if op in vector_intrinsics.FOLDS:
+        return vector_intrinsics.FOLDS[op](op, type, args, function.module.layout)
+    if op == "is_constant":
+        return TRUE if _is_manifest(args[0]) else None
+    if op in ("launder_invariant_group", "strip_invariant_group"):
+        null_is_invalid = type is PTR and "null_pointer_is_valid" not in function.attributes
+        return args[0] if isinstance(args[0], UNDEFINED) or (is_zero(args[0]) and null_is_invalid) else None
+    if op not in float_intrinsics.ON_BITS and any(reads_flushed_denormal(arg, function.attributes) for arg in args):
+        return None
+    if op in float_intrinsics.FOLDS:
+        return _across_lanes(partial(float_intrinsics.FOLDS[op], op), type, args)
+    if op.startswith(constrained.PREFIX):
+        return _across_lanes(partial(constrained.fold_constrained, op), type, args)
+    return None
+
+
+def _across_lanes(fold_lane: Callable[..., Constant | None], type: Type, args: Sequence[Constant]) -> Constant | None:
+    """`fold_lane` takes a scalar result type, then the operands. A struct of vectors is folded field by field."""
+    if not isinstance(type, StructType):
+        return per_lane(partial(fold_lane, type.scalar), type, *args)
+    lane_type = struct_of(*(field.scalar for field in type.fields))
+
+    def field_of_lane(index: int, *lanes: Constant) -> Constant | None:
+        result = fold_lane(lane_type, *lanes)
+        return result and extract_value(result, [index])
+
+    fields = (per_lane(partial(field_of_lane, index), field, *args) for index, field in enumerate(type.fields))
+    return aggregate_if_known(type, fields)
+
+
+def _is_manifest(value: Constant) -> bool:
+    """Whether the value is known without linking."""
+    return not isinstance(value, Global | Verbatim) and all(map(_is_manifest, value.args))

@@ -1,0 +1,119 @@
+"""Folding calls to the C maths library. Inexact functions are evaluated in the host's doubles, as LLVM does."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+
+from wavecc.ir import float_bits, floats
+from wavecc.ir.constants import Const, Constant, integer
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.module import Function
+from wavecc.ir.types import DOUBLE, FLOAT, I32, FloatType, Type, float_format
+from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
+
+_INEXACT: dict[str, Callable[..., float]] = {
+    name: getattr(math, name)
+    for name in (
+        *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "erf"),
+        *("exp", "exp2", "log", "log2", "log10", "log1p", "pow", "sqrt"),
+    )
+} | {"exp10": lambda power: math.pow(10, power)}
+_NEVER_ZERO = ("exp", "exp2", "exp10", "pow", "atan2")  # unless the first operand is
+_EXACT = {name.removeprefix("llvm_"): name for name in (*floats.ROUNDING_OF, "fabs")}
+_REMAINDERS: dict[str, float_bits.Rounding] = {"fmod": "towardzero", "remainder": "tonearest"}
+_BINARY = ("atan2", "pow", *_REMAINDERS)
+_FUNCTIONS = frozenset({*_INEXACT, *_EXACT, *_REMAINDERS, "logb", "ilogb"}) - {"exp10"}
+_WITH_FINITE_ALIAS = ("acos", "asin", "atan2", "cosh", "exp", "exp2", "log", "log10", "pow", "sinh")
+_NO_LIBRARY = ("amdgcn", "r600", "nvptx", "spirv", "dxil")
+
+
+def evaluate(name: str, type: Type, *args: Const) -> Constant | None:
+    """An inexact function's value, unless computing it reports an error: a pole, a bad domain, overflow or underflow."""
+    format = float_format(type)
+    if format not in float_bits.NATIVE:
+        return None
+    bits = [arg.bits for arg in args]
+    numbers = [float_bits.to_python(format, operand) for operand in bits]
+    if len(numbers) == 1 and not math.isfinite(numbers[0]):
+        return None
+    try:
+        result = _INEXACT[name](*numbers)
+    except (OverflowError, ValueError):
+        return None
+    vanished = result == 0 and name in _NEVER_ZERO and numbers[0] != 0 and all(map(math.isfinite, numbers))
+    if vanished or 0 < abs(result) < sys.float_info.min:
+        return None
+    return Const(type, floats.nan_result(format, *bits) if result != result else float_bits.from_python(format, result))
+
+
+def fold_library_call(call: Instruction, args: Sequence[Constant]) -> Constant | None:
+    name = library_function(call)
+    numbers = [arg for arg in args if isinstance(arg, Const)]
+    if not name or len(numbers) < len(args):
+        return None
+    if any(reads_flushed_denormal(arg, call.function.attributes) for arg in args):
+        return None
+    if name in _INEXACT:
+        return evaluate(name, call.type, *numbers)
+    format, first = float_format(args[0].type), numbers[0].bits
+    if name in _REMAINDERS:
+        result = floats.remainder(format, first, numbers[1].bits, _REMAINDERS[name])
+        is_invalid = float_bits.is_nan(format, result) and not any(float_bits.is_nan(format, n.bits) for n in numbers)
+        return None if is_invalid else Const(format, result)
+    if not float_bits.is_finite(format, first):
+        return None
+    if name in _EXACT:
+        return Const(format, floats.OPERATIONS[_EXACT[name]](format, first))
+    if float_bits.is_zero(format, first):
+        return None
+    exponent = floats.frexp(format, first)[1] - 1
+    return integer(call.type, exponent) if name == "ilogb" else Const(format, float_bits.encode(format, exponent))
+
+
+def library_function(call: Instruction) -> str:
+    """The name, without its `f`, of the maths function that is called, if it is one that we know."""
+    callee, caller = call.callee, call.function
+    if not isinstance(callee, Function) or not call.args or not _may_assume_library(call, callee):
+        return ""
+    name, format = callee.name, call.args[0].type
+    is_finite_alias = name.startswith("__") and name.endswith("_finite")
+    if is_finite_alias:
+        name = name.removeprefix("__").removesuffix("_finite")
+    if format is FLOAT and name.endswith("f"):
+        name = name[:-1]
+    elif format is not DOUBLE:
+        return ""
+    if is_finite_alias and not (name in _WITH_FINITE_ALIAS and "linux-gnu" in caller.module.triple):
+        return ""
+    signature = callee.value_type
+    has_prototype = signature.parameters == (format,) * (1 + (name in _BINARY)) and not signature.variadic
+    return name if name in _FUNCTIONS and has_prototype and call.type is (I32 if name == "ilogb" else format) else ""
+
+
+def _may_assume_library(call: Instruction, callee: Function) -> bool:
+    caller = call.function
+    if not caller.module.has_c_library or caller.module.triple.startswith(_NO_LIBRARY):
+        return False
+    if "no-builtins" in caller.attributes or f"no-builtin-{callee.name}" in caller.attributes:
+        return False
+    if "internal" in callee.keywords or "private" in callee.keywords or callee.value_type is not call.source_type:
+        return False
+    return not any(name in own for name in ("nobuiltin", "strictfp") for own in (call.attributes, callee.attributes))
+
+
+def is_harmless_call(call: Instruction) -> bool:
+    """Whether this is a maths call on constants that does not set errno, so that it can go if nothing uses it."""
+    name = library_function(call) if call.op == "call" else ""
+    args = [arg for arg in call.args if isinstance(arg, Const)]
+    if not name or len(args) < len(call.args):
+        return False
+    format = float_format(args[0].type)
+    if any(float_bits.is_nan(format, arg.bits) for arg in args):
+        return True
+    result = fold_library_call(call, args)
+    return isinstance(result, Const) and _is_in_range(format, name, result.bits)
+
+
+def _is_in_range(format: FloatType, name: str, result: int) -> bool:
+    """A result that fits a double may still overflow or underflow a float."""
+    return not float_bits.is_infinite(format, result) and not (name.startswith("exp") and result == 0)

@@ -1,0 +1,141 @@
+"""Folding the operations that pick among constants or their members."""
+
+from collections.abc import Callable, Sequence
+
+from wavecc.ir.constants import (
+    Const,
+    Constant,
+    ConstExpr,
+    Poison,
+    Undef,
+    aggregate,
+    element,
+    elements,
+    integer,
+    is_zero,
+    splat,
+    splat_element,
+)
+from wavecc.ir.module import Global
+from wavecc.ir.types import VectorType, element_count, with_scalar
+from wavecc.ir.values import NO_FLAGS
+from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, is_whole, per_lane
+
+
+def select(condition: Constant, if_true: Constant, if_false: Constant) -> Constant | None:
+    if is_zero(condition):
+        return if_false
+    if condition is integer(condition.type, 1):
+        return if_true
+    if condition.op == "aggregate":
+        return per_lane(_select_lane, if_true.type, condition, if_true, if_false)
+    if isinstance(condition, UNDEFINED) or if_true is if_false:
+        return _select_lane(condition, if_true, if_false)
+    for arm, other in ((if_true, if_false), (if_false, if_true)):
+        if isinstance(arm, Poison) or (isinstance(arm, Undef) and is_well_defined(other)):
+            return other
+    return None
+
+
+def _select_lane(condition: Constant, if_true: Constant, if_false: Constant) -> Constant | None:
+    if isinstance(condition, Poison):
+        return Poison(if_true.type)
+    if if_true is if_false:
+        return if_true
+    if isinstance(condition, Undef):
+        return if_true if isinstance(if_true, UNDEFINED) else if_false
+    return (if_true if condition.bits else if_false) if isinstance(condition, Const) else None
+
+
+def is_well_defined(value: Constant) -> bool:
+    """Whether no part can be undef or poison."""
+    if value.op in ("aggregate", "splat"):
+        return all(map(is_well_defined, value.args))
+    return isinstance(value, Const | Global) or is_zero(value)
+
+
+def freeze(value: Constant) -> Constant | None:
+    return value if is_well_defined(value) else None
+
+
+def _is_out_of_range(vector: Constant, index: Constant) -> bool:
+    if isinstance(index, Const) and not is_whole(vector.type):
+        return index.bits >= element_count(vector.type)
+    return isinstance(index, UNDEFINED)
+
+
+def extract_element(vector: Constant, index: Constant) -> Constant | None:
+    if isinstance(vector, Poison) or (_is_out_of_range(vector, index) and not isinstance(vector, Undef)):
+        return Poison(vector.type.scalar)
+    if isinstance(vector, Undef):
+        return (Poison if isinstance(index, UNDEFINED) else Undef)(vector.type.scalar)
+    if not isinstance(index, Const) or index.bits >= element_count(vector.type):
+        return None
+    if vector.op == "getelementptr":
+        assert isinstance(vector, ConstExpr)
+        args = [extract_element(arg, index) if isinstance(arg.type, VectorType) else arg for arg in vector.args]
+        lanes = tuple(filter(None, args))
+        return (
+            None if None in args else ConstExpr(vector.type.scalar, lanes, vector.op, vector.flags, vector.source_type)
+        )
+    if vector.op == "insertelement" and isinstance(position := vector.args[2], Const):
+        return vector.args[1] if position.bits == index.bits else extract_element(vector.args[0], index)
+    return element(vector, index.bits)
+
+
+def insert_element(vector: Constant, lane: Constant, index: Constant) -> Constant | None:
+    if _is_out_of_range(vector, index):
+        return Poison(vector.type)
+    if is_zero(vector) and is_zero(lane):
+        return vector
+    if is_whole(vector.type):
+        return ConstExpr(vector.type, (vector, lane, index), "insertelement", NO_FLAGS, None)
+    return insert_value(vector, lane, [index.bits]) if isinstance(index, Const) else None
+
+
+def shuffle(first: Constant, second: Constant, mask: Constant) -> Constant | None:
+    type = with_scalar(mask.type, first.type.scalar)
+    if isinstance(splat_element(mask), UNDEFINED):
+        return Poison(type)
+    if is_zero(mask):
+        lane = extract_element(first, mask.args[0])
+        return lane and splat(type, lane)
+    count = element_count(first.type)
+    return aggregate_if_known(
+        type,
+        (
+            element((first, second)[pick.bits // count], pick.bits % count)
+            if isinstance(pick, Const)
+            else Undef(type.scalar)
+            for pick in mask.args
+        ),
+    )
+
+
+def extract_value(whole: Constant, indices: Sequence[int]) -> Constant | None:
+    part: Constant | None = whole
+    for index in indices:
+        part = part and element(part, index)
+    return part
+
+
+def insert_value(whole: Constant, part: Constant, indices: Sequence[int]) -> Constant | None:
+    if not indices:
+        return part
+    if extract_value(whole, indices) is part:  # which spares spelling out a huge array of zeros
+        return whole
+    members = elements(whole)
+    index = indices[0]
+    changed = members and insert_value(members[index], part, indices[1:])
+    if not members or not changed:
+        return None
+    return aggregate(whole.type, [*members[:index], changed, *members[index + 1 :]])
+
+
+FOLDS: dict[str, Callable[..., Constant | None]] = {
+    "select": select,
+    "freeze": freeze,
+    "extractelement": extract_element,
+    "insertelement": insert_element,
+    "shufflevector": shuffle,
+}
