@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from litcheck.filecheck.checkfile import CheckFile
 from litcheck.filecheck.directives import Kind
-from litcheck.filecheck.messages import BOLD, CYAN, GREEN, MAGENTA, ON_CYAN, RED, RESET, paint
+from litcheck.filecheck.messages import BLACK, BOLD, CYAN, GREEN, MAGENTA, ON_CYAN, RED, RESET, paint
 from litcheck.filecheck.options import Options
 from litcheck.filecheck.patterns import Pattern
 from litcheck.filecheck.source import Source
@@ -53,9 +53,10 @@ class _Annotation:
         self.label = label
         self.style = mark.style
         self.note = mark.note or mark.style.note
-        self.lead = " " if mark.note and mark.first == mark.last else mark.style.lead
         self.first_line, self.first_column = subject.line_of(mark.first), subject.column_of(mark.first)
         self.last_line, self.end_column = subject.line_of(mark.last), subject.column_of(mark.last)
+        is_empty = (self.first_line, self.first_column) == (self.last_line, self.end_column)
+        self.lead = " " if mark.note and is_empty else mark.style.lead
         if self.last_line == self.first_line:
             self.end_column = max(self.end_column, self.first_column + 1)
         elif self.end_column == 1:
@@ -127,7 +128,7 @@ class _Dump:
             rows = list(self.shown(first, stop))
             if sum(row.count("\n") for row in rows) <= _ELLIPSIS_ROWS:
                 return rows
-        return [paint(".".rjust(self.width), BOLD, self.color) + "\n"] * _ELLIPSIS_ROWS
+        return [paint(".".rjust(self.width), BLACK, self.color) + "\n"] * _ELLIPSIS_ROWS
 
     def shown(self, first: int, stop: int) -> Iterator[str]:
         if first >= stop:
@@ -138,7 +139,7 @@ class _Dump:
             end = text.find("\n", start) + 1 or len(text)
             annotations = self.annotations_on(line)
             content = self.highlighted(text[start:end].replace("\n", " "), line, annotations)
-            yield paint(f"{line:>{self.width}}: ", BOLD, self.color) + content + "\n"
+            yield paint(f"{line:>{self.width}}: ", BLACK, self.color) + content + "\n"
             for each in annotations:
                 row = f"{each.label:<{self.width}}  {each.drawn(line, end - start)}\n"
                 yield paint(row, each.style.color, self.color)
@@ -156,9 +157,9 @@ class _Dump:
         if not self.color:
             return content
         if not self.options.verbose:
-            return content + RESET
+            return BOLD + content + RESET
         matches = [each.columns(line) for each in annotations if each.style is MATCH]
-        pieces, was_matched = [ON_CYAN], False
+        pieces, was_matched = [BOLD, ON_CYAN], False
         for column, character in enumerate(content, 1):
             is_matched = any(column in columns for columns in matches)
             if is_matched != was_matched:
@@ -171,8 +172,9 @@ class _Dump:
 def dump_input(subject: Source, checks: CheckFile, marks: list[Mark], options: Options, check_name: str) -> str:
     labelled = enumerate(zip(marks, _labels(marks, checks), strict=True))
     annotations = [_Annotation(mark, order, label, subject) for order, (mark, label) in labelled]
+    rows = paint("", BOLD, bool(options.color)) + "".join(_Dump(subject, annotations, options).rows())
     return (
         f"\nInput file: {subject.name}\nCheck file: {check_name}\n\n"
         "-dump-input=help explains the following input dump.\n\n"
-        f"Input was:\n<<<<<<\n{''.join(_Dump(subject, annotations, options).rows())}>>>>>>\n"
+        f"Input was:\n<<<<<<\n{rows}>>>>>>\n"
     )

@@ -157,11 +157,11 @@ class Matcher:
         taken = _Spans()
         resume_at: dict[str, int] = {}
         for pattern in group:
-            if type(pattern) is Pattern and not self.options.verbose:
-                if last := self.place_plain_dag(pattern, taken, resume_at.get(pattern.text, start), end):
-                    resume_at[pattern.text] = last
-                    continue
-            self.place_dag(pattern, taken, start, end)
+            is_quiet = type(pattern) is Pattern and not self.options.verbose
+            if is_quiet and (last := self.place_plain_dag(pattern, taken, resume_at.get(pattern.text, start), end)):
+                resume_at[pattern.text] = last
+            else:
+                self.place_dag(pattern, taken, start, end)
         return taken.firsts[0], taken.lasts[-1]
 
     def place_plain_dag(self, pattern: Pattern, taken: _Spans, at: int, end: int) -> int | None:
