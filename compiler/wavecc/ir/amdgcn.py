@@ -55,3 +55,14 @@ FLOAT_OPERATIONS: dict[str, Callable[..., int]] = {
     "amdgcn_fmul_legacy": multiply_legacy,
     "amdgcn_fma_legacy": fma_legacy,
 }
+
+
+def _active_quads(mask: int) -> list[int]:
+    return [quad for quad in range(16) if mask >> 4 * quad & 15]
+
+
+MASK_OPERATIONS: dict[str, Callable[[int], int]] = {
+    "amdgcn_s_wqm": lambda mask: sum(15 << 4 * quad for quad in _active_quads(mask)),
+    "amdgcn_s_quadmask": lambda mask: sum(1 << quad for quad in _active_quads(mask)),
+    "amdgcn_s_bitreplicate": lambda mask: sum(3 << 2 * bit for bit in range(32) if mask >> bit & 1),
+}

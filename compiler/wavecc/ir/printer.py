@@ -39,7 +39,7 @@ def print_function(function: Function) -> str:
 def print_instruction(instruction: Instruction) -> str:
     """One instruction that is in a function, for a message. This numbers the whole function: use it sparingly."""
     function = instruction.function
-    return BodyPrinter(function, _AttributeGroups(function.module).of).instruction(instruction)
+    return BodyPrinter(function, lambda attributes: attributes.text).instruction(instruction)
 
 
 class _AttributeGroups:

@@ -12,10 +12,20 @@ from wavecc.ir.constants import (
     splat_element,
     zero,
 )
+from wavecc.ir.float_bits import is_nan
 from wavecc.ir.layout import DataLayout
-from wavecc.ir.types import PPC_FP128, FloatType, IntType, OpaqueType, Type, VectorType, element_count, scalar_width
-from wavecc.ir.values import NO_FLAGS
-from wavecc.simplify.fold.lanes import UNDEFINED, lanes_of, per_lane
+from wavecc.ir.types import (
+    PPC_FP128,
+    X86_FP80,
+    FloatType,
+    IntType,
+    OpaqueType,
+    Type,
+    VectorType,
+    element_count,
+    scalar_width,
+)
+from wavecc.simplify.fold.lanes import UNDEFINED, expression, lanes_of, per_lane
 
 
 def fold_bitcast(type: Type, value: Constant, layout: DataLayout) -> Constant:
@@ -24,7 +34,7 @@ def fold_bitcast(type: Type, value: Constant, layout: DataLayout) -> Constant:
     if value.op == "bitcast":
         return fold_bitcast(type, value.args[0], layout)
     folded = uniform_as(type, value) or _regrouped(type, value, layout)
-    return folded or ConstExpr(type, (value,), "bitcast", NO_FLAGS, None)
+    return folded or expression("bitcast", type, value)
 
 
 def uniform_as(type: Type, value: Constant) -> Constant | None:
@@ -45,6 +55,12 @@ def _all_ones(type: Type) -> Const:
     return Const(type, (1 << scalar_width(type)) - 1)
 
 
+def _number(type: Type, bits: int) -> Const:
+    """LLVM holds the x87's invalid encodings as NaNs with a full exponent."""
+    is_invalid = type is X86_FP80 and is_nan(X86_FP80, bits)
+    return Const(type, bits | X86_FP80.exponent_mask if is_invalid else bits)
+
+
 def _regrouped(type: Type, value: Constant, layout: DataLayout) -> Constant | None:
     # The order of a ppc_fp128's halves in an integer depends on the target.
     if not isinstance(type.scalar, IntType | FloatType) or PPC_FP128 in (type.scalar, value.type.scalar):
@@ -61,7 +77,7 @@ def _regrouped(type: Type, value: Constant, layout: DataLayout) -> Constant | No
     lanes = lanes[::order]
     bits = sum(lane.bits << index * source_width for index, lane in enumerate(lanes) if isinstance(lane, Const))
     if not isinstance(type, VectorType):
-        return Const(type, bits)
+        return _number(type, bits)
     pieces: list[Constant] = []
     for start in range(0, element_count(type) * width, width):
         is_part_of_undef = source_width % width == 0 and isinstance(lanes[start // source_width], UNDEFINED)

@@ -5,11 +5,13 @@ from functools import partial
 
 from wavecc.ir.constants import TRUE, Constant, Verbatim, is_zero
 from wavecc.ir.instructions import Instruction
+from wavecc.ir.integers import WITH_OVERFLOW
 from wavecc.ir.module import Function, Global
-from wavecc.ir.types import PTR, StructType, Type, struct_of
+from wavecc.ir.types import PTR, ScalableVectorType, StructType, Type, VectorType, struct_of
 from wavecc.simplify.fold import constrained, float_intrinsics, integer_intrinsics, libm, vector_intrinsics
 from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
 from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, per_lane
+from wavecc.simplify.fold.loads import fold_relative_load
 from wavecc.simplify.fold.members import extract_value
 
 
@@ -28,12 +30,16 @@ def fold_call(call: Instruction, args: Sequence[Constant]) -> Constant | None:
 
 
 def fold_intrinsic(op: str, type: Type, args: Sequence[Constant], function: Function) -> Constant | None:
+    if op in WITH_OVERFLOW and isinstance(args[0].type, VectorType):  # LLVM leaves these for later passes
+        return None
     if op in integer_intrinsics.FOLDS:
         return _across_lanes(partial(integer_intrinsics.FOLDS[op], op), type, args)
     if op == "canonicalize":
         return per_lane(partial(float_intrinsics.canonicalize, function.attributes), type, *args)
     if op in vector_intrinsics.FOLDS:
         return vector_intrinsics.FOLDS[op](op, type, args, function.module.layout)
+    if op == "load_relative":
+        return fold_relative_load(args[0], args[1], function.module.layout)
     if op == "is_constant":
         return TRUE if _is_manifest(args[0]) else None
     if op in ("launder_invariant_group", "strip_invariant_group"):
@@ -52,6 +58,8 @@ def _across_lanes(fold_lane: Callable[..., Constant | None], type: Type, args: S
     """`fold_lane` takes a scalar result type, then the operands. A struct of vectors is folded field by field."""
     if not isinstance(type, StructType):
         return per_lane(partial(fold_lane, type.scalar), type, *args)
+    if any(isinstance(field, ScalableVectorType) for field in type.fields):
+        return None
     lane_type = struct_of(*(field.scalar for field in type.fields))
 
     def field_of_lane(index: int, *lanes: Constant) -> Constant | None:

@@ -5,12 +5,11 @@ from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import I8, IntType, Type, VectorType, float_format, scalar_width, with_scalar
-from wavecc.ir.values import NO_FLAGS
 from wavecc.simplify.fold.addresses import address_space, base_and_offset, index_type
 from wavecc.simplify.fold.bitcasts import fold_bitcast
 from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
-from wavecc.simplify.fold.lanes import per_lane
+from wavecc.simplify.fold.lanes import expression, per_lane
 
 _HAS_EXPRESSION = frozenset({"trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "addrspacecast"})
 _NOT_ONTO = frozenset({"zext", "sext", "uitofp", "sitofp"})  # some results are impossible, so undef gives no undef
@@ -25,9 +24,9 @@ def fold_cast(
         return None
     if op in ("ptrtoint", "ptrtoaddr") and (address := _address_as_number(op, value, layout)):
         return resize(address, type, layout)
-    if op == "inttoptr" and value.op == "ptrtoint" and value.args[0].type is type:
-        if scalar_width(value.type) >= layout.size_in_bits(type.scalar):
-            return value.args[0]
+    is_round_trip = op == "inttoptr" and value.op == "ptrtoint" and value.args[0].type is type
+    if is_round_trip and scalar_width(value.type) >= layout.size_in_bits(type.scalar):
+        return value.args[0]
     return _cast(op, type, value)
 
 
@@ -69,13 +68,13 @@ def _cast(op: str, type: Type, value: Constant) -> Constant | None:
         return zero(type)
     if isinstance(value, Const) and op not in ("inttoptr", "addrspacecast"):
         return _of_number(op, type, value)
-    if isinstance(type, VectorType) and not isinstance(value, ConstExpr):
-        return per_lane(lambda lane: _cast(op, type.scalar, lane), type, value)
+    if isinstance(type, VectorType) and (lanes := per_lane(lambda lane: _cast(op, type.scalar, lane), type, value)):
+        return lanes
     if op == "trunc" and value.op in ("trunc", "ptrtoint"):
         return _cast(value.op, type, value.args[0])
     if op == value.op == "addrspacecast":
         return value.args[0] if value.args[0].type is type else _cast(op, type, value.args[0])
-    return ConstExpr(type, (value,), op, NO_FLAGS, None) if op in _HAS_EXPRESSION else None
+    return expression(op, type, value) if op in _HAS_EXPRESSION else None
 
 
 def _of_number(op: str, type: Type, value: Const) -> Constant:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wavecc.ir import float_bits, floats
-from wavecc.ir.constants import Const, Constant, Verbatim
+from wavecc.ir.constants import Const, Constant, Poison, Verbatim
 from wavecc.ir.float_bits import ROUNDINGS
 from wavecc.ir.types import I1, FloatType, Type, float_format
 from wavecc.simplify.fold.lanes import bits_of
@@ -16,6 +16,8 @@ _TO_INTEGRAL = ("floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyi
 def fold_constrained(op: str, type: Type, *args: Constant) -> Constant | None:
     name = op.removeprefix(PREFIX)
     settings = [arg.text[2:-1] for arg in args if isinstance(arg, Verbatim)]
+    if name in _ARITHMETIC and any(isinstance(arg, Poison) for arg in args):
+        return Poison(type)
     operands = bits_of(args[: -len(settings)])
     if operands is None or not isinstance(args[0].type, FloatType):
         return None
@@ -28,7 +30,7 @@ def fold_constrained(op: str, type: Type, *args: Constant) -> Constant | None:
         return Const(I1, floats.compare(f"fcmp_{settings[0]}", format, *operands))
     if name in _ARITHMETIC:
         bits = _arithmetic(name, format, operands, rounding, exceptions)
-    elif name in _TO_INTEGRAL:
+    elif name in _TO_INTEGRAL and format in float_bits.NATIVE:
         bits = _to_integral(name, format, operands[0], rounding, exceptions)
     else:
         return None

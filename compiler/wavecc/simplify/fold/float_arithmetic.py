@@ -20,6 +20,8 @@ def fold_negation(a: Constant) -> Constant | None:
 
 
 def fold_float_binary(op: str, a: Constant, b: Constant, attributes: Attributes) -> Constant | None:
+    if isinstance(a, Poison) or isinstance(b, Poison):
+        return Poison(a.type)
     mode = denormal_mode(attributes, float_format(a.type))
     left, right = _flushed(a, mode.input), _flushed(b, mode.input)
     result = left and right and _binary(op, left, right)
@@ -79,4 +81,6 @@ def _compare(op: str, a: Constant, b: Constant) -> Constant | None:
         return Poison(type)
     if isinstance(a, Undef) or isinstance(b, Undef):  # which may be a NaN
         return integer(type, bool(floats.PREDICATES[op] & floats.UNORDERED))
+    if a is b and op in ("fcmp_one", "fcmp_ueq"):
+        return integer(type, op == "fcmp_ueq")
     return per_lane(partial(_compare, op), type, a, b) if isinstance(type, VectorType) else None

@@ -7,7 +7,7 @@ from wavecc.ir import amdgcn, float_bits, floats
 from wavecc.ir.attributes import Attributes
 from wavecc.ir.constants import Const, Constant, Poison, Undef, aggregate, integer, zero
 from wavecc.ir.denormals import denormal_mode, flush
-from wavecc.ir.types import I1, PPC_FP128, X86_FP80, Type, element_type, float_format, scalar_width
+from wavecc.ir.types import HALF, I1, PPC_FP128, X86_FP80, Type, element_type, float_format, scalar_width
 from wavecc.simplify.fold import libm
 from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, bits_of
 
@@ -16,10 +16,7 @@ Fold = Callable[..., Constant | None]
 _EXACT = floats.OPERATIONS | amdgcn.FLOAT_OPERATIONS
 _EXTREMES = ("minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum")
 _EXACT_AMDGCN = ("cubeid", "cubema", "cubesc", "cubetc", "fract", "fmul_legacy", "fma_legacy")
-_FROM_LIBM = (
-    *("sqrt", "sin", "cos", "sinh", "cosh", "atan", "pow"),
-    *("exp", "exp2", "exp10", "log", "log2", "log10"),
-)
+_FROM_LIBM = ("sqrt", "sin", "sinh", "cosh", "atan", "pow", "exp", "exp2", "exp10")
 ON_BITS = frozenset({"fabs", "copysign", "is_fpclass"})
 FREE_OF_ENVIRONMENT = ON_BITS | {*floats.ROUNDING_OF}
 
@@ -44,7 +41,30 @@ def _exact(op: str, type: Type, *args: Const) -> Constant:
 def _extreme(op: str, type: Type, a: Constant, b: Constant) -> Constant | None:
     if isinstance(a, UNDEFINED) or isinstance(b, UNDEFINED):
         return b if isinstance(a, UNDEFINED) else a
-    return _exact(op, type, a, b) if isinstance(a, Const) and isinstance(b, Const) else None
+    if not isinstance(a, Const) or not isinstance(b, Const):
+        return None
+    # What minnum and maxnum make of a signalling NaN is the target's choice.
+    is_open = op in ("minnum", "maxnum") and any(float_bits.is_signalling(float_format(type), x.bits) for x in (a, b))
+    return None if is_open else _exact(op, type, a, b)
+
+
+def _exact_unary(op: str, type: Type, a: Const) -> Constant | None:
+    return _exact(op, type, a) if type in float_bits.NATIVE else None
+
+
+def _logarithm(op: str, type: Type, a: Const) -> Constant | None:
+    """Unlike the library's functions these set no errno, so zero and negative numbers are folded too."""
+    format = float_format(type)
+    if format in float_bits.NATIVE and float_bits.is_zero(format, a.bits):
+        return Const(type, float_bits.infinity(format, negative=True))
+    if format in float_bits.NATIVE and float_bits.is_finite(format, a.bits) and float_bits.is_negative(format, a.bits):
+        return Const(type, float_bits.default_nan(format))
+    return libm.evaluate(op, type, a)
+
+
+def _half_as_integer(op: str, type: Type, a: Const) -> Constant:
+    source, target = (HALF, float_format(type)) if op == "convert_from_fp16" else (float_format(a.type), HALF)
+    return Const(type, float_bits.convert(source, target, a.bits))
 
 
 def _class(op: str, type: Type, a: Const, classes: Const) -> Constant:
@@ -112,15 +132,20 @@ def canonicalize(attributes: Attributes, a: Constant) -> Constant | None:
 
 
 FOLDS: dict[str, Fold] = {
-    **dict.fromkeys(floats.ROUNDING_OF, _on_numbers(_exact)),
-    **dict.fromkeys(("fabs", "copysign", "fma", "fmuladd"), _on_numbers(_exact, poison_passes=False)),
+    **dict.fromkeys(floats.ROUNDING_OF, _on_numbers(_exact_unary)),
+    **dict.fromkeys(("copysign", "fma", "fmuladd"), _on_numbers(_exact, poison_passes=False)),
     **dict.fromkeys((f"amdgcn_{name}" for name in _EXACT_AMDGCN), _on_numbers(_exact, poison_passes=False)),
     **dict.fromkeys(_EXTREMES, _extreme),
     **dict.fromkeys(_FROM_LIBM, _on_numbers(libm.evaluate)),
-    **dict.fromkeys(("fptosi_sat", "fptoui_sat"), _on_numbers(_to_integer_saturating, undef_gives_zero=True)),
+    **dict.fromkeys(
+        ("fptosi_sat", "fptoui_sat"), _on_numbers(_to_integer_saturating, poison_passes=False, undef_gives_zero=True)
+    ),
     **dict.fromkeys(("amdgcn_sin", "amdgcn_cos"), _on_numbers(_sine_of_turns, poison_passes=False)),
+    **dict.fromkeys(("log", "log2", "log10"), _on_numbers(_logarithm)),
+    **dict.fromkeys(("convert_from_fp16", "convert_to_fp16"), _on_numbers(_half_as_integer, poison_passes=False)),
+    "fabs": _on_numbers(_exact_unary, poison_passes=False),
     "cos": _on_numbers(libm.evaluate, undef_gives_zero=True),
-    "is_fpclass": _on_numbers(_class, poison_passes=False),
+    "is_fpclass": _on_numbers(_class),
     "ldexp": _on_numbers(_ldexp, poison_passes=False),
     "frexp": _on_numbers(_frexp),
     "sincos": _on_numbers(_sincos),

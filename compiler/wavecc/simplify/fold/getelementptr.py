@@ -24,19 +24,12 @@ def fold_getelementptr(
         return Poison(type)
     if isinstance(base, Undef):
         return Undef(type)
-    if not layout.has_fixed_size(source_type):
-        return _unmoved(type, base, indices)
-    if base.type is type and len(indices) == 1 and layout.alloc_size(source_type) == 0:
+    is_sized = layout.has_fixed_size(source_type)
+    if is_sized and base.type is type and len(indices) == 1 and layout.alloc_size(source_type) == 0:
         return base
-    return _unmoved(type, base, indices) or _address(
-        type, source_type, [_canonical(arg, layout) for arg in args], flags, layout
-    )
-
-
-def _unmoved(type: Type, base: Constant, indices: Sequence[Constant]) -> Constant | None:
-    if not all(is_zero(index) or isinstance(index, UNDEFINED) for index in indices):
-        return None
-    return base if base.type is type else splat(type, base)
+    if all(is_zero(index) or isinstance(index, UNDEFINED) for index in indices):
+        return base if base.type is type else splat(type, _canonical(base, layout))
+    return _address(type, source_type, [_canonical(arg, layout) for arg in args], flags, layout) if is_sized else None
 
 
 def _canonical(value: Constant, layout: DataLayout) -> Constant:
@@ -73,7 +66,7 @@ def _has_inrange(flags: frozenset[str]) -> bool:
 
 def _canonical_indices(type: Type, outer: Type, indices: Sequence[Constant], layout: DataLayout) -> list[Constant]:
     """A field's number is a scalar i32. Any other index has the index width, and is a vector if the result is."""
-    result = []
+    result: list[Constant] = []
     for position, index in enumerate(indices):
         if position and isinstance(outer, StructType):
             field = splat_element(index)

@@ -7,9 +7,8 @@ from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integ
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global
 from wavecc.ir.types import I1, IntType, VectorType, scalar_width
-from wavecc.ir.values import NO_FLAGS
 from wavecc.simplify.fold.addresses import base_and_offset, known_low_bits
-from wavecc.simplify.fold.lanes import is_whole, per_lane
+from wavecc.simplify.fold.lanes import expression, is_whole, per_lane
 
 _COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor"})
 _RIGHT_IDENTITY = {"mul": 1, "udiv": 1, "sdiv": 1, "and": -1} | dict.fromkeys(
@@ -27,7 +26,7 @@ def fold_integer_binary(op: str, a: Constant, b: Constant, layout: DataLayout) -
 
 def _of_numbers(op: str, a: Const, b: Const) -> Constant:
     width = scalar_width(a.type)
-    undefined = op in integers.DIVISIONS and integers.is_undefined(op, width, a.bits, b.bits)
+    undefined = op in integers.DIVISIONS and b.bits != 1 and integers.is_undefined(op, width, a.bits, b.bits)
     if undefined or (op in integers.SHIFTS and b.bits >= width):
         return Poison(a.type)
     return Const(a.type, integers.OPERATIONS[op](width, a.bits, b.bits))
@@ -51,7 +50,7 @@ def _of_addresses(op: str, a: Constant, b: Constant, layout: DataLayout) -> Cons
 def _folded_or_expression(op: str, a: Constant, b: Constant) -> Constant | None:
     folded = _folded(op, a, b)
     if folded is None and op in _HAS_EXPRESSION:
-        return ConstExpr(a.type, (a, b), op, NO_FLAGS, None)
+        return expression(op, a.type, a, b)
     return folded
 
 

@@ -29,6 +29,8 @@ def _with_undef(op: str, type: Type, *args: Constant) -> Constant | None:
     saturated |= {"uadd_sat": -1, "sadd_sat": -1, "usub_sat": 0, "ssub_sat": 0}
     if op in saturated:
         return Undef(type) if args[0] is args[1] else integer(type, saturated[op])
+    if op in ("ucmp", "scmp"):
+        return None
     if op in ("bswap", "bitreverse"):
         return Undef(type)
     if op in ("ctlz", "cttz", "abs") and not is_zero(args[1]):
@@ -65,14 +67,18 @@ def _perm(op: str, type: Type, high: Constant, low: Constant, selectors: Constan
     bits = bits_of([_or_zero(high), _or_zero(low), selectors])
     if bits is None:
         return None
-    ones_for_undef = [0xFFFFFFFF if isinstance(source, UNDEFINED) else 0 for source in (high, low)]
-    undefined_bits = amdgcn.perm(*ones_for_undef, bits[2]) ^ amdgcn.perm(0, 0, bits[2])
+    undefined_high, undefined_low = (0xFFFFFFFF * isinstance(source, UNDEFINED) for source in (high, low))
+    undefined_bits = amdgcn.perm(undefined_high, undefined_low, bits[2]) ^ amdgcn.perm(0, 0, bits[2])
     return Undef(type) if undefined_bits == 0xFFFFFFFF else Const(type, amdgcn.perm(*bits))
 
 
 def _same_in_every_lane(op: str, type: Type, value: Constant, strategy: Constant) -> Constant | None:
     """A reduction across the wave that repeating an operand does not change."""
-    return value if isinstance(value, Const) else None
+    return value
+
+
+def _on_lane_mask(op: str, type: Type, mask: Constant) -> Constant | None:
+    return Const(type, amdgcn.MASK_OPERATIONS[op](mask.bits)) if isinstance(mask, Const) else None
 
 
 FOLDS: dict[str, Callable[..., Constant | None]] = {
@@ -81,5 +87,6 @@ FOLDS: dict[str, Callable[..., Constant | None]] = {
     **dict.fromkeys(("uadd_sat", "sadd_sat", "usub_sat", "ssub_sat"), _plain),
     **dict.fromkeys(integers.WITH_OVERFLOW, _with_overflow),
     **{f"amdgcn_wave_reduce_{name}": _same_in_every_lane for name in ("umin", "umax", "min", "max", "and", "or")},
+    **dict.fromkeys(amdgcn.MASK_OPERATIONS, _on_lane_mask),
     "amdgcn_perm": _perm,
 }

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from wavecc.ir.constants import Const, Constant, Poison, Undef, aggregate, element, elements, splat
-from wavecc.ir.types import Type, VectorType
+from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, aggregate, element, elements, splat
+from wavecc.ir.types import I32, Type, VectorType
+from wavecc.ir.values import NO_FLAGS
 
 UNDEFINED = (Undef, Poison)
 
@@ -12,13 +13,31 @@ def per_lane(fold_lane: Callable[..., Constant | None], type: Type, *args: Const
     """The vector of `type` with `fold_lane` of each lane. Scalar operands go to every lane."""
     if not isinstance(type, VectorType):
         return fold_lane(*args)
+    if type.scalable and any(isinstance(arg, ConstExpr) and isinstance(arg.type, VectorType) for arg in args):
+        return None
     results = []
     for index in range(1 if type.scalable else type.count):
-        lanes = [element(arg, index) if isinstance(arg.type, VectorType) else arg for arg in args]
-        if None in lanes or (result := fold_lane(*lanes)) is None:
+        result = fold_lane(*(lane_at(arg, index) for arg in args))
+        if result is None:
             return None
         results.append(result)
     return splat(type, results[0]) if type.scalable else aggregate(type, results)
+
+
+def lane_at(value: Constant, index: int) -> Constant:
+    """One lane of a vector, as an expression if need be. A scalar is the same in every lane."""
+    if not isinstance(value.type, VectorType):
+        return value
+    if isinstance(value, ConstExpr) and value.op == "getelementptr":
+        args = tuple(lane_at(arg, index) for arg in value.args)
+        return ConstExpr(value.type.element, args, value.op, value.flags, value.source_type)
+    if value.op == "insertelement" and isinstance(position := value.args[2], Const):
+        return value.args[1] if position.bits == index else lane_at(value.args[0], index)
+    return element(value, index) or expression("extractelement", value.type.element, value, Const(I32, index))
+
+
+def expression(op: str, type: Type, *args: Constant) -> Constant:
+    return ConstExpr(type, args, op, NO_FLAGS, None)
 
 
 def aggregate_if_known(type: Type, members: Iterable[Constant | None]) -> Constant | None:

@@ -28,7 +28,7 @@ _NO_LIBRARY = ("amdgcn", "r600", "nvptx", "spirv", "dxil")
 
 
 def evaluate(name: str, type: Type, *args: Const) -> Constant | None:
-    """An inexact function's value, unless computing it reports an error: a pole, a bad domain, overflow or underflow."""
+    """An inexact function's value, unless it meets a pole, a bad domain, overflow or underflow."""
     format = float_format(type)
     if format not in float_bits.NATIVE:
         return None

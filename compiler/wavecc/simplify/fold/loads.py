@@ -2,10 +2,12 @@
 
 from bisect import bisect_right
 
-from wavecc.ir.constants import Aggregate, Const, Constant, Poison, Zero, is_zero, zero
+from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Zero, is_zero, zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global
 from wavecc.ir.types import (
+    I8,
+    I32,
     PPC_FP128,
     ArrayType,
     FloatType,
@@ -18,7 +20,7 @@ from wavecc.ir.types import (
     element_type,
     with_scalar,
 )
-from wavecc.ir.values import Value
+from wavecc.ir.values import NO_FLAGS, Value
 from wavecc.simplify.fold.addresses import base_and_offset
 from wavecc.simplify.fold.bitcasts import fold_bitcast, uniform_as
 from wavecc.simplify.fold.casts import fold_cast
@@ -35,19 +37,31 @@ def fold_load(pointer: Value, type: Type, layout: DataLayout) -> Constant | None
     contents = variable.definitive_initializer if isinstance(variable, Global) and variable.is_constant else None
     if contents is None:
         return None
-    if uniform := _uniform(contents, type, layout):
-        return uniform
-    pointer, offset = base_and_offset(pointer, layout)
-    while pointer.op in _SAME_ADDRESS:
-        pointer, more = base_and_offset(pointer.args[0], layout)
+    uniform = _uniform(contents, type, layout)
+    base, offset = base_and_offset(pointer, layout)
+    while base.op in _SAME_ADDRESS:
+        base, more = base_and_offset(base.args[0], layout)
         offset += more
-    if pointer is not variable:
-        return None
+    if base is not variable or (uniform and not isinstance(pointer, Constant)):
+        return uniform
     if (member := _member_at(contents, offset, layout)) and (loaded := _leading_value(member, type, layout)):
         return loaded
-    if offset >= layout.alloc_size(contents.type):
+    if layout.has_fixed_size(contents.type) and offset >= layout.alloc_size(contents.type):
         return Poison(type)
-    return _reinterpreted(contents, offset, type, layout)
+    return uniform or _reinterpreted(contents, offset, type, layout)
+
+
+def fold_relative_load(table: Constant, offset: Constant, layout: DataLayout) -> Constant | None:
+    """llvm.load.relative, where the entry is a known address less the table's."""
+    if not isinstance(offset, Const) or offset.bits % 4:
+        return None
+    entry = fold_load(ConstExpr(table.type, (table, offset), "getelementptr", NO_FLAGS, I8), I32, layout)
+    if entry is not None and entry.op == "trunc":
+        entry = entry.args[0]
+    if entry is None or entry.op != "sub" or any(arg.op != "ptrtoint" for arg in entry.args):
+        return None
+    target, origin = (arg.args[0] for arg in entry.args)
+    return target if base_and_offset(origin, layout) == base_and_offset(table, layout) else None
 
 
 def _underlying_object(pointer: Value) -> Value:
@@ -95,10 +109,8 @@ def _leading_value(value: Constant | None, type: Type, layout: DataLayout) -> Co
         converted = _uniform(value, type, layout) or (_converted(value, type, layout) if size == wanted else None)
         if converted:
             return converted
-        if (
-            not isinstance(value, Aggregate)
-            or (_has_padding_bits(element_type(value.type, 0), layout)
-            and isinstance(value.type, VectorType))
+        if not isinstance(value, Aggregate) or (
+            _has_padding_bits(element_type(value.type, 0), layout) and isinstance(value.type, VectorType)
         ):
             return None
         value = next((member for member in value.args if layout.size_in_bits(member.type)), None)

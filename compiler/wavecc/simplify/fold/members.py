@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from wavecc.ir.constants import (
     Const,
     Constant,
-    ConstExpr,
     Poison,
     Undef,
     aggregate,
@@ -17,9 +16,8 @@ from wavecc.ir.constants import (
     splat_element,
 )
 from wavecc.ir.module import Global
-from wavecc.ir.types import VectorType, element_count, with_scalar
-from wavecc.ir.values import NO_FLAGS
-from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, is_whole, per_lane
+from wavecc.ir.types import element_count, with_scalar
+from wavecc.simplify.fold.lanes import UNDEFINED, expression, is_whole, lane_at, per_lane
 
 
 def select(condition: Constant, if_true: Constant, if_false: Constant) -> Constant | None:
@@ -49,7 +47,7 @@ def _select_lane(condition: Constant, if_true: Constant, if_false: Constant) -> 
 
 def is_well_defined(value: Constant) -> bool:
     """Whether no part can be undef or poison."""
-    if value.op in ("aggregate", "splat"):
+    if value.args and not value.flags and not value.op.endswith(("element", "vector")):
         return all(map(is_well_defined, value.args))
     return isinstance(value, Const | Global) or is_zero(value)
 
@@ -64,23 +62,15 @@ def _is_out_of_range(vector: Constant, index: Constant) -> bool:
     return isinstance(index, UNDEFINED)
 
 
-def extract_element(vector: Constant, index: Constant) -> Constant | None:
-    if isinstance(vector, Poison) or (_is_out_of_range(vector, index) and not isinstance(vector, Undef)):
-        return Poison(vector.type.scalar)
-    if isinstance(vector, Undef):
-        return (Poison if isinstance(index, UNDEFINED) else Undef)(vector.type.scalar)
-    if not isinstance(index, Const) or index.bits >= element_count(vector.type):
-        return None
-    if vector.op == "getelementptr":
-        assert isinstance(vector, ConstExpr)
-        args = [extract_element(arg, index) if isinstance(arg.type, VectorType) else arg for arg in vector.args]
-        lanes = tuple(filter(None, args))
-        return (
-            None if None in args else ConstExpr(vector.type.scalar, lanes, vector.op, vector.flags, vector.source_type)
-        )
-    if vector.op == "insertelement" and isinstance(position := vector.args[2], Const):
-        return vector.args[1] if position.bits == index.bits else extract_element(vector.args[0], index)
-    return element(vector, index.bits)
+def extract_element(vector: Constant, index: Constant) -> Constant:
+    type = vector.type.scalar
+    if isinstance(vector, Undef) and not isinstance(index, UNDEFINED):
+        return Undef(type)
+    if isinstance(vector, Poison) or _is_out_of_range(vector, index):
+        return Poison(type)
+    if isinstance(index, Const) and index.bits < element_count(vector.type):
+        return lane_at(vector, index.bits)
+    return expression("extractelement", type, vector, index)
 
 
 def insert_element(vector: Constant, lane: Constant, index: Constant) -> Constant | None:
@@ -89,7 +79,7 @@ def insert_element(vector: Constant, lane: Constant, index: Constant) -> Constan
     if is_zero(vector) and is_zero(lane):
         return vector
     if is_whole(vector.type):
-        return ConstExpr(vector.type, (vector, lane, index), "insertelement", NO_FLAGS, None)
+        return expression("insertelement", vector.type, vector, lane, index)
     return insert_value(vector, lane, [index.bits]) if isinstance(index, Const) else None
 
 
@@ -98,18 +88,11 @@ def shuffle(first: Constant, second: Constant, mask: Constant) -> Constant | Non
     if isinstance(splat_element(mask), UNDEFINED):
         return Poison(type)
     if is_zero(mask):
-        lane = extract_element(first, mask.args[0])
-        return lane and splat(type, lane)
+        return splat(type, lane_at(first, 0))
     count = element_count(first.type)
-    return aggregate_if_known(
-        type,
-        (
-            element((first, second)[pick.bits // count], pick.bits % count)
-            if isinstance(pick, Const)
-            else Undef(type.scalar)
-            for pick in mask.args
-        ),
-    )
+    picks = (divmod(pick.bits, count) if isinstance(pick, Const) else None for pick in mask.args)
+    sources = (first, second)
+    return aggregate(type, (lane_at(sources[pick[0]], pick[1]) if pick else Undef(type.scalar) for pick in picks))
 
 
 def extract_value(whole: Constant, indices: Sequence[int]) -> Constant | None:

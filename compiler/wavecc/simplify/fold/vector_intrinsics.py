@@ -32,6 +32,8 @@ def _reduce(op: str, type: Type, args: Sequence[Constant], layout: DataLayout) -
     if bits is None:
         return None
     if is_whole(vector.type) and bits != [0] and name in ("add", "xor", "mul"):  # these depend on the length
+        if name == "xor" and element_count(vector.type) % 2 == 0:
+            return zero(type)
         return vector.args[0] if name == "mul" and bits == [1] else None
     return Const(type, reduce(partial(integers.OPERATIONS[name], scalar_width(type)), bits))
 
