@@ -1,7 +1,6 @@
 """The back end, from an IR module to assembly."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 from wavecc.dag import selector as dag
 from wavecc.errors import CompileError
@@ -11,7 +10,9 @@ from wavecc.flow.prepare import prepare as prepare_control_flow
 from wavecc.gisel import selector as gisel
 from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import function_target
-from wavecc.lower import abi
+from wavecc.lower.abi.divergence import divergence_sources
+from wavecc.lower.abi.function import Abi
+from wavecc.lower.abi.prepare import prepare_memory
 from wavecc.lower.context import Context
 from wavecc.mir import model as mir
 from wavecc.mir.printer import print_function
@@ -29,12 +30,11 @@ class Compiled:
 
 def compile_function(source: Function, options: Options) -> mir.Function:
     machine = _new_machine_function(source, options)
-    abi.prepare(source, machine.target, options)
-    uniformity = prepare_control_flow(source, partial(abi.is_divergence_source, function=source))
+    prepare_memory(source, machine.target, options)
+    uniformity = prepare_control_flow(source, divergence_sources(source, machine.target))
     context = Context(source, machine, options, uniformity.is_divergent)
-    context.abi = abi.Abi(context)
+    context.abi = Abi(context)
     (gisel if options.global_isel else dag).select_function(context)
-    context.abi.finish()
     _after_stage("isel", machine, options)
     for name, run in PASSES:
         run(machine)

@@ -9,8 +9,8 @@ from wavecc.finish.yaml_text import Node, document
 from wavecc.ir.instructions import Argument
 from wavecc.ir.module import Function, Module
 from wavecc.ir.types import PointerType
+from wavecc.lower.abi.attributes import required_size
 from wavecc.lower.abi.inputs import HIDDEN_ARGUMENTS, USER_SGPRS, WORKGROUP_IDS
-from wavecc.lower.abi.workgroup import required_size
 from wavecc.lower.memory.spaces import LOCAL
 from wavecc.mir.launch import KernelArgument
 

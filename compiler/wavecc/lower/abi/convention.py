@@ -5,11 +5,12 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from wavecc.errors import UnsupportedError
-from wavecc.ir.attributes import Attributes
+from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.layout import DataLayout, align_up
-from wavecc.ir.module import Function
+from wavecc.ir.module import Function, Module
 from wavecc.ir.types import (
     BFLOAT,
+    I32,
     VOID,
     ArrayType,
     FloatType,
@@ -76,6 +77,23 @@ class Parameter(NamedTuple):
     copied_bytes: int = 0
 
 
+def pointee_type(spelling: str, module: Module) -> Type:
+    """The type that a byval or byref attribute names."""
+    type = module.type_named(spelling)
+    if type is None:
+        raise UnsupportedError(f"an argument that points to a {spelling}")
+    return type
+
+
+def parameters_of(signature: Sequence[tuple[Type, Attributes]], module: Module, is_indirect: bool) -> list[Parameter]:
+    """`is_indirect` says that the result goes through memory, whose address comes first."""
+    parameters = [Parameter(I32, NO_ATTRIBUTES)] * is_indirect
+    for type, attributes in signature:
+        copied = module.layout.alloc_size(pointee_type(attributes["byval"], module)) if "byval" in attributes else 0
+        parameters.append(Parameter(type, attributes, copied))
+    return parameters
+
+
 class Convention:
     """Places one signature.
 
@@ -140,12 +158,12 @@ class Convention:
         self.stack_bytes = offset + max(size, 4)
         return offset
 
-    def shader_arguments(self, function: Function, pixel_inputs: int) -> list[list[Part]]:
+    def shader_arguments(self, function: Function, pixel_inputs: int, first_sgpr: int) -> list[list[Part]]:
         """In a pixel shader, only the inputs whose bit is set in `pixel_inputs` take registers."""
         numbers = self.pixel_input_numbers(function)
         # Without a used interpolation mode, the first is turned on anyway and takes v0 and v1.
         is_forced = self.name == "amdgpu_ps" and needs_interpolation_mode(pixel_inputs)
-        sgprs, vgprs = count(), count(V0 + 2 * is_forced)
+        sgprs, vgprs = count(first_sgpr), count(V0 + 2 * is_forced)
         placed = []
         for argument in function.arguments:
             free = sgprs if "inreg" in argument.attributes else vgprs

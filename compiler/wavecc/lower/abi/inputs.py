@@ -8,6 +8,7 @@ from wavecc.ir.module import Function
 from wavecc.ir.types import PointerType
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
+from wavecc.lower.abi.convention import SHADERS, Convention, Part, parameters_of
 from wavecc.lower.memory.spaces import FLAT, LOCAL, PRIVATE
 from wavecc.mir.launch import Launch
 
@@ -54,9 +55,25 @@ HIDDEN_ARGUMENTS = {
 
 def permitted_inputs(function: Function) -> frozenset[str]:
     """All that no `amdgpu-no-...` attribute rules out."""
-    if function.calling_convention == "amdgpu_gfx":
+    if function.calling_convention in SHADERS | {"amdgpu_gfx"}:
         return frozenset()
     return frozenset(name for name in PASSED if f"amdgpu-no-{name.replace('_', '-')}" not in function.attributes)
+
+
+def taken_sgprs(passed: frozenset[str], target: Target) -> set[int]:
+    """The SGPRs that a callable function's `inreg` arguments cannot use."""
+    taken = {
+        first + offset for name, (first, size) in CALLABLE_SGPRS.items() if name in passed for offset in range(size)
+    }
+    return taken if target.flat_scratch else taken | {0, 1, 2, 3}
+
+
+def callable_arguments(function: Function, convention: Convention, target: Target) -> list[list[Part]]:
+    """Where a callable function finds each of its arguments."""
+    is_indirect = convention.results(function.return_type) is None
+    signature = [(argument.type, argument.attributes) for argument in function.arguments]
+    parameters = parameters_of(signature, function.module, is_indirect)
+    return convention.arguments(parameters, taken_sgprs(permitted_inputs(function), target))[is_indirect:]
 
 
 def calls(function: Function) -> Iterator[Instruction]:
@@ -115,9 +132,9 @@ def preload_kernel(launch: Launch, target: Target, inputs: frozenset[str], is_de
     wanted = set(inputs) - {"flat_scratch_init"}
     if is_described and not target.flat_scratch:
         wanted.add("private_segment_buffer")
-    if "architected-flat-scratch" not in target.features and target.generation >= 7:
-        if target.flat_scratch or (is_described and "flat_scratch_init" in inputs):
-            wanted.add("flat_scratch_init")
+    needs_flat_scratch = target.flat_scratch or (is_described and "flat_scratch_init" in inputs)
+    if needs_flat_scratch and target.generation >= 7 and "architected-flat-scratch" not in target.features:
+        wanted.add("flat_scratch_init")
     if launch.kernarg_bytes or "implicitarg_ptr" in inputs:
         wanted.add("kernarg_segment_ptr")
     for name, size in USER_SGPRS.items():

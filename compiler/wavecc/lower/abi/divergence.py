@@ -1,0 +1,54 @@
+"""Which values differ between lanes, or agree, whatever their operands do."""
+
+from collections.abc import Callable
+
+from wavecc.ir.constants import InlineAsm
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.module import Function
+from wavecc.ir.values import Value
+from wavecc.isa.processors import Target
+from wavecc.lower.abi.convention import KERNELS, SHADERS, Convention
+from wavecc.lower.abi.inputs import callable_arguments
+from wavecc.lower.intrinsics.inline_asm import result_constraints
+from wavecc.lower.memory.editing import space_of
+from wavecc.lower.memory.spaces import FLAT, PRIVATE
+from wavecc.mir.operands import V0
+
+_DIVERGENT = (
+    *("atomicrmw", "cmpxchg", "amdgcn_workitem_id", "amdgcn_mbcnt", "amdgcn_interp", "amdgcn_writelane"),
+    *("amdgcn_inverse_ballot", "amdgcn_ds_", "amdgcn_ps_live", "amdgcn_live_mask", "amdgcn_wqm_vote"),
+)
+_UNIFORM = frozenset({"amdgcn_readfirstlane", "amdgcn_readlane", "amdgcn_ballot", "amdgcn_icmp", "amdgcn_fcmp"})
+
+
+def divergence_sources(function: Function, target: Target) -> Callable[[Value], bool]:
+    divergent = _divergent_arguments(function, target)
+    return lambda value: value in divergent or _is_source(value)
+
+
+def _divergent_arguments(function: Function, target: Target) -> set[Value]:
+    if function.calling_convention in KERNELS:
+        return set()
+    if function.calling_convention in SHADERS:
+        return {argument for argument in function.arguments if "inreg" not in argument.attributes}
+    # An `inreg` argument that finds no SGPR travels like any other.
+    convention = Convention(function.calling_convention, target, function.module.layout, widens_halves=False)
+    return {
+        argument
+        for argument, parts in zip(function.arguments, callable_arguments(function, convention, target), strict=True)
+        if "byval" not in argument.attributes and any(part.register is None or part.register >= V0 for part in parts)
+    }
+
+
+def _is_source(value: Value) -> bool:
+    if value.op == "load":
+        return space_of(value.args[0]) in (PRIVATE, FLAT)
+    if value.op == "call":
+        return not is_always_uniform(value)
+    return value.op.startswith(_DIVERGENT) or "_atomic_" in value.op
+
+
+def is_always_uniform(value: Value) -> bool:
+    if isinstance(value, Instruction) and isinstance(value.callee, InlineAsm):
+        return all(each.bank == "s" for each in result_constraints(value.callee)) and str(value.type) != "i1"
+    return value.op in _UNIFORM

@@ -1,0 +1,18 @@
+"""Rewrites the IR that needs new control flow or new values in registers, before anything is selected."""
+
+from wavecc.ir.module import Function
+from wavecc.isa.processors import Target
+from wavecc.lower.memory import copies
+from wavecc.lower.memory.allocas import promote_allocas
+from wavecc.lower.memory.atomic_loops import expand_atomic
+from wavecc.options import Options
+
+
+def prepare_memory(function: Function, target: Target, options: Options) -> None:
+    for instruction in list(function.instructions()):
+        if instruction.op in copies.OPERATIONS:
+            copies.expand_copy(instruction)
+        elif instruction.op in ("atomicrmw", "cmpxchg"):
+            expand_atomic(instruction, target)
+    if options.optimize and options.promote_allocas and "promote-alloca" not in target.disabled:
+        promote_allocas(function)

@@ -1,0 +1,163 @@
+"""Translates returns and calls."""
+
+from collections.abc import Sequence
+
+from wavecc.errors import UnsupportedError
+from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
+from wavecc.ir.constants import InlineAsm
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.module import Function
+from wavecc.ir.types import FunctionType, Type
+from wavecc.lower.abi import inputs
+from wavecc.lower.abi.convention import CALLABLES, WORKITEM_IDS, Parameter, Part, callee_saved, parameters_of
+from wavecc.lower.abi.values import facts_of, fixed, from_registers, to_registers
+from wavecc.lower.emit import Emitter
+from wavecc.lower.intrinsics.inline_asm import translate_inline_asm
+from wavecc.lower.memory.access import Access, load, store
+from wavecc.lower.memory.spaces import PRIVATE
+from wavecc.lower.memory.translate import load_value, store_value
+from wavecc.lower.nodes import DIVERGENT, Facts, Node
+from wavecc.lower.translate import Handler, Lanes, Translator
+from wavecc.mir import pseudo
+from wavecc.mir.operands import FRAME_POINTER, M0, RETURN_ADDRESS, STACK_POINTER, V0, VCC, Operand, physical
+
+
+def _return(t: Translator, ret: Instruction) -> None:
+    g, abi = t.g, t.context.abi
+    source = abi.source
+    values: dict[int, Node] = {}
+    if ret.args and abi.result_address:
+        address = abi.leaf(g, abi.result_address, Facts(DIVERGENT))
+        store_value(t, address, t.lanes(ret.args[0]), source.return_type, _result_access(t, source.return_type))
+    elif ret.args:
+        parts = abi.convention(source.calling_convention).results(source.return_type) or []
+        registers = to_registers(t, t.lanes(ret.args[0]), source.return_type, parts, source.return_attributes)
+        values = {part.register or 0: register for part, register in zip(parts, registers, strict=True)}
+    if not abi.machine.is_entry:
+        values[RETURN_ADDRESS] = abi.leaf(g, abi.register(RETURN_ADDRESS, 2))
+    g.pseudo(lambda emitter, node: emitter.add(pseudo.return_(_fixed(emitter, node.args, values))), *values.values())
+
+
+def _result_access(t: Translator, type: Type) -> Access:
+    return Access(PRIVATE, max(t.layout.alignment(type), 4))
+
+
+def _fixed(emitter: Emitter, nodes: Sequence[Node], numbers: "dict[int, Node]") -> list[Operand]:
+    return [fixed(emitter, node, number) for node, number in zip(nodes, numbers, strict=True)]
+
+
+def _call(t: Translator, call: Instruction) -> Lanes:
+    return (
+        translate_inline_asm(t, call, call.callee) if isinstance(call.callee, InlineAsm) else _Call(t, call).translate()
+    )
+
+
+class _Call:
+    def __init__(self, t: Translator, call: Instruction) -> None:
+        self.t, self.g, self.abi, self.call = t, t.g, t.context.abi, call
+        self.callee = call.callee if isinstance(call.callee, Function) else None
+        self.convention = self.abi.convention(call.calling_convention)
+        self.values: dict[int, Node] = {}  # by register
+        if call.calling_convention not in CALLABLES:
+            raise UnsupportedError("a call to an entry point")
+        if isinstance(call.source_type, FunctionType) and call.source_type.variadic:
+            raise UnsupportedError("a call with variable arguments")
+
+    def translate(self) -> Lanes:
+        t, g, call = self.t, self.g, self.call
+        assert call.callee is not None
+        address = t.node(call.callee)
+        if address.bank == DIVERGENT:
+            raise UnsupportedError("a call through a pointer that differs between lanes")
+        results = self.convention.results(call.type)
+        arguments = [t.lanes(argument) for argument in call.args]
+        if results is not None:
+            self._pass(arguments, is_indirect=False)
+            return self._received(self._emit(address, results), results)
+        slot = self.abi.scratch.slot(
+            g, call, t.layout.alloc_size(call.type), min(max(t.layout.alignment(call.type), 4), 16)
+        )
+        self._pass([[slot], *arguments], is_indirect=True)
+        self._emit(address, [])
+        return load_value(t, slot, call.type, Access(PRIVATE, 4))
+
+    def _attributes(self, index: int) -> Attributes:
+        own = self.call.arg_attributes[index] if self.call.arg_attributes else NO_ATTRIBUTES
+        if self.callee is None or self.callee.value_type is not self.call.source_type:
+            return own
+        return Attributes(f"{self.callee.arguments[index].attributes.text} {own.text}".strip())
+
+    def _pass(self, arguments: Sequence[Lanes], is_indirect: bool) -> None:
+        g, abi = self.g, self.abi
+        signature = [(argument.type, self._attributes(index)) for index, argument in enumerate(self.call.args)]
+        parameters = parameters_of(signature, abi.source.module, is_indirect)
+        permitted = inputs.permitted_inputs(self.callee) if self.callee else inputs.PASSED
+        if self.call.calling_convention == "amdgpu_gfx":
+            permitted = frozenset()
+        placed = self.convention.arguments(parameters, inputs.taken_sgprs(permitted, abi.target))
+        for lanes, parameter, parts in zip(arguments, parameters, placed, strict=True):
+            if "byval" in parameter.attributes:
+                self._copy_to_stack(lanes[0], parameter, parts[0].stack_offset or 0)
+                continue
+            for part, value in zip(
+                parts, to_registers(self.t, lanes, parameter.type, parts, parameter.attributes), strict=True
+            ):
+                if part.register is None:
+                    store(g, self._outgoing(part.stack_offset or 0), value, Access(PRIVATE, 4))
+                else:
+                    self.values[part.register] = value
+        self._pass_inputs(permitted & (inputs.used_inputs(self.callee, abi.target) if self.callee else permitted))
+
+    def _outgoing(self, offset: int) -> Node:
+        return self.abi.scratch.address(self.g, physical(STACK_POINTER), offset)
+
+    def _copy_to_stack(self, address: Node, parameter: Parameter, offset: int) -> None:
+        source = Access(PRIVATE, min(int(parameter.attributes.get("align", "1")), 16))
+        for start in range(0, parameter.copied_bytes, 16):
+            width = 8 * min(16, parameter.copied_bytes - start)
+            value = load(self.g, self.g.make("add", address, start), width, source)
+            store(self.g, self._outgoing(offset + start), value, Access(PRIVATE, 4))
+
+    def _pass_inputs(self, needed: frozenset[str]) -> None:
+        """Hands on the ids and pointers that the callee may read, if this function has them."""
+        g, abi = self.g, self.abi
+        if not abi.is_kernel:
+            needed &= inputs.permitted_inputs(abi.source)
+        for name in inputs.CALLABLE_SGPRS:
+            if name in needed and name != "lds_kernel_id":
+                self.values[inputs.CALLABLE_SGPRS[name][0]] = abi.scalar_input(g, name)
+        if not needed.isdisjoint(inputs.WORKITEM_IDS):
+            self.values[WORKITEM_IDS] = abi.packed_workitem_ids(g)
+        if abi.machine.is_entry and (descriptor := abi.scratch.enable()):
+            self.values[0] = abi.leaf(g, descriptor)
+
+    def _emit(self, address: Node, results: Sequence[Part]) -> Node:
+        values, target = self.values, self.abi.target
+        kept = callee_saved(self.call.calling_convention) | {STACK_POINTER, FRAME_POINTER}
+        kept |= set(range(0 if target.flat_scratch else 4))
+        clobbers = frozenset([*range(target.sgpr_count), *range(V0, V0 + target.vgpr_count), VCC, VCC + 1, M0]) - kept
+
+        def emit(emitter: Emitter, node: Node) -> list[Operand]:
+            received = [emitter.function.new_register("v") for _ in results]
+            defs = [register.fixed(part.register or 0) for register, part in zip(received, results, strict=True)]
+            callee, uses = emitter.register(node.args[0], "s"), _fixed(emitter, node.args[1:], values)
+            emitter.add(pseudo.call(defs, callee, uses, clobbers | {RETURN_ADDRESS, RETURN_ADDRESS + 1}))
+            return [*received]
+
+        return self.g.pseudo(emit, address, *values.values(), width=32 * bool(results), bank=DIVERGENT)
+
+    def _received(self, made: Node, results: Sequence[Part]) -> Lanes:
+        g, registers = self.g, []
+        attributes = self.call.return_attributes or (self.callee.return_attributes if self.callee else NO_ATTRIBUTES)
+        for index, part in enumerate(results):
+            _, known, sign_bits = facts_of(part, attributes, DIVERGENT)
+            register = g.result(made, index, 32)
+            registers.append(
+                g.build("bounded", 32, (register,), detail=(known or register.known, sign_bits))
+                if known or sign_bits > 1
+                else register
+            )
+        return from_registers(self.t, registers, self.call.type, results)
+
+
+HANDLERS: dict[str, Handler] = {"ret": _return, "call": _call}

@@ -1,0 +1,71 @@
+"""The intrinsics that ask about the launch, and those that act on the whole wave."""
+
+from functools import partial
+
+from wavecc.ir.instructions import Instruction
+from wavecc.lower.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
+from wavecc.lower.intrinsics.operands import number
+from wavecc.lower.memory.deferred import instruction
+from wavecc.lower.memory.ordering import wait_for_memory
+from wavecc.lower.memory.pointers import aperture
+from wavecc.lower.memory.spaces import LOCAL, PRIVATE
+from wavecc.lower.nodes import WRITES
+from wavecc.lower.translate import Handler, Lanes, Translator
+
+
+def _workitem_id(dimension: int, t: Translator, call: Instruction) -> Lanes:
+    g, limit = t.g, call.return_attributes.get("range").rpartition(" ")[2]
+    if "range" in call.metadata:
+        limit = call.function.module.metadata_operands(call.metadata["range"])[-1].rpartition(" ")[2]
+    return [t.context.abi.workitem_id(g, dimension, int(limit) if limit.isdigit() else 0)]
+
+
+def _scalar_input(name: str, t: Translator, call: Instruction) -> Lanes:
+    abi = t.context.abi
+    is_absent = name == "kernarg_segment_ptr" and name not in abi.machine.launch.preloaded
+    return [t.g.const(0, 64) if is_absent else abi.scalar_input(t.g, name)]
+
+
+def _is_in_space(space: int, t: Translator, call: Instruction) -> Lanes:
+    return [t.g.make("icmp_eq", t.g.slice(t.node(call.args[0]), 32, 32), aperture(t.g, space))]
+
+
+def _barrier(t: Translator, call: Instruction) -> None:
+    """A work-group of one wave is always in step."""
+    if t.context.machine.launch.max_workgroup_size <= t.target.wave_size and t.context.options.optimize:
+        _keep_order(t, call)
+        return
+    if t.target.generation < 10:
+        wait_for_memory(t.g)
+    instruction(t.g, "s_barrier", effect=WRITES)
+
+
+def _keep_order(t: Translator, call: Instruction) -> None:
+    t.g.pseudo(lambda emitter, node: None)
+
+
+def _with_number(name: str, t: Translator, call: Instruction) -> None:
+    instruction(t.g, name, number(call.args[0]), effect=WRITES)
+
+
+def _send_message(t: Translator, call: Instruction) -> None:
+    instruction(t.g, "s_sendmsg", str(number(call.args[0])), t.node(call.args[1]), effect=WRITES)
+
+
+_INPUTS = (*WORKGROUP_IDS, "dispatch_ptr", "queue_ptr", "implicitarg_ptr", "kernarg_segment_ptr", "dispatch_id")
+_SCHEDULING_HINTS = ("wave_barrier", "sched_barrier", "sched_group_barrier", "iglp_opt")
+
+HANDLERS: dict[str, Handler] = {
+    **{f"amdgcn_{name}": partial(_workitem_id, dimension) for dimension, name in enumerate(WORKITEM_IDS)},
+    **{f"amdgcn_{name}": partial(_scalar_input, name) for name in _INPUTS},
+    **{f"amdgcn_{name}": _keep_order for name in _SCHEDULING_HINTS},
+    **{f"amdgcn_{name}": partial(_with_number, name) for name in ("s_sleep", "s_setprio", "s_nop", "s_sethalt")},
+    "amdgcn_groupstaticsize": lambda t, call: [t.g.const(t.context.abi.lds.size)],
+    "amdgcn_wavefrontsize": lambda t, call: [t.g.const(t.target.wave_size)],
+    "amdgcn_is_shared": partial(_is_in_space, LOCAL),
+    "amdgcn_is_private": partial(_is_in_space, PRIVATE),
+    "amdgcn_s_barrier": _barrier,
+    "amdgcn_s_waitcnt": lambda t, call: wait_for_memory(t.g),
+    "amdgcn_s_sendmsg": _send_message,
+    "amdgcn_s_getpc": lambda t, call: [instruction(t.g, "s_getpc_b64", width=64)],
+}

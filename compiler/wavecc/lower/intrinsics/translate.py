@@ -1,0 +1,5 @@
+"""Gathers the intrinsics' translations."""
+
+from wavecc.lower.intrinsics import buffers, images, lanes, launch, shaders
+
+HANDLERS = launch.HANDLERS | lanes.HANDLERS | shaders.HANDLERS | images.HANDLERS | buffers.HANDLERS

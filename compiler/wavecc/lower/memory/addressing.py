@@ -1,0 +1,214 @@
+"""Addressing modes: the operands and offset with which each family of instructions reaches an address."""
+
+from typing import NamedTuple
+
+from wavecc.errors import UnsupportedError
+from wavecc.isa.processors import Target
+from wavecc.lower.graph import Graph
+from wavecc.lower.memory.access import Access
+from wavecc.lower.memory.deferred import instruction
+from wavecc.lower.memory.pieces import pair_offsets
+from wavecc.lower.memory.spaces import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE
+from wavecc.lower.nodes import SCALAR, Node
+from wavecc.mir.model import Modifier
+
+BUFFER_OFFSETS = range(1 << 12)
+DS_OFFSETS = range(1 << 16)
+_UNSIGNED = range(1 << 31)
+_FLAT_OFFSET_BITS = {9: 12, 10: 11, 11: 12}
+_ADDRESS_TRANSLATION, _DWORD_FORMAT = 1 << 24, 0xF000
+
+
+class Address(NamedTuple):
+    """An instruction's operands are `before`, then its data, then `after`."""
+
+    family: str
+    before: tuple[Node | str, ...]
+    after: tuple[Node | str, ...]
+    modifiers: dict[str, Modifier]
+
+
+def family_of(space: int, target: Target) -> str:
+    """The vector instructions that reach a space."""
+    if space == LOCAL:
+        return "ds"
+    if space == PRIVATE:
+        return "scratch" if target.flat_scratch else "buffer"
+    if space == FLAT and target.generation >= 7:
+        return "flat"
+    if space not in (GLOBAL, CONSTANT):
+        raise UnsupportedError(f"{target.cpu} cannot reach address space {space}")
+    if target.generation >= 9:
+        return "global"
+    uses_flat = target.generation == 8 or (target.generation == 7 and "flat-for-global" in target.features)
+    return "flat" if uses_flat else "buffer"
+
+
+def scalar_offsets(target: Target) -> range:
+    return range({6: 1 << 10, 7: 1 << 31}.get(target.generation, 1 << 20))
+
+
+class Addresser:
+    """Serves one block. An offset that an instruction cannot hold is added to the base, once for all near it."""
+
+    def __init__(self, g: Graph) -> None:
+        self.g = g
+        self.target = g.target
+        self._anchors: dict[Node, list[int]] = {}
+        self._pair_anchors: dict[Node, list[int]] = {}
+
+    def vector(self, base: Node, access: Access, offset: int, lowest: int) -> Address:
+        """`lowest` is the least offset that this access and its neighbours reach: surely a valid address."""
+        family = family_of(access.space, self.target)
+        if family == "ds":
+            return self.ds(*self.ds_base(base, access, offset, lowest))
+        if access.space == PRIVATE:
+            return self._private(base, access, offset, lowest)
+        if family == "flat":
+            return self._flat(base, access, offset, lowest)
+        return self._global(base, offset, lowest) if family == "global" else self._buffer(base, offset, lowest)
+
+    def _anchor(self, base: Node, offset: int, lowest: int, allowed: range, may_be_base: bool = True) -> int:
+        """The part of an offset to add to the base, so that the rest is allowed."""
+        anchors = self._anchors.setdefault(base, [])
+        for anchor in [0] * may_be_base + anchors[::-1][:8]:
+            if offset - anchor in allowed:
+                return anchor
+        anchors.append(lowest if offset - lowest in allowed else offset)
+        return anchors[-1]
+
+    def _plus(self, base: Node, anchor: int) -> Node:
+        return self.g.make("add", base, anchor) if anchor else base
+
+    def _scalar_and_index(self, base: Node) -> tuple[Node, Node | None] | None:
+        """A 64-bit address as a scalar plus, if it needs one, an unsigned 32-bit index."""
+        if base.op == "add" and base.args[1].bits is None:
+            for scalar, index in (base.args, base.args[::-1]):
+                if scalar.bank == SCALAR and index.known.umax < 1 << 32:
+                    return scalar, self.g.slice(index, 0, 32)
+        return (base, None) if base.bank == SCALAR else None
+
+    def scalar(self, base: Node, offset: int, lowest: int) -> Address:
+        """The base is an address or a buffer descriptor."""
+        g, allowed = self.g, scalar_offsets(self.target)
+        family = "s_buffer" if base.width == 128 else "s"
+        scalar, index = self._scalar_and_index(base) or (base, None)
+        if index and index.known.trailing_zeros >= 2 and offset % 4 == 0:
+            if offset == 0 or (offset in allowed and self.target.generation >= 9):
+                return Address(family, (scalar, index), (), {"offset": offset})
+        if offset % 4 == 0 and offset in _UNSIGNED and offset not in allowed:
+            return Address(family, (base, instruction(g, "s_mov_b32", offset, width=32)), (), {})
+        anchor = self._anchor(base, offset, lowest, allowed[::4])
+        return Address(family, (self._plus(base, anchor), self.scalar_offset(offset - anchor)), (), {})
+
+    def scalar_offset(self, offset: int) -> Node:
+        return self.g.const(offset // 4 if self.target.generation < 8 else offset)
+
+    def ds_base(self, base: Node, access: Access, offset: int, lowest: int) -> tuple[Node, int]:
+        """On GFX6 an offset works only from a base that is not negative."""
+        is_safe = self.target.generation > 6 or "unsafe-ds-offset-folding" in self.target.features
+        may_be_base = is_safe or lowest == 0 or access.base_is_inside or base.known.is_nonnegative
+        anchor = self._anchor(base, offset, lowest, DS_OFFSETS, may_be_base)
+        return self._plus(base, anchor), offset - anchor
+
+    def pair_base(self, base: Node, offset: int, gap: int, size: int, is_shared: bool) -> tuple[Node, int] | None:
+        """A base from which a two-address instruction reaches both. A new one pays only if other pairs share it."""
+        anchors = self._pair_anchors.setdefault(base, [0])
+        for anchor in (0, *anchors[-8:]):
+            if pair_offsets(offset - anchor, offset - anchor + gap, size):
+                return self._plus(base, anchor), offset - anchor
+        if not is_shared and base.bits is None:
+            return None
+        anchors.append(offset)
+        return self._plus(base, offset), 0
+
+    def ds(self, base: Node, offset: int) -> Address:
+        limit = (self.g.const(-1),) if self.target.generation < 9 else ()  # in m0
+        return Address("ds", (base,), limit, {"offset": offset})
+
+    def _flat(self, base: Node, access: Access, offset: int, lowest: int) -> Address:
+        """The base alone decides which memory a flat address names, so it must point into the object."""
+        has_offsets = "flat-inst-offsets" in self.target.features and not self.g.has("flat-segment-offset-bug")
+        allowed = range(1 << _FLAT_OFFSET_BITS[self.target.generation] if has_offsets else 1)
+        anchor = self._anchor(base, offset, lowest, allowed, lowest == 0 or access.base_is_inside)
+        if anchor and base.bank == SCALAR and (lowest == 0 or len(self._anchors[base]) > 1):
+            base = self.g.make("in_vgprs", base)  # they have it already, and one addition there saves two copies
+        return Address("flat", (self._plus(base, anchor),), (), {"offset": offset - anchor})
+
+    def _global(self, base: Node, offset: int, lowest: int) -> Address:
+        limit = 1 << _FLAT_OFFSET_BITS[self.target.generation]
+        anchor = self._anchor(base, offset, lowest, range(-limit, limit))
+        modifiers: dict[str, Modifier] = {"offset": offset - anchor}
+        parts = self._scalar_and_index(base)
+        if parts is None:
+            return Address("global", (self._plus(base, anchor),), ("off",), modifiers)
+        scalar, index = parts
+        index = index or self.g.const(0)
+        if 0 <= anchor < (1 << 32) - index.known.umax:
+            return Address("global", (self._plus(index, anchor),), (scalar,), modifiers)
+        return Address("global", (index,), (self._plus(scalar, anchor),), modifiers)
+
+    def _buffer(self, base: Node, offset: int, lowest: int) -> Address:
+        """A descriptor that spans all memory takes the scalar part of the address."""
+        g = self.g
+        if offset not in _UNSIGNED:
+            anchor = self._anchor(base, offset, lowest, _UNSIGNED)
+            base, offset = self._plus(base, anchor), offset - anchor
+        modifiers: dict[str, Modifier] = {"offset": offset % len(BUFFER_OFFSETS)}
+        scalar, index = g.const(0, 64), base
+        is_sum = base.op == "add" and "pointer" in base.flags and base.args[0].bank == SCALAR
+        if is_sum and (base.bank != SCALAR or base.args[1].known.umax in _UNSIGNED):
+            scalar, index = base.args
+        if index.bank == SCALAR and index is base:
+            return Address("buffer", (), ("off", self._spanning(base), g.const(offset & -4096)), modifiers)
+        is_narrow = index is not base and index.known.umax + offset in _UNSIGNED
+        if is_narrow and index.bank == SCALAR and offset in BUFFER_OFFSETS:
+            return Address("buffer", (), ("off", self._spanning(scalar), g.slice(index, 0, 32)), modifiers)
+        modifiers["offen" if is_narrow else "addr64"] = True
+        index = g.slice(index, 0, 32) if is_narrow else index
+        return Address("buffer", (), (index, self._spanning(scalar), g.const(offset & -4096)), modifiers)
+
+    def _spanning(self, base: Node) -> Node:
+        """No stride, 2^32 - 1 records, and any valid format: untyped accesses ignore which."""
+        g = self.g
+        if self.target.os == "amdhsa" and self.target.generation > 6:
+            return g.concat([base, g.const(-1), g.const(_ADDRESS_TRANSLATION | _DWORD_FORMAT)])
+        return g.concat([base, instruction(g, "s_bfm_b64", 48, 0, width=64)])
+
+    def _private(self, base: Node, access: Access, offset: int, lowest: int) -> Address:
+        """Scratch instructions, and buffer ones before GFX9, need each register of an address to be in range."""
+        g, uses_scratch = self.g, self.target.flat_scratch
+        stack, rest = _frame_and_rest(g, base)
+        allowed = range(1 << _FLAT_OFFSET_BITS[self.target.generation]) if uses_scratch else BUFFER_OFFSETS
+        is_safe = lowest == 0 or rest.known.is_nonnegative or access.base_is_inside
+        anchor = self._anchor(
+            base, offset, lowest, allowed, is_safe or (self.target.generation > 8 and not uses_scratch)
+        )
+        rest, modifiers = self._plus(rest, anchor), dict[str, Modifier](offset=offset - anchor)
+        resource, wave_offset = g.context.abi.scratch.operands(g)
+        if uses_scratch:
+            return self._scratch(rest, modifiers)
+        modifiers["offen"] = rest.bits != 0
+        return Address("buffer", (), (rest if rest.bits != 0 else "off", resource, stack or wave_offset), modifiers)
+
+    def _scratch(self, base: Node, modifiers: dict[str, Modifier]) -> Address:
+        if base.bits == 0 and self.g.has("gfx10-3-insts"):
+            return Address("scratch", ("off",), ("off",), modifiers)
+        if base.bank == SCALAR:
+            return Address("scratch", ("off",), (base,), modifiers)
+        if base.op == "add" and self.target.generation >= 11:
+            for scalar, vector in (base.args, base.args[::-1]):
+                # A carry out of the two low bits is lost when both registers are used.
+                is_safe = vector.known.trailing_zeros >= 2 or (scalar.known.umax | int(modifiers["offset"])) & 3 == 0
+                if scalar.bank == SCALAR and is_safe and scalar.known.is_nonnegative and vector.known.is_nonnegative:
+                    return Address("scratch", (vector,), (scalar,), modifiers)
+        return Address("scratch", (base,), ("off",), modifiers)
+
+
+def _frame_and_rest(g: Graph, base: Node) -> tuple[Node | None, Node]:
+    """The stack register that an address counts from, if it shows one, and what is added to it."""
+    if base.op == "frame":
+        return base.args[0], g.const(0)
+    if base.op == "add" and "pointer" in base.flags and base.args[0].op == "frame":
+        return base.args[0].args[0], base.args[1]
+    return None, base

@@ -1,0 +1,30 @@
+"""The d16 instructions, which load or store one half of a register."""
+
+from wavecc.lower.graph import Graph
+from wavecc.lower.guards import unclobbered
+from wavecc.lower.machine import machine
+from wavecc.lower.memory.deferred import data_position, loaded_bits, sources, stored_bits
+from wavecc.lower.nodes import WRITES, Node
+
+
+def load_into_half(g: Graph, load: Node, other_half: Node, suffix: str) -> Node | None:
+    """A narrow load again, keeping the other half of a register. With SRAM ECC it would be cleared instead."""
+    if not loaded_bits(load) or load.uses > 1 or load.effect == WRITES or not unclobbered(g, load):
+        return None
+    name = load.detail.name.replace("ushort", "short").replace("sshort", "short").replace("i16", "u16") + suffix
+    if name not in g.opcodes or (g.has("sramecc-support") and "sramecc" not in g.target.disabled):
+        return None
+    detail = load.detail._replace(name=name, keywords=(*load.detail.keywords, None))
+    return g.build("deferred", 32, (*load.args, other_half), load.flags, detail)
+
+
+def store_high_half(g: Graph, store: Node) -> Node | None:
+    name = f"{store.detail.name}_d16_hi"
+    if not stored_bits(store) or name not in g.opcodes:
+        return None
+    value = store.args[data_position(store)]
+    if value.op not in ("lshr", "ashr") or value.args[1].bits != 16 or value.width != 32:
+        return None
+    operands = sources(store)
+    operands[data_position(store) + bool(store.detail.keywords[0])] = value.args[0]
+    return machine(g, name, *operands, **dict(store.detail.modifiers))
