@@ -62,14 +62,14 @@ class GenericDialect(Dialect):
         return op in ("const", "undef")
 
     def translate(self, rule: Rule, guard: ast.expr | None, result: ast.expr) -> tuple[str, str, dict[str, object]]:
-        names: dict[str, object] = {}
+        names: dict[str, object] = {"machine": machine}
         for module in ("wavecc.lower.guards", *rule.modules):
             names |= vars(import_module(module))
         writer = _Writer(self.ops, names, rule)
         tests = [ast.unparse(writer.visit(guard))] if guard else []
         source = ast.unparse(writer.visit(result))
         tests[:0] = [f"{name!r} in cx.opcodes" for name in writer.instructions]
-        return " and ".join(f"({test})" for test in tests) or "True", source, names | {"machine": machine}
+        return " and ".join(f"({test})" for test in tests) or "True", source, names
 
 
 class _Writer(ast.NodeTransformer):

@@ -57,13 +57,20 @@ class Emitter:
             case "widen" | "modified":
                 return self.operand(node.args[0])
             case "slice":
-                whole = self.operand(node.args[0])
-                if isinstance(whole, Reg | Const | Undef):
-                    return whole.part(offset_of(node) // 32, self.size(node))
-                return whole
+                return self._part(node.args[0], offset_of(node) // 32, self.size(node))
             case "concat":
                 return self.register(node, self.bank(node))
         return self._results[node][0]
+
+    def _part(self, whole: Node, start: int, size: int) -> Operand:
+        """Selection can leave a concat under a slice, which then need not be assembled."""
+        position = 0
+        for part in whole.args if whole.op == "concat" else ():
+            if position <= start and start + size <= position + self.size(part):
+                return self._part(part, start - position, size)
+            position += self.size(part)
+        operand = self.operand(whole)
+        return operand.part(start, size) if isinstance(operand, Reg | Const | Undef) else operand
 
     def bank(self, node: Node) -> str:
         """The bank that has the node's value with no copy between banks."""

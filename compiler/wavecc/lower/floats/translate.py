@@ -1,11 +1,200 @@
 """Translates floating-point instructions and intrinsics."""
 
+from collections.abc import Callable
+from functools import partial, reduce
+
+from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
+from wavecc.ir.types import BFLOAT, DOUBLE, FLOAT, HALF, FloatType, StructType, Type
+from wavecc.lower.floats import conversions, functions
+from wavecc.lower.floats.nans import quieted
+from wavecc.lower.floats.ops import COMPARISONS, CONVERSIONS, PACKED
+from wavecc.lower.graph import Graph
+from wavecc.lower.integers.translate import in_pairs
+from wavecc.lower.nodes import Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 
+Flags = frozenset[str]
+# Gets the graph, the flags and one lane of each operand.
+Expansion = Callable[..., Node]
 
-def _lanewise(t: Translator, inst: Instruction) -> Lanes:
-    return t.each_lane(inst.args, lambda *args: t.g.make(inst.op, *args, flags=inst.flags))
+_ATTRIBUTE_FLAGS = {
+    "no-nans-fp-math": ("nnan",),
+    "no-infs-fp-math": ("ninf",),
+    "no-signed-zeros-fp-math": ("nsz",),
+}
+_SAME = ("fadd", "fmul", "fma", "fdiv", "sqrt", "minnum", "maxnum", "canonicalize", "floor", "ceil", "llvm_trunc", "rint")
+_RENAMED = {
+    **{name: name for name in (*_SAME, *COMPARISONS)},
+    "nearbyint": "rint",
+    "roundeven": "rint",
+    **{f"amdgcn_{name}": name for name in ("rcp", "rsq", "fract", "frexp_mant", "fmed3", "fmul_legacy")},
+    "amdgcn_sqrt": "approx_sqrt",
+    "amdgcn_exp2": "approx_exp2",
+    "amdgcn_log": "approx_log2",
+    "amdgcn_sin": "sin_turns",
+    "amdgcn_cos": "cos_turns",
+    "amdgcn_fmad_ftz": "fmad",
+}
+# Intrinsics that are one instruction. `{}` is the width of the first operand.
+_INSTRUCTIONS = {
+    **{f"cube{part}": f"v_cube{part}_f32" for part in ("id", "sc", "tc", "ma")},
+    **{name: f"v_{name}_f{{}}" for name in ("div_fixup", "trig_preop", "rcp_legacy", "rsq_legacy", "log_clamp")},
+    "fma_legacy": "v_fma_legacy_f32",
+}
+_PACKING_INSTRUCTIONS = {
+    "cvt_pkrtz": "v_cvt_pkrtz_f16_f32",
+    "cvt_pknorm_i16": "v_cvt_pknorm_i16_f32",
+    "cvt_pknorm_u16": "v_cvt_pknorm_u16_f32",
+    "cvt_pk_u8_f32": "v_cvt_pk_u8_f32",
+    "cvt_off_f32_i4": "v_cvt_off_f32_i4",
+    "fdot2": "v_dot2_f32_f16",
+}
 
 
-HANDLERS: dict[str, Handler] = dict.fromkeys(("fadd", "fmul", "fma"), _lanewise)
+def _format(type: Type) -> Type:
+    scalar = (type.fields[0] if isinstance(type, StructType) else type).scalar
+    if isinstance(scalar, FloatType) and scalar not in (HALF, BFLOAT, FLOAT, DOUBLE):
+        raise UnsupportedError(f"arithmetic on {scalar}")
+    return scalar
+
+
+def _flags(t: Translator, inst: Instruction) -> Flags:
+    """The instruction's flags, with those that the function's attributes and the options imply.
+
+    `ulp1` and `ulp2.5` say that !fpmath allows that error.
+    """
+    source = t.context.source
+    flags = set(inst.flags)
+    for attribute, implied in _ATTRIBUTE_FLAGS.items():
+        flags.update(implied if source.attributes.get(attribute) == "true" else ())
+    if t.context.options.fp_contract == "fast":
+        flags.add("contract")
+    if "fpmath" in inst.metadata:
+        text = source.module.metadata_operands(inst.metadata["fpmath"])[0].split()[1]
+        ulps = conversions.double_from_bits(int(text, 16)) if text.startswith("0x") else float(text)
+        flags.update(f"ulp{bound}" for bound in (1, 2.5) if ulps >= bound)
+    return frozenset(flags)
+
+
+def _columns(t: Translator, inst: Instruction) -> list[Lanes]:
+    """Each operand's lanes, with bfloat as float."""
+    return [
+        [conversions.from_bfloat(t.g, lane) if _format(arg.type) is BFLOAT else lane for lane in t.lanes(arg)]
+        for arg in inst.args
+    ]
+
+
+def _apply(t: Translator, inst: Instruction, expansion: Expansion, columns: list[Lanes]) -> list[Node]:
+    flags, count = _flags(t, inst), len(columns[0])
+    lanes = [expansion(t.g, flags, *(column[at % len(column)] for column in columns)) for at in range(count)]
+    return [conversions.to_bfloat(t.g, lane) for lane in lanes] if _format(inst.type) is BFLOAT else lanes
+
+
+def _expanded(expansion: Expansion) -> Handler:
+    return lambda t, inst: _apply(t, inst, expansion, _columns(t, inst))
+
+
+def _operation(op: str, t: Translator, inst: Instruction, columns: list[Lanes] | None = None) -> Lanes:
+    columns, paired = columns or _columns(t, inst), []
+    if op in PACKED and _format(inst.type) is HALF and t.g.has("vop3p"):
+        paired = in_pairs(t.g, f"pk_{op}", *columns, flags=_flags(t, inst))
+    rest: list[Lanes] = [column[len(paired) :] for column in columns]
+    return [*paired, *_apply(t, inst, lambda g, flags, *args: g.make(op, *args, flags=flags), rest)]
+
+
+def _subtract(t: Translator, inst: Instruction) -> Lanes:
+    first, second = _columns(t, inst)
+    return _operation("fadd", t, inst, [first, [t.g.make("fneg", lane) for lane in second]])
+
+
+def _multiply_add(t: Translator, inst: Instruction) -> Lanes:
+    def separate(g: Graph, flags: Flags, first: Node, second: Node, addend: Node) -> Node:
+        flags |= {"contract"} if t.context.options.fp_contract != "off" else set()
+        return g.make("fadd", g.make("fmul", first, second, flags=flags), addend, flags=flags)
+
+    if _format(inst.type) is HALF and t.g.has("vop3p") and len(t.lanes(inst.args[0])) > 1:
+        return _operation("fma", t, inst)
+    return _apply(t, inst, separate, _columns(t, inst))
+
+
+def _number_extreme(op: str, t: Translator, inst: Instruction) -> Lanes:
+    columns = _columns(t, inst)
+    if "nnan" not in _flags(t, inst):
+        columns = [[quieted(t.g, lane) for lane in column] for column in columns]
+    return _operation(op, t, inst, columns)
+
+
+def _sign_operation(t: Translator, inst: Instruction) -> Lanes:
+    """These only touch the top bit, so bfloat is as half."""
+    _format(inst.type)
+    return t.each_lane(inst.args, partial(t.g.make, inst.op))
+
+
+def _conversion(t: Translator, inst: Instruction) -> Lanes:
+    g, width, flags = t.g, t.lane_widths(inst.type)[0], _flags(t, inst)
+    (lanes,) = _columns(t, inst)
+    if _format(inst.type) is BFLOAT:
+        return [conversions.to_bfloat(g, conversions.to_odd_float(g, inst.op, lane)) for lane in lanes]
+    is_same = inst.op in ("fpext", "fptrunc") and lanes[0].width == width
+    if inst.op == "fptrunc" and _format(inst.args[0].type) is DOUBLE and width == 16 and "afn" not in flags:
+        lanes = [conversions.to_odd_float(g, inst.op, lane) for lane in lanes]
+    return lanes if is_same else [g.make(inst.op, lane, width=width, flags=flags) for lane in lanes]
+
+
+def _rounded_to_integer(expansion: Expansion) -> Handler:
+    def translate(t: Translator, inst: Instruction) -> Lanes:
+        width = t.lane_widths(inst.type)[0]
+        return [t.g.make("fptosi", lane, width=width) for lane in _apply(t, inst, expansion, _columns(t, inst))]
+
+    return translate
+
+
+def _frexp(t: Translator, inst: Instruction) -> Lanes:
+    width = t.lane_widths(inst.type)[-1]
+    exponents = [t.g.sext(t.g.make("frexp_exp", lane), width) for lane in _columns(t, inst)[0]]
+    return exponents if inst.op != "frexp" else [*_expanded(functions.fraction)(t, inst) or (), *exponents]
+
+
+def _class_test(t: Translator, inst: Instruction) -> Lanes:
+    return _apply(t, inst, lambda g, _, value, classes: g.make("fclass", value, classes), _columns(t, inst))
+
+
+def _instruction(op: str, name: str, t: Translator, inst: Instruction) -> Lanes:
+    args = [t.node(arg) for arg in inst.args]
+    clamp = args[-1].width == 1 and args.pop().bits == 1
+    detail = name.format(args[0].width) if op == "float_instruction" else (name, clamp)
+    return t.split(t.g.make(op, *args, width=sum(t.lane_widths(inst.type)), detail=detail), inst.type)
+
+
+def _reduction(op: str, t: Translator, inst: Instruction) -> Lanes:
+    """In order, which is right with or without `reassoc`."""
+    if _format(inst.type) is BFLOAT:
+        raise UnsupportedError("a reduction of bfloat")
+    lanes = [lane for column in _columns(t, inst) for lane in column]
+    return [reduce(partial(t.g.make, op, flags=_flags(t, inst)), lanes)]
+
+
+def _constant_comparison(t: Translator, inst: Instruction) -> Lanes:
+    return [t.g.const(inst.op == "fcmp_true", 1)] * len(t.lanes(inst.args[0]))
+
+
+HANDLERS: dict[str, Handler] = {
+    **{name: partial(_operation, op) for name, op in _RENAMED.items()},
+    **{name: _expanded(expansion) for name, expansion in functions.EXPANSIONS.items()},
+    **dict.fromkeys(("fneg", "fabs", "copysign"), _sign_operation),
+    **dict.fromkeys(CONVERSIONS, _conversion),
+    **dict.fromkeys(("fcmp_true", "fcmp_false"), _constant_comparison),
+    **dict.fromkeys(("frexp", "amdgcn_frexp_exp"), _frexp),
+    **dict.fromkeys(("is_fpclass", "amdgcn_class"), _class_test),
+    **dict.fromkeys(("lround", "llround"), _rounded_to_integer(functions.round_half_away)),
+    **dict.fromkeys(("lrint", "llrint"), _rounded_to_integer(lambda g, _, value: g.make("rint", value))),
+    **{f"amdgcn_{name}": partial(_instruction, "float_instruction", v) for name, v in _INSTRUCTIONS.items()},
+    **{f"amdgcn_{name}": partial(_instruction, "instruction", v) for name, v in _PACKING_INSTRUCTIONS.items()},
+    **{f"vector_reduce_{name}": partial(_reduction, name) for name in ("fadd", "fmul")},
+    **{f"vector_reduce_f{name}": partial(_reduction, f"{name}num") for name in ("min", "max")},
+    "fsub": _subtract,
+    "fmuladd": _multiply_add,
+    "minimumnum": partial(_number_extreme, "minnum"),
+    "maximumnum": partial(_number_extreme, "maxnum"),
+}

@@ -36,6 +36,13 @@ def has_carry_out(g: Graph, node: Node) -> bool:
     return (op, 1, args, frozenset(), None, None) in g.region.numbered
 
 
+def is_packed(bottom: Node, top: Node) -> bool:
+    """Whether packing two halves takes no instruction."""
+    if top.op in ("lshr", "ashr"):
+        return top.args[0] is bottom and top.args[1].bits == 16
+    return bottom.bits is not None and top.bits is not None
+
+
 def branch_inverted(g: Graph, branch: Node, condition: Node) -> Node:
     if_true, if_false, is_divergent = branch.detail
     return g.make("branch", condition, detail=(if_false, if_true, is_divergent))

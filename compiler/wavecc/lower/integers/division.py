@@ -6,6 +6,7 @@ too large, and integer arithmetic corrects it.
 
 from wavecc.analysis.known_bits import signed
 from wavecc.errors import UnsupportedError
+from wavecc.lower.floats.conversions import truncated_double
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import is_power_of_two, log2
 from wavecc.lower.nodes import Node, round_up
@@ -100,30 +101,21 @@ def _to_double(g: Graph, value: Node) -> Node:
     return result
 
 
-def _from_double(g: Graph, value: Node, bits: int, width: int) -> Node:
-    """A nonnegative double below 2**bits, rounded down. Three registers hold all that it has."""
-    count = round_up(bits) // 32
-    registers = [g.const(0)] * count
-    for index in reversed(range(max(count - 3, 0), count)):
-        scale = 2.0 ** (32 * index)
-        registers[index] = g.make("fptoui", g.make("fmul", value, 1 / scale) if index else value, width=32)
-        value = g.make("fma", g.make("uitofp", registers[index], width=64), -scale, value)
-    return g.zext(g.concat(registers), width)
-
-
-def _in_steps(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node, Node]:
-    denominator = _to_double(g, divisor)
+def reciprocal_from_below(g: Graph, denominator: Node) -> Node:
     reciprocal = g.make("rcp", denominator)
     for _ in range(2):
         error = g.make("fma", g.make("fneg", denominator), reciprocal, 1.0)
         reciprocal = g.make("fma", reciprocal, error, reciprocal)
-    reciprocal = g.make("fmul", reciprocal, DOUBLE_BIAS)
+    return g.make("fmul", reciprocal, DOUBLE_BIAS)
+
+
+def _in_steps(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node, Node]:
+    reciprocal = reciprocal_from_below(g, _to_double(g, divisor))
     quotient, remainder = g.const(0, dividend.width), dividend
     for quotient_bits in range(bits, 0, -BITS_PER_STEP):
         estimate = g.make("fmul", _to_double(g, remainder), reciprocal)
-        step, remainder = _with_remainder(
-            g, remainder, divisor, _from_double(g, estimate, quotient_bits, dividend.width)
-        )
+        step = g.zext(truncated_double(g, estimate, quotient_bits, most_registers=3), dividend.width)
+        remainder = _with_remainder(g, remainder, divisor, step)[1]
         quotient = g.make("add", quotient, step)
     return _corrected(g, quotient, remainder, divisor)
 

@@ -101,6 +101,18 @@ def _funnel_demanded(node: Node, wanted: int) -> Sequence[int]:
     return (-1, -1, 31) if amount is None else (wanted << amount % 32 >> 32, wanted << amount % 32, -1)
 
 
+def _merged_known(node: Node) -> KnownBits:
+    mask, first, second = (arg.known for arg in node.args)
+    return KnownBits(
+        32, mask.ones & first.zeros | mask.zeros & second.zeros, mask.ones & first.ones | mask.zeros & second.ones
+    )
+
+
+def _merged_demanded(node: Node, wanted: int) -> Sequence[int]:
+    mask = node.args[0].bits
+    return (wanted, wanted, wanted) if mask is None else (-1, wanted & mask, wanted & ~mask)
+
+
 def _product_known(node: Node, operand_bits: int = 32, shift: int = 0) -> KnownBits:
     first, second = (arg.known.trunc(operand_bits).zext(64) for arg in node.args[:2])
     product = known_bits.transfer("mul", 64, [first, second])
@@ -213,6 +225,10 @@ OPS: dict[str, Op] = {
         fold=partial(_fold_field, True),
         sign_bits=lambda node: 33 - ((node.args[2].bits or 0) % 32 or 32),
         demanded=_field_demanded,
+    ),
+    # The second operand's bits where the first has ones, and the third's elsewhere.
+    "bfi": Op(
+        fold=lambda _, mask, ones, zeros: mask & ones | ~mask & zeros, known=_merged_known, demanded=_merged_demanded
     ),
     # ctlz and cttz of a register as the hardware has them: -1 if no bit is set.
     "first_high_bit": Op(SCALAR, fold=partial(_bit_index, True), sign_bits=lambda node: 27),

@@ -1,0 +1,134 @@
+"""Conversions that the hardware lacks, from those that it has: between 32-bit integers, float and double."""
+
+import struct
+
+from wavecc.analysis.known_bits import low_mask
+from wavecc.errors import UnsupportedError
+from wavecc.lower.graph import Graph
+from wavecc.lower.guards import fits_signed, fits_unsigned, high, low
+from wavecc.lower.nodes import Node, round_up
+
+WIDEST_INTEGER = 1024
+
+
+def double_from_bits(bits: int) -> float:
+    return float(struct.unpack("<d", bits.to_bytes(8, "little"))[0])
+
+
+def resized(g: Graph, value: Node, width: int) -> Node:
+    """A float in another format."""
+    if value.width == width:
+        return value
+    return g.make("fpext" if width > value.width else "fptrunc", value, width=width)
+
+
+def from_bfloat(g: Graph, value: Node) -> Node:
+    return g.concat([g.const(0, 16), value])
+
+
+def to_bfloat(g: Graph, value: Node) -> Node:
+    if value.known.trailing_zeros >= 16:
+        return g.slice(value, 16, 16)
+    rounded = g.make("add", g.make("add", value, g.zext(g.slice(value, 16, 1))), 0x7FFF)
+    return g.slice(g.make("select", g.make("fcmp_uno", value, value), 0x7FC00000, rounded), 16, 16)
+
+
+def to_odd_float(g: Graph, op: str, value: Node) -> Node:
+    """Converts to float, rounding an inexact result to its odd neighbour, so that rounding again is harmless."""
+    if op.endswith("itofp"):
+        if value.width > 32:
+            raise UnsupportedError(f"conversion of i{value.width} to bfloat")
+        value = g.make(op, value, width=64)
+    if value.width < 64:
+        return resized(g, value, 32)
+    nearest = g.make("fptrunc", value, width=32)
+    magnitudes = g.make("fabs", g.make("fpext", nearest, width=64)), g.make("fabs", value)
+    toward_zero = g.make("subb", nearest, 0, g.make("fcmp_ogt", *magnitudes))
+    return g.make("or", toward_zero, g.zext(g.make("fcmp_one", *magnitudes)))
+
+
+def from_integer(g: Graph, node: Node) -> Node | None:
+    """None if an instruction does it."""
+    op, (value,), width = node.op, node.args, node.width
+    is_signed = op == "sitofp"
+    if value.width == 1:
+        return g.make("select", value, -1.0 if is_signed else 1.0, 0.0, width=width)
+    if value.width > WIDEST_INTEGER:
+        raise UnsupportedError(f"conversion of more than {WIDEST_INTEGER} bits")
+    fits = fits_signed if is_signed else fits_unsigned
+    extend = g.sext if is_signed else g.zext
+    if width == 16:
+        if g.has("16-bit-insts") and fits(16, value):
+            return None if value.width == 16 else g.make(op, extend(value, 16), width=16)
+        # Float is exact up to where half overflows.
+        return g.make("fptrunc", g.make(op, value, width=32), width=16)
+    if fits(32, value):
+        return None if value.width == 32 else g.make(op, extend(value, 32), width=width)
+    value = extend(value)
+    if value.width == 64 and width == 64:
+        halves = g.make(op, high(g, value), width=64), g.make("uitofp", low(g, value), width=64)
+        return g.make("fma", halves[0], 2.0**32, halves[1])
+    if is_signed:
+        return g.make("copysign", g.make("uitofp", g.make("abs", value), width=width), g.split(value)[-1])
+    return _from_wide_unsigned(g, value, width)
+
+
+def _from_wide_unsigned(g: Graph, value: Node, width: int) -> Node:
+    """Converts the leading `width` bits, with their last set if any bit below is, and scales the result."""
+    dropped = value.width - width
+    shift = g.zext(g.make("ctlz", g.slice(value, width, dropped)), 32)
+    normalized = g.make("shl", value, shift)
+    rest = g.slice(normalized, 0, dropped)
+    sticky = g.make("umin", rest, 1) if dropped == 32 else g.make("icmp_ne", rest, 0)
+    leading = g.make("or", g.slice(normalized, dropped, width), g.zext(sticky, width))
+    return g.make("ldexp", g.make("uitofp", leading, width=width), g.make("sub", dropped, shift))
+
+
+def truncated_double(g: Graph, value: Node, bits: int, most_registers: int = WIDEST_INTEGER) -> Node:
+    """The integer part of a nonnegative double below 2**bits, or its leading registers with zeros after them."""
+    count = round_up(bits) // 32
+    registers = [g.const(0)] * count
+    for index in reversed(range(max(count - most_registers, 0), count)):
+        scale = 2.0 ** (32 * index)
+        registers[index] = g.make("fptoui", g.make("fmul", value, 1 / scale) if index else value, width=32)
+        value = g.make("fma", g.make("uitofp", registers[index], width=64), -scale, value)
+    return g.concat(registers)
+
+
+def to_integer(g: Graph, node: Node) -> Node | None:
+    """None if an instruction does it."""
+    op, (value,), width = node.op, node.args, node.width
+    extend = g.sext if op == "fptosi" else g.zext
+    if value.width == 16:
+        if width <= 16 and g.has("16-bit-insts"):
+            return None if width == 16 else g.make(op, value, width=16)
+        return extend(g.make(op, resized(g, value, 32), width=32), width)
+    if width <= 32:
+        return None if width == 32 else g.make(op, value, width=32)
+    bits = min(width, 128 if value.width == 32 else WIDEST_INTEGER)
+    if op == "fptoui":
+        return g.zext(truncated_double(g, resized(g, value, 64), bits), width)
+    magnitude = g.zext(truncated_double(g, resized(g, g.make("fabs", value), 64), bits), round_up(width))
+    fill = g.sext(g.make("ashr", g.split(value)[-1], 31), magnitude.width)
+    return g.make("sub", g.make("xor", magnitude, fill), fill)
+
+
+def to_saturated_integer(g: Graph, node: Node) -> Node | None:
+    """The instructions saturate at 32 bits, and turn NaN into zero. None if that is all."""
+    (value,), width, is_signed = node.args, node.width, node.op == "fptosi_sat"
+    most = low_mask(width - is_signed)
+    least = ~most if is_signed else 0
+    if value.width == 16:
+        return g.make(node.op, resized(g, value, 32), width=width)
+    if width == 32:
+        return None
+    if width < 32:
+        whole = g.make(node.op, value, width=32)
+        return g.make("smin", g.make("smax", whole, least), most) if is_signed else g.make("umin", whole, most)
+    if width >= WIDEST_INTEGER:
+        raise UnsupportedError(f"saturating conversion to {width} bits")
+    value = resized(g, value, 64)
+    result = g.make(node.op.removesuffix("_sat"), value, width=width)
+    result = g.make("select", g.make("fcmp_oge", value, float(most + 1)), most, result)
+    result = g.make("select", g.make("fcmp_ole", value, float(least)), least, result)
+    return g.make("select", g.make("fcmp_uno", value, value), 0, result)

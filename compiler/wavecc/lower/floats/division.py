@@ -1,0 +1,194 @@
+"""Division and square root: correctly rounded, unless the flags allow less."""
+
+from functools import partial
+
+from wavecc.ir import floats
+from wavecc.ir.float_bits import is_denormal, is_finite, is_zero
+from wavecc.ir.types import float_format
+from wavecc.isa.constants import float_bits
+from wavecc.isa.table import opcodes
+from wavecc.lower.emit import Emitter
+from wavecc.lower.floats.conversions import resized
+from wavecc.lower.floats.functions import SMALLEST_NORMAL, fraction
+from wavecc.lower.floats.modes import flushes, keeps_denormals
+from wavecc.lower.graph import Graph
+from wavecc.lower.guards import high
+from wavecc.lower.machine import machine
+from wavecc.lower.nodes import PURE, VECTOR, Node
+from wavecc.mir.model import Instruction
+from wavecc.mir.operands import Const, Keyword, Mods, Operand, Reg
+
+_FLOAT_DENORMAL_FIELD = Keyword("hwreg(HW_REG_MODE, 4, 2)")
+_ZERO_OR_POSITIVE_INFINITY = 0x260
+
+
+def by_constant(g: Graph, node: Node) -> Node | None:
+    """A product, if the divisor's reciprocal is exact or the flags let it be rounded."""
+    dividend, divisor = node.args
+    format, bits = float_format(node.type), divisor.known.ones
+    inverse = floats.divide(format, float_bits(1.0, node.width), bits)
+    if any(
+        not is_finite(format, each) or is_zero(format, each) or is_denormal(format, each) for each in (bits, inverse)
+    ):
+        return None
+    if "arcp" in node.flags or not bits & (1 << format.fraction_bits) - 1:
+        return g.make("fmul", dividend, g.const(inverse, node.width), flags=node.flags)
+    return None
+
+
+def _signed_one(node: Node) -> bool:
+    return node.bits is not None and node.bits & node.mask >> 1 == float_bits(1.0, node.width)
+
+
+def _times_reciprocal(g: Graph, dividend: Node, divisor: Node, flags: frozenset[str]) -> Node:
+    if _signed_one(dividend):
+        return g.make("rcp", g.make("fneg", divisor) if dividend.known.is_negative else divisor)
+    return g.make("fmul", dividend, g.make("rcp", divisor), flags=flags)
+
+
+def divide(g: Graph, node: Node) -> Node | None:
+    """None where the correctly rounded sequence is needed. That stays one node until it is selected."""
+    (dividend, divisor), flags = node.args, node.flags
+    if node.width == 16:
+        return _divide_halves(g, dividend, divisor, flags)
+    if node.width == 64:
+        return _divide_doubles_roughly(g, dividend, divisor) if "afn" in flags else None
+    is_reciprocal = _signed_one(dividend) or "arcp" in flags
+    if "afn" in flags or ("ulp1" in flags and is_reciprocal and flushes(g, 32)):
+        return _times_reciprocal(g, dividend, divisor, flags)
+    if "ulp2.5" in flags and flushes(g, 32):
+        # The reciprocal of a huge divisor would be flushed.
+        scale = g.make("select", g.make("fcmp_ogt", g.make("fabs", divisor), 2.0**96), 2.0**-32, 1.0)
+        return g.make("fmul", scale, g.make("fmul", dividend, g.make("rcp", g.make("fmul", divisor, scale))))
+    if "ulp2.5" in flags or ("ulp1" in flags and _signed_one(dividend)):
+        # The instruction has no denormals, so it gets the mantissas alone.
+        mantissa, exponent = dividend, g.const(0)
+        if not _signed_one(dividend):
+            mantissa, exponent = fraction(g, flags, dividend), g.make("frexp_exp", dividend)
+        quotient = _times_reciprocal(g, mantissa, fraction(g, flags, divisor), flags)
+        return g.make("ldexp", quotient, g.make("sub", exponent, g.make("frexp_exp", divisor)))
+    return None
+
+
+def _divide_halves(g: Graph, dividend: Node, divisor: Node, flags: frozenset[str]) -> Node:
+    has_halves = g.has("16-bit-insts")
+    if has_halves and (_signed_one(dividend) or flags & {"afn", "arcp"}):
+        return _times_reciprocal(g, dividend, divisor, flags)
+    numerator, denominator = resized(g, dividend, 32), resized(g, divisor, 32)
+    reciprocal = g.make("rcp", denominator)
+    quotient = g.make("fmul", numerator, reciprocal)
+    if "afn" in flags:
+        return resized(g, quotient, 16)
+    # One correction makes the float quotient good enough to round again.
+    quotient = g.make("fma", g.make("fma", g.make("fneg", denominator), quotient, numerator), reciprocal, quotient)
+    if has_halves:
+        return g.make("float_instruction", resized(g, quotient, 16), divisor, dividend, detail="v_div_fixup_f16")
+    return resized(g, g.make("float_instruction", quotient, denominator, numerator, detail="v_div_fixup_f32"), 16)
+
+
+def _divide_doubles_roughly(g: Graph, dividend: Node, divisor: Node) -> Node:
+    reciprocal, negated = g.make("rcp", divisor), g.make("fneg", divisor)
+    for _ in range(2):
+        reciprocal = g.make("fma", g.make("fma", negated, reciprocal, 1.0), reciprocal, reciprocal)
+    quotient = g.make("fmul", dividend, reciprocal)
+    return g.make("fma", g.make("fma", negated, quotient, dividend), reciprocal, quotient)
+
+
+def exact_quotient(g: Graph, dividend: Node, divisor: Node) -> Node:
+    """Scales both operands out of harm's way, refines a reciprocal, and lets two instructions undo the scaling."""
+    suffix = f"f{dividend.width}"
+    # One of the last two sources must be the first, so they cannot take modifiers or be copied apart.
+    top, bottom = (
+        g.pseudo(_in_vgprs, each, width=each.width, effect=PURE, bank=VECTOR) for each in (dividend, divisor)
+    )
+    denominator = machine(g, f"v_div_scale_{suffix}", bottom, bottom, top)
+    numerator = machine(g, f"v_div_scale_{suffix}", top, bottom, top)
+    is_scaled = g.result(numerator, 1, 1)
+    if dividend.width == 64 and g.target.generation == 6:
+        # GFX6 reports this wrongly for double.
+        unchanged = [g.make("icmp_eq", high(g, a), high(g, b)) for a, b in ((numerator, top), (denominator, bottom))]
+        is_scaled = g.make("xor", *unchanged)
+    estimate = machine(g, f"v_rcp_{suffix}", denominator)
+    switches_mode = dividend.width == 32 and not keeps_denormals(g, 32)
+    refined = g.pseudo(
+        partial(_refine, switches_mode), numerator, denominator, estimate, width=top.width, effect=PURE, bank=VECTOR
+    )
+    quotient = machine(g, f"v_div_fmas_{suffix}", *(g.result(refined, i, top.width) for i in range(3)), is_scaled)
+    return machine(g, f"v_div_fixup_{suffix}", quotient, bottom, top)
+
+
+def _in_vgprs(emitter: Emitter, node: Node) -> list[Operand]:
+    return [emitter.register(node.args[0], "v")]
+
+
+def _refine(switches_mode: bool, emitter: Emitter, node: Node) -> list[Operand]:
+    """The quotient's last error, the reciprocal and the quotient. They need denormals, so nothing may come between."""
+    table, width = opcodes(emitter.target), node.width
+    numerator, denominator, reciprocal = (emitter.register(arg, "v") for arg in node.args)
+    negated, one = denominator._replace(mods=Mods(neg=True)), Const(float_bits(1.0, width), width // 32)
+
+    def compute(name: str, *sources: Operand) -> Reg:
+        result = emitter.function.new_register("v", width // 32)
+        emitter.add(Instruction(table[f"v_{name}_f{width}"], [result], list(sources)))
+        return result
+
+    restore = _enable_float_denormals(emitter) if switches_mode else None
+    for _ in range(width // 32):
+        reciprocal = compute("fma", compute("fma", negated, reciprocal, one), reciprocal, reciprocal)
+    quotient = compute("mul", numerator, reciprocal)
+    if width == 32:
+        quotient = compute("fma", compute("fma", negated, quotient, numerator), reciprocal, quotient)
+    error = compute("fma", negated, quotient, numerator)
+    if restore:
+        emitter.add(restore)
+    return [error, reciprocal, quotient]
+
+
+def _enable_float_denormals(emitter: Emitter) -> Instruction:
+    """Returns the instruction that switches back."""
+    table, attributes = opcodes(emitter.target), emitter.function.attributes
+    bits = emitter.function.launch.mode.bits >> 4
+    if any("dynamic" in attributes.get(f"denormal-fp-math{suffix}", "") for suffix in ("", "-f32")):
+        saved = emitter.function.new_register("s")
+        emitter.add(Instruction(table["s_getreg_b32"], [saved], [_FLOAT_DENORMAL_FIELD]))
+        restore = Instruction(table["s_setreg_b32"], [], [_FLOAT_DENORMAL_FIELD, saved])
+    elif "s_denorm_mode" in table:
+        emitter.add(Instruction(table["s_denorm_mode"], [], [Const(bits | 3)]))
+        return Instruction(table["s_denorm_mode"], [], [Const(bits)])
+    else:
+        restore = Instruction(table["s_setreg_imm32_b32"], [], [_FLOAT_DENORMAL_FIELD, Const(bits & 3)])
+    emitter.add(Instruction(table["s_setreg_imm32_b32"], [], [_FLOAT_DENORMAL_FIELD, Const(3)]))
+    return restore
+
+
+def square_root(g: Graph, node: Node) -> Node:
+    (value,), flags = node.args, node.flags
+    if node.width == 64:
+        return _double_square_root(g, value)
+    if node.width == 16 or "afn" in flags or ("ulp1" in flags and flushes(g, 32)):
+        return g.make("approx_sqrt", value, flags=flags)
+    # Scaling up keeps the operand, and the residuals below, out of the denormal range.
+    is_small = g.make("fcmp_olt", value, SMALLEST_NORMAL if "ulp1" in flags else 2.0**-64)
+    scaled = g.make("ldexp", value, g.make("select", is_small, 64, 0))
+    root = estimate = g.make("approx_sqrt", scaled)
+    if "ulp1" not in flags:
+        # The sign of x - r * (r ± ulp) tells on which side of the halfway point the true root is.
+        for step, test in ((-1, "fcmp_ole"), (1, "fcmp_ogt")):
+            neighbour = g.make("add", estimate, step)
+            residual = g.make("fma", g.make("fneg", neighbour), estimate, scaled)
+            root = g.make("select", g.make(test, residual, 0.0), neighbour, root)
+    return g.make("ldexp", root, g.make("select", is_small, -32, 0))
+
+
+def _double_square_root(g: Graph, value: Node) -> Node:
+    """Goldschmidt's iteration on the root and half its reciprocal, then two corrections of the root."""
+    is_small = g.make("fcmp_olt", value, 2.0**-767)
+    scaled = g.make("ldexp", value, g.make("select", is_small, 256, 0))
+    inverse = g.make("rsq", scaled)
+    root, half_inverse = g.make("fmul", scaled, inverse), g.make("fmul", inverse, 0.5)
+    error = g.make("fma", g.make("fneg", half_inverse), root, 0.5)
+    root, half_inverse = (g.make("fma", each, error, each) for each in (root, half_inverse))
+    for _ in range(2):
+        root = g.make("fma", g.make("fma", g.make("fneg", root), root, scaled), half_inverse, root)
+    root = g.make("ldexp", root, g.make("select", is_small, -128, 0))
+    return g.make("select", g.make("fclass", scaled, _ZERO_OR_POSITIVE_INFINITY), scaled, root)

@@ -1,0 +1,186 @@
+"""Mathematical functions, from the hardware's approximations. Each gets the graph, the flags and its operands."""
+
+import math
+from collections.abc import Callable
+from functools import partial, wraps
+
+from wavecc.errors import UnsupportedError
+from wavecc.ir.types import float_format
+from wavecc.isa.constants import float_bits
+from wavecc.lower.floats.conversions import double_from_bits, resized
+from wavecc.lower.floats.modes import flushes
+from wavecc.lower.graph import Graph
+from wavecc.lower.guards import fits_signed
+from wavecc.lower.integers.division import BITS_PER_STEP, reciprocal_from_below
+from wavecc.lower.nodes import Node
+
+Flags = frozenset[str]
+SMALLEST_NORMAL = 2.0**-126
+FINITE_CLASSES = 0x1F8
+
+
+def _in_float(function: Callable[..., Node]) -> Callable[..., Node]:
+    """Computes half in float, where no half is denormal. The hardware has no such functions of double."""
+
+    @wraps(function)
+    def compute(g: Graph, flags: Flags, *args: Node, **options: float) -> Node:
+        if args[0].width == 64:
+            raise UnsupportedError("this function of double needs a math library")
+        if args[0].width == 32:
+            return function(g, flags, *args, **options)
+        wide = function(g, flags | {"afn", "from_half"}, *(resized(g, arg, 32) for arg in args), **options)
+        return resized(g, wide, 16)
+
+    return compute
+
+
+def _ignores_denormals(g: Graph, flags: Flags) -> bool:
+    return "from_half" in flags or flushes(g, 32)
+
+
+def _split(number: float) -> tuple[float, float]:
+    """The nearest float, and what it lacks."""
+    bits = float_bits(number, 64)
+    leading = double_from_bits(bits + (1 << 28) >> 29 << 29)
+    return leading, number - leading
+
+
+def exp2(g: Graph, flags: Flags, value: Node) -> Node:
+    if value.width == 16 and g.has("16-bit-insts"):
+        return g.make("approx_exp2", value)
+    return _float_exp2(g, flags, value)
+
+
+@_in_float
+def _float_exp2(g: Graph, flags: Flags, value: Node) -> Node:
+    if _ignores_denormals(g, flags):
+        return g.make("approx_exp2", value)
+    # The instruction has no denormal results, so those are computed 2**64 times too large.
+    is_tiny = g.make("fcmp_olt", value, -126.0)
+    raised = g.make("approx_exp2", g.make("fadd", value, g.make("select", is_tiny, 64.0, 0.0)))
+    return g.make("ldexp", raised, g.make("select", is_tiny, -64, 0))
+
+
+def log2(g: Graph, flags: Flags, value: Node) -> Node:
+    if value.width == 16 and g.has("16-bit-insts"):
+        return g.make("approx_log2", value)
+    return _float_log2(g, flags, value)
+
+
+@_in_float
+def _float_log2(g: Graph, flags: Flags, value: Node) -> Node:
+    if _ignores_denormals(g, flags):
+        return g.make("approx_log2", value)
+    is_tiny = g.make("fcmp_olt", value, SMALLEST_NORMAL)
+    raised = g.make("approx_log2", g.make("ldexp", value, g.make("select", is_tiny, 32, 0)))
+    return g.make("fadd", raised, g.make("fneg", g.make("select", is_tiny, 32.0, 0.0)))
+
+
+@_in_float
+def exponential(g: Graph, flags: Flags, value: Node, base: float) -> Node:
+    if "afn" in flags:
+        return exp2(g, flags, g.make("fmul", value, math.log2(base)))
+    # The product's rounding error would be magnified, so it is kept, and added to the fraction.
+    leading, trailing = _split(math.log2(base))
+    product = g.make("fmul", value, leading)
+    error = g.make("fma", value, trailing, g.make("fma", value, leading, g.make("fneg", product)))
+    whole = g.make("rint", product)
+    fraction = g.make("fadd", g.make("fadd", product, g.make("fneg", whole)), error)
+    result = g.make("ldexp", g.make("approx_exp2", fraction), g.make("fptosi_sat", whole, width=32))
+    result = g.make("select", g.make("fcmp_olt", product, -160.0), 0.0, result)
+    return g.make("select", g.make("fcmp_ogt", product, 160.0), math.inf, result)
+
+
+@_in_float
+def logarithm(g: Graph, flags: Flags, value: Node, base: float) -> Node:
+    binary = log2(g, flags, value)
+    if "afn" in flags:
+        return g.make("fmul", binary, 1 / math.log2(base))
+    leading, trailing = _split(1 / math.log2(base))
+    result = g.make("fma", binary, leading, g.make("fmul", binary, trailing))
+    return g.make("select", g.make("fcmp_olt", g.make("fabs", binary), math.inf), result, binary)
+
+
+@_in_float
+def power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
+    """For a base that is not negative. The legacy product makes 0 * inf zero, so that x**0 and 1**y are 1."""
+    return exp2(g, flags, g.make("fmul_legacy", exponent, log2(g, flags, base)))
+
+
+def integer_power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
+    if exponent.bits is None:
+        magnitude = power(g, flags, g.make("fabs", base), g.make("sitofp", exponent, width=base.width))
+        return g.make("select", g.slice(exponent, 0, 1), g.make("copysign", magnitude, base), magnitude)
+    result, square, count = g.const(1.0, base.width), base, abs(exponent.known.smin)
+    for bit in range(count.bit_length()):
+        result = g.make("fmul", result, square, flags=flags) if count >> bit & 1 else result
+        square = g.make("fmul", square, square, flags=flags)
+    return g.make("fdiv", 1.0, result, flags=flags) if exponent.known.is_negative else result
+
+
+def _trigonometric(op: str, g: Graph, flags: Flags, angle: Node) -> Node:
+    if angle.width == 64:
+        raise UnsupportedError("this function of double needs a math library")
+    value = angle if g.has("16-bit-insts") else resized(g, angle, 32)
+    turns = g.make("fmul", value, 0.5 / math.pi)
+    return resized(g, g.make(op, g.make("fract", turns) if g.has("trig-reduced-range") else turns), angle.width)
+
+
+def round_half_away(g: Graph, flags: Flags, value: Node) -> Node:
+    """Adding just under a half carries into the integer part exactly when the fraction is at least a half."""
+    almost_half = g.const(float_bits(0.5, value.width) - 1, value.width)
+    return g.make("llvm_trunc", g.make("fadd", value, g.make("copysign", almost_half, value)))
+
+
+def _nan_extreme(op: str, g: Graph, flags: Flags, first: Node, second: Node) -> Node:
+    extreme = g.make(op, first, second, flags=flags)
+    return extreme if "nnan" in flags else g.make("select", g.make("fcmp_ord", first, second), extreme, math.nan)
+
+
+def scale(g: Graph, flags: Flags, value: Node, exponent: Node) -> Node:
+    if not fits_signed(32, exponent):
+        exponent = g.make("smin", g.make("smax", exponent, -1 << 31), (1 << 31) - 1)
+    return g.make("ldexp", value, g.sext(exponent, 32), flags=flags)
+
+
+def fraction(g: Graph, flags: Flags, value: Node) -> Node:
+    mantissa = g.make("frexp_mant", value)
+    if g.target.generation > 6:
+        return mantissa
+    return g.make("select", g.make("fclass", value, FINITE_CLASSES), mantissa, value)  # GFX6 makes NaN of infinity
+
+
+def remainder(g: Graph, flags: Flags, dividend: Node, divisor: Node) -> Node:
+    """Exact: in double, taking a multiple of a shorter format's divisor from the dividend never rounds."""
+    if "afn" in flags:
+        quotient = g.make("llvm_trunc", g.make("fdiv", dividend, divisor, flags=flags))
+        return g.make("fma", g.make("fneg", quotient), divisor, dividend)
+    if dividend.width == 64:
+        raise UnsupportedError("frem of double without the afn flag")
+    format = float_format(dividend.type)
+    rest, modulus = (resized(g, g.make("fabs", each), 64) for each in (dividend, divisor))
+    reciprocal = reciprocal_from_below(g, modulus)
+    for _ in range(2 * format.bias + format.precision - 1, 0, -BITS_PER_STEP):
+        rest = g.make("fma", g.make("fneg", g.make("llvm_trunc", g.make("fmul", rest, reciprocal))), modulus, rest)
+    rest = g.make("select", g.make("fcmp_oge", rest, modulus), g.make("fadd", rest, g.make("fneg", modulus)), rest)
+    result = g.make("copysign", resized(g, resized(g, rest, 32), dividend.width), dividend)
+    return g.make("select", g.make("fcmp_olt", g.make("fabs", dividend), g.make("fabs", divisor)), dividend, result)
+
+
+EXPANSIONS: dict[str, Callable[..., Node]] = {
+    "exp2": exp2,
+    "exp": partial(exponential, base=math.e),
+    "exp10": partial(exponential, base=10),
+    "log2": log2,
+    "log": partial(logarithm, base=math.e),
+    "log10": partial(logarithm, base=10),
+    "pow": power,
+    "powi": integer_power,
+    "sin": partial(_trigonometric, "sin_turns"),
+    "cos": partial(_trigonometric, "cos_turns"),
+    "round": round_half_away,
+    "minimum": partial(_nan_extreme, "minnum"),
+    "maximum": partial(_nan_extreme, "maxnum"),
+    "ldexp": scale,
+    "frem": remainder,
+}
