@@ -51,7 +51,7 @@ def dags(rng: random.Random, scale: int) -> Lines:
 def numeric(rng: random.Random, scale: int) -> Lines:
     checks, output = [], []
     for _ in range(1000 * scale):
-        base, step = rng.randrange(1 << 32), rng.randrange(64)
+        base, step = rng.randrange(1 << 32), rng.randrange(1000)
         checks += ["; CHECK: base 0x[[#%x,BASE:]]", f"; CHECK-NEXT: next 0x[[#BASE+mul({step},4)]]"]
         output += [f"base {base:#x}", f"next {base + 4 * step:#x}"]
     return checks, output

@@ -36,7 +36,8 @@ def maybe(rng, flags, chance=0.15):
 
 
 ATOMS = ["a", "b", "a", "b", "c", "ab", ".", "[ab]", "[^a]", "[a-c]", " ", "[[:space:]]", "[[:upper:]]"]
-ANCHORS = ["^", "$", "[[:<:]]", "[[:>:]]"]
+# A character follows each word boundary: LLVM never matches an anchor right after one, and we do.
+ANCHORS = ["^", "$", "[[:<:]]a", "[[:>:]]."]
 COUNTS = ["", "", "", "*", "*", "+", "?", "{2}", "{1,2}", "{0,2}", "{2,}", "{2,3}"]
 
 

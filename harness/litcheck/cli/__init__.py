@@ -1,5 +1,6 @@
 """The `litcheck` command: picks a subcommand and imports only that one."""
 
+import gc
 import sys
 
 _SUBCOMMANDS = {
@@ -47,6 +48,8 @@ def main(argv: list[str]) -> int:
 
 def console() -> int:
     """The entry point of the executable."""
+    if sys.argv[1:2] == ["filecheck"]:
+        gc.disable()  # Nearly all that it allocates lives until the process ends.
     try:
         return main(sys.argv[1:])
     except KeyboardInterrupt:

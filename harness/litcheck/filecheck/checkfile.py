@@ -5,7 +5,7 @@ from __future__ import annotations
 from litcheck.filecheck.directives import Directive, Kind, Scanner
 from litcheck.filecheck.options import Options
 from litcheck.filecheck.pattern_parser import BrokenPattern, PatternParser
-from litcheck.filecheck.patterns import EndPattern, Pattern, RegexPattern
+from litcheck.filecheck.patterns import EndPattern, Pattern, TemplatePattern
 from litcheck.filecheck.source import Problem, Problems, Refusal, Source, from_argument, problems_in
 from litcheck.filecheck.variables import Declarations, Values
 
@@ -26,14 +26,21 @@ class Step:
 
 
 class PlainLines:
-    """The plain -NEXT lines that follow `head`. Most generated checks are such, so they stay bare strings."""
+    """The plain -NEXT lines that follow `head`. Most generated checks are such, so they stay one string.
 
-    __slots__ = ("head", "lead", "texts")
+    `expected` has a newline and a space before each text, which is how indented input looks when it matches.
+    """
 
-    def __init__(self, head: Pattern, lead: str, texts: list[str]) -> None:
+    __slots__ = ("expected", "head", "lead")
+
+    def __init__(self, head: Pattern, lead: str, lines: str) -> None:
         self.head = head
         self.lead = lead
-        self.texts = texts
+        self.expected = lines.replace(f"\n{lead}", "\n ")
+
+    @property
+    def texts(self) -> list[str]:
+        return self.expected.split("\n ")[1:]
 
     def steps(self, first: int = 0) -> list[Step]:
         """The lines from number `first` as ordinary steps."""
@@ -110,7 +117,6 @@ class _Reader:
 
             define_all(options.defines, self.parser.declared, result.initial_values, bool(options.color))
         result.implicit_nots = [self.read_implicit_not(text) for text in options.implicit_check_not]
-        self.floating = result.implicit_nots.copy()
         unused = set(options.check_prefixes)
         try:
             for directive in self.scanner:
@@ -121,7 +127,7 @@ class _Reader:
         except Problem as error:
             raise self.refusal(error, self.source) from None
         self.require_prefixes(unused)
-        if self.floating:
+        if self.floating or result.implicit_nots:
             end = self.scanner.resting_place()
             self.add_step(EndPattern(Directive(options.check_prefixes[0], Kind.END, end, end), self.source, end, ""))
         return result
@@ -161,9 +167,9 @@ class _Reader:
             raise Problem(directive.start, f"found '{prefix}-{kind.name}' without previous '{prefix}: line")
         self.add_step(pattern)
         if kind is Kind.NEXT and type(pattern) is Pattern and self.gathers_plain_lines and not directive.literal:
-            lead, texts = self.scanner.take_plain_lines(directive)
-            if texts:
-                self.result.blocks[-1].steps.append(PlainLines(pattern, lead, texts))
+            lead, lines = self.scanner.take_plain_lines(directive)
+            if lines:
+                self.result.blocks[-1].steps.append(PlainLines(pattern, lead, lines))
 
     def text_of(self, directive: Directive) -> tuple[int, str]:
         position, text = directive.after, directive.rest
@@ -179,8 +185,10 @@ class _Reader:
         blocks = self.result.blocks
         if not blocks or blocks[-1].closing_label:
             blocks.append(Block())
-        blocks[-1].steps.append(Step(pattern, self.floating))
-        self.floating = self.result.implicit_nots.copy()
+        floating = self.result.implicit_nots
+        if self.floating:
+            floating, self.floating = floating + self.floating, []
+        blocks[-1].steps.append(Step(pattern, floating))
         if pattern.kind is Kind.LABEL:
             blocks[-1].closing_label = pattern
 
@@ -203,6 +211,7 @@ class _Reader:
 
 def _has_variables(pattern: Pattern) -> bool:
     """Numeric definitions do not count."""
-    if not isinstance(pattern, RegexPattern):
+    if not isinstance(pattern, TemplatePattern):
         return False
-    return bool(pattern.substitutions) or any(not number_format for *_, number_format in pattern.captures.values())
+    template = pattern.template
+    return bool(template.substitutions) or any(not number_format for *_, number_format in template.captures.values())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from litcheck.filecheck.directives import Kind
 from litcheck.filecheck.failure import Failure
 from litcheck.filecheck.messages import BOLD, paint
-from litcheck.filecheck.patterns import Pattern, RegexPattern, description
+from litcheck.filecheck.patterns import Pattern, TemplatePattern, description
 from litcheck.filecheck.source import Problems, readable
 
 MOST_CHECKS = 400
@@ -98,8 +98,8 @@ class _Comparison:
         try:
             bounds = pattern.search(self.subject, start, self.end, self.values)
         except Problems:
-            assert isinstance(pattern, RegexPattern)
-            bounds = pattern.with_wildcards(self.values).search(self.subject, start, self.end, self.values)
+            assert isinstance(pattern, TemplatePattern)
+            bounds = pattern.template.with_wildcards(self.values).search(self.subject, start, self.end, self.values)
         return bounds[0] if bounds else None
 
     def aligned(self) -> Iterator[Row]:

@@ -89,14 +89,14 @@ class Scanner:
                 yield directive
             at = self.position
 
-    def take_plain_lines(self, directive: Directive) -> tuple[str, list[str]]:
-        """Skips the lines right after `directive` that repeat it with plain text: their shared lead, and the texts."""
+    def take_plain_lines(self, directive: Directive) -> tuple[str, str]:
+        """Skips the lines right after `directive` that repeat it with plain text: their shared lead, and the lines."""
         text = self.text
         found = _PLAIN_LINES.match(text, text.rfind("\n", 0, directive.start) + 1)
         if not found or found.end(1) != directive.after + 1:
-            return "", []
+            return "", ""
         self.position = found.end()
-        return found[1], found[2].split("\n" + found[1])[1:]
+        return found[1], found[2]
 
     def resting_place(self) -> int:
         """Where LLVM stops reading: after the last directive, or after the last later word that holds a prefix."""
@@ -111,8 +111,7 @@ class Scanner:
         end = start + len(prefix)
         found = _SUFFIX.match(self.text, end)
         if prefix in self._comment_prefixes:
-            is_comment = found and self.text[end] == ":"
-            return Directive(prefix, Kind.COMMENT, start, end + 1, found[5]) if found and is_comment else None
+            return Directive(prefix, Kind.COMMENT, start, end + 1, found[5]) if found and found[0][0] == ":" else None
         if not found:
             return self._read_malformed(prefix, start)
         separator, name, count, modifiers, rest = found.groups()

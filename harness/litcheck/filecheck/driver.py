@@ -8,8 +8,7 @@ from functools import lru_cache
 from litcheck.filecheck.checkfile import CheckFile, read_check_file, reading_options
 from litcheck.filecheck.matcher import Matcher
 from litcheck.filecheck.options import Options, parse_options
-from litcheck.filecheck.patterns import Input
-from litcheck.filecheck.source import Refusal, Source, canonical, from_argument
+from litcheck.filecheck.source import Input, Refusal, Source, canonical, from_argument
 
 TYPE_CHECKING = False  # Importing `typing` would lengthen every start-up.
 if TYPE_CHECKING:

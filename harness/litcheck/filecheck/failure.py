@@ -7,8 +7,8 @@ from functools import cached_property
 
 from litcheck.filecheck.checkfile import PlainLines, Step
 from litcheck.filecheck.directives import Kind
-from litcheck.filecheck.patterns import Input, Pattern
-from litcheck.filecheck.source import readable
+from litcheck.filecheck.patterns import Pattern
+from litcheck.filecheck.source import Input, readable
 from litcheck.filecheck.variables import Values
 
 

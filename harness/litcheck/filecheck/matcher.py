@@ -8,15 +8,15 @@ from bisect import bisect_right
 from litcheck.filecheck.checkfile import Block, CheckFile, PlainLines, Step
 from litcheck.filecheck.directives import Kind
 from litcheck.filecheck.options import Options
-from litcheck.filecheck.patterns import Input, Pattern
-from litcheck.filecheck.source import Problems
+from litcheck.filecheck.patterns import Pattern
+from litcheck.filecheck.source import Input, Problems
 
 TYPE_CHECKING = False  # Importing `typing` would lengthen every start-up.
 if TYPE_CHECKING:
     from litcheck.filecheck.failure import Failure
     from litcheck.filecheck.report import Report
 
-_LINE_BREAKS_BEFORE = {Kind.SAME.value: 0, Kind.NEXT.value: 1, Kind.EMPTY.value: 1}
+_LINE_BOUND = (Kind.NEXT, Kind.SAME, Kind.EMPTY)
 
 
 class _Failed(Exception):
@@ -78,6 +78,8 @@ class Matcher:
 
     def run_plain_lines(self, lines: PlainLines, at: int, end: int) -> int:
         text = self.subject.text
+        if text.startswith(lines.expected, at, end):
+            return at + len(lines.expected)
         for index, expected in enumerate(lines.texts):
             found = text.find(expected, at, end)
             if found < 0 or ((gap := text[at:found]) != "\n " and count_line_breaks(gap) != 1):
@@ -93,10 +95,11 @@ class Matcher:
         first, last = self.expect(pattern, at, end)
         for repetition in range(2, pattern.directive.count + 1):
             last = self.expect(pattern, last, end, repetition)[1]
-        wanted = _LINE_BREAKS_BEFORE.get(pattern.kind._value_)
-        if wanted is not None and (breaks := count_line_breaks(self.subject.text[at:first])) != wanted:
-            self.report.wrong_line(pattern, at, first, last, breaks)
-            raise _Failed
+        if pattern.kind in _LINE_BOUND:
+            line_breaks = count_line_breaks(self.subject.text[at:first])
+            if line_breaks != (0 if pattern.kind is Kind.SAME else 1):
+                self.report.wrong_line(pattern, at, first, last, line_breaks)
+                raise _Failed
         if nots:
             self.exclude(nots, at, first)
         return last

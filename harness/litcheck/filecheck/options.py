@@ -100,7 +100,7 @@ class _Parser:
         self.dump_contexts: list[int] = []
 
     def parse(self, words: Iterator[str]) -> Options:
-        files = []
+        files: list[str] = []
         for word in words:
             if word == "--":
                 files += words

@@ -6,11 +6,12 @@ import re
 
 from litcheck.filecheck.directives import Directive, Kind
 from litcheck.filecheck.options import Options
-from litcheck.filecheck.patterns import EmptyLinePattern, Pattern, RegexPattern, StringUse
+from litcheck.filecheck.patterns import EmptyLinePattern, Pattern, TemplatePattern
 from litcheck.filecheck.posix import syntax
 from litcheck.filecheck.posix.brackets import RegexError
 from litcheck.filecheck.posix.nodes import CLOSE, OPEN, BackReference
 from litcheck.filecheck.source import Problem, Problems, Source
+from litcheck.filecheck.templates import StringUse, Template
 from litcheck.filecheck.variables import Declarations, read_name
 
 MOST_BACK_REFERENCES = 20
@@ -32,6 +33,7 @@ class PatternParser:
         self.options = options
         self.declared = declared
         self.keeps_spaces = options.strict_whitespace and options.match_full_lines
+        self.templates: dict[tuple[str, bool, int], Template] = {}
 
     def parse(self, directive: Directive, source: Source, position: int, text: str) -> Pattern:
         """`text` stands at `position` in `source`."""
@@ -44,21 +46,27 @@ class PatternParser:
         is_plain = directive.literal or not (whole_line or "[[" in text or "{{" in text)
         if is_plain and text and kind is not Kind.EMPTY:
             return Pattern(directive, source, position, text)
-        builder = _Builder(RegexPattern(directive, source, position, text), self.options, self.declared)
+        # A text that was read before reads the same, unless a numeric variable has been declared since.
+        key = (text, whole_line, len(self.declared.formats))
+        template = self.templates.get(key)
+        if template and kind is not Kind.EMPTY:
+            return TemplatePattern(directive, source, position, text, template)
+        template = Template(position)
+        pattern = TemplatePattern(directive, source, position, text, template)
         try:
-            builder.build(whole_line)
+            _Builder(pattern, self.options, self.declared).build(whole_line)
         except (Problem, Problems) as error:
-            nodes = builder.pattern.nodes
-            builder.pattern.is_void = not nodes or nodes[-1] is OPEN
-            raise BrokenPattern(error, builder.pattern) from None
-        return builder.pattern
+            template.is_void = not template.nodes or template.nodes[-1] is OPEN
+            raise BrokenPattern(error, pattern) from None
+        self.templates[key] = template
+        return pattern
 
 
 class _Builder:
-    __slots__ = ("declared", "group_of", "groups", "options", "pattern", "text")
-
-    def __init__(self, pattern: RegexPattern, options: Options, declared: Declarations) -> None:
+    def __init__(self, pattern: TemplatePattern, options: Options, declared: Declarations) -> None:
         self.pattern = pattern
+        self.template = pattern.template
+        self.nodes = pattern.template.nodes
         self.text = pattern.source.text
         self.options = options
         self.declared = declared
@@ -79,7 +87,7 @@ class _Builder:
             self.add_regex("$" if self.options.strict_whitespace else " *$", start)
 
     def add_pieces(self, at: int, end: int) -> None:
-        text, nodes = self.text, self.pattern.nodes
+        text, nodes = self.text, self.nodes
         while found := _BLOCK.search(text, at, end):
             start, after = found.span()
             if start > at:
@@ -105,7 +113,7 @@ class _Builder:
             self.open_group()
         self.add_regex(self.text[start:close], start)
         if grouped:
-            self.pattern.nodes.append(CLOSE)
+            self.nodes.append(CLOSE)
         return close + 2
 
     def add_variable_block(self, start: int, end: int) -> int:
@@ -144,56 +152,46 @@ class _Builder:
 
     def open_group(self) -> None:
         self.groups += 1
-        self.pattern.nodes.append(OPEN)
+        self.nodes.append(OPEN)
 
     def add_regex(self, source: str, position: int) -> None:
         try:
             regex = syntax.parse(source, self.options.ignore_case)
         except RegexError as error:
             raise Problem(position, f"invalid regex: {error}") from None
-        pattern = self.pattern
-        pattern.regexes.append((len(pattern.nodes), regex))
-        pattern.nodes += regex.nodes
+        self.template.add_regex(regex)
         self.groups += regex.groups
-        if not regex.is_flat:
-            pattern.is_flat = False
-            pattern.has_back_reference |= regex.has_back_reference
 
     def add_definition(self, name: str, position: int, regex: str) -> None:
         self.declared.declare_string(name, position)
-        nodes = self.pattern.nodes
-        first = len(nodes)
+        first = len(self.nodes)
         self.open_group()
         self.group_of[name] = self.groups
         if regex:
             self.add_regex(regex, position + len(name) + 1)
-        nodes.append(CLOSE)
-        self.pattern.captures[name] = (first, len(nodes), None)
+        self.nodes.append(CLOSE)
+        self.template.captures[name] = (first, len(self.nodes), None)
 
     def add_use(self, name: str, position: int) -> None:
-        pattern = self.pattern
         if name not in self.group_of:
-            pattern.substitutions.append((len(pattern.nodes), StringUse(name, position)))
-            pattern.nodes.append("")
+            self.template.add_substitution(StringUse(name, position))
             return
         if self.group_of[name] > MOST_BACK_REFERENCES:
             raise Problem(position, f"Can't back-reference more than {MOST_BACK_REFERENCES} variables")
-        pattern.nodes.append(BackReference(self.group_of[name]))
-        pattern.has_back_reference = True
+        self.nodes.append(BackReference(self.group_of[name]))
+        self.template.has_back_reference = True
 
     def add_numeric(self, start: int, end: int, legacy: bool) -> None:
         from litcheck.filecheck.numeric_blocks import NumericBlock
 
-        pattern = self.pattern
-        block = NumericBlock(self.text, start, end, self.declared, pattern.directive.line or None, legacy)
-        first = len(pattern.nodes)
+        block = NumericBlock(self.text, start, end, self.declared, self.pattern.directive.line or None, legacy)
+        first = len(self.nodes)
         if block.defines:
             self.open_group()
         if block.expression:
-            pattern.substitutions.append((len(pattern.nodes), block))
-            pattern.nodes.append("")
+            self.template.add_substitution(block)
         else:
             self.add_regex(block.format.wildcard, start)
         if block.defines:
-            pattern.nodes.append(CLOSE)
-            pattern.captures[block.defines] = (first, len(pattern.nodes), block.format)
+            self.nodes.append(CLOSE)
+            self.template.captures[block.defines] = (first, len(self.nodes), block.format)

@@ -9,7 +9,7 @@ from litcheck.filecheck.failure import Error
 from litcheck.filecheck.fuzzy import nearest_miss
 from litcheck.filecheck.messages import describe, diagnostic, escaped
 from litcheck.filecheck.options import Options
-from litcheck.filecheck.patterns import Pattern, RegexPattern, description
+from litcheck.filecheck.patterns import Pattern, TemplatePattern, description
 from litcheck.filecheck.source import Problems, Source
 from litcheck.filecheck.variables import Values
 
@@ -124,7 +124,7 @@ class Report:
 
     def _substitutions(self, pattern: Pattern, position: int) -> list[_Note]:
         notes = []
-        for _, substitution in pattern.substitutions if isinstance(pattern, RegexPattern) else ():
+        for _, substitution in pattern.template.substitutions if isinstance(pattern, TemplatePattern) else ():
             try:
                 value = _quoted(substitution.value(self.values))
             except Problems:
@@ -140,11 +140,11 @@ def _quoted(value: str) -> str:
 
 
 def _captures(pattern: Pattern, bounds: list[int]) -> list[_Note]:
-    if not isinstance(pattern, RegexPattern):
+    if not isinstance(pattern, TemplatePattern):
         return []
     ordered = sorted(
         (bounds[first], number_format is not None, name, bounds[last])
-        for name, (first, last, number_format) in pattern.captures.items()
+        for name, (first, last, number_format) in pattern.template.captures.items()
     )
     return [(first, last, f'captured var "{name}"') for first, _, name, last in ordered]
 

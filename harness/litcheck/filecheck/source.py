@@ -7,7 +7,10 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
+from litcheck.filecheck.posix.nodes import fold_case
+
 _BLOCK = 2048
+_PIECE = 1 << 18
 _SPACES = re.compile("  +")
 _LINE_BREAK = re.compile(r"[\r\n]|\Z")
 
@@ -23,20 +26,16 @@ def readable(text: str) -> str:
 
 def canonical(data: bytes, strict_whitespace: bool) -> str:
     """The text as FileCheck sees it: no CRLF and, unless strict, one space for each run of spaces and tabs."""
-    text = data.decode("latin-1")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
-    if strict_whitespace:
-        return text
-    text = text.replace("\t", " ")
-    # In pieces, because `re.sub` holds every fragment of its result at once.
     pieces = []
     start = 0
-    while start < len(text):
-        end = text.find("\n", start + (1 << 18)) + 1 or len(text)
-        pieces.append(_SPACES.sub(" ", text[start:end]))
+    while start < len(data):  # In pieces, so that no more than two copies of a large input exist at once.
+        end = data.find(b"\n", start + _PIECE) + 1 or len(data)
+        piece = data[start:end].decode("latin-1")
+        if "\r" in piece:
+            piece = piece.replace("\r\n", "\n")
+        pieces.append(piece if strict_whitespace else _SPACES.sub(" ", piece.replace("\t", " ")))
         start = end
-    del text
+    del data
     return "".join(pieces)
 
 
@@ -73,6 +72,16 @@ class Source:
     def line_around(self, position: int) -> str:
         end = next(_LINE_BREAK.finditer(self.text, position)).start()
         return self.text[position - self.column_of(position) + 1 : end]
+
+
+class Input:
+    """The text to check. `searched` is the same text, in lower case if case is ignored."""
+
+    def __init__(self, source: Source, ignore_case: bool) -> None:
+        self.source = source
+        self.text = source.text
+        self.ignore_case = ignore_case
+        self.searched = fold_case(source.text) if ignore_case else source.text
 
 
 class Problem(Exception):
