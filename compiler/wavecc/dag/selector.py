@@ -8,14 +8,14 @@ from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph
 from wavecc.lower.rulebook import rulebook
 from wavecc.lower.select import select
-from wavecc.lower.stages import assign_banks, combine, run_stages
+from wavecc.lower.stages import assign_banks, combine, plan_memory, run_stages
 
 # A node's bank follows from its operands as it is made, so one pass legalizes widths and operations for it.
 STAGES = (
     ("dag-build", Graph.count_uses),
-    ("dag-combine", combine),
+    ("dag-memory", plan_memory),
     ("dag-legalize", assign_banks),
-    ("dag-combine-legal", combine),
+    ("dag-combine", combine),
     ("dag-select", select),
     ("dag-schedule", schedule),
 )

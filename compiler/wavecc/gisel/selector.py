@@ -9,11 +9,11 @@ from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph
 from wavecc.lower.rulebook import rulebook
 from wavecc.lower.select import select
-from wavecc.lower.stages import assign_banks, combine, legalize, run_stages
+from wavecc.lower.stages import assign_banks, combine, legalize, plan_memory, run_stages
 
 STAGES = (
     ("irtranslator", Graph.count_uses),
-    ("prelegalizer-combiner", combine),
+    ("loadstore-opt", plan_memory),
     ("legalizer", legalize),
     ("postlegalizer-combiner", combine),
     ("regbankselect", assign_banks),

@@ -11,7 +11,7 @@ from wavecc.mir import model as mir
 from wavecc.options import Options
 
 if TYPE_CHECKING:
-    from wavecc.lower.abi import Abi
+    from wavecc.lower.abi.function import Abi
 
 
 @dataclass(eq=False)

@@ -12,7 +12,7 @@ from wavecc.ir.values import NO_FLAGS
 from wavecc.isa.constants import float_bits
 from wavecc.isa.table import opcodes
 from wavecc.lower.context import Context
-from wavecc.lower.nodes import PURE, READS, SCALAR, WRITES, Facts, Node, Op, round_up
+from wavecc.lower.nodes import PURE, READS, SCALAR, UNIFORM, WRITES, Facts, Node, Op, round_up
 from wavecc.mir.model import Block
 from wavecc.mir.operands import Operand
 
@@ -189,10 +189,11 @@ class Graph:
                 return self.const(known.ones, node.width)
             node.sign_bits = max(known.sign_bits, info.sign_bits(node)) if info.sign_bits else known.sign_bits
         bank = info.bank if isinstance(info.bank, int) else info.bank(self, node)
-        for arg in node.args:
-            if arg.bank > bank:
-                bank = arg.bank
-        node.bank = bank
+        if bank != UNIFORM:
+            for arg in node.args:
+                if arg.bank > bank:
+                    bank = arg.bank
+            node.bank = bank
         return self.apply(self.rules, node) or node
 
     def apply(self, rules: "RuleSet", node: Node) -> Node | None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SCALAR = 0
 VECTOR = 1  # in VGPRs, but the same in every lane
 DIVERGENT = 2
+UNIFORM = -1  # as an operation's bank: its result is SCALAR whatever its operands are
 
 # Effects.
 PURE = 0

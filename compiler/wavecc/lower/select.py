@@ -4,7 +4,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph, Region
 from wavecc.lower.modifiers import fold_modifiers
-from wavecc.lower.nodes import PURE, WRITES, Node
+from wavecc.lower.nodes import DIVERGENT, PURE, WRITES, Node
 from wavecc.mir.operands import Operand
 
 # These name registers or constants, or write their own machine IR. A rule may still take them.
@@ -64,6 +64,8 @@ def _inherit_facts(selected: Node, generic: Node) -> None:
     """Later blocks learn about a value from the node that computes it."""
     if selected.op == "machine" and selected.width == generic.width:
         selected.known, selected.sign_bits = generic.known, generic.sign_bits
+    if generic.bank != DIVERGENT and selected.bank == DIVERGENT:
+        selected.bank = generic.bank
 
 
 def _choose_needed(g: Graph, generic: dict[Region, list[Node]]) -> dict[Node, Node]:

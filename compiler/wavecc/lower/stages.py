@@ -10,13 +10,15 @@ from wavecc.lower.printer import print_graph
 Stage = tuple[str, Callable[[Graph], None]]
 
 
+def plan_memory(g: Graph) -> None:
+    g.count_uses()
+    merge_accesses(g)
+
+
 def combine(g: Graph) -> None:
     """Rules run as nodes are made. This adds what needs the whole graph: true use counts, and bits that none reads."""
     if g.context.options.optimize:
-        if g.is_legal:
-            simplify_demanded(g)
-        g.count_uses()
-        merge_accesses(g)
+        simplify_demanded(g)
 
 
 def legalize(g: Graph) -> None:

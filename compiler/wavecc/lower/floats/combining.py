@@ -29,7 +29,7 @@ def has_median(g: Graph, width: int) -> bool:
 
 
 def is_median(g: Graph, node: Node, value: Node, least: int, most: int) -> bool:
-    """Whether one v_med3 should hold a value between two bounds. In IEEE mode it sends a signalling NaN to the upper one."""
+    """Whether v_med3 should hold a value between two bounds. In IEEE mode it sends a signalling NaN to the top."""
     bounds = [g.const(bits, node.width) for bits in (least, most)]
     literals = sum(not inline(g, bound.known.ones, f"f{node.width}") for bound in bounds)
     if not has_median(g, node.width) or g.make("fcmp_ole", *bounds).bits != 1 or literals > 1:

@@ -10,7 +10,7 @@ _COMPUTE_CONVENTIONS = ("amdgpu_kernel", "amdgpu_gfx")
 
 
 def _denormal_bits(function: Function, format: FloatType) -> int:
-    """Bit 0 keeps denormal operands and bit 1 denormal results. The hardware only flushes to a zero of the same sign."""
+    """Bit 0 keeps denormal operands and bit 1 denormal results. The hardware flushes only by preserving signs."""
     mode = denormal_mode(function.attributes, format)
     return (mode.input != "preserve-sign") | (mode.output != "preserve-sign") << 1
 

@@ -23,7 +23,20 @@ _ATTRIBUTE_FLAGS = {
     "no-infs-fp-math": ("ninf",),
     "no-signed-zeros-fp-math": ("nsz",),
 }
-_SAME = ("fadd", "fmul", "fma", "fdiv", "sqrt", "minnum", "maxnum", "canonicalize", "floor", "ceil", "llvm_trunc", "rint")
+_SAME = (
+    "fadd",
+    "fmul",
+    "fma",
+    "fdiv",
+    "sqrt",
+    "minnum",
+    "maxnum",
+    "canonicalize",
+    "floor",
+    "ceil",
+    "llvm_trunc",
+    "rint",
+)
 _RENAMED = {
     **{name: name for name in (*_SAME, *COMPARISONS)},
     "nearbyint": "rint",
@@ -153,7 +166,8 @@ def _rounded_to_integer(expansion: Expansion) -> Handler:
 def _frexp(t: Translator, inst: Instruction) -> Lanes:
     width = t.lane_widths(inst.type)[-1]
     exponents = [t.g.sext(t.g.make("frexp_exp", lane), width) for lane in _columns(t, inst)[0]]
-    return exponents if inst.op != "frexp" else [*_expanded(functions.fraction)(t, inst) or (), *exponents]
+    fractions = _apply(t, inst, functions.fraction, _columns(t, inst)) if inst.op == "frexp" else []
+    return [*fractions, *exponents]
 
 
 def _class_test(t: Translator, inst: Instruction) -> Lanes:

@@ -98,5 +98,5 @@ def dot_product(g: Graph, node: Node) -> Node | None:
         is_whole = sorted(products) == list(range(0, 32, size)) and len(others) + len(products) == len(addends)
         if is_whole and len(others) <= 1 and g.has(name):
             first, second = (field.register for field in _factors(products[0]) or ())
-            return machine(g, name, first, second, *others or [0])
+            return machine(g, name, first, second, *(others or [g.const(0)]))
     return None
