@@ -1,17 +1,14 @@
-"""What a function's attributes say about its launch: the size of its work-group and its floating-point mode."""
+"""What a function's attributes promise about the size of its work-group."""
 
-from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.module import Function
-from wavecc.ir.types import DOUBLE, FLOAT
 from wavecc.isa.processors import Target
 from wavecc.lower.abi.convention import SHADERS
-from wavecc.mir.launch import Mode
 
 LARGEST_WORKGROUP = 1024
 
 
 def required_size(function: Function) -> list[int] | None:
-    node = function.metadata.get("reqd_work_group_size")
+    node = dict(function.metadata).get("reqd_work_group_size")
     sizes = [int(operand.split()[-1]) for operand in function.module.metadata_operands(node)] if node else []
     return sizes if len(sizes) == 3 else None
 
@@ -26,12 +23,3 @@ def max_workgroup_size(function: Function, target: Target) -> int:
 def max_workitem_id(function: Function, target: Target, dimension: int) -> int:
     required = required_size(function)
     return (required[dimension] if required else max_workgroup_size(function, target)) - 1
-
-
-def float_mode(function: Function) -> Mode:
-    attributes, bits = function.attributes, 0
-    for shift, format in ((4, FLOAT), (6, DOUBLE)):
-        mode = denormal_mode(attributes, format)
-        bits |= ((mode.input != "preserve-sign") | (mode.output != "preserve-sign") << 1) << shift
-    is_ieee = attributes.get("amdgpu-ieee", "false" if function.calling_convention in SHADERS else "true") == "true"
-    return Mode(bits, is_ieee, attributes.get("amdgpu-dx10-clamp", "true") == "true")

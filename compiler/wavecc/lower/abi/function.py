@@ -10,7 +10,7 @@ from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.module import Function
 from wavecc.isa.registers import sgpr_alignment
 from wavecc.lower.abi import inputs, kernels
-from wavecc.lower.abi.attributes import float_mode, max_workgroup_size, max_workitem_id
+from wavecc.lower.abi.attributes import max_workgroup_size, max_workitem_id
 from wavecc.lower.abi.convention import (
     KERNELS,
     SHADERS,
@@ -23,6 +23,7 @@ from wavecc.lower.abi.convention import (
 from wavecc.lower.abi.scratch import Scratch
 from wavecc.lower.abi.values import facts_of, from_registers
 from wavecc.lower.context import Context
+from wavecc.lower.floats.modes import mode_of
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import Access, load
 from wavecc.lower.memory.clobbers import unwritten_loads
@@ -54,7 +55,7 @@ class Abi:
             call.callee.name if isinstance(call.callee, Function) else "" for call in inputs.calls(source)
         }
         machine.launch.max_workgroup_size = max_workgroup_size(source, self.target)
-        machine.launch.mode = float_mode(source)
+        machine.launch.mode = mode_of(source)
         machine.has_calls = bool(machine.launch.callees)
         self.lds = LdsLayout(source, self.target, machine.has_calls)
         machine.launch.lds_bytes = self.lds.size

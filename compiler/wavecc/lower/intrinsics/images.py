@@ -15,7 +15,10 @@ from wavecc.mir.model import Modifier
 
 _DIMENSIONS = {
     **{name: name.upper() for name in ("1d", "2d", "3d", "cube")},
-    "1darray": "1D_ARRAY", "2darray": "2D_ARRAY", "2dmsaa": "2D_MSAA", "2darraymsaa": "2D_MSAA_ARRAY",
+    "1darray": "1D_ARRAY",
+    "2darray": "2D_ARRAY",
+    "2dmsaa": "2D_MSAA",
+    "2darraymsaa": "2D_MSAA_ARRAY",
 }
 _SAMPLING = [
     *map("".join, product(["sample"], ["", "_c"], ["", "_cl", "_d", "_d_cl", "_l", "_b", "_b_cl", "_lz"], ["", "_o"])),

@@ -93,9 +93,9 @@ class Addresser:
         g, allowed = self.g, scalar_offsets(self.target)
         family = "s_buffer" if base.width == 128 else "s"
         scalar, index = self._scalar_and_index(base) or (base, None)
-        if index and index.known.trailing_zeros >= 2 and offset % 4 == 0:
-            if offset == 0 or (offset in allowed and self.target.generation >= 9):
-                return Address(family, (scalar, index), (), {"offset": offset})
+        takes_both = offset == 0 or (offset in allowed[::4] and self.target.generation >= 9)
+        if index and index.known.trailing_zeros >= 2 and takes_both:
+            return Address(family, (scalar, index), (), {"offset": offset})
         if offset % 4 == 0 and offset in _UNSIGNED and offset not in allowed:
             return Address(family, (base, instruction(g, "s_mov_b32", offset, width=32)), (), {})
         anchor = self._anchor(base, offset, lowest, allowed[::4])

@@ -81,7 +81,7 @@ class _Copy(Editor):
             ends = [end if end.type is PTR else self.emit("addrspacecast", PTR, end) for end in ends]
         done = self.split("memmove.done")
         upwards, downwards = self.new_block("memmove.forwards"), self.new_block("memmove.backwards")
-        self.branch(self.compare("icmp_ult", *ends), downwards, upwards)
+        self.branch(self.compare("icmp_ult", ends[0], ends[1]), downwards, upwards)
         self.move_to(upwards)
         self.forwards()
         self.jump(done)

@@ -50,7 +50,7 @@ def translate_offset(t: Translator, gep: Instruction) -> Lanes:
             varying = g.make("add", varying, g.make("mul", rest, stride))
             moved += number * stride
         if pointer.bits is not None and terms:
-            pointer, moved = varying, moved + pointer.bits
+            pointer, moved = varying, moved + pointer.known.ones
         elif terms:
             pointer = g.make("add", pointer, varying, flags=_POINTER)
         return g.make("add", pointer, fixed + moved, flags=_INBOUNDS if is_in_order and not moved else NO_FLAGS)
