@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from wavecc.errors import UnsupportedError
 from wavecc.ir.interning import Interned, InternedByMembers
 from wavecc.ir.types import (
     I1,
@@ -15,11 +16,14 @@ from wavecc.ir.types import (
 )
 from wavecc.ir.values import NO_FLAGS, Value
 
+MAX_LANES = 1 << 20  # a constant vector is held lane by lane
+
 
 class Constant(Value):
     """Anything that is not an argument or an instruction, the addresses of globals included."""
 
     args: Sequence["Constant"]
+    expression_size = 0  # the operations in the largest expression within, as printed
 
     def __init__(self, op: str, type: Type, args: Sequence["Constant"] = ()) -> None:
         self.op = op
@@ -71,6 +75,7 @@ class Aggregate(Constant, metaclass=InternedByMembers):
 
     def __init__(self, type: Type, members: tuple[Constant, ...], /) -> None:
         super().__init__("aggregate", type, members)
+        self.expression_size = max([member.expression_size for member in members], default=0)
 
 
 class Splat(Constant, metaclass=Interned):
@@ -78,6 +83,7 @@ class Splat(Constant, metaclass=Interned):
 
     def __init__(self, type: Type, element: Constant, /) -> None:
         super().__init__("splat", type, (element,))
+        self.expression_size = element.expression_size
 
 
 class ConstExpr(Constant, metaclass=InternedByMembers):
@@ -89,6 +95,7 @@ class ConstExpr(Constant, metaclass=InternedByMembers):
         super().__init__(op, type, args)
         self.flags = flags
         self.source_type = source_type
+        self.expression_size = 1 + sum(arg.expression_size for arg in args)
 
 
 class Verbatim(Constant, metaclass=Interned):
@@ -129,7 +136,9 @@ def is_zero(value: Value) -> bool:
     """Whether every bit is zero."""
     if isinstance(value, Const):
         return value.bits == 0
-    return isinstance(value, Constant) and value is zero(value.type)
+    if isinstance(value, Aggregate | Splat):
+        return isinstance(value.type, VectorType) and all(map(is_zero, value.args))
+    return isinstance(value, Zero)
 
 
 def splat(type: Type, element: Constant) -> Constant:
@@ -138,6 +147,8 @@ def splat(type: Type, element: Constant) -> Constant:
         return element
     if isinstance(element, Poison | Undef):
         return element.__class__(type)
+    if type.count > MAX_LANES and not type.scalable:
+        raise UnsupportedError(f"a constant of type {type} has more than {MAX_LANES} lanes")
     return Splat(type, element) if type.scalable else Aggregate(type, (element,) * type.count)
 
 

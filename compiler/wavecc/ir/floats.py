@@ -37,7 +37,10 @@ _ORDERED = {"eq": EQUAL, "gt": GREATER, "ge": GREATER | EQUAL, "lt": LESS, "le":
 PREDICATES = {
     **{f"fcmp_o{name}": relations for name, relations in _ORDERED.items()},
     **{f"fcmp_u{name}": relations | UNORDERED for name, relations in _ORDERED.items()},
-    "fcmp_false": 0, "fcmp_ord": EQUAL | GREATER | LESS, "fcmp_uno": UNORDERED, "fcmp_true": 15,
+    "fcmp_false": 0,
+    "fcmp_ord": EQUAL | GREATER | LESS,
+    "fcmp_uno": UNORDERED,
+    "fcmp_true": 15,
 }
 ROUNDING_OF: dict[str, Rounding] = {
     "floor": "downward",

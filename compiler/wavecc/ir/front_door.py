@@ -6,7 +6,7 @@ from typing import Any
 
 from wavecc.errors import CompileError
 
-MAX_NESTING = 200
+MAX_NESTING = 100
 _TARGET_LINE = r'^[ \t]*target[ \t]+{}[ \t]*=[ \t]*"([^"]*)"'
 _BITCODE_MAGIC = b"BC\xc0\xde"
 

@@ -50,16 +50,6 @@ class DataLayout:
         """The width of the offsets that getelementptr adds."""
         return self._pointer(address_space)[2]
 
-    def has_fixed_size(self, type: Type) -> bool:
-        """False for opaque and target types, functions, and anything that holds a scalable vector."""
-        if isinstance(type, ArrayType):
-            return self.has_fixed_size(type.element)
-        if isinstance(type, StructType):
-            return all(map(self.has_fixed_size, type.fields))
-        return (
-            not type.scalable if isinstance(type, VectorType) else isinstance(type, IntType | FloatType | PointerType)
-        )
-
     def size_in_bits(self, type: Type) -> int:
         if isinstance(type, IntType | FloatType):
             return type.width

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.body_reader import BodyReader
 from wavecc.ir.constant_text import escape
@@ -20,7 +21,10 @@ _AFTER_PARAMETERS = re.compile(rf"((?: \w*unnamed_addr)?(?: addrspace\(\d+\))?)(
 
 def read_module(source: str | bytes, name: str = "<stdin>", triple: str = "", layout: str = "") -> Module:
     """Read IR as text or bitcode. `triple` and `layout` override the module's. Bad input raises `CompileError`."""
-    return _ModuleReader(name).read(canonical_text(source, name, triple, layout))
+    try:
+        return _ModuleReader(name).read(canonical_text(source, name, triple, layout))
+    except UnsupportedError as error:
+        raise UnsupportedError(f"{name}: error: {error}") from None
 
 
 class _ModuleReader:

@@ -22,6 +22,7 @@ from wavecc.ir.constants import (
     zero,
 )
 from wavecc.ir.float_text import read_float
+from wavecc.ir.front_door import MAX_NESTING
 from wavecc.ir.module import Global
 from wavecc.ir.types import FloatType, IntType, Type
 from wavecc.ir.values import FAST_MATH_FLAGS, NO_FLAGS
@@ -57,6 +58,7 @@ class Tokens:
         self.type_bodies = type_bodies
         self._types: dict[str, Type] = {type.text: type for type in _SIMPLE_TYPES}
         self._scalars: dict[tuple[Type, str], Constant] = {}
+        self._open_types = 0
         self.rest: list[str] = []  # reversed, above an empty token that marks the end
 
     def start(self, line: str) -> None:
@@ -110,6 +112,15 @@ class Tokens:
         return self._types.get(token) or self._new_type(token)
 
     def _new_type(self, token: str) -> Type:
+        """Named types can nest deeper than any line's brackets do."""
+        self._open_types += 1
+        type = self._build_type(token) if self._open_types <= MAX_NESTING else None
+        self._open_types -= 1
+        if type is None or type.depth > MAX_NESTING:
+            raise UnsupportedError(f"types nest more than {MAX_NESTING} deep")
+        return type
+
+    def _build_type(self, token: str) -> Type:
         if token in ("<", "["):
             return self._sequence_type(token)
         if token in ("{", "<{"):

@@ -5,6 +5,8 @@ from wavecc.ir.interning import Interned
 
 class Type(metaclass=Interned):
     text: str
+    depth = 0  # how deep its members nest
+    has_fixed_size = True  # not so for opaque types, functions, and whatever holds a scalable vector
 
     def __str__(self) -> str:
         return self.text
@@ -20,6 +22,8 @@ class Type(metaclass=Interned):
 
 class OpaqueType(Type):
     """A type with no structure that we model: void, label, metadata, token, target types, opaque structs."""
+
+    has_fixed_size = False
 
     def __init__(self, text: str, /) -> None:
         self.text = text
@@ -75,6 +79,7 @@ class ScalableVectorType(VectorType):
     """A vector of `vscale * count` elements."""
 
     scalable = True
+    has_fixed_size = False
 
 
 class ArrayType(Type):
@@ -83,6 +88,8 @@ class ArrayType(Type):
     def __init__(self, count: int, element: Type, /) -> None:
         self.count = count
         self.element = element
+        self.depth = element.depth + 1
+        self.has_fixed_size = element.has_fixed_size
         self.text = f"[{count} x {element}]"
 
 
@@ -94,11 +101,15 @@ class StructType(Type):
     def __init__(self, fields: tuple[Type, ...], packed: bool, name: str, /) -> None:
         self.fields = fields
         self.packed = packed
+        self.depth = max((field.depth for field in fields), default=0) + 1
+        self.has_fixed_size = all(field.has_fixed_size for field in fields)
         body = f"{{ {', '.join(map(str, fields))} }}" if fields else "{}"
         self.text = name or (f"<{body}>" if packed else body)
 
 
 class FunctionType(Type):
+    has_fixed_size = False
+
     def __init__(self, result: Type, parameters: tuple[Type, ...], variadic: bool, /) -> None:
         self.result = result
         self.parameters = parameters

@@ -21,11 +21,14 @@ from wavecc.simplify.fold.getelementptr import fold_getelementptr
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
 from wavecc.simplify.fold.loads import fold_load
 
+# Arithmetic on addresses nests. Past this size it stays as instructions, which share their operands.
+MAX_EXPRESSION_SIZE = 64
+
 
 def fold(instruction: Instruction, args: Sequence[Value] | None = None) -> Constant | None:
     """The instruction's value if its operands were `args`, which default to its own; None if that is no constant."""
     operands = instruction.args if args is None else args
-    if not _all_constant(operands):
+    if not _are_foldable(operands):
         return None
     function = instruction.function
     if instruction.callee is not None:
@@ -50,7 +53,7 @@ def fold_operation(
 
     `flags` change nothing: they can only make a result poison, and any value may stand for poison.
     """
-    if not _all_constant(args):
+    if not _are_foldable(args):
         return None
     layout = function.module.layout
     if op in INTEGER_BINARY:
@@ -70,5 +73,8 @@ def fold_operation(
     return fold_intrinsic(op, type, args, function)
 
 
-def _all_constant(values: Sequence[Value]) -> TypeGuard[Sequence[Constant]]:
-    return all(isinstance(value, Constant) for value in values)
+def _are_foldable(values: Sequence[Value]) -> TypeGuard[Sequence[Constant]]:
+    for value in values:
+        if not isinstance(value, Constant) or value.expression_size > MAX_EXPRESSION_SIZE:
+            return False
+    return True

@@ -27,7 +27,7 @@ def indexed_offset(source_type: Type, indices: Sequence[Value], layout: DataLayo
         index = splat_element(value)
         if not isinstance(index, Const):
             return None
-        if index.bits and not layout.has_fixed_size(type):
+        if index.bits and not type.has_fixed_size:
             return None
         if position == 0:
             offset = index.bits and index.signed * layout.alloc_size(type)
@@ -58,7 +58,7 @@ def known_alignment(symbol: Global, layout: DataLayout) -> int:
     if isinstance(symbol, Function):
         kind, stated = layout.function_pointer_alignment[:1], int(layout.function_pointer_alignment[1:] or 8) // 8
         return max(stated, symbol.align if kind == "n" else 1)
-    if symbol.is_alias or not (symbol.align or layout.has_fixed_size(symbol.value_type)):
+    if symbol.is_alias or not (symbol.align or symbol.value_type.has_fixed_size):
         return 1
     return symbol.align or layout.alignment(symbol.value_type)
 
@@ -77,7 +77,7 @@ def has_unique_address(symbol: Value, layout: DataLayout) -> bool:
         return False
     if isinstance(symbol, Function):
         return "unnamed_addr" not in symbol.qualifiers.split()
-    if "unnamed_addr" in symbol.keywords or not layout.has_fixed_size(symbol.value_type):
+    if "unnamed_addr" in symbol.keywords or not symbol.value_type.has_fixed_size:
         return False
     return layout.size_in_bits(symbol.value_type) > 0
 

@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 
 from wavecc.ir import float_bits, floats
-from wavecc.ir.constants import Const, Constant, Poison, Verbatim
+from wavecc.ir.constants import Const, Constant, Verbatim
 from wavecc.ir.float_bits import ROUNDINGS
 from wavecc.ir.types import I1, FloatType, Type, float_format
 from wavecc.simplify.fold.lanes import bits_of
 
 PREFIX = "experimental_constrained_"
 _ARITHMETIC = ("fadd", "fsub", "fmul", "fdiv", "frem", "fma", "fmuladd")
-_TO_INTEGRAL = ("floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyint")
+_TO_INTEGRAL = ("floor", "ceil", "trunc", "round", "rint", "nearbyint")
 
 
 def fold_constrained(op: str, type: Type, *args: Constant) -> Constant | None:
     name = op.removeprefix(PREFIX)
     settings = [arg.text[2:-1] for arg in args if isinstance(arg, Verbatim)]
-    if name in _ARITHMETIC and any(isinstance(arg, Poison) for arg in args):
-        return Poison(type)
     operands = bits_of(args[: -len(settings)])
     if operands is None or not isinstance(args[0].type, FloatType):
         return None

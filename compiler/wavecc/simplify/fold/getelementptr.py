@@ -24,7 +24,7 @@ def fold_getelementptr(
         return Poison(type)
     if isinstance(base, Undef):
         return Undef(type)
-    is_sized = layout.has_fixed_size(source_type)
+    is_sized = source_type.has_fixed_size
     if is_sized and base.type is type and len(indices) == 1 and layout.alloc_size(source_type) == 0:
         return base
     if all(is_zero(index) or isinstance(index, UNDEFINED) for index in indices):
@@ -133,4 +133,4 @@ def _known_size(base: Constant, layout: DataLayout) -> int:
     """The bytes that are sure to exist at a global variable, or -1."""
     if not isinstance(base, Global) or isinstance(base, Function) or base.is_alias or "extern_weak" in base.keywords:
         return -1
-    return (layout.has_fixed_size(base.value_type) and layout.store_size(base.value_type)) or -1
+    return (base.value_type.has_fixed_size and layout.store_size(base.value_type)) or -1

@@ -29,8 +29,6 @@ def _with_undef(op: str, type: Type, *args: Constant) -> Constant | None:
     saturated |= {"uadd_sat": -1, "sadd_sat": -1, "usub_sat": 0, "ssub_sat": 0}
     if op in saturated:
         return Undef(type) if args[0] is args[1] else integer(type, saturated[op])
-    if op in ("ucmp", "scmp"):
-        return None
     if op in ("bswap", "bitreverse"):
         return Undef(type)
     if op in ("ctlz", "cttz", "abs") and not is_zero(args[1]):

@@ -34,7 +34,7 @@ def evaluate(name: str, type: Type, *args: Const) -> Constant | None:
         return None
     bits = [arg.bits for arg in args]
     numbers = [float_bits.to_python(format, operand) for operand in bits]
-    if len(numbers) == 1 and not math.isfinite(numbers[0]):
+    if (len(numbers) == 1 and not math.isfinite(numbers[0])) or _signals(format, args):
         return None
     try:
         result = _INEXACT[name](*numbers)
@@ -44,6 +44,10 @@ def evaluate(name: str, type: Type, *args: Const) -> Constant | None:
     if vanished or 0 < abs(result) < sys.float_info.min:
         return None
     return Const(type, floats.nan_result(format, *bits) if result != result else float_bits.from_python(format, result))
+
+
+def _signals(format: FloatType, args: Sequence[Const]) -> bool:
+    return any(float_bits.is_signalling(format, arg.bits) for arg in args)
 
 
 def fold_library_call(call: Instruction, args: Sequence[Constant]) -> Constant | None:
@@ -59,7 +63,7 @@ def fold_library_call(call: Instruction, args: Sequence[Constant]) -> Constant |
     if name in _REMAINDERS:
         result = floats.remainder(format, first, numbers[1].bits, _REMAINDERS[name])
         is_invalid = float_bits.is_nan(format, result) and not any(float_bits.is_nan(format, n.bits) for n in numbers)
-        return None if is_invalid else Const(format, result)
+        return None if is_invalid or _signals(format, numbers) else Const(format, result)
     if not float_bits.is_finite(format, first):
         return None
     if name in _EXACT:

@@ -17,7 +17,6 @@ from wavecc.ir.types import (
     Type,
     VectorType,
     element_count,
-    element_type,
     with_scalar,
 )
 from wavecc.ir.values import NO_FLAGS, Value
@@ -46,7 +45,7 @@ def fold_load(pointer: Value, type: Type, layout: DataLayout) -> Constant | None
         return uniform
     if (member := _member_at(contents, offset, layout)) and (loaded := _leading_value(member, type, layout)):
         return loaded
-    if layout.has_fixed_size(contents.type) and offset >= layout.alloc_size(contents.type):
+    if contents.type.has_fixed_size and offset >= layout.alloc_size(contents.type):
         return Poison(type)
     return uniform or _reinterpreted(contents, offset, type, layout)
 
@@ -101,7 +100,7 @@ def _member_at(value: Constant, offset: int, layout: DataLayout) -> Constant | N
 def _leading_value(value: Constant | None, type: Type, layout: DataLayout) -> Constant | None:
     """The value, or its first member at any depth, as `type`. Unlike reading bytes, this works on addresses."""
     while value is not None and value.type is not type:
-        if not layout.has_fixed_size(type) or not layout.has_fixed_size(value.type):
+        if not type.has_fixed_size or not value.type.has_fixed_size:
             return None
         size, wanted = layout.size_in_bits(value.type), layout.size_in_bits(type)
         if size < wanted:
@@ -109,9 +108,7 @@ def _leading_value(value: Constant | None, type: Type, layout: DataLayout) -> Co
         converted = _uniform(value, type, layout) or (_converted(value, type, layout) if size == wanted else None)
         if converted:
             return converted
-        if not isinstance(value, Aggregate) or (
-            _has_padding_bits(element_type(value.type, 0), layout) and isinstance(value.type, VectorType)
-        ):
+        if not isinstance(value, Aggregate) or _has_padding_bits(value.type.scalar, layout):
             return None
         value = next((member for member in value.args if layout.size_in_bits(member.type)), None)
     return value
@@ -137,7 +134,7 @@ def _converted(value: Constant, type: Type, layout: DataLayout) -> Constant | No
 
 def _reinterpreted(contents: Constant, offset: int, type: Type, layout: DataLayout) -> Constant | None:
     """The value that the bytes at the offset spell."""
-    if not isinstance(type.scalar, IntType | FloatType | PointerType) or not layout.has_fixed_size(type):
+    if not isinstance(type.scalar, IntType | FloatType | PointerType) or not type.has_fixed_size:
         return None
     size = layout.store_size(type)
     if size > _MAX_REINTERPRETED_BYTES:
