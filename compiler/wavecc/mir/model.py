@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from wavecc.isa.opcode import Opcode
 from wavecc.isa.processors import Target
+from wavecc.isa.table import opcodes
 from wavecc.mir.launch import Launch
 from wavecc.mir.operands import EXEC, FRAME_POINTER, STACK_POINTER, Operand, Reg, Virtual, physical
 
@@ -32,6 +34,19 @@ class Instruction:
     needs_quads: bool = False  # takes derivatives, so its inputs are computed in whole-quad mode
     is_short: bool = False  # takes the 32-bit encoding; set after allocation
     partner: "Instruction | None" = None  # the second half of a dual-issue pair; set after allocation
+
+    def with_operands(self, defs: list[Reg], uses: list[Operand]) -> "Instruction":
+        described = self.modifiers, self.blocks, self.space, self.clobbers, self.is_volatile, self.needs_quads
+        return Instruction(self.opcode, defs, uses, *described)
+
+    def reads(self) -> list[int]:
+        """The physical registers that its operands read."""
+        numbers = [number for use in self.uses if isinstance(use, Reg) for number in use.numbers]
+        return numbers + self.partner.reads() if self.partner else numbers
+
+    def writes(self) -> list[int]:
+        numbers = [number for result in self.defs for number in result.numbers]
+        return numbers + self.partner.writes() if self.partner else numbers
 
 
 @dataclass(eq=False, slots=True)
@@ -64,6 +79,19 @@ class Usage:
     spilled_vgprs: int = 0
 
 
+@dataclass
+class Frame:
+    """Where the allocator keeps what is not in its own register. Offsets are bytes from the frame base."""
+
+    descriptor: Reg | None = None
+    spares: Sequence[Reg] = ()  # SGPR pairs for spill code alone
+    carriers: Sequence[int] = ()  # the VGPRs whose lanes hold SGPRs; later lanes are in memory
+    saved: dict[int, int] = field(default_factory=dict)  # the slot of each callee-saved register that changes
+    slots_offset: int = 0
+    carriers_offset: int = 0  # a dword a carrier: the caller's value of a real one, the lanes of one in memory
+    borrowed_offset: int = 0  # holds v0 while it stands in for a carrier
+
+
 @dataclass(eq=False)
 class Function:
     name: str
@@ -73,6 +101,7 @@ class Function:
     blocks: list[Block] = field(default_factory=list)  # the entry is first and starts with `arguments`
     optimize: bool = True  # False at -O0
     spill_sgprs_to_vgprs: bool = True
+    checks_allocation: bool = False  # runs the symbolic checker
     # Limits that the convention sets. The allocator lowers them for the processor and the attributes.
     max_sgprs: int = 106
     max_vgprs: int = 256
@@ -86,12 +115,17 @@ class Function:
     stack_alignment: int = 4
     usage: Usage = field(default_factory=Usage)
     launch: Launch = field(default_factory=Launch)
+    frame: Frame = field(default_factory=Frame)
     virtual_count: int = 0
 
     @property
     def is_entry(self) -> bool:
         """Whether the hardware starts it, rather than a call."""
         return self.convention.startswith("amdgpu_") and self.convention != "amdgpu_gfx"
+
+    @cached_property
+    def opcodes(self) -> Mapping[str, Opcode]:
+        return opcodes(self.target)
 
     @property
     def exec(self) -> Reg:
@@ -114,6 +148,12 @@ class Function:
     def new_block(self, name: str = "") -> Block:
         self.blocks.append(Block(name, number=len(self.blocks)))
         return self.blocks[-1]
+
+    def make(self, name: str, defs: Sequence[Reg], *uses: Operand, **modifiers: Modifier) -> Instruction:
+        """An instruction by its generic name. `{mask}` in the name stands for the type of a lane mask."""
+        if "{" in name:
+            name = name.format(mask=f"b{self.target.wave_size}")
+        return Instruction(self.opcodes[name], list(defs), list(uses), modifiers)
 
     def allocate_stack(self, size: int, alignment: int = 4) -> int:
         """Reserves bytes in each lane's frame and returns their offset. Incoming stack arguments go first."""

@@ -2,17 +2,18 @@
 
 from typing import NamedTuple
 
+from wavecc.isa import registers
+
 # Physical registers are numbered as the hardware encodes source operands: s0 is 0 and v0 is 256.
-FLAT_SCRATCH = 108
-VCC = 106
-M0 = 124
-NULL = 125
-EXEC = 126
-SCC = 253
-V0 = 256
+FLAT_SCRATCH, VCC, M0, NULL = registers.FLAT_SCRATCH, registers.VCC, registers.M0, registers.NULL
+EXEC, SCC, V0 = registers.EXEC, registers.SCC, registers.FIRST_VGPR
 RETURN_ADDRESS = 30
 STACK_POINTER = 32
 FRAME_POINTER = 33
+# Spill slots are numbered on from the registers, a dword each.
+FIRST_LANE = 1 << 10
+FIRST_STACK = 1 << 24
+CELL_BITS = 10
 
 
 class Virtual:
@@ -58,9 +59,22 @@ class Reg(NamedTuple):
     @property
     def bank(self) -> str:
         if self.physical is not None:
-            return "v" if self.physical >= V0 else "s"
+            return bank_of(self.physical)
         assert self.virtual is not None
         return self.virtual.bank
+
+    @property
+    def cells(self) -> range:
+        """A number for each dword of the virtual register that it names."""
+        if self.virtual is None:
+            return range(0)
+        first = (self.virtual.number << CELL_BITS) + self.offset
+        return range(first, first + self.size)
+
+    @property
+    def numbers(self) -> range:
+        """The physical registers that it names."""
+        return range(0) if self.physical is None else range(self.physical, self.physical + self.size)
 
     def part(self, offset: int, size: int = 1) -> "Reg":
         physical = None if self.physical is None else self.physical + offset
@@ -116,3 +130,13 @@ def physical(number: int, size: int = 1) -> Reg:
 
 def mods_of(operand: Operand) -> Mods:
     return operand.mods if isinstance(operand, Reg | Const) else PLAIN
+
+
+def bank_of(number: int) -> str:
+    return "s" if number < V0 else "v" if number < FIRST_LANE else "lane" if number < FIRST_STACK else "stack"
+
+
+def dwords(operand: Operand) -> list[Operand]:
+    if operand.size == 1 or isinstance(operand, Symbol | Keyword):
+        return [operand]
+    return [operand.part(offset) for offset in range(operand.size)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wavecc.isa.opcode import Opcode
 from wavecc.mir.model import Block, Instruction, Modifier
-from wavecc.mir.operands import Operand, Reg
+from wavecc.mir.operands import EXEC, M0, VCC, Operand, Reg
 
 
 def _pseudo(name: str, *traits: str, reads: Iterable[str] = (), writes: Iterable[str] = ()) -> Opcode:
@@ -22,11 +22,10 @@ CONCAT = _pseudo("concat")
 PHI = _pseudo("phi")
 JUMP = _pseudo("jump", "branch")
 BRANCH_SCC = _pseudo("branch_scc", "branch", reads=["scc"])
-BRANCH_UNIFORM = _pseudo("branch_uniform", "branch")
+BRANCH_UNIFORM = _pseudo("branch_uniform", "branch", writes=["scc"])
 BRANCH_DIVERGENT = _pseudo("branch_divergent", "branch")
-# These two take their first target if any lane is set; placing exec masks makes them.
-BRANCH_EXEC = _pseudo("branch_exec", "branch")
-BRANCH_VCC = _pseudo("branch_vcc", "branch")
+BRANCH_EXEC = _pseudo("branch_exec", "branch")  # takes its first target if any lane is active
+BRANCH_VCC = _pseudo("branch_vcc", "branch", reads=["vcc"])  # likewise if any bit of vcc is set
 
 
 def arguments(values: Sequence[Reg]) -> Instruction:
@@ -100,3 +99,16 @@ def branch_scc(if_set: Block, if_clear: Block) -> Instruction:
 def branch(mask: Operand, if_true: Block, if_false: Block, divergent: bool) -> Instruction:
     """Branches on a lane mask, whose inactive lanes may hold anything."""
     return Instruction(BRANCH_DIVERGENT if divergent else BRANCH_UNIFORM, [], [mask], blocks=(if_true, if_false))
+
+
+def ties(instruction: Instruction) -> list[tuple[int, int]]:
+    """The indices of each result and use that must be the same register."""
+    if instruction.opcode is INLINE_ASM:
+        pairs = (tie.split("=") for tie in str(instruction.modifiers["ties"]).split())
+        return [(int(result), int(use)) for result, use in pairs]
+    index = len(instruction.opcode.uses)
+    if len(instruction.uses) <= index or not instruction.defs or instruction.opcode.encoding == "pseudo":
+        return []
+    old = instruction.uses[index]
+    is_implicit = isinstance(old, Reg) and old.physical in (M0, VCC, EXEC) and "tied" not in instruction.opcode.traits
+    return [] if is_implicit else [(0, index)]

@@ -1,0 +1,109 @@
+"""Removes needless blocks and branches from allocated code, and in the end turns the rest into real instructions."""
+
+from collections import Counter
+from itertools import pairwise
+
+from wavecc.analysis.dominators import depth_first
+from wavecc.mir import pseudo
+from wavecc.mir.model import Block, Function, Instruction
+from wavecc.mir.operands import EXEC, VCC
+
+# The instruction that goes to a branch's first target, and the one that goes to its second.
+_CONDITIONS = {"branch_scc": ("scc1", "scc0"), "branch_exec": ("execnz", "execz"), "branch_vcc": ("vccnz", "vccz")}
+_OPPOSITE_TESTS = {"eq": "lg", "lg": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
+
+
+def tidy_branches(function: Function) -> None:
+    if len(function.blocks) == 1 and not function.blocks[0].successors:
+        return
+    for block in function.blocks:
+        if block.instructions[-1].opcode is pseudo.BRANCH_UNIFORM:
+            _test_mask(function, block)
+    _thread_jumps(function)
+    _merge_blocks(function)
+    for block, following in pairwise(function.blocks):
+        _prefer_scc1(function, block, following)
+
+
+def _test_mask(function: Function, block: Block) -> None:
+    branch = block.instructions.pop()
+    # Before GFX8 a scalar load in flight can corrupt the flag that says whether vcc is zero.
+    if function.target.generation >= 8 and branch.reads()[:1] == [VCC] and _vcc_is_fresh(block):
+        block.instructions.append(Instruction(pseudo.BRANCH_VCC, [], branch.uses, blocks=branch.blocks))
+    else:
+        test = function.make("s_and_{mask}", branch.defs, function.exec, branch.uses[0])
+        block.instructions += [test, pseudo.branch_scc(*branch.blocks)]
+
+
+def _vcc_is_fresh(block: Block) -> bool:
+    """Whether vcc comes from a comparison under the present exec mask, and so is zero in the inactive lanes."""
+    for instruction in reversed(block.instructions):
+        changed = {*instruction.writes(), *instruction.clobbers}
+        if not changed.isdisjoint((VCC, VCC + 1, EXEC)) or "exec" in instruction.opcode.writes:
+            return instruction.opcode.encoding == "vopc"
+    return False
+
+
+def _thread_jumps(function: Function) -> None:
+    """Sends each branch past the blocks that only jump, and drops the blocks that nothing reaches any more."""
+    onward: dict[Block, Block] = {}
+    for block in reversed(function.blocks):
+        branch = block.instructions[-1]
+        targets = [onward.get(target, target) for target in branch.blocks]
+        if len(set(targets)) == 1:
+            block.instructions[-1] = pseudo.jump(targets[0])
+            if len(block.instructions) == 1:
+                onward[block] = targets[0]
+    for block in function.blocks:
+        branch = block.instructions[-1]
+        branch.blocks = [onward.get(target, target) for target in branch.blocks]
+    reached, _ = depth_first(function.blocks[0], lambda block: block.successors)
+    _keep(function, [block for block in function.blocks if block in reached])
+
+
+def _merge_blocks(function: Function) -> None:
+    entries = Counter(target for block in function.blocks for target in block.successors)
+    merged = function.blocks[:1]
+    for block in function.blocks[1:]:
+        previous = merged[-1].instructions
+        if entries[block] == 1 and previous[-1].opcode is pseudo.JUMP and previous[-1].blocks[0] is block:
+            previous[-1:] = block.instructions
+            merged[-1].name = merged[-1].name or block.name
+        else:
+            merged.append(block)
+    _keep(function, merged)
+
+
+def _keep(function: Function, blocks: list[Block]) -> None:
+    function.blocks = blocks
+    for number, block in enumerate(blocks):
+        block.number = number
+
+
+def _prefer_scc1(function: Function, block: Block, following: Block) -> None:
+    """Reverses a comparison that only the branch reads, so that the branch is taken when its test holds."""
+    branch = block.instructions[-1]
+    if branch.opcode is not pseudo.BRANCH_SCC or branch.blocks[0] is not following:
+        return
+    earlier = reversed(block.instructions[:-1])
+    compare = next((each for each in earlier if "scc" in each.opcode.reads | each.opcode.writes), None)
+    if compare is not None and compare.opcode.generic.startswith("s_cmp_"):
+        _, _, test, type = compare.opcode.generic.split("_")
+        compare.opcode = function.opcodes[f"s_cmp_{_OPPOSITE_TESTS[test]}_{type}"]
+        branch.blocks = branch.blocks[::-1]
+
+
+def lower_branches(function: Function) -> None:
+    for block, following in zip(function.blocks, [*function.blocks[1:], None], strict=True):
+        branch = block.instructions[-1]
+        if not branch.blocks:
+            continue
+        block.instructions.pop()
+        rest = branch.blocks[0]
+        if branch.opcode is not pseudo.JUMP:
+            taken = int(branch.blocks[0] is following)
+            condition = function.opcodes[f"s_cbranch_{_CONDITIONS[branch.opcode.name][taken]}"]
+            block.instructions.append(Instruction(condition, [], [], blocks=[branch.blocks[taken]]))
+            rest = branch.blocks[1 - taken]
+        if rest is not following:
+            block.instructions.append(Instruction(function.opcodes["s_branch"], [], [], blocks=[rest]))

@@ -1,0 +1,173 @@
+"""Finished instructions in the assembler's syntax."""
+
+from collections.abc import Callable, Iterator
+
+from wavecc.errors import UnsupportedError
+from wavecc.isa.constants import inline_text, literal_text, slot_width
+from wavecc.isa.opcode import Slot
+from wavecc.isa.processors import Target
+from wavecc.isa.registers import register_name
+from wavecc.mir import pseudo
+from wavecc.mir.encoding import SHORT_VECTOR, VECTOR_ALU, is_sdwa
+from wavecc.mir.model import Block, Function, Instruction, Modifier
+from wavecc.mir.operands import PLAIN, Const, Mods, Operand, Reg, Undef, mods_of
+
+_MEMORY_MODIFIERS = (
+    *("idxen", "offen", "addr64", "offset", "offset0", "offset1", "gds", "dmask", "dim", "unorm", "glc", "slc", "dlc"),
+    *("r128", "a16", "tfe", "lwe", "da", "d16", "done", "compr", "vm"),
+)
+_ANY_DWORD = Slot("src", "b32", 1)
+
+
+def block_lines(function: Function, block: Block, label: Callable[[Block], str]) -> list[str]:
+    """The block's lines, each with its leading tab."""
+    lines: list[str] = []
+    for instruction in block.instructions:
+        if instruction.opcode.encoding == "pseudo":
+            lines += (f"\t{line}" for line in _pseudo_lines(function, instruction))
+        elif instruction.blocks:
+            lines.append(f"\t{instruction.opcode.name} {label(instruction.blocks[0])}")
+        else:
+            lines.append(f"\t{instruction_text(instruction, function.target)}")
+    return lines
+
+
+def _pseudo_lines(function: Function, instruction: Instruction) -> Iterator[str]:
+    opcode, target = instruction.opcode, function.target
+    if opcode is pseudo.ARGUMENTS:
+        return
+    if opcode is pseudo.RETURN:
+        ending = "; return to shader part epilog" if instruction.uses else "s_endpgm"
+        yield ending if function.is_entry else "s_setpc_b64 s[30:31]"
+    elif opcode is pseudo.CALL:
+        yield f"s_swappc_b64 s[30:31], {_operand(instruction.uses[0], _ANY_DWORD, target)}"
+    elif opcode is pseudo.PC_RELATIVE:
+        pair = instruction.defs[0]
+        yield f"s_getpc_b64 {_register(pair)}"
+        for offset, name in enumerate(("s_add_u32", "s_addc_u32")):
+            half = _register(pair.part(offset))
+            yield f"{name} {half}, {half}, {_operand(instruction.uses[offset], _ANY_DWORD, target)}"
+    elif opcode is pseudo.INLINE_ASM:
+        operands = [_assembly_operand(each) for each in (*instruction.defs, *instruction.uses)]
+        text = str(instruction.modifiers["text"]).format(*operands)
+        yield from (";;#ASMSTART", *(line.strip() for line in text.splitlines()), ";;#ASMEND")
+    else:
+        assert opcode is pseudo.UNREACHABLE, f"{opcode.name} was not lowered"
+
+
+def _assembly_operand(operand: Operand) -> str:
+    if isinstance(operand, Const):
+        return str(operand.bits) if -16 <= operand.bits <= 64 else hex(operand.bits)
+    return _register(operand) if isinstance(operand, Reg) else "0" if isinstance(operand, Undef) else operand.text
+
+
+def instruction_text(instruction: Instruction, target: Target) -> str:
+    opcode = instruction.opcode
+    if instruction.partner:
+        return " :: ".join(_dual_half(half, target) for half in (instruction, instruction.partner))
+    operands = _operands(instruction, target)
+    if opcode.encoding in VECTOR_ALU:
+        return " ".join([opcode.name + _suffix(instruction, target), *filter(None, [", ".join(operands)])]) + "".join(
+            f" {word}" for word in _vector_modifiers(instruction)
+        )
+    head = f"{opcode.name} {operands.pop(0)}" if opcode.encoding == "exp" else opcode.name
+    return " ".join([head, *filter(None, [", ".join(operands)]), *_memory_modifiers(instruction)])
+
+
+def _dual_half(instruction: Instruction, target: Target) -> str:
+    operands = _operands(instruction, target)
+    is_select = instruction.opcode.generic == "v_cndmask_b32"
+    return f"v_dual_{instruction.opcode.name[2:]} {', '.join(operands[:-1] if is_select else operands)}"
+
+
+def _suffix(instruction: Instruction, target: Target) -> str:
+    opcode = instruction.opcode
+    if opcode.encoding == "vintrp":
+        return "_e32" if target.generation >= 8 else ""
+    if opcode.encoding not in SHORT_VECTOR or "short_only" in opcode.traits or not opcode.uses:
+        return ""
+    return "_sdwa" if is_sdwa(instruction) else "_e32" if instruction.is_short else "_e64"
+
+
+def _operands(instruction: Instruction, target: Target) -> list[str]:
+    opcode = instruction.opcode
+    texts = [_register(result) for result in instruction.defs[: len(opcode.defs)]]
+    is_packed = opcode.encoding == "vop3p" and "_mix" not in opcode.name
+    for slot, use in zip(opcode.uses, instruction.uses, strict=False):
+        if opcode.encoding == "smem" and isinstance(use, Const):
+            texts.append(hex(use.bits))
+        elif (mods := mods_of(use)) is PLAIN or is_packed:
+            texts.append(_operand(use, slot, target))
+        else:
+            texts.append(_modified(_operand(use, slot, target), mods, isinstance(use, Const)))
+    return texts
+
+
+def _register(operand: Reg) -> str:
+    assert operand.physical is not None
+    return register_name(operand.physical, operand.size)
+
+
+def _operand(operand: Operand, slot: Slot, target: Target) -> str:
+    if isinstance(operand, Reg):
+        return _register(operand)
+    if isinstance(operand, Undef):
+        return "0"
+    if not isinstance(operand, Const):
+        return operand.text
+    bits = operand.bits
+    if slot.kind in ("imm", "name"):
+        return str(bits) if 0 <= bits <= 9 and slot.type == "b32" else hex(bits & (1 << slot_width(slot.type)) - 1)
+    slot_type = f"b{target.wave_size}" if slot.kind == "mask" else slot.type
+    text = inline_text(bits, slot_type, target) or literal_text(bits, slot_type)
+    if text is None:
+        raise UnsupportedError(f"the constant {bits:#x} has no encoding as a {slot_type} operand")
+    return text
+
+
+def _modified(text: str, mods: Mods, is_constant: bool) -> str:
+    if mods.sext:
+        return f"sext({text})"
+    if mods.abs:
+        return f"-|{text}|" if mods.neg else f"|{text}|"
+    return text if not mods.neg else f"neg({text})" if is_constant else f"-{text}"
+
+
+def _vector_modifiers(instruction: Instruction) -> Iterator[str]:
+    if instruction.is_short:
+        return
+    opcode, modifiers = instruction.opcode, instruction.modifiers
+    sources = [mods_of(use) for use in instruction.uses[: len(opcode.uses)]]
+    is_mix = "_mix" in opcode.name
+    halves = [mods.op_sel for mods in sources]
+    yield from _bit_list(
+        "op_sel", halves if opcode.encoding == "vop3p" else [*halves, bool(modifiers.get("op_sel_dst"))]
+    )
+    if opcode.encoding == "vop3p":
+        yield from _bit_list("op_sel_hi", [mods.op_sel_hi for mods in sources], default=not is_mix)
+        yield from _bit_list("neg_lo", [mods.neg and not is_mix for mods in sources])
+        yield from _bit_list("neg_hi", [mods.neg_hi for mods in sources])
+    if modifiers.get("clamp"):
+        yield "clamp"
+    if modifiers.get("omod"):
+        yield str(modifiers["omod"])
+    if is_sdwa(instruction):
+        if opcode.encoding != "vopc":
+            yield f"dst_sel:{modifiers.get('dst_sel', 'DWORD')} dst_unused:{modifiers.get('dst_unused', 'UNUSED_PAD')}"
+        yield from (f"src{index}_sel:{mods.sel or 'DWORD'}" for index, mods in enumerate(sources[:2]))
+    known = ("op_sel_dst", "clamp", "omod", "dst_sel", "dst_unused")
+    yield from (_named(name, value) for name, value in modifiers.items() if value and name not in known)
+
+
+def _bit_list(name: str, bits: list[bool], default: bool = False) -> Iterator[str]:
+    if any(bit != default for bit in bits):
+        yield f"{name}:[{','.join(str(int(bit)) for bit in bits)}]"
+
+
+def _memory_modifiers(instruction: Instruction) -> list[str]:
+    modifiers = {**instruction.modifiers, "glc": True} if "glc" in instruction.opcode.traits else instruction.modifiers
+    return [_named(name, modifiers[name]) for name in sorted(modifiers, key=_MEMORY_MODIFIERS.index) if modifiers[name]]
+
+
+def _named(name: str, value: Modifier) -> str:
+    return name if value is True else f"{name}:{value:#x}" if name == "dmask" else f"{name}:{value}"

@@ -1,0 +1,42 @@
+"""Readies the control flow of an IR function for selection."""
+
+from collections.abc import Callable
+
+from wavecc.analysis.uniformity import Uniformity
+from wavecc.errors import UnsupportedError
+from wavecc.flow import shapes
+from wavecc.flow.switches import lower_switch
+from wavecc.flow.tidy import convert_to_selects, tidy
+from wavecc.ir.module import Function
+from wavecc.ir.values import Value
+
+
+def prepare(function: Function, is_source: Callable[[Value], bool], optimize: bool = True) -> Uniformity:
+    """Afterwards the graph is reducible, with two-way branches, one exit, and a preheader and a latch to each loop.
+
+    A value that leaves a loop passes through a phi wherever lanes may leave in different iterations.
+    """
+    for block in list(function.blocks):
+        if block.terminator.op == "switch":
+            lower_switch(block)
+        elif block.terminator.op not in ("br", "ret", "unreachable"):
+            raise UnsupportedError(f"the terminator '{block.terminator.op}' is not supported")
+    if len(function.blocks) > 1:
+        _reshape(function, optimize)
+    nest = shapes.loop_nest(function)
+    closing = shapes.close_loops(nest)
+    uniformity = Uniformity(function, nest, is_source)
+    for phi in closing:
+        if phi.block not in uniformity.joins and len(set(phi.args)) == 1:
+            phi.replace_all_uses(phi.args[0])
+            phi.erase()
+    return uniformity
+
+
+def _reshape(function: Function, optimize: bool) -> None:
+    tidy(function)
+    shapes.unify_exits(function)
+    while optimize and convert_to_selects(function):
+        tidy(function)
+    shapes.make_reducible(function)
+    shapes.add_preheaders_and_latches(function)

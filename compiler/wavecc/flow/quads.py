@@ -1,0 +1,79 @@
+"""Whole-quad mode: a pixel shader runs helper lanes for as long as a derivative may need their values."""
+
+from collections.abc import Iterator
+
+from wavecc.flow.plan import machine_loops
+from wavecc.mir import pseudo
+from wavecc.mir.encoding import SCALAR_ALU, is_vgpr
+from wavecc.mir.model import Block, Function, Instruction
+from wavecc.mir.operands import EXEC, Const, Reg
+
+
+def run_whole_quads(function: Function) -> None:
+    if function.convention != "amdgpu_ps" or not any(each.needs_quads for each in function.instructions()):
+        return
+    live = function.new_mask()
+    blocks, is_left = _blocks_with_helpers(function)
+    for block in blocks:
+        block.instructions = list(_rewritten(function, block, live, leaves=is_left and block is blocks[-1]))
+    entry = function.blocks[0].instructions
+    start = next(index for index, each in enumerate(entry) if not _is_scalar(each))
+    widen = function.make("s_wqm_{mask}", [function.exec], function.exec)
+    entry[start:start] = [pseudo.copy(live, function.exec), *_keeping_scc(function, widen, _scc_liveness(entry)[start])]
+
+
+def _is_scalar(instruction: Instruction) -> bool:
+    """Whether it does the same whichever lanes are active."""
+    opcode, operands = instruction.opcode, [*instruction.defs, *instruction.uses]
+    is_plain = opcode.encoding in (*SCALAR_ALU, "smem") or opcode in (pseudo.COPY, pseudo.CONCAT, pseudo.PC_RELATIVE)
+    return opcode is pseudo.ARGUMENTS or (
+        is_plain and not any(map(is_vgpr, operands)) and EXEC not in instruction.reads()
+    )
+
+
+def _blocks_with_helpers(function: Function) -> tuple[list[Block], bool]:
+    """The blocks up to the first that follows all derivatives and that each lane runs once, and whether one does."""
+    nest = machine_loops(function)
+    last = max(nest.index[block] for block in nest.order if any(each.needs_quads for each in block.instructions))
+    farthest = 0
+    for index, block in enumerate(nest.order):
+        if index >= last and farthest <= index and not nest.depth(block):
+            return nest.order[: index + 1], True
+        farthest = max([farthest, *(nest.index[each] for each in block.successors)])
+    return nest.order, False
+
+
+def _rewritten(function: Function, block: Block, live: Reg, leaves: bool) -> Iterator[Instruction]:
+    instructions, active = block.instructions, function.exec
+    needs_scc = _scc_liveness(instructions)
+    fixed = (index for index, each in enumerate(instructions) if each.needs_quads or each.opcode is pseudo.PHI)
+    earliest = max(fixed, default=-1) + 1 if leaves else len(instructions)
+    for index, instruction in enumerate(instructions):
+        is_visible = "store" in instruction.opcode.traits or instruction.opcode is pseudo.RETURN
+        if index >= earliest and (not needs_scc[index] or is_visible or index == len(instructions) - 1):
+            yield from _keeping_scc(function, function.make("s_and_{mask}", [active], active, live), needs_scc[index])
+            yield from instructions[index:]
+            return
+        if is_visible and instruction.opcode is not pseudo.CALL:
+            saved = function.new_mask()
+            yield from _keeping_scc(function, function.make("s_and_saveexec_{mask}", [saved], live), needs_scc[index])
+            yield instruction
+            yield from [] if instruction.opcode is pseudo.RETURN else [function.make("s_mov_{mask}", [active], saved)]
+        else:
+            yield instruction
+
+
+def _scc_liveness(instructions: list[Instruction]) -> list[bool]:
+    """Whether SCC is live before each instruction."""
+    live = [False]
+    for instruction in reversed(instructions):
+        live.append("scc" in instruction.opcode.reads or (live[-1] and "scc" not in instruction.opcode.writes))
+    return live[:0:-1]
+
+
+def _keeping_scc(function: Function, instruction: Instruction, is_live: bool) -> list[Instruction]:
+    if not is_live:
+        return [instruction]
+    scc = function.new_register("s")
+    save = function.make("s_cselect_b32", [scc], Const(1), Const(0))
+    return [save, instruction, function.make("s_cmp_lg_u32", [], scc, Const(0))]

@@ -1,0 +1,66 @@
+"""What an instruction's operands mean for its encoding."""
+
+from wavecc.isa.constants import is_inline
+from wavecc.isa.processors import Target
+from wavecc.mir.model import Instruction
+from wavecc.mir.operands import PLAIN, VCC, Const, Operand, Reg, Symbol, mods_of
+
+SHORT_VECTOR = ("vop1", "vop2", "vopc")
+VECTOR_ALU = frozenset({*SHORT_VECTOR, "vop3", "vop3p", "vintrp"})
+SCALAR_ALU = frozenset({"sop1", "sop2", "sopk", "sopc"})
+VECTOR_MEMORY = frozenset({"mubuf", "flat", "global", "scratch", "mimg"})
+
+
+def is_vgpr(operand: Operand) -> bool:
+    return isinstance(operand, Reg) and operand.bank == "v"
+
+
+def is_sdwa(instruction: Instruction) -> bool:
+    if instruction.opcode.encoding not in SHORT_VECTOR:
+        return False
+    return "dst_sel" in instruction.modifiers or any(mods.sel or mods.sext for mods in map(mods_of, instruction.uses))
+
+
+def is_plain(instruction: Instruction) -> bool:
+    """Whether it has no modifier, on itself or on a source."""
+    return not any(instruction.modifiers.values()) and all(mods_of(use) == PLAIN for use in instruction.uses)
+
+
+def literals(instruction: Instruction, target: Target) -> set[int | str]:
+    """The different values that an ALU instruction needs an extra dword for."""
+    found: set[int | str] = set()
+    is_vector = instruction.opcode.encoding in VECTOR_ALU
+    for slot, use in zip(instruction.opcode.uses, instruction.uses, strict=False):
+        if isinstance(use, Symbol):
+            found.add(use.text)
+        elif isinstance(use, Const) and (
+            is_vector if slot.kind == "imm" else not is_inline(use.bits, slot.type, target)
+        ):
+            found.add(use.bits & (1 << 32 * max(slot.size, 1)) - 1)
+    return found
+
+
+def scalar_reads(instruction: Instruction, target: Target) -> int:
+    """How many values a vector instruction takes over the constant bus."""
+    registers = {
+        (use.virtual, use.offset) if use.physical is None else use.physical
+        for use in instruction.uses
+        if isinstance(use, Reg) and use.bank == "s"
+    }
+    return len(registers) + len(literals(instruction, target))
+
+
+def fits_short(instruction: Instruction) -> bool:
+    """Whether an allocated vector instruction has a 32-bit encoding with its operands in this order."""
+    opcode = instruction.opcode
+    if opcode.encoding not in SHORT_VECTOR or not is_plain(instruction):
+        return False
+    if len(opcode.uses) > 1 and not is_vgpr(instruction.uses[1]):
+        return False
+    return masks_are_vcc(instruction)
+
+
+def masks_are_vcc(instruction: Instruction) -> bool:
+    opcode = instruction.opcode
+    operands = [*zip(opcode.defs, instruction.defs, strict=False), *zip(opcode.uses, instruction.uses, strict=False)]
+    return all(isinstance(given, Reg) and given.physical == VCC for slot, given in operands if slot.kind == "mask")

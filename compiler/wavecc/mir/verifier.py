@@ -1,0 +1,159 @@
+"""Checks that machine IR, at any stage, asks only for what the processor can encode."""
+
+from collections.abc import Iterator
+
+from wavecc.errors import CompileError
+from wavecc.isa.opcode import VARIABLE, Slot
+from wavecc.isa.processors import Target
+from wavecc.isa.registers import sgpr_alignment
+from wavecc.mir import pseudo
+from wavecc.mir.encoding import SCALAR_ALU, SHORT_VECTOR, VECTOR_ALU, is_plain, is_sdwa, is_vgpr, literals, scalar_reads
+from wavecc.mir.model import Block, Function, Instruction
+from wavecc.mir.operands import EXEC, M0, OFF, VCC, Const, Keyword, Operand, Reg, Undef, mods_of
+from wavecc.mir.printer import print_instruction
+
+_SPECIAL = frozenset({M0, EXEC, EXEC + 1})
+
+
+class VerifierError(CompileError):
+    """A pass of the compiler made bad code."""
+
+
+def verify(function: Function) -> None:
+    defined = {cell for each in function.instructions() for result in each.defs for cell in result.cells}
+    for block in function.blocks:
+        for instruction, problem in _block_problems(block, function.target, defined):
+            raise bad_code(function, block, instruction, problem)
+
+
+def bad_code(function: Function, block: Block, instruction: Instruction, problem: str) -> VerifierError:
+    place = f"function '{function.name}', bb.{block.number}"
+    return VerifierError(f"bad machine code in {place}: {problem}: {print_instruction(instruction)}")
+
+
+def _block_problems(block: Block, target: Target, defined: set[int]) -> Iterator[tuple[Instruction, str]]:
+    has_scc = False
+    for instruction in block.instructions:
+        opcode = instruction.opcode
+        # Spill code saves SCC without knowing whether it is live, by then in physical registers.
+        if "scc" in opcode.reads and not has_scc and all(result.virtual for result in instruction.defs):
+            yield instruction, "SCC is read, but not set in this block"
+        has_scc |= "scc" in opcode.writes
+        if opcode.encoding == "pseudo" and "branch" in opcode.traits and instruction is not block.instructions[-1]:
+            yield instruction, "a terminator is not last"
+        is_virtual = [use for use in instruction.uses if isinstance(use, Reg) and use.physical is None]
+        if not all(defined.issuperset(use.cells) for use in is_virtual):
+            yield instruction, "a register is never set"
+        yield from ((instruction, problem) for problem in problems(instruction, target))
+
+
+def problems(instruction: Instruction, target: Target) -> Iterator[str]:
+    opcode = instruction.opcode
+    for operand in (*instruction.defs, *instruction.uses):
+        if isinstance(operand, Reg):
+            yield from _register_problems(operand)
+    if opcode.encoding == "pseudo":
+        yield from _pseudo_problems(instruction)
+        return
+    if instruction.blocks or (opcode.generic == "s_waitcnt" and not instruction.uses):
+        return
+    if len(instruction.defs) < len(opcode.defs) or len(instruction.uses) < len(opcode.uses) + ("tied" in opcode.traits):
+        yield "too few operands"
+        return
+    for slot, operand in zip(opcode.defs + opcode.uses, instruction.defs[: len(opcode.defs)] + instruction.uses):  # noqa: B905
+        if not _fits(operand, slot, target):
+            yield f"an operand does not fit its class, {slot.kind}:{slot.type}"
+    for name, number in (("m0", M0), ("vcc", VCC)):
+        if name in opcode.reads and number not in instruction.reads():
+            yield f"{name} is read, but is no operand"
+    yield from _special_register_problems(instruction)
+    if opcode.encoding in VECTOR_ALU:
+        yield from _vector_problems(instruction, target)
+    elif opcode.encoding in SCALAR_ALU and len(literals(instruction, target)) > 1:
+        yield "more than one literal"
+
+
+def _register_problems(operand: Reg) -> Iterator[str]:
+    if operand.virtual is not None and operand.offset + operand.size > operand.virtual.size:
+        yield "an operand reaches past its register"
+    if operand.physical is not None and operand.physical < VCC and operand.physical % sgpr_alignment(operand.size):
+        yield "a tuple of SGPRs is not aligned"
+
+
+def _pseudo_problems(instruction: Instruction) -> Iterator[str]:
+    opcode, size = instruction.opcode, sum(result.size for result in instruction.defs)
+    if opcode is pseudo.CONCAT and sum(use.size for use in instruction.uses) != size:
+        yield "the parts do not add up to the result"
+    if opcode is pseudo.PHI and len(instruction.uses) != len(instruction.blocks):
+        yield "a phi needs one value for each block"
+    if opcode is pseudo.COPY:
+        for result, use in zip(instruction.defs, instruction.uses, strict=True):
+            if isinstance(use, Reg) and use.size != result.size:
+                yield "a copy changes size"
+            if (
+                isinstance(use, Reg)
+                and "lane" in (use.bank, result.bank)
+                and _SPECIAL & {use.physical, result.physical}
+            ):
+                yield "m0 and exec cannot be spilled to a lane or reloaded from one"
+
+
+def _special_register_problems(instruction: Instruction) -> Iterator[str]:
+    name, results = instruction.opcode.generic, instruction.writes()
+    if instruction.opcode.encoding == "smem" and not _SPECIAL.isdisjoint(results):
+        yield "a scalar load cannot write m0 or exec"
+    first = instruction.uses[0] if name == "v_writelane_b32" else None
+    spilled = first.numbers if isinstance(first, Reg) else results if name == "v_readlane_b32" else ()
+    if not _SPECIAL.isdisjoint(spilled):
+        yield "m0 and exec cannot be spilled to a lane or reloaded from one"
+
+
+def _fits(operand: Operand, slot: Slot, target: Target) -> bool:
+    if isinstance(operand, Undef):
+        return True
+    if isinstance(operand, Keyword):
+        return slot.optional if operand == OFF and slot.kind != "name" else slot.kind != "v"
+    if not isinstance(operand, Reg):
+        return slot.kind in ("src", "ssrc", "imm", "name")
+    banks = {"v": "v", "src": "sv", "s": "s", "ssrc": "s", "mask": "s"}.get(slot.kind, "")
+    return operand.bank in banks and (slot.size == VARIABLE or operand.size == (slot.size or target.mask_size))
+
+
+def _vector_problems(instruction: Instruction, target: Target) -> Iterator[str]:
+    opcode, uses = instruction.opcode, instruction.uses
+    constants = literals(instruction, target)
+    if len(constants) > 1:
+        yield "more than one literal"
+    is_exempt = opcode.encoding == "vintrp" or (opcode.generic == "v_writelane_b32" and M0 in instruction.reads())
+    if scalar_reads(instruction, target) > target.constant_bus_limit(opcode.generic) and not is_exempt:
+        yield "too many scalars on the constant bus"
+    for name in ("clamp", "omod"):
+        if instruction.modifiers.get(name) and name not in opcode.traits:
+            yield f"the opcode has no {name}"
+    if any(mods_of(use).op_sel for use in uses) and "op_sel" not in opcode.traits:
+        yield "the opcode has no op_sel"
+    if is_sdwa(instruction):
+        takes_scalars = "sdwa-scalar" in target.features
+        if "sdwa" not in opcode.traits or constants or not (takes_scalars or all(map(_is_vector, uses[:2]))):
+            yield "the operands have no SDWA encoding"
+    elif constants and "vop3-literal" not in target.features and not _has_short_form(instruction):
+        yield "a literal needs the 32-bit encoding"
+    if instruction.is_short and not is_plain(instruction):
+        yield "the 32-bit encoding has no modifiers"
+
+
+def _is_vector(operand: Operand) -> bool:
+    return is_vgpr(operand) or isinstance(operand, Undef)
+
+
+def _has_short_form(instruction: Instruction) -> bool:
+    opcode, uses = instruction.opcode, instruction.uses
+    if opcode.encoding not in SHORT_VECTOR or not is_plain(instruction):
+        return False
+    if "short_only" in opcode.traits or len(opcode.uses) < 2:
+        return True
+    masks = [given for slot, given in zip(opcode.defs, instruction.defs, strict=False) if slot.kind == "mask"]
+    in_order = _is_vector(uses[1]) or (
+        opcode.commuted is not None and isinstance(uses[1], Const) and _is_vector(uses[0])
+    )
+    return in_order and all(mask.physical == VCC for mask in masks)

@@ -1,0 +1,163 @@
+"""Register allocation: coalesce and place; while that fails, spill and try again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from wavecc.errors import CompileError, UnsupportedError
+from wavecc.mir.model import Function, Instruction
+from wavecc.mir.operands import CELL_BITS, FIRST_LANE, FIRST_STACK, V0, Reg, Virtual, physical
+from wavecc.mir.pseudo import COPY
+from wavecc.regalloc.assign import Assignment
+from wavecc.regalloc.checker import check_allocation
+from wavecc.regalloc.constraints import isolate_results
+from wavecc.regalloc.copies import expose_copies, propagate_copies
+from wavecc.regalloc.dead_code import remove_dead_code
+from wavecc.regalloc.frame_plan import Needs, plan_frame
+from wavecc.regalloc.limits import sgpr_limit, vgpr_limit
+from wavecc.regalloc.liveness import STEP, Liveness
+from wavecc.regalloc.spill import SLOT_BANKS, Spiller, relieve_pressure
+
+
+def allocate(function: Function) -> None:
+    """Gives every operand a physical register. Copies stay, as do the virtual names, for the checker."""
+    original = [block.instructions for block in function.blocks]
+    needs = Needs()
+    while True:
+        attempt = _Attempt(function, needs)
+        attempt.run()
+        frame, size, found = plan_frame(function, attempt.registers["v"])
+        if found.joined(needs) == needs:
+            break
+        # Scratch memory takes registers of its own, so start again with those set aside.
+        needs = needs.joined(found)
+        for block, instructions in zip(function.blocks, original, strict=True):
+            block.instructions = instructions
+    callable_spills = size > function.stack_bytes and not function.is_entry
+    frame.descriptor = attempt.enable_scratch() if callable_spills else attempt.descriptor
+    frame.spares = attempt.spares
+    function.frame, function.stack_bytes = frame, size
+    attempt.offer_free_registers()
+    if function.checks_allocation:
+        check_allocation(function)
+
+
+@dataclass
+class _Attempt:
+    function: Function
+    needs: Needs
+    registers: dict[str, list[int]] = field(default_factory=dict)
+    descriptor: Reg | None = None
+    spares: list[Reg] = field(default_factory=list)
+    assignments: dict[str, Assignment] = field(default_factory=dict)
+    temporaries: set[Virtual] = field(default_factory=set)  # made by spilling, so no use spilling again
+
+    def run(self) -> None:
+        function = self.function
+        self._prepare()
+        liveness = Liveness(function)
+        if not function.optimize:
+            crossing = sorted({cell >> CELL_BITS for cells in liveness.live_in.values() for cell in cells})
+            liveness = self._spill(liveness, [liveness.virtuals[number] for number in crossing])
+        while victims := [victim for bank in "vs" for victim in self._assign(liveness, bank)]:
+            liveness = self._spill(liveness, victims)
+        for bank, first in (("lane", FIRST_LANE), ("stack", FIRST_STACK)):
+            if total := sum(each.size for each in liveness.virtuals.values() if each.bank == bank):
+                self.assignments[bank] = Assignment(liveness, bank, range(first, first + total))
+                self.assignments[bank].place_rest()
+        self._apply({virtual: at for each in self.assignments.values() for virtual, at in each.places().items()})
+
+    def _prepare(self) -> None:
+        function = self.function
+        descriptor = self.enable_scratch() if self.needs.scratch else None
+        expose_copies(function)
+        self.registers = {
+            "s": [number for number in range(sgpr_limit(function)) if number not in function.reserved],
+            "v": [number for number in range(V0, V0 + vgpr_limit(function)) if number not in function.reserved],
+        }
+        if descriptor is not None:
+            self.descriptor = self._fix_for_good(descriptor) if descriptor.virtual else descriptor
+        self.spares = [self._set_aside(2) for _ in range(self.needs.spare_pairs)]
+        propagate_copies(function)
+        remove_dead_code(function)
+        isolate_results(function)
+
+    def enable_scratch(self) -> Reg | None:
+        if self.function.enable_scratch is None:
+            raise UnsupportedError("spilling to memory in a function that has no scratch memory")
+        return self.function.enable_scratch()
+
+    def _set_aside(self, size: int) -> Reg:
+        """Takes the first SGPRs that nothing is fixed to out of allocation."""
+        function = self.function
+        fixed = {number for each in function.instructions() for number in (*each.reads(), *each.writes())}
+        lost = {number for each in function.instructions() for number in each.clobbers} if size == 4 else set()
+        free = set(self.registers["s"]) - fixed - lost - function.callee_saved
+        for first in sorted(free):
+            if first % size == 0 and free.issuperset(range(first, first + size)):
+                self.registers["s"] = [each for each in self.registers["s"] if not first <= each < first + size]
+                return physical(first, size)
+        raise _too_few(function, "s")
+
+    def _fix_for_good(self, descriptor: Reg) -> Reg:
+        """Keeps the scratch descriptor in the same SGPRs throughout, where spill code can count on it."""
+        home = self._set_aside(4)
+
+        def moved(operand: Reg) -> Reg:
+            return home.part(operand.offset, operand.size) if operand.virtual is descriptor.virtual else operand
+
+        for block in self.function.blocks:
+            block.instructions = [_mapped(each, moved) for each in block.instructions]
+        return home
+
+    def _assign(self, liveness: Liveness, bank: str) -> list[Virtual]:
+        """Places one bank, or returns what must be spilled first."""
+        function, registers = self.function, self.registers[bank]
+        assignment = self.assignments[bank] = Assignment(liveness, bank, registers, function.callee_saved)
+        assignment.coalesce()
+        if not assignment.place_rest():
+            return []
+        if victims := relieve_pressure(function, liveness, bank, frozenset(registers), self.temporaries):
+            return victims
+        # There are enough registers, but not side by side: give up on groups, and spill what still finds no room.
+        assignment = self.assignments[bank] = Assignment(liveness, bank, registers, function.callee_saved)
+        victims = assignment.place_rest(urgent=self.temporaries)
+        if not self.temporaries.isdisjoint(victims):
+            raise _too_few(function, bank)
+        return victims
+
+    def _spill(self, liveness: Liveness, victims: list[Virtual]) -> Liveness:
+        spiller = Spiller(self.function, liveness, [each for each in victims if each.bank in SLOT_BANKS])
+        spiller.rewrite()
+        self.temporaries |= spiller.temporaries
+        return Liveness(self.function)
+
+    def _apply(self, places: dict[Virtual, int]) -> None:
+        def placed(operand: Reg) -> Reg:
+            virtual, offset, size, _, mods = operand
+            return operand if virtual is None else Reg(virtual, offset, size, places[virtual] + offset, mods)
+
+        for block in self.function.blocks:
+            block.instructions = [_mapped(each, placed) for each in block.instructions]
+
+    def offer_free_registers(self) -> None:
+        """Notes a free VGPR on each copy that may need one to break a cycle."""
+        if "v_swap_b32" in self.function.opcodes:
+            return
+        for index, copy in enumerate(self.function.instructions()):
+            if copy.opcode is COPY and len(copy.defs) > 1 and copy.reads() != copy.writes():
+                free = self.assignments["v"].free_register(index * STEP)
+                if free is not None and free not in self.function.frame.carriers:
+                    copy.modifiers = {"free": free}
+
+
+def _mapped(instruction: Instruction, change: Callable[[Reg], Reg]) -> Instruction:
+    uses = [change(use) if isinstance(use, Reg) else use for use in instruction.uses]
+    return instruction.with_operands([change(result) for result in instruction.defs], uses)
+
+
+def _too_few(function: Function, bank: str) -> CompileError:
+    kind, limit = ("SGPRs", sgpr_limit(function)) if bank == "s" else ("VGPRs", vgpr_limit(function))
+    return CompileError(
+        f"ran out of registers in function '{function.name}': "
+        f"an instruction needs more {kind} at once than the {max(limit, 0)} that the limit leaves"
+    )

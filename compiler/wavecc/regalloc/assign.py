@@ -1,0 +1,180 @@
+"""Chooses the registers of one bank: copy-related virtual registers form groups, and each group is placed whole."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from wavecc.isa.registers import sgpr_alignment
+from wavecc.mir.operands import VCC, Virtual
+from wavecc.regalloc.liveness import Liveness
+from wavecc.regalloc.track import Track
+
+# Tuples that overlap in part chain into ever wider groups, which get hard to place.
+_WIDEST_CHAIN = 16
+
+
+class _Group:
+    """Virtual registers at set distances from each other. Offsets count from the first member's start."""
+
+    __slots__ = ("alignment", "base", "high", "is_mask", "low", "members", "remainder", "segments", "tracks")
+
+    def __init__(self, virtual: Virtual, liveness: Liveness) -> None:
+        self.members = {virtual: 0}
+        self.segments = liveness.segments_of(virtual)
+        self.tracks: dict[int, Track] = {}  # made from `segments` when another group joins
+        self.low, self.high = 0, virtual.size
+        # The base must leave this remainder.
+        self.alignment = sgpr_alignment(virtual.size) if virtual.bank == "s" else 1
+        self.remainder = 0
+        self.is_mask = virtual.is_mask
+        self.base: int | None = None
+
+    def start(self) -> int:
+        return min((segments[0][0] for segments in self.segments.values()), default=0)
+
+    def absorb(self, other: "_Group", shift: int) -> bool:
+        """Takes in another group at an offset, if they never hold different values in one register."""
+        low, high = min(self.low, other.low + shift), max(self.high, other.high + shift)
+        if high - low > max(self.high - self.low, other.high - other.low, _WIDEST_CHAIN):
+            return False
+        if (self.remainder + shift - other.remainder) % min(self.alignment, other.alignment):
+            return False
+        if not self.tracks:
+            self.tracks = {offset: Track(segments) for offset, segments in self.segments.items()}
+        for offset, segments in other.segments.items():
+            if offset + shift in self.tracks and not self.tracks[offset + shift].admits(segments):
+                return False
+        for offset, segments in other.segments.items():
+            if offset + shift not in self.tracks:
+                self.tracks[offset + shift], self.segments[offset + shift] = Track(), []
+            self.tracks[offset + shift].add(segments)
+            self.segments[offset + shift] += segments
+        if other.alignment > self.alignment:
+            self.alignment, self.remainder = other.alignment, (other.remainder - shift) % other.alignment
+        self.members.update((virtual, offset + shift) for virtual, offset in other.members.items())
+        self.low, self.high, self.is_mask = low, high, self.is_mask or other.is_mask
+        return True
+
+
+class Assignment:
+    """`registers` are those that may be used, best first; vcc is for lane masks only."""
+
+    def __init__(self, liveness: Liveness, bank: str, registers: Sequence[int], costly: Collection[int] = ()) -> None:
+        self.liveness = liveness
+        self.registers = registers
+        self.tracks: defaultdict[int, Track] = defaultdict(Track)
+        self._allowed = set(registers)
+        self._cheap = self._allowed.difference(costly)
+        self._group = {each: _Group(each, liveness) for each in liveness.virtuals.values() if each.bank == bank}
+        self._affinities = [(key, rank) for key, rank in liveness.affinities.items() if key[0].bank == bank]
+        self._partners: defaultdict[Virtual, list[tuple[Virtual, int, int]]] = defaultdict(list)
+        for (result, source, shift), (depth, dwords) in self._affinities:
+            self._partners[result].append((source, -shift, dwords << 2 * depth))
+            self._partners[source].append((result, shift, dwords << 2 * depth))
+        for segment, numbers in liveness.clobbers:
+            for number in numbers & (self._allowed | {VCC, VCC + 1}):
+                self.tracks[number].add([segment])
+        for virtual, number in liveness.pinned.items():
+            if virtual.bank == bank:
+                self._place(self._group[virtual], number)
+
+    def places(self) -> dict[Virtual, int]:
+        groups = self._group.items()
+        return {each: group.base + group.members[each] for each, group in groups if group.base is not None}
+
+    def coalesce(self) -> None:
+        """Removes as many copies as it can: those in loops first, then those of fixed operands, then the widest."""
+        pinned = self.liveness.pinned
+        ranked = [
+            (depth, result in pinned or source in pinned, dwords, result, source, shift)
+            for (result, source, shift), (depth, dwords) in self._affinities
+        ]
+        for _, is_fixed, _, result, source, shift in sorted(ranked, key=lambda row: row[:3], reverse=True):
+            first, second = self._group[result], self._group[source]
+            shift += first.members[result] - second.members[source]
+            if first.base is None and second.base is None:
+                self._merge(first, second, shift)
+            elif is_fixed and first.base is None and second.base is not None:
+                self._try(first, [second.base - shift])
+            elif is_fixed and second.base is None and first.base is not None:
+                self._try(second, [first.base + shift])
+        voted = [(self._votes(group), group) for group in self._unplaced()]
+        for votes, group in sorted(voted, key=lambda pair: max(pair[0].values(), default=0), reverse=True):
+            self._try(group, (base for base, _ in votes.most_common()))
+
+    def place_rest(self, urgent: Collection[Virtual] = ()) -> list[Virtual]:
+        """Places what `coalesce` left, `urgent` first, then the widest. Returns what found no room."""
+
+        def rank(group: _Group) -> tuple[bool, int, int]:
+            return next(iter(group.members)) not in urgent, group.low - group.high, group.start()
+
+        homeless: list[Virtual] = []
+        for group in sorted(self._unplaced(), key=rank):
+            # A free choice of place would scatter the urgent ones, and leave no room for their widest.
+            wishes = () if next(iter(group.members)) in urgent else self._wishes(group)
+            if not (self._try(group, wishes) or self._first_fit(group)):
+                homeless += group.members
+        return homeless
+
+    def free_register(self, position: int) -> int | None:
+        """A register that an instruction at this position may overwrite."""
+        during = [(position, position + 3, -2)]
+        return next((each for each in self.registers if each in self._cheap and self.tracks[each].admits(during)), None)
+
+    def _unplaced(self) -> list[_Group]:
+        return [group for group in dict.fromkeys(self._group.values()) if group.base is None]
+
+    def _merge(self, first: _Group, second: _Group, shift: int) -> None:
+        if len(first.members) < len(second.members):
+            first, second, shift = second, first, -shift
+        if first is not second and first.absorb(second, shift):
+            self._group.update(dict.fromkeys(second.members, first))
+
+    def _votes(self, group: _Group) -> Counter[int]:
+        """For each base, the weight of the copies that it would remove."""
+        votes: Counter[int] = Counter()
+        for virtual, offset in group.members.items():
+            for partner, shift, weight in self._partners.get(virtual, ()):
+                other = self._group[partner]
+                if other.base is not None:
+                    votes[other.base + other.members[partner] + shift - offset] += weight
+        return votes
+
+    def _wishes(self, group: _Group) -> Iterator[int]:
+        for base, _ in self._votes(group).most_common():
+            yield base
+        for virtual, offset in group.members.items():
+            addend = self.liveness.preferences.get(virtual)
+            if addend and addend.virtual and (other := self._group[addend.virtual]).base is not None:
+                yield other.base + other.members[addend.virtual] + addend.offset - offset
+
+    def _first_fit(self, group: _Group) -> bool:
+        if group.is_mask and self._try(group, [VCC - group.low]):
+            return True
+        for allowed in (self._cheap, self._allowed):
+            for number in self.registers:
+                if number in allowed and self._fits(group, number - group.low, allowed):
+                    self._place(group, number - group.low)
+                    return True
+        return False
+
+    def _try(self, group: _Group, bases: Iterable[int]) -> bool:
+        for base in bases:
+            if self._fits(group, base, self._allowed):
+                self._place(group, base)
+                return True
+        return False
+
+    def _fits(self, group: _Group, base: int, allowed: set[int]) -> bool:
+        if base % group.alignment != group.remainder:
+            return False
+        for offset, segments in group.segments.items():
+            if not self.tracks[base + offset].admits(segments):
+                return False
+        if base + group.low == VCC:
+            return group.is_mask and all(each.size == group.high - group.low for each in group.members)
+        return allowed.issuperset(range(base + group.low, base + group.high))
+
+    def _place(self, group: _Group, base: int) -> None:
+        group.base = base
+        for offset, segments in group.segments.items():
+            self.tracks[base + offset].add(segments)

@@ -1,0 +1,40 @@
+"""Puts copies around fixed and tied results, so that the constraint lasts for one instruction only."""
+
+from wavecc.mir.model import Function, Instruction
+from wavecc.mir.operands import Operand, Reg
+from wavecc.mir.pseudo import ARGUMENTS, ties
+from wavecc.regalloc.copies import bare, parallel_copy
+
+
+def isolate_results(function: Function) -> None:
+    used = {cell for each in function.instructions() for use in each.uses if isinstance(use, Reg) for cell in use.cells}
+    for block in function.blocks:
+        isolated = []
+        for instruction in block.instructions:
+            tied = ties(instruction)
+            if tied or any(result.virtual and result.physical is not None for result in instruction.defs):
+                isolated += _isolated(function, instruction, dict(tied), used)
+            else:
+                isolated.append(instruction)
+        block.instructions = isolated
+
+
+def _isolated(function: Function, instruction: Instruction, tied: dict[int, int], used: set[int]) -> list[Instruction]:
+    before: list[tuple[Reg, Operand]] = []
+    after: list[tuple[Reg, Operand]] = []
+    defs, uses = [], list(instruction.uses)
+    for index, result in enumerate(instruction.defs):
+        if result.virtual is None or (result.physical is None and index not in tied):
+            defs.append(result)
+            continue
+        if instruction.opcode is ARGUMENTS and used.isdisjoint(result.cells):
+            continue
+        own = function.new_register(result.bank, result.size, result.virtual.is_mask)
+        defs.append(own._replace(physical=result.physical))
+        after += [(bare(result).part(at), own.part(at)) for at, cell in enumerate(result.cells) if cell in used]
+        if index in tied:
+            old = uses[tied[index]]
+            before.append((own, bare(old) if isinstance(old, Reg) else old))
+            uses[tied[index]] = defs[-1]
+    steps = [parallel_copy(before), instruction.with_operands(defs, uses), parallel_copy(after)]
+    return steps[0 if before else 1 : 3 if after else 2]

@@ -1,0 +1,76 @@
+"""Decides what an allocated function must save, and lays out its spill slots."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wavecc.mir.model import Frame, Function
+from wavecc.mir.operands import FIRST_LANE, FIRST_STACK, FRAME_POINTER, V0, Reg, bank_of
+from wavecc.mir.pseudo import ARGUMENTS, COPY, RETURN
+
+
+class Needs(NamedTuple):
+    """What spill code takes from the SGPRs."""
+
+    scratch: bool = False  # an entry function's set-up of scratch memory
+    spare_pairs: int = 0  # the first holds exec; the second a far address and SCC
+
+    def joined(self, other: "Needs") -> "Needs":
+        return Needs(self.scratch or other.scratch, max(self.spare_pairs, other.spare_pairs))
+
+
+def largest_offset(function: Function) -> int:
+    """The largest offset from the frame base that a spill instruction holds, or -1 if each needs an address."""
+    target = function.target
+    if not target.flat_scratch:
+        return 4095
+    if function.is_entry and "gfx10-3-insts" not in target.features:
+        return -1
+    return 2047 if target.generation == 10 else 4095
+
+
+def plan_frame(function: Function, vgprs: Sequence[int]) -> tuple[Frame, int, Needs]:
+    """The layout, the frame's size in bytes, and what the spill code for it needs."""
+    changed, named = _changed_and_named(function)
+    counts = {
+        bank: max((number - first + 1 for number in named if bank_of(number) == bank), default=0)
+        for bank, first in (("lane", FIRST_LANE), ("stack", FIRST_STACK))
+    }
+    frame = Frame()
+    if not function.is_entry:
+        for number in sorted(changed & function.callee_saved | ({FRAME_POINTER} if function.has_calls else set())):
+            bank, first = ("stack", FIRST_STACK) if number >= V0 else ("lane", FIRST_LANE)
+            frame.saved[number] = first + counts[bank]
+            counts[bank] += 1
+    if not any(counts.values()):
+        return frame, function.stack_bytes, Needs()
+
+    wanted = -(-counts["lane"] // function.target.wave_size)
+    if function.spill_sgprs_to_vgprs:
+        frame.carriers = [number for number in vgprs if number not in named and number not in changed][:wanted]
+    in_memory = len(frame.carriers) < wanted
+    frame.slots_offset = -(-function.stack_bytes // 4) * 4
+    frame.carriers_offset = frame.slots_offset + 4 * counts["stack"]
+    frame.borrowed_offset = frame.carriers_offset + (4 * wanted if in_memory or not function.is_entry else 0)
+    size = frame.borrowed_offset + (4 if in_memory else 0)
+    if size == frame.slots_offset:
+        return frame, function.stack_bytes, Needs()
+    is_far = size - 4 > largest_offset(function)
+    return frame, size, Needs(function.is_entry, 2 if is_far else 1 if in_memory else 0)
+
+
+def _changed_and_named(function: Function) -> tuple[set[int], set[int]]:
+    """The registers whose first value is lost, results aside, and those that any operand names."""
+    changed: set[int] = set()
+    named: set[int] = set()
+    returned: set[int] = set()
+    for instruction in function.instructions():
+        written = instruction.writes()
+        named.update(written)
+        if instruction.opcode is COPY:
+            pairs = zip(written, instruction.uses, strict=True)
+            changed.update(number for number, use in pairs if not (isinstance(use, Reg) and use.physical == number))
+        elif instruction.opcode is RETURN:
+            returned.update(instruction.reads())
+        elif instruction.opcode is not ARGUMENTS:
+            changed.update(written, instruction.clobbers)
+    return changed - returned, named

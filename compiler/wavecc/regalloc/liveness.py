@@ -1,0 +1,163 @@
+"""Where each dword of each virtual register is live, and which value it holds there.
+
+A cell is one dword of a virtual register. SGPRs are live along the wave's edges. VGPRs are live along the edges that
+lanes follow, because an instruction leaves the inactive lanes of its result alone.
+"""
+
+from collections import Counter, defaultdict
+from itertools import count
+
+from wavecc.mir.model import Block, Function, Instruction
+from wavecc.mir.operands import CELL_BITS, Reg, Undef, Virtual
+from wavecc.mir.pseudo import COPY, INLINE_ASM
+
+# Each instruction takes three positions: it reads, then clobbers, then writes.
+STEP = 3
+CLOBBER, WRITE = 1, 2
+PER_LANE = ("v", "stack")
+_ACCUMULATING = frozenset({"v_mad_f32", "v_fma_f32", "v_mad_f16", "v_fma_f16"})
+
+Segment = list[int]  # start, end (exclusive) and value; cells that hold the same value may share a register
+Affinity = tuple[Virtual, Virtual, int]  # a copy vanishes if the second starts that many dwords after the first
+
+
+class Liveness:
+    def __init__(self, function: Function) -> None:
+        self.virtuals: dict[int, Virtual] = {}
+        self.segments: defaultdict[int, list[Segment]] = defaultdict(list)
+        self.pinned: dict[Virtual, int] = {}
+        self.clobbers: list[tuple[Segment, frozenset[int]]] = []
+        self.affinities: dict[Affinity, tuple[int, int]] = {}  # the deepest loop with such a copy, and its dwords
+        self.preferences: dict[Virtual, Reg] = {}  # sharing this register gives a shorter encoding
+        self.definitions: Counter[int] = Counter()
+        self._values = count()
+        self._lasting_values: dict[int, int] = {}  # of the cells that are set once
+        self._undefined: set[int] = set()
+        self.live_in, live_out = self._live_at_edges(function)
+        position = 0
+        for block in function.blocks:
+            position = self._scan(block, position, live_out[block])
+        for cell in self._undefined:
+            del self.segments[cell]
+
+    def segments_of(self, virtual: Virtual) -> dict[int, list[Segment]]:
+        """By offset, for the dwords that need a register."""
+        first, segments = virtual.number << CELL_BITS, self.segments
+        return {at: segments[first + at].copy() for at in range(virtual.size) if first + at in segments}
+
+    def _live_at_edges(self, function: Function) -> tuple[dict[Block, set[int]], dict[Block, set[int]]]:
+        exposed, written = {}, {}
+        for block in function.blocks:
+            exposed[block], written[block] = self._summarize(block)
+        live_in: dict[Block, set[int]] = {block: set() for block in function.blocks}
+        live_out: dict[Block, set[int]] = {block: set() for block in function.blocks}
+        if len(function.blocks) == 1:
+            return exposed, live_out
+        per_lane = {
+            cell for cells in exposed.values() for cell in cells if self.virtuals[cell >> CELL_BITS].bank in PER_LANE
+        }
+        changed = True
+        while changed:
+            changed = False
+            for block in reversed(function.blocks):
+                leaving = live_out[block]
+                for successor in block.successors:
+                    leaving |= live_in[successor] - per_lane
+                for successor in block.lane_successors:
+                    leaving |= live_in[successor] & per_lane
+                entering = exposed[block] | (leaving - written[block])
+                changed |= len(entering) != len(live_in[block])
+                live_in[block] = entering
+        return live_in, live_out
+
+    def _summarize(self, block: Block) -> tuple[set[int], set[int]]:
+        """The cells that a block reads before it writes them, and those that it writes."""
+        exposed: set[int] = set()
+        written: set[int] = set()
+        definitions: list[int] = []
+        for instruction in block.instructions:
+            for use in instruction.uses:
+                if isinstance(use, Reg) and use.virtual is not None:
+                    self._note(use.virtual, use.physical)
+                    if not written.issuperset(use.cells):
+                        exposed.update(cell for cell in use.cells if cell not in written)
+            for result in instruction.defs:
+                if result.virtual is not None:
+                    self._note(result.virtual, result.physical)
+                    cells = result.cells
+                    written.update(cells)
+                    definitions += cells
+        self.definitions.update(definitions)
+        return exposed, written
+
+    def _note(self, virtual: Virtual, physical: int | None) -> None:
+        self.virtuals[virtual.number] = virtual
+        if physical is not None:
+            self.pinned[virtual] = physical
+
+    def _scan(self, block: Block, position: int, live_out: set[int]) -> int:
+        current = {cell: self._enter(cell, position) for cell in sorted(self.live_in[block])}
+        for instruction in block.instructions:
+            for use in instruction.uses:
+                if isinstance(use, Reg):
+                    for cell in use.cells:
+                        current[cell][1] = position + CLOBBER
+            if instruction.opcode is COPY:
+                self._copy(instruction, position, current, block.loop_depth)
+            else:
+                self._compute(instruction, position, current)
+            position += STEP
+        for cell in live_out:
+            current[cell][1] = position
+        return position
+
+    def _enter(self, cell: int, position: int) -> Segment:
+        value = self._lasting_values.get(cell)
+        segments = self.segments[cell]
+        if not segments or segments[-1][1:] != [position, value]:
+            segments.append([position, position, next(self._values) if value is None else value])
+        return segments[-1]
+
+    def _define(self, cell: int, segment: Segment, current: dict[int, Segment]) -> None:
+        current[cell] = segment
+        self.segments[cell].append(segment)
+        if self.definitions[cell] == 1:
+            self._lasting_values[cell] = segment[2]
+
+    def _compute(self, instruction: Instruction, position: int, current: dict[int, Segment]) -> None:
+        opcode = instruction.opcode
+        is_early = "early_clobber" in opcode.traits or instruction.modifiers.get("early_clobber")
+        for result in instruction.defs:
+            starts_early = is_early and result not in instruction.uses
+            for cell in result.cells:
+                start = position if starts_early else position + WRITE
+                self._define(cell, [start, position + STEP, next(self._values)], current)
+        if instruction.clobbers and opcode is INLINE_ASM:
+            fixed = {*instruction.reads(), *instruction.writes()}
+            self.clobbers.append(([position, position + STEP, -1], instruction.clobbers - fixed))
+        if instruction.clobbers:
+            self.clobbers.append(([position + CLOBBER, position + WRITE, -1], instruction.clobbers))
+        if opcode.generic in _ACCUMULATING:
+            result, addend = instruction.defs[0], instruction.uses[2]
+            if result.virtual and isinstance(addend, Reg) and addend.bank == "v":
+                self.preferences[result.virtual] = addend
+
+    def _copy(self, copy: Instruction, position: int, current: dict[int, Segment], depth: int) -> None:
+        defined = []
+        for result, source in zip(copy.defs, copy.uses, strict=True):
+            if result.virtual is None:
+                continue
+            cell = result.cells[0]
+            if isinstance(source, Reg) and source.virtual is not None and source.virtual.bank == result.virtual.bank:
+                value = current[source.cells[0]][2]
+                affinity = result.virtual, source.virtual, result.offset - source.offset
+                deepest, dwords = self.affinities.get(affinity, (0, 0))
+                self.affinities[affinity] = max(deepest, depth), dwords + 1
+            else:
+                value = next(self._values)
+            is_undefined = isinstance(source, Undef)
+            if is_undefined and self.definitions[cell] == 1:
+                self._undefined.add(cell)
+            defined.append((cell, [position + WRITE, position + (WRITE if is_undefined else STEP), value]))
+        for cell, segment in defined:
+            self._define(cell, segment, current)
