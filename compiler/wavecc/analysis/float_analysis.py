@@ -51,9 +51,6 @@ class FloatAnalysis:
             classes &= ~fc.SNAN
         return fc.flushed(classes, self.denormal_mode(float_format(value.type))[0])
 
-    def is_one_value(self, a: Value, b: Value) -> bool:
-        return a is b
-
     def _operation(self, value: Value, depth: int) -> int:
         args = value.args
         match value.op:
@@ -89,7 +86,7 @@ class FloatAnalysis:
         return None
 
     def _product(self, a: Value, b: Value, depth: int) -> int:
-        if self.is_one_value(a, b):
+        if a is b:
             return fc.square(self.operand(a, depth))
         return fc.multiply(self.operand(a, depth), self.operand(b, depth))
 

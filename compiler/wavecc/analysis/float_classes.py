@@ -6,6 +6,7 @@ sign bit only. Two more bits stand for the negative NaNs, so a set also says wha
 
 from collections.abc import Callable
 
+from wavecc.ir import float_bits
 from wavecc.ir.types import FloatType
 
 (
@@ -49,20 +50,8 @@ def from_test_mask(mask: int) -> int:
 
 
 def classify(format: FloatType, bits: int) -> int:
-    exponent = bits & format.exponent_mask
-    fraction_bits = min(format.fraction_bits, format.exponent_shift)
-    fraction = bits & (1 << fraction_bits) - 1
-    if format.fraction_bits > format.exponent_shift:  # a pair of doubles takes the class of the larger one
-        fraction_bits, fraction = 52, fraction >> 64
-    if not exponent:
-        found = POS_SUBNORMAL if fraction else POS_ZERO
-    elif exponent != format.exponent_mask:
-        found = POS_NORMAL
-    elif not fraction:
-        found = POS_INF
-    else:
-        found = POS_QNAN if fraction >> fraction_bits - 1 else POS_SNAN
-    return negated(found) if bits & format.sign_bit else found
+    found = float_bits.classify(format, bits)
+    return negated(found) if found & NAN and bits & format.sign_bit else found
 
 
 def negated(classes: int) -> int:
@@ -177,7 +166,7 @@ def scaled(a: int) -> int:
 
 
 UNARY: dict[str, Callable[[int], int]] = {
-    **dict.fromkeys(("floor", "ceil", "ftrunc", "rint", "nearbyint", "round", "roundeven"), _rounded),
+    **dict.fromkeys(("floor", "ceil", "llvm_trunc", "rint", "nearbyint", "round", "roundeven"), _rounded),
     **dict.fromkeys(("exp", "exp2", "exp10"), lambda a: _nan_if(False, a) | POSITIVE),
     **dict.fromkeys(("log", "log2", "log10"), _logarithm),
     **dict.fromkeys(("sin", "cos"), lambda a: _nan_if(a & INF, a) | FINITE),

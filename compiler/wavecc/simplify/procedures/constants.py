@@ -1,0 +1,17 @@
+"""The bridge to constant folding."""
+
+from wavecc.ir.constants import Constant
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.values import Value
+from wavecc.simplify.fold import fold, fold_operation
+from wavecc.simplify.query import Query
+
+
+def fold_constants(value: Value, query: Query) -> Constant | None:
+    args = [arg for arg in value.args if isinstance(arg, Constant)]
+    if len(args) < len(value.args) or value.op == "phi":
+        return None
+    original = getattr(value, "original", value)
+    if isinstance(original, Instruction):
+        return fold(original, args)
+    return fold_operation(value.op, value.type, args, query.site.facts.function, value.flags)

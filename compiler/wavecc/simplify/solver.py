@@ -1,0 +1,34 @@
+"""Answers one query: by constant folding, then by the rules, then by the procedures."""
+
+from functools import cache
+from pathlib import Path
+
+from wavecc.ir.values import Value
+from wavecc.rewrite.matcher import RuleSet
+from wavecc.rewrite.rules import read_rules
+from wavecc.simplify.dialect import IRDialect
+from wavecc.simplify.procedures import AFTER_RULES, BEFORE_RULES
+from wavecc.simplify.procedures.constants import fold_constants
+from wavecc.simplify.query import Answer, Query
+
+_RULE_FILES = ("select", "arithmetic", "shifts", "bitwise", "booleans", "compare", "intrinsics", "floats")
+
+
+@cache
+def rule_set() -> RuleSet:
+    folder = Path(__file__).parent / "rules"
+    return RuleSet(IRDialect(), read_rules(*(folder / f"{name}.rules" for name in _RULE_FILES)))
+
+
+def solve(value: Value, query: Query) -> Answer | None:
+    for procedure in BEFORE_RULES.get(value.op, ()):
+        if found := procedure(value, query):
+            return procedure.__name__, found
+    if found := fold_constants(value, query):
+        return "constant_folding", found
+    if matched := rule_set().apply(value, query):
+        return matched[0].name, matched[1]
+    for procedure in AFTER_RULES.get(value.op, ()):
+        if found := procedure(value, query):
+            return procedure.__name__, found
+    return None
