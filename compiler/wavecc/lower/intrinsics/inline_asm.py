@@ -42,20 +42,22 @@ def result_constraints(asm: InlineAsm) -> list[Constraint]:
     return [_constraint(code.lstrip("=&"), []) for code in asm.constraints.split(",") if code.startswith("=")]
 
 
-def _clobbers(codes: list[str]) -> frozenset[int]:
+def _numbers(clobbered: list[str]) -> frozenset[int]:
     """Memory and SCC always count as overwritten."""
-    named = (parse_register(code.strip("~{}").lower()) for code in codes if code.startswith("~"))
+    named = map(parse_register, clobbered)
     return frozenset(first + offset for first, size in filter(None, named) for offset in range(size)) - {SCC}
 
 
-def _format(template: str, count: int) -> str:
+def _format(template: str, count: int, clobbered: list[str]) -> str:
+    """The text as a format string. Operand numbers go on from the `count` operands to the clobbered registers."""
+
     def replacement(found: re.Match[str]) -> str:
         index = found[1] or found[2]
         if index is None:
             return {"$$": "$", "{": "{{", "}": "}}"}[found[0]]
-        if int(index) >= count:
+        if int(index) >= count + len(clobbered):
             raise UnsupportedError(f"the inline assembly operand {found[0]}, which has no constraint")
-        return f"{{{index}}}"
+        return f"{{{int(index)}}}" if int(index) < count else clobbered[int(index) - count]
 
     return re.sub(r"\$(\d+)|\$\{(\d+)(?::r)?\}|\$\$|[{}]", replacement, template)
 
@@ -81,7 +83,8 @@ def translate_inline_asm(t: Translator, call: Instruction, asm: InlineAsm) -> La
         else _number(t, value)
         for value, each in zip(values, inputs, strict=True)
     ]
-    text = _format(asm.template, len(results) + len(inputs))
+    clobbered = [code.strip("~{}").lower() for code in codes if code.startswith("~")]
+    text = _format(asm.template, len(results) + len(inputs), clobbered)
     ties = [(each.tie, index) for index, each in enumerate(inputs) if each.tie is not None]
 
     def emit(emitter: Emitter, node: Node) -> list[Operand]:
@@ -90,7 +93,7 @@ def translate_inline_asm(t: Translator, call: Instruction, asm: InlineAsm) -> La
             new if each.register is None else new.fixed(each.register) for new, each in zip(made, results, strict=True)
         ]
         uses = [_input(emitter, *pair) for pair in zip(node.args, inputs, strict=True)]
-        emitter.add(pseudo.inline_asm(text, defs, uses, _clobbers(codes), "=&" in asm.constraints, ties))
+        emitter.add(pseudo.inline_asm(text, defs, uses, _numbers(clobbered), "=&" in asm.constraints, ties))
         return [*made]
 
     node = g.pseudo(emit, *values, bank=DIVERGENT)

@@ -78,7 +78,12 @@ class Addresser:
         return anchors[-1]
 
     def _plus(self, base: Node, anchor: int) -> Node:
-        return self.g.make("add", base, anchor) if anchor else base
+        return self.g.make("add", base, anchor) if anchor and base.op != "undef" else base
+
+    def _vector_plus(self, base: Node, anchor: int) -> Node:
+        """For a sum that is needed in VGPRs: an addition there saves the copy."""
+        is_computed = anchor and base.bank == SCALAR and base.op not in ("const", "undef")
+        return self._plus(self.g.make("in_vgprs", base) if is_computed else base, anchor)
 
     def _scalar_and_index(self, base: Node) -> tuple[Node, Node | None] | None:
         """A 64-bit address as a scalar plus, if it needs one, an unsigned 32-bit index."""
@@ -86,7 +91,7 @@ class Addresser:
             for scalar, index in (base.args, base.args[::-1]):
                 if scalar.bank == SCALAR and index.known.umax < 1 << 32:
                     return scalar, self.g.slice(index, 0, 32)
-        return (base, None) if base.bank == SCALAR else None
+        return (base, None) if base.bank == SCALAR and base.op != "undef" else None
 
     def scalar(self, base: Node, offset: int, lowest: int) -> Address:
         """The base is an address or a buffer descriptor."""
@@ -109,18 +114,18 @@ class Addresser:
         is_safe = self.target.generation > 6 or "unsafe-ds-offset-folding" in self.target.features
         may_be_base = is_safe or lowest == 0 or access.base_is_inside or base.known.is_nonnegative
         anchor = self._anchor(base, offset, lowest, DS_OFFSETS, may_be_base)
-        return self._plus(base, anchor), offset - anchor
+        return self._vector_plus(base, anchor), offset - anchor
 
     def pair_base(self, base: Node, offset: int, gap: int, size: int, is_shared: bool) -> tuple[Node, int] | None:
         """A base from which a two-address instruction reaches both. A new one pays only if other pairs share it."""
         anchors = self._pair_anchors.setdefault(base, [0])
         for anchor in (0, *anchors[-8:]):
             if pair_offsets(offset - anchor, offset - anchor + gap, size):
-                return self._plus(base, anchor), offset - anchor
+                return self._vector_plus(base, anchor), offset - anchor
         if not is_shared and base.bits is None:
             return None
         anchors.append(offset)
-        return self._plus(base, offset), 0
+        return self._vector_plus(base, offset), 0
 
     def ds(self, base: Node, offset: int) -> Address:
         limit = (self.g.const(-1),) if self.target.generation < 9 else ()  # in m0
@@ -131,9 +136,8 @@ class Addresser:
         has_offsets = "flat-inst-offsets" in self.target.features and not self.g.has("flat-segment-offset-bug")
         allowed = range(1 << _FLAT_OFFSET_BITS[self.target.generation] if has_offsets else 1)
         anchor = self._anchor(base, offset, lowest, allowed, lowest == 0 or access.base_is_inside)
-        if anchor and base.bank == SCALAR and (lowest == 0 or len(self._anchors[base]) > 1):
-            base = self.g.make("in_vgprs", base)  # they have it already, and one addition there saves two copies
-        return Address("flat", (self._plus(base, anchor),), (), {"offset": offset - anchor})
+        plus = self._vector_plus if lowest == 0 or len(self._anchors[base]) > 1 else self._plus
+        return Address("flat", (plus(base, anchor),), (), {"offset": offset - anchor})
 
     def _global(self, base: Node, offset: int, lowest: int) -> Address:
         limit = 1 << _FLAT_OFFSET_BITS[self.target.generation]

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from wavecc.lower.memory.access import Access, can_be_scalar, may_alias, size_of
+from wavecc.lower.memory.access import Access, may_alias, size_of
+from wavecc.lower.memory.usage import Usage
 from wavecc.lower.nodes import PURE, READS, VECTOR, WRITES, Node
 
 # These keep the work linear in the size of a block.
@@ -20,7 +21,8 @@ class Group:
 
 
 class Grouping:
-    def __init__(self, nodes: Sequence[Node], merges: bool) -> None:
+    def __init__(self, nodes: Sequence[Node], usage: Usage, merges: bool) -> None:
+        self._usage = usage
         self.groups: list[Group] = []
         self.forwarded: dict[Node, Node] = {}  # for a load, the store that wrote all of it
         self._fixed: dict[Hashable, Group] = {}
@@ -38,7 +40,7 @@ class Grouping:
                 self._stores.clear()
 
     def _add(self, node: Node, stands_alone: bool) -> None:
-        key = _key(node)
+        key = self._key(node)
         if node.op == "load" and not stands_alone and (source := self._source(node)):
             self.forwarded[node] = source
             return
@@ -74,10 +76,12 @@ class Grouping:
                     return store if inside and same_place and store.args[1].bank <= max(load.bank, VECTOR) else None
         return None
 
-
-def _key(node: Node) -> Hashable:
-    access: Access = node.detail
-    is_scalar = can_be_scalar(node)
-    # A value that lies across two registers of a wide access would cost more to shift than is saved.
-    phase = access.offset % 4 if size_of(node) >= 4 and not is_scalar else 0
-    return node.op, node.args[0], access.space, access.policy, is_scalar, phase
+    def _key(self, node: Node) -> Hashable:
+        access: Access = node.detail
+        kind: Hashable = "scalar"
+        if node.op == "store" or not self._usage.is_scalar(node):
+            # A value that lies across two registers of a wide access would cost more to shift than is saved.
+            kind = access.offset % 4 if size_of(node) >= 4 else 0
+            if node.op == "load" and size_of(node) < 4 and not self._usage.is_packed(node):
+                kind = node  # by itself it is extended for free
+        return node.op, node.args[0], access.space, access.policy, kind

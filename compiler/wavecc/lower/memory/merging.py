@@ -1,18 +1,20 @@
 """Turns loads and stores into instructions: only the bytes that matter, neighbours merged, misaligned ones split."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import groupby
+from math import gcd
 
+from wavecc.ir.layout import align_up
 from wavecc.lower.bitfields import offset_of
-from wavecc.lower.demanded import wanted_bits
 from wavecc.lower.graph import Graph, Region
-from wavecc.lower.memory.access import Access, alignment_at, can_be_scalar, size_of
+from wavecc.lower.memory.access import Access, alignment_at, size_of
 from wavecc.lower.memory.addressing import Address, Addresser
 from wavecc.lower.memory.groups import Grouping
 from wavecc.lower.memory.pieces import Piece, allows_scalar, cover, ds_pairs, pair_offsets, vector_limits
 from wavecc.lower.memory.spaces import LOCAL
 from wavecc.lower.memory.transfers import read, transfer, write
+from wavecc.lower.memory.usage import Usage
 from wavecc.lower.nodes import Node
 
 
@@ -20,16 +22,15 @@ def merge_accesses(g: Graph) -> None:
     """Must run once before legalization, at any level of optimization."""
     if g.is_legal or not any(node.op in ("load", "store") for node in g.nodes()):
         return
-    wanted, signed_ends = wanted_bits(g), _signed_ends(g)
+    usage = Usage(g)
     plans: dict[Node, _Plan] = {}
     forwarded: dict[Node, Node] = {}
     for region in g.regions:
-        grouping = Grouping(region.nodes, merges=g.context.options.optimize)
+        grouping = Grouping(region.nodes, usage, merges=g.context.options.optimize)
         forwarded |= grouping.forwarded
-        for group in grouping.groups:
-            is_load = group.members[0].op == "load"
-            plan = _Loads(g, group.members, wanted, signed_ends) if is_load else _Stores(g, group.members)
-            plans |= dict.fromkeys(group.members, plan)
+        for members in sorted((group.members for group in grouping.groups), key=lambda members: members[0].op):
+            plan = _Loads(g, members, usage) if members[0].op == "load" else _Stores(g, members, plans)
+            plans |= dict.fromkeys(members, plan)
     addressers: dict[Region, Addresser] = defaultdict(lambda: Addresser(g))
     stored: dict[Node, Node] = {}
 
@@ -44,16 +45,6 @@ def merge_accesses(g: Graph) -> None:
         return plans[old].replace(old, args, addressers[g.region])
 
     g.rebuild(visit)
-
-
-def _signed_ends(g: Graph) -> set[tuple[Node, int]]:
-    """Each load with a part that is sign-extended, and the bit where that part ends."""
-    ends = set()
-    for node in g.nodes():
-        if node.op in ("sext", "sitofp"):
-            part = node.args[0]
-            ends.add((part.args[0], offset_of(part) + part.width) if part.op == "slice" else (part, part.width))
-    return ends
 
 
 def _bytes_of(node: Node) -> range:
@@ -102,17 +93,15 @@ class _Plan:
 class _Loads(_Plan):
     """Each piece is read where it is first needed."""
 
-    def __init__(
-        self, g: Graph, members: list[Node], wanted: Mapping[Node, int], signed_ends: set[tuple[Node, int]]
-    ) -> None:
+    def __init__(self, g: Graph, members: list[Node], usage: Usage) -> None:
         super().__init__(g, members)
-        self.is_scalar = can_be_scalar(members[0])
-        self.needed = {member: self._needed_bytes(member, wanted[member]) for member in members}
+        self.is_scalar = usage.is_scalar(members[0])
+        self.needed = {member: self._needed_bytes(member, usage.wanted[member]) for member in members}
         self.signed_ends = {
             byte + 1
             for member in members
             for count, byte in enumerate(_bytes_of(member), 1)
-            if (member, 8 * count) in signed_ends
+            if usage.is_sign_extended(member, 8 * count)
         }
         needed = set().union(*self.needed.values())
         if self.is_scalar:
@@ -131,12 +120,12 @@ class _Loads(_Plan):
         """Reading on to the end of an aligned block cannot fault."""
         usable = {*self.owner, *range(min(self.access.readable, max(self.owner) + 64))}
         for member in self.members:
-            start, rounded = member.detail.offset, 1 << (size_of(member) - 1).bit_length()
-            if self._alignment(start) >= rounded and not self.access.stands_alone:
-                usable.update(range(start, start + rounded))
+            start, size = member.detail.offset, size_of(member)
+            rounded = 1 << (size - 1).bit_length()
+            if not self.access.stands_alone:
+                usable.update(range(start, start + align_up(size, gcd(self._alignment(start), rounded, 16))))
             if self.is_scalar:
-                start = self._dword_of(start)
-                usable.update(range(start, self._dword_of(_bytes_of(member)[-1]) + 4))
+                usable.update(range(self._dword_of(start), self._dword_of(start + size - 1) + 4))
         return usable
 
     def _dword_of(self, byte: int) -> int:
@@ -158,12 +147,10 @@ class _Loads(_Plan):
     def _vector_starts(self, byte: int) -> Iterator[tuple[int, int, int]]:
         member = self.owner[byte]
         start = member.detail.offset
-        # Narrow loads stay apart: each extends its value for free.
-        reach = size_of(member) if size_of(member) < 3 else 16
         yield byte, self._alignment(byte), 1
         for step, largest in ((2, 2), (4, 16), (8, 16), (16, 16)):
             begin = byte - (byte - start) % step
-            yield begin, self._alignment(begin), min(largest, reach)
+            yield begin, self._alignment(begin), largest
 
     def replace(self, old: Node, args: tuple[Node, ...], addresser: Addresser) -> Node:
         g, parts = self.g, []
@@ -194,8 +181,9 @@ class _Loads(_Plan):
 class _Stores(_Plan):
     """Each piece is written at the last store that has a part in it. A byte that is written again is left out."""
 
-    def __init__(self, g: Graph, members: list[Node]) -> None:
+    def __init__(self, g: Graph, members: list[Node], loads: Mapping[Node, _Plan]) -> None:
         super().__init__(g, members)
+        self.loads = loads
         self.data: dict[Node, Node] = {}
         needed = {byte for byte in self.owner if self.access.stands_alone or not self._is_undefined(byte)}
         self.pieces = cover(needed, self.owner, self._starts, vector_limits(g, self.access.space))
@@ -231,8 +219,16 @@ class _Stores(_Plan):
         low, high = self.owner.get(byte - 1), self.owner.get(byte)
         if low is high or low is None or high is None:
             return False
-        (first, start), (second, at) = _origin(low), _origin(high)
-        return not (first.op == second.op == "const" or (first is second and start == at))
+        return self._origin(low) != self._origin(high)
+
+    def _origin(self, store: Node) -> Hashable:
+        """The same for two neighbouring stores whose values lie side by side already, or are both constants."""
+        value, position = store.args[1], 8 * store.detail.offset
+        if value.op == "slice":
+            value, position = value.args[0], position - offset_of(value)
+        if isinstance(plan := self.loads.get(value), _Loads):
+            return plan, plan.piece_at.get(value.detail.offset), position - 8 * value.detail.offset
+        return "constant" if value.op == "const" else (value, position)
 
     def replace(self, old: Node, args: tuple[Node, ...], addresser: Addresser) -> Node:
         g, access = self.g, self.access
@@ -256,10 +252,3 @@ class _Stores(_Plan):
             first, *rest = run
             parts.append(self.g.slice(self.data[member], 8 * (first - member.detail.offset), 8 + 8 * len(rest)))
         return self.g.concat(parts)
-
-
-def _origin(store: Node) -> tuple[Node, int]:
-    """The value that a store writes a part of, and the bit offset from the base at which all of it would lie."""
-    value = store.args[1]
-    whole, start = (value.args[0], offset_of(value)) if value.op == "slice" else (value, 0)
-    return whole, 8 * store.detail.offset - start

@@ -22,6 +22,7 @@ OPS = {
         known=lambda node: node.detail[0].both(node.args[0].known),
         sign_bits=lambda node: int(node.detail[1]),
     ),
+    # Its operand, whose users are to run on the vector unit.
     "in_vgprs": Op(VECTOR, known=lambda node: node.args[0].known),
     # Each lane's address for a stack register that counts the bytes of a whole wave.
     "frame": Op(SCALAR, known=lambda node: STACK_ADDRESS),

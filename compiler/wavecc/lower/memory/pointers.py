@@ -43,6 +43,8 @@ def translate_offset(t: Translator, gep: Instruction) -> Lanes:
         indexed = element_type(indexed, number.bits if isinstance(number, Const) else 0)
 
     def address(pointer: Node, *terms: Node) -> Node:
+        if pointer.op == "undef":
+            return pointer
         pointer, moved = _without_constant(g, pointer) if terms else (pointer, 0)
         varying = g.const(0, pointer.width)
         for term, stride in zip(terms, strides, strict=True):

@@ -36,7 +36,7 @@ def store_value(t: Translator, address: Node, lanes: Lanes, type: Type, access: 
 
 
 def _member_address(g: Graph, address: Node, offset: int) -> Node:
-    return g.make("add", address, offset, flags=frozenset({"inbounds"}))
+    return g.make("add", address, offset, flags=frozenset({"inbounds"})) if offset else address
 
 
 def _at(access: Access, offset: int) -> Access:

@@ -1,0 +1,57 @@
+"""What becomes of each loaded value, which decides how it is best loaded."""
+
+from collections import defaultdict
+
+from wavecc.lower.bitfields import offset_of
+from wavecc.lower.demanded import wanted_bits
+from wavecc.lower.graph import Graph
+from wavecc.lower.memory.access import can_be_scalar, size_of
+from wavecc.lower.nodes import Node
+
+_MOVES = ("slice", "concat")
+_DEEPEST = 4
+
+
+class Usage:
+    def __init__(self, g: Graph) -> None:
+        self.wanted = wanted_bits(g)
+        self._generation = g.target.generation
+        self._users: dict[Node, list[Node]] = defaultdict(list)
+        self._signed_ends: set[tuple[Node, int]] = set()
+        for node in g.nodes():
+            for arg in node.args:
+                self._users[arg].append(node)
+            if node.op in ("sext", "sitofp"):
+                part = node.args[0]
+                is_slice = part.op == "slice"
+                self._signed_ends.add((part.args[0], offset_of(part) + part.width) if is_slice else (part, part.width))
+
+    def is_sign_extended(self, load: Node, end: int) -> bool:
+        """Whether a part of the value that ends at this bit is."""
+        return (load, end) in self._signed_ends
+
+    def is_scalar(self, load: Node) -> bool:
+        """Data that is only stored again goes straight to VGPRs, if their address costs less than copying it."""
+        if not can_be_scalar(load):
+            return False
+        is_descriptor, is_argument = load.args[0].width != 64, load.detail.readable > 0
+        has_cheap_address = self._generation >= 9 or size_of(load) > 8
+        return is_descriptor or is_argument or not has_cheap_address or not self._is_only_stored(load, _DEEPEST)
+
+    def _is_only_stored(self, value: Node, depth: int) -> bool:
+        return depth > 0 and all(
+            user.args[0] is not value
+            if user.op == "store"
+            else user.op in _MOVES and self._is_only_stored(user, depth - 1)
+            for user in self._users[value]
+        )
+
+    def is_packed(self, value: Node, depth: int = _DEEPEST) -> bool:
+        """Whether a narrow value is joined with others or stored, so that it need not have a register of its own."""
+        for user in self._users[value]:
+            is_joined = user.op == "concat" and sum(part.op not in ("const", "undef") for part in user.args) > 1
+            if not is_joined and user.op not in ("store", "or"):
+                is_placed = user.op == "concat" or (user.op == "shl" and user.args[1].bits is not None)
+                if not (is_placed and depth > 1 and self.is_packed(user, depth - 1)):
+                    return False
+        return True
