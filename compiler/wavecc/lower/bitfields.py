@@ -27,7 +27,7 @@ def _simplify_slice(g: "Graph", width: int, args: tuple[Node, ...]) -> Node | No
             return g.const(whole.known.ones >> start, width)
         case "undef":
             return g.undef(width)
-        case "slice":
+        case "slice" if not (g.is_legal and whole.width == 32):
             return g.slice(whole.args[0], offset_of(whole) + start, width)
         case "sext" | "widen" if start + width <= whole.args[0].width and (whole.op == "sext" or width == 16):
             return g.slice(whole.args[0], start, width)

@@ -53,7 +53,7 @@ class Emitter:
                 given: Operand = node.detail
                 return given
             case "result":
-                return self._results[node.args[0]][node.detail]
+                return self._results[node.args[0]][int(node.detail)]
             case "widen" | "modified":
                 return self.operand(node.args[0])
             case "slice":

@@ -47,7 +47,7 @@ def split_callee(callee: ast.expr) -> tuple[str, frozenset[str], ast.expr | None
     """The opcode, flags and width in `op.flag.flag[width]`."""
     width = None
     if isinstance(callee, ast.Subscript):
-        callee, width = callee.value, callee.slice
+        width, callee = callee.slice, callee.value
     op, *flags = ast.unparse(callee).split(".")
     # Python reserves `and` and `or`, so the parser sees them with an underscore.
     return op.removesuffix("_"), frozenset(flags), width

@@ -64,7 +64,8 @@ def shuffled_bytes(g: Graph, node: Node) -> Node | None:
 
 
 def _addends(node: Node) -> list[Node]:
-    addends, pending = [], list(node.args)
+    addends: list[Node] = []
+    pending = list(node.args)
     while pending and len(addends) + len(pending) <= 9:
         addend = pending.pop()
         if addend.op == "add" and addend.uses <= 1:

@@ -20,8 +20,8 @@ _SWAPPED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "l
 COMPARISONS = {"icmp_eq": "icmp_eq", "icmp_ne": "icmp_ne"} | {
     f"icmp_{sign}{order}": f"icmp_{sign}{_SWAPPED[order]}" for sign in "su" for order in ("lt", "gt", "le", "ge")
 }
-PACKED = ("add", "sub", "mul", "shl", "lshr", "ashr", "smin", "smax", "umin", "umax")
-PACKED += ("uadd_sat", "usub_sat", "sadd_sat", "ssub_sat")
+_SATURATING = ("uadd_sat", "usub_sat", "sadd_sat", "ssub_sat")
+PACKED = ("add", "sub", "mul", "shl", "lshr", "ashr", "smin", "smax", "umin", "umax", *_SATURATING)
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax", "uadd_sat", "sadd_sat")
 _SHIFTS = ("shl", "lshr", "ashr")
 
@@ -188,7 +188,7 @@ _LOW_24 = Op(demanded=lambda node, wanted: [low_mask(min(wanted.bit_length(), 24
 
 OPS: dict[str, Op] = {
     **{name: _ir_op(name) for name in ("smin", "smax", "umin", "umax", "abs", "bswap", "bitreverse", "fshl")},
-    **{name: _ir_op(name) for name in ("uadd_sat", "usub_sat", "sadd_sat", "ssub_sat", "ctpop", "ctlz", "cttz")},
+    **{name: _ir_op(name) for name in (*_SATURATING, "ctpop", "ctlz", "cttz")},
     **{name: _ir_op(name, _bits_up_to) for name in ("add", "sub", "mul")},
     **{name: _ir_op(name)._replace(fold=partial(_fold_division, name)) for name in ("udiv", "urem", "sdiv", "srem")},
     **{
