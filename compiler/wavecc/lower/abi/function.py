@@ -95,10 +95,7 @@ class Abi:
             received = self.machine.new_register("v" if number >= V0 else "s", size)
             self._arguments.defs.append(received.fixed(number))
             self._received |= {number + offset: received.part(offset) for offset in range(size)}
-        first = self._received[number]
-        if first.virtual is None or first.offset + size > first.virtual.size:
-            raise UnsupportedError(f"arguments in the registers that the launch itself needs, from s{number}")
-        return first.part(0, size)
+        return self._received[number].part(0, size)
 
     def leaf(self, g: Graph, register: Reg, facts: Facts = Facts(SCALAR)) -> Node:  # noqa: B008
         if (register, facts) not in self._leaves:

@@ -2,6 +2,7 @@
 
 from wavecc.ir.module import Function
 from wavecc.isa.processors import Target
+from wavecc.lower.intrinsics.kills import expand_kills
 from wavecc.lower.memory import copies
 from wavecc.lower.memory.allocas import promote_allocas
 from wavecc.lower.memory.atomic_loops import expand_atomic
@@ -14,5 +15,6 @@ def prepare_memory(function: Function, target: Target, options: Options) -> None
             copies.expand_copy(instruction)
         elif instruction.op in ("atomicrmw", "cmpxchg"):
             expand_atomic(instruction, target)
+    expand_kills(function)
     if options.optimize and options.promote_allocas and "promote-alloca" not in target.disabled:
         promote_allocas(function)

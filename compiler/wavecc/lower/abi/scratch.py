@@ -111,7 +111,8 @@ class Scratch:
         is_merged = self.target.generation >= 9 and self.function.convention in ("amdgpu_hs", "amdgpu_gs")
         given = self.function.attributes.get("amdgpu-git-ptr-high")
         high = Const(int(given, 0)) if given else self._new("s_getpc_b64", size=2).part(1)
-        table = self._joined(self.abi.register(8 * is_merged), high)
+        first_size = 2 if self.function.launch.user_sgprs else 1  # a kernel's first input is a pair
+        table = self._joined(self.abi.register(8 * is_merged, first_size).part(0), high)
         offset = 16 if self.function.convention == "amdgpu_cs" else 0
         loaded = self._new("s_load_dwordx4", table, Const(offset // (4 if self.target.generation < 8 else 1)), size=4)
         if self.target.wave_size == 64:

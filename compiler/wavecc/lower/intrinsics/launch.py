@@ -3,14 +3,19 @@
 from functools import partial
 
 from wavecc.ir.instructions import Instruction
-from wavecc.lower.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
-from wavecc.lower.intrinsics.operands import number
+from wavecc.lower.abi.inputs import HIDDEN_ARGUMENTS, WORKGROUP_IDS, WORKITEM_IDS
+from wavecc.lower.emit import Emitter
+from wavecc.lower.intrinsics.operands import number, require
+from wavecc.lower.memory.access import Access, load
 from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.ordering import wait_for_memory
 from wavecc.lower.memory.pointers import aperture
-from wavecc.lower.memory.spaces import LOCAL, PRIVATE
-from wavecc.lower.nodes import WRITES
+from wavecc.lower.memory.spaces import CONSTANT, LOCAL, PRIVATE
+from wavecc.lower.nodes import WRITES, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
+from wavecc.mir.operands import Const
+
+_ABORT, _BREAKPOINT = 2, 3  # trap ids
 
 
 def _workitem_id(dimension: int, t: Translator, call: Instruction) -> Lanes:
@@ -52,6 +57,28 @@ def _send_message(t: Translator, call: Instruction) -> None:
     instruction(t.g, "s_sendmsg", str(number(call.args[0])), t.node(call.args[1]), effect=WRITES)
 
 
+def _trap(t: Translator, call: Instruction) -> None:
+    """Without HSA's trap handler the wave just ends. Before GFX9 the handler needs the queue's address in s[0:1]."""
+    g, abi = t.g, t.context.abi
+    if t.target.os == "amdhsa" and g.has("trap-handler"):
+        if t.target.generation >= 9:
+            instruction(g, "s_trap", _ABORT, effect=WRITES)
+        else:
+            require(abi.is_kernel, t.target)
+            address = g.make("add", abi.hidden_arguments(g), HIDDEN_ARGUMENTS["queue_ptr"][0])
+            g.pseudo(_trap_with_queue, load(g, address, 64, Access(CONSTANT, 8)))
+    instruction(g, "s_endpgm", effect=WRITES)
+
+
+def _trap_with_queue(emitter: Emitter, node: Node) -> None:
+    emitter.add(emitter.function.make("s_trap", [], Const(_ABORT), emitter.register(node.args[0], "s").fixed(0)))
+
+
+def _debug_trap(t: Translator, call: Instruction) -> None:
+    if t.target.os == "amdhsa" and t.g.has("trap-handler"):
+        instruction(t.g, "s_trap", _BREAKPOINT, effect=WRITES)
+
+
 _INPUTS = (*WORKGROUP_IDS, "dispatch_ptr", "queue_ptr", "implicitarg_ptr", "kernarg_segment_ptr", "dispatch_id")
 _SCHEDULING_HINTS = ("wave_barrier", "sched_barrier", "sched_group_barrier", "iglp_opt")
 
@@ -64,6 +91,8 @@ HANDLERS: dict[str, Handler] = {
     "amdgcn_wavefrontsize": lambda t, call: [t.g.const(t.target.wave_size)],
     "amdgcn_is_shared": partial(_is_in_space, LOCAL),
     "amdgcn_is_private": partial(_is_in_space, PRIVATE),
+    "trap": _trap,
+    "debugtrap": _debug_trap,
     "amdgcn_s_barrier": _barrier,
     "amdgcn_s_waitcnt": lambda t, call: wait_for_memory(t.g),
     "amdgcn_s_sendmsg": _send_message,

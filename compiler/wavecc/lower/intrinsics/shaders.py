@@ -5,7 +5,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.values import Value
 from wavecc.lower.intrinsics.operands import number, require
 from wavecc.lower.memory.deferred import instruction
-from wavecc.lower.nodes import DIVERGENT, WRITES, Node
+from wavecc.lower.nodes import DIVERGENT, READS, WRITES, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 
 _PARAMETERS = ("p10", "p20", "p0")
@@ -51,7 +51,24 @@ def _export(t: Translator, call: Instruction) -> None:
     )
 
 
+def _in_whole_quads(t: Translator, call: Instruction) -> Lanes:
+    """A copy that helper lanes run too, and with it all that comes before."""
+    g = t.g
+    dwords = g.split(g.anyext(t.node(call.args[0])))
+    copies = [instruction(g, "v_mov_b32", dword, width=32, effect=READS, needs_quads=True) for dword in dwords]
+    return t.split(g.concat(copies), call.type)
+
+
+def _vote(t: Translator, call: Instruction) -> Lanes:
+    g, size = t.g, t.target.wave_size
+    votes = g.make("ballot", t.node(call.args[0]), width=size)
+    return [g.make("inverse_ballot", instruction(g, f"s_wqm_b{size}", votes, width=size))]
+
+
 HANDLERS: dict[str, Handler] = {
+    "amdgcn_wqm": _in_whole_quads,
+    "amdgcn_softwqm": lambda t, call: t.lanes(call.args[0]),
+    "amdgcn_wqm_vote": _vote,
     **dict.fromkeys(("amdgcn_interp_p1", "amdgcn_interp_p2", "amdgcn_interp_mov"), _interpolate),
     **dict.fromkeys(("amdgcn_exp", "amdgcn_exp_compr"), _export),
 }
