@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from wavecc.finish.branches import lower_branches, tidy_branches
+from wavecc.finish.dual_issue import pair_instructions
 from wavecc.finish.frame import count_usage, expand_copies, insert_frame
 from wavecc.finish.hazards import avoid_hazards
 from wavecc.finish.redundant import remove_redundant_moves
@@ -22,6 +23,7 @@ PASSES: tuple[tuple[str, Callable[[Function], None]], ...] = (
     ("redundant-moves", remove_redundant_moves),
     ("branches", tidy_branches),
     ("shrink", shrink),
+    ("dual-issue", pair_instructions),
     ("waits", insert_waits),
     ("hazards", avoid_hazards),
     ("fall-through", lower_branches),

@@ -101,6 +101,7 @@ class Function:
     blocks: list[Block] = field(default_factory=list)  # the entry is first and starts with `arguments`
     optimize: bool = True  # False at -O0
     spill_sgprs_to_vgprs: bool = True
+    dual_issue: bool = True
     checks_allocation: bool = False  # runs the symbolic checker
     # Limits that the convention sets. The allocator lowers them for the processor and the attributes.
     max_sgprs: int = 106
