@@ -1,6 +1,7 @@
 """The `litcheck` command: picks a subcommand and imports only that one."""
 
 import gc
+import os
 import sys
 
 _SUBCOMMANDS = {
@@ -54,3 +55,6 @@ def console() -> int:
         return main(sys.argv[1:])
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -10,6 +10,8 @@ _CACHE = Cache()
 
 
 def _read_stdin() -> bytes:
+    if sys.stdin is None:
+        return b""
     return sys.stdin.buffer.read() if hasattr(sys.stdin, "buffer") else sys.stdin.read().encode()
 
 

@@ -16,6 +16,10 @@ class CheckError(AssertionError):
         super().__init__(message)
         self.failures = list(failures)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Only the message crosses to another process: the failures hold the whole input and the parsed checks."""
+        return type(self), self.args
+
 
 def _as_bytes(text: str | bytes, role: str) -> bytes:
     if isinstance(text, str):

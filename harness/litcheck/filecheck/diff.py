@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from litcheck.filecheck.directives import Kind
 from litcheck.filecheck.failure import Failure
+from litcheck.filecheck.fuzzy import nearest_miss
 from litcheck.filecheck.messages import BOLD, paint
 from litcheck.filecheck.patterns import Pattern, TemplatePattern, description
 from litcheck.filecheck.source import Problems, readable
@@ -47,7 +48,7 @@ class _Comparison:
         source = self.subject.source
         # The line where the search began belongs to the previous match, if there was one.
         self.first_line = failure.input_line + (failure.error.position > 0)
-        stop = failure.input_lines.stop if failure.scene.steps else self.first_line
+        stop = failure.input_lines.stop
         self.start = source.line_start(self.first_line)
         self.end = max(source.line_start(min(stop, self.first_line + MOST_INPUT_LINES)), self.start)
         self.is_cut_short = stop > self.first_line + MOST_INPUT_LINES
@@ -70,9 +71,15 @@ class _Comparison:
             after = self.plain_rows(line + 1, line + 1 + context)
             return self.plain_rows(max(line - context, top), line) + culprit + after
         rows = self.plain_rows(max(self.first_line - context, top), self.first_line) + list(self.aligned())
-        if not self.actual:
-            rows += self.plain_rows(self.first_line, self.first_line + context)
-        return rows
+        miss = self.near_miss_line()
+        return [row._replace(sign="+") if row.input_line == miss and not row.check_line else row for row in rows]
+
+    def near_miss_line(self) -> int:
+        """For a check that may match on any line, the line that comes closest, or 0."""
+        if self.failed.kind in (*_ADJACENT, Kind.SAME, Kind.NOT):
+            return 0
+        position = nearest_miss(self.failed.example(), self.subject.text, max(self.start - 1, 0), self.end)
+        return 0 if position is None else self.subject.source.line_of(position)
 
     def expected(self) -> Iterator[_Expected]:
         later = [each for each in self.failure.scene.patterns if each.directive.line > self.failed.directive.line]
@@ -86,8 +93,8 @@ class _Comparison:
             elif pattern.kind is not Kind.NOT:
                 found = self.search(pattern, cursor)
                 found = self.search(pattern, self.start) if found is None else found
-                if found is None and self.is_cut_short:
-                    return
+                if found is None and self.is_cut_short and (pattern.kind not in _ADJACENT or cursor == self.end):
+                    return  # It may well match past the lines that are compared.
                 if found is not None:
                     cursor = self.subject.text.find("\n", found, self.end) + 1 or self.end
                 yield _Expected(pattern, None if found is None else self.subject.source.line_around(found).strip())
@@ -115,7 +122,8 @@ class _Comparison:
             yield from map(_check_row, patterns)
             # Input is in the way only where the checks on both sides of it demand adjacent lines.
             is_gap = stop == len(expected) or expected[stop].pattern.kind not in _ADJACENT
-            in_the_way = sum(pattern.kind in _ADJACENT for pattern in patterns) if is_gap else len(lines)
+            unmatched = [each.pattern for each in expected[first:stop] if each.matched_text is None]
+            in_the_way = sum(pattern.kind in _ADJACENT for pattern in unmatched) if is_gap else len(lines)
             for index, line in enumerate(lines):
                 yield self.input_row("+" if index < in_the_way else " ", line)
 

@@ -56,7 +56,7 @@ class Matcher:
                 if block.closing_label:
                     next_label, end = self.expect(block.closing_label, start, end)
             except _Failed:
-                self.record_failures(block.closing_label, [], start, start)
+                self.record_failures(None, [], start, end)
                 return
             if label and self.options.enable_var_scope:
                 self.values.forget_locals()

@@ -21,6 +21,8 @@ from litcheck.filecheck.posix.nodes import (
     python_count,
 )
 
+LARGEST_WINDOW = 1024  # Each candidate costs a pass over its window.
+
 
 class _Loosener:
     def __init__(self) -> None:
@@ -85,8 +87,9 @@ def search(nodes: list[Node], text: str, folded: str | None, start: int, end: in
         loose = _Loosener().loosen(nodes)
     except RegexError:  # Joining the pattern's regexes renumbered their groups: LLVM finds no match.
         return None
-    for window, first, ends in bitsets.matches(loose, folded or text, start, start, end):
-        exact = _compile(nodes, folded is not None)
+    exact = None
+    for window, first, ends in bitsets.matches(loose, folded or text, start, start, end, LARGEST_WINDOW):
+        exact = exact or _compile(nodes, folded is not None)
         before = text[first - 1] if first > start else "\n"
         while ends:
             last = window.rightmost(ends)

@@ -22,6 +22,7 @@ from litcheck.filecheck.posix.nodes import (
 
 FIRST_WINDOW = 256
 USUAL_LARGEST_WINDOW = 1 << 16
+MOST_ROUNDS = 64  # Each round of a repetition costs a pass over the window.
 
 _Members = frozenset[str] | str
 
@@ -111,6 +112,11 @@ class Window:
             positions = self.reach(repeat.body, positions, forwards)
         fresh, count = positions, repeat.least
         while fresh and count != repeat.most:
+            if repeat.most is None and count >= repeat.least + MOST_ROUNDS:
+                from litcheck.filecheck.posix.automaton import Automaton
+
+                text = f"{self.before}{self.data.decode('latin-1')}\n"
+                return Automaton(repeat.body, forwards).cross(text, positions, self.undecided)
             fresh = self.reach(repeat.body, fresh, forwards) & ~positions
             positions |= fresh
             count += 1
@@ -127,7 +133,9 @@ class Window:
         return before_word & ~after_word if anchor is WORD_START else after_word & ~before_word
 
 
-def matches(nodes: list[Node], text: str, at: int, start: int, end: int) -> Iterator[tuple[Window, int, int]]:
+def matches(
+    nodes: list[Node], text: str, at: int, start: int, end: int, largest_window: int = USUAL_LARGEST_WINDOW
+) -> Iterator[tuple[Window, int, int]]:
     """For each position from `at` where a match begins, left to right: a window, it, and the set of the ends."""
     landmark = Landmark(nodes)
     size = FIRST_WINDOW
@@ -143,7 +151,7 @@ def matches(nodes: list[Node], text: str, at: int, start: int, end: int) -> Iter
             beginnings ^= window.bit(at)
         if not window.undecided:
             return
-        size = max(min(2 * size, USUAL_LARGEST_WINDOW), 2 * (window.last - at))
+        size = max(min(2 * size, largest_window), 2 * (window.last - at))
 
 
 def search(nodes: list[Node], text: str, at: int, start: int, end: int) -> list[int] | None:
