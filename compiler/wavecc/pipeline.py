@@ -31,7 +31,7 @@ class Compiled:
 def compile_function(source: Function, options: Options) -> mir.Function:
     machine = _new_machine_function(source, options)
     prepare_memory(source, machine.target, options)
-    uniformity = prepare_control_flow(source, divergence_sources(source, machine.target))
+    uniformity = prepare_control_flow(source, divergence_sources(source, machine.target), machine.optimize)
     context = Context(source, machine, options, uniformity.is_divergent)
     context.abi = Abi(context)
     (gisel if options.global_isel else dag).select_function(context)
@@ -62,6 +62,7 @@ def _new_machine_function(source: Function, options: Options) -> mir.Function:
         source.calling_convention or "ccc",
         attributes,
         optimize=options.optimize and "optnone" not in attributes,
+        checks_allocation=options.verify,
         spill_sgprs_to_vgprs=options.spill_sgprs_to_vgprs,
     )
 

@@ -89,7 +89,9 @@ def _slice_sign_bits(node: Node) -> int:
 
 def is_sign_fill(node: Node, of: Node) -> bool:
     """Whether every bit of `node` is the sign bit of `of`."""
-    return node.op == "ashr" and node.args[0] is of and node.args[1].bits == of.width - 1
+    if node.op != "ashr" or node.args[1].bits != of.width - 1:
+        return False
+    return node.args[0] is of or (of.op == "ashr" and node.args[0] is of.args[0])
 
 
 def _concat_sign_bits(node: Node) -> int:

@@ -78,8 +78,7 @@ class BlockTranslator(Translator):
     def _bank(self, phi: Instruction) -> int:
         if self.context.is_divergent(phi):
             return DIVERGENT
-        # Only the vector unit does float arithmetic, so such a value is born in VGPRs and needed there.
-        return VECTOR if isinstance(phi.type.scalar, FloatType) else SCALAR
+        return VECTOR if any(map(_is_born_in_vgprs, phi.args)) else SCALAR
 
     def _read_phi(self, phi: Instruction) -> Lanes:
         g, facts = self.g, Facts(self._bank(phi))
@@ -97,6 +96,13 @@ class BlockTranslator(Translator):
     def _write_phi(self, phi: Instruction, value: Value) -> None:
         for (made, _), piece in zip(self._machine_phis(phi), self._pieces(self.lanes(value)), strict=True):
             self.g.pseudo(partial(_add_incoming, made), piece)
+
+
+def _is_born_in_vgprs(value: Value) -> bool:
+    """A guess. Only the vector unit does float arithmetic."""
+    while value.op in ("bitcast", "insertelement", "extractelement"):
+        value = value.args[value.op == "insertelement"]
+    return isinstance(value, Instruction) and isinstance(value.type.scalar, FloatType)
 
 
 def _add_incoming(phi: mir.Instruction, emitter: Emitter, node: Node) -> None:

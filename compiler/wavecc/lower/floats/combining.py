@@ -1,16 +1,20 @@
 """The parts of combine.rules and legalize.rules that do not fit on a line."""
 
+from wavecc.analysis.float_analysis import MAX_DEPTH
+from wavecc.analysis.float_classes import QNAN, classify
 from wavecc.ir.floats import EQUAL, GREATER, LESS, PREDICATES, UNORDERED
+from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits
 from wavecc.lower.floats.conversions import resized, to_odd_float
 from wavecc.lower.floats.modes import flushes, mode
 from wavecc.lower.floats.nans import never_nan, never_snan
-from wavecc.lower.floats.ops import COMPARISONS
+from wavecc.lower.floats.ops import COMPARISONS, ROUNDINGS, SELECTING
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import fits_signed, high, inline, low
 from wavecc.lower.nodes import SCALAR, Node
 
 _BY_RELATIONS = {relations: name for name, relations in PREDICATES.items()}
+_EXACT_ON_HALVES = frozenset({"fneg", "fabs", "clamp", "select", "canonicalize", *SELECTING, *ROUNDINGS})
 _ALL_CLASSES, _NAN_CLASSES, _INFINITE_CLASSES = 0x3FF, 0x3, 0x204
 
 
@@ -18,6 +22,20 @@ def is_negation_free(g: Graph, constant: Node) -> bool:
     """Whether the negated constant is inline if this one is."""
     bits, slot_type = constant.known.ones, f"f{constant.width}"
     return inline(g, bits ^ constant.known.sign, slot_type) or not inline(g, bits, slot_type)
+
+
+def is_quiet_nan(constant: Node) -> bool:
+    return bool(classify(float_format(constant.type), constant.known.ones) & QNAN)
+
+
+def holds_half(g: Graph, node: Node, depth: int = 0) -> bool:
+    """Whether a float is sure to be one that half can hold."""
+    if node.bits is not None:
+        half = resized(g, node, 16)
+        return half.bits is not None and resized(g, half, 32) is node
+    if node.op in _EXACT_ON_HALVES and depth < MAX_DEPTH:
+        return all(holds_half(g, arg, depth + 1) for arg in node.args if arg.width > 1)
+    return node.op == "fpext"
 
 
 def is_never_nan_in(g: Graph, user: Node, *operands: Node) -> bool:

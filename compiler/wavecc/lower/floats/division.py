@@ -76,7 +76,7 @@ def _divide_halves(g: Graph, dividend: Node, divisor: Node, flags: frozenset[str
         return _times_reciprocal(g, dividend, divisor, flags)
     numerator, denominator = resized(g, dividend, 32), resized(g, divisor, 32)
     reciprocal = g.make("rcp", denominator)
-    quotient = g.make("fmul", numerator, reciprocal)
+    quotient = _times_reciprocal(g, numerator, denominator, flags)
     if "afn" in flags:
         return resized(g, quotient, 16)
     # One correction makes the float quotient good enough to round again.

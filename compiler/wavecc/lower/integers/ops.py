@@ -53,6 +53,11 @@ def _ir_op(name: str, demanded: Callable[[Node, int], Sequence[int]] | None = No
     )
 
 
+def _any_value(g: "Graph", width: int, args: tuple[Node, ...]) -> Node | None:
+    """Only while translating, so that a later `freeze` sees the result."""
+    return g.undef(width) if not g.is_legal and "undef" in (args[0].op, args[1].op) else None
+
+
 def _same_bits(node: Node, wanted: int) -> Sequence[int]:
     return wanted, wanted
 
@@ -189,7 +194,8 @@ _LOW_24 = Op(demanded=lambda node, wanted: [low_mask(min(wanted.bit_length(), 24
 OPS: dict[str, Op] = {
     **{name: _ir_op(name) for name in ("smin", "smax", "umin", "umax", "abs", "bswap", "bitreverse", "fshl")},
     **{name: _ir_op(name) for name in (*_SATURATING, "ctpop", "ctlz", "cttz")},
-    **{name: _ir_op(name, _bits_up_to) for name in ("add", "sub", "mul")},
+    **{name: _ir_op(name, _bits_up_to)._replace(simplify=_any_value) for name in ("add", "sub")},
+    "mul": _ir_op("mul", _bits_up_to),
     **{name: _ir_op(name)._replace(fold=partial(_fold_division, name)) for name in ("udiv", "urem", "sdiv", "srem")},
     **{
         name: _ir_op(name, _shift_demanded)._replace(operand_widths=(None, 32), fold=partial(_fold_shift, name))
@@ -199,7 +205,7 @@ OPS: dict[str, Op] = {
         "and", lambda node, wanted: (wanted & node.args[1].known.umax if node.args[1].bits else wanted, wanted)
     ),
     "or": _ir_op("or", lambda node, wanted: (wanted & ~(node.args[1].bits or 0), wanted)),
-    "xor": _ir_op("xor", _same_bits),
+    "xor": _ir_op("xor", _same_bits)._replace(simplify=_any_value),
     "fshr": _ir_op("fshr", _funnel_demanded),
     "sext": _ir_op("sext"),
     "select": _ir_op("select", lambda node, wanted: (1, wanted, wanted))._replace(operand_widths=(1,)),

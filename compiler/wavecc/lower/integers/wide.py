@@ -25,7 +25,7 @@ def subtract_with_borrow(g: Graph, first: Node, second: Node) -> tuple[Node, Nod
 
 def wide_sum(g: Graph, first: Node, second: Node) -> Node:
     for product, addend in ((first, second), (second, first)):
-        if product.op.endswith("mad_wide") and product.args[2].bits == 0 and product.uses <= 1:
+        if product.op.endswith("mad_wide") and product.args[2].bits == 0 and (product.uses <= 1 or product.bank):
             return g.make(product.op, *product.args[:2], addend)
     return add_with_carry(g, first, second)[0]
 
