@@ -1,0 +1,92 @@
+"""`litcheck update`: arguments, progress and exit code."""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from litcheck.lit.errors import LitError
+from litcheck.lit.options import parse_names, parse_params
+from litcheck.lit.pool import WorkerDied, run_parallel
+from litcheck.lit.session import Options, Session
+from litcheck.lit.suite import Test
+from litcheck.update.options import GENERATORS, add_format_flags
+from litcheck.update.selection import select_tests
+from litcheck.update.testfile import printable, shown
+from litcheck.update.updater import Request, Status, Update, update
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="litcheck update", description="Regenerate the checks in test files.")
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="a test, or a folder of a suite")
+    add("--kind", choices=GENERATORS, help="the kind of checks; by default the NOTE or the RUN lines decide")
+    add("--check", action="store_true", help="write nothing; print a diff and exit 1 if checks are stale")
+    add("--force", "--force-update", action="store_true", help="overwrite hand-written checks and ignore conflicts")
+    add("-u", "--update-only", action="store_true", help="skip files that have no generated checks")
+    add("--toolchain", help="what opt and llc mean; by default the suite decides")
+    add("--warm", action="append", default=[], metavar="TOOL,...", help="Python tools to import once and fork")
+    add("-D", "--param", action="append", default=[], metavar="NAME=VALUE", help="a parameter for the lit config")
+    add("--tool-binary", "--opt-binary", "--llc-binary", default="", metavar="FILE", help="run this as the tool")
+    add("-j", "--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="the number of processes")
+    add("-v", "--verbose", action="store_true", help="also list the files that do not change")
+    add_format_flags(parser)
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    arguments = _parser().parse_intermixed_args(argv)
+    options = Options(arguments.toolchain, parse_names(arguments.warm), parse_params(arguments.param))
+    totals: Counter[Status] = Counter()
+    try:
+        with Session(options) as session:
+            for test, result in _update_all(session, arguments):
+                totals[result.status] += 1
+                _report(test, result, arguments.verbose)
+    except LitError as error:
+        print(f"litcheck update: error: {error}", file=sys.stderr)
+        return 2
+    print(", ".join(f"{totals[status]} {status.value}" for status in Status if totals[status]), file=sys.stderr)
+    return 1 if totals[Status.FAILED] or totals[Status.STALE] else 0
+
+
+def _update_all(session: Session, arguments: argparse.Namespace) -> Iterator[tuple[Test, Update]]:
+    tests = select_tests(session.discovery, arguments.paths)
+    jobs = max(arguments.workers, 1)
+    binary = arguments.tool_binary
+    request = Request(
+        kind=arguments.kind,
+        flags=vars(arguments),
+        tool_binary=os.path.abspath(binary) if os.sep in binary else binary,
+        force=arguments.force,
+        check=arguments.check,
+        only_generated=arguments.update_only,
+        jobs=max(jobs // len(tests), 1),
+    )
+
+    def update_one(test: Test) -> Update:
+        try:
+            return update(session, test, replace(request, is_named=tests[test]))
+        except LitError as error:
+            return Update(Status.FAILED, [str(error)])
+
+    if min(jobs, len(tests)) == 1:
+        yield from ((test, update_one(test)) for test in tests)
+        return
+    # The largest go first, so that no worker is left with a long one at the end.
+    by_size = sorted(tests, key=lambda test: -os.path.getsize(test.source_path))
+    for test, result in run_parallel(update_one, by_size, jobs, at_exit=session.close):
+        if isinstance(result, WorkerDied):
+            result = Update(Status.FAILED, [f"{shown(test.source_path)}: {result}"])
+        yield test, result
+
+
+def _report(test: Test, result: Update, verbose: bool) -> None:
+    severity = "ERROR" if result.status is Status.FAILED else "WARNING"
+    for message in result.messages:
+        print(f"{severity}: {printable(message)}", file=sys.stderr)
+    print(printable(result.diff), end="")
+    if verbose or result.status is Status.UPDATED:
+        print(f"{result.status.value}: {printable(shown(test.source_path))}")

@@ -1,0 +1,204 @@
+"""An update never weakens a test and never loses an edit. `cat` stands in for the compiler."""
+
+import errno
+import os
+import stat
+
+import pytest
+
+import litcheck
+
+RUN = "; RUN: cat %S/out.ll | FileCheck %s\n"
+SOURCE = "define i32 @f(i32 %a) {\n  ret i32 %a\n}\n"
+ADD = "define i32 @f(i32 %a) {\n  %b = add i32 %a, 1\n  ret i32 %b\n}\n"
+MUL = "define i32 @f(i32 %a) {\n  %b = add i32 %a, 2\n  %c = mul i32 %b, 3\n  ret i32 %c\n}\n"
+
+
+def update(*words):
+    return litcheck.main(["update", "--kind=ir", "--tool=cat", *map(str, words)])
+
+
+@pytest.fixture
+def test(tmp_path):
+    """A test with generated checks, whose tool's output has changed since."""
+    folder = tmp_path / "a folder"
+    folder.mkdir()
+    path = folder / "a.ll"
+    path.write_text(RUN.replace("%S/out.ll", '"%S/out.ll"').replace("%s", '"%s"') + SOURCE)
+    (folder / "out.ll").write_text(ADD)
+    assert update(path) == 0
+    (folder / "out.ll").write_text(MUL)
+    return path
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def assert_refused(path, capsys, *phrases):
+    before = path.read_bytes()
+    assert update(path) == 1
+    assert path.read_bytes() == before
+    message = capsys.readouterr().err
+    assert all(phrase in message for phrase in phrases), message
+
+
+def test_a_second_run_changes_nothing(test):
+    assert update(test) == 0
+    first = test.stat()
+    assert "= mul i32" in test.read_text()
+    assert update(test) == 0
+    assert (test.stat().st_ino, test.stat().st_mtime_ns) == (first.st_ino, first.st_mtime_ns)
+
+
+def test_check_prints_a_diff_and_writes_nothing(test, capsys):
+    before = test.read_bytes()
+    assert update("--check", test) == 1
+    assert "+; CHECK-NEXT:    [[B:%.*]] = mul i32 [[B1]], 3" in capsys.readouterr().out
+    assert test.read_bytes() == before
+    assert update(test) == update("--check", test) == 0
+
+
+@pytest.mark.parametrize(
+    ("anchor", "handwritten"),
+    [
+        ("; CHECK-SAME: i32 [[A:%.*]]) {\n", "; CHECK-NOT: sub\n"),
+        ("\n;\n", "; CHECK-NOT: sub\n"),
+        ("\n;\n", "; CHECK: }\n"),
+        ("  ret i32 %a\n}\n", "; CHECK-NOT: @other\n"),
+    ],
+)
+def test_handwritten_checks_stay_in_place_unless_forced(test, anchor, handwritten):
+    edit(test, anchor, anchor + handwritten)
+    assert update(test) == 0
+    assert anchor + handwritten in test.read_text()
+    assert update("--check", test) == 0
+    assert update("--force", test) == 0
+    assert handwritten not in test.read_text()
+
+
+def test_a_handwritten_check_that_now_fails_stops_the_update(test, capsys):
+    edit(test, "\n;\n", "\n;\n; CHECK: sub\n")
+    assert_refused(test, capsys, "would fail", "CHECK: sub")
+
+
+def test_a_handwritten_file_is_refused(test, capsys):
+    test.write_text(RUN + "; CHECK: ret\n" + SOURCE)
+    assert_refused(test, capsys, "a.ll:2:", "hand-written", "--force")
+
+
+def test_a_folder_skips_handwritten_files(test):
+    (test.parent / "pyproject.toml").write_text('[tool.litcheck]\nsuffixes = [".ll"]\n')
+    other = test.with_name("b.ll")
+    other.write_text(text := RUN + "; CHECK: ret\n" + SOURCE)
+    assert update(test.parent) == 0
+    assert other.read_text() == text
+    assert "mul" in test.read_text()
+
+
+def test_a_conflict_names_the_function_and_lines_and_its_advice_works(test, capsys):
+    test.with_name("other.ll").write_text(ADD)
+    edit(test, "define i32 @f(i32 %a)", '; RUN: cat "%S/other.ll" | FileCheck "%s" \ndefine i32 @f(i32 %a)')
+    advice = ["--check-prefixes=CHECK,CHECK-L2", "--check-prefixes=CHECK,CHECK-L3"]
+    assert_refused(test, capsys, "function 'f'", "lines 2, 3", f"line 2: {advice[0]}", f"line 3: {advice[1]}")
+    edit(test, '"%s"\n', f'"%s" {advice[0]}\n')
+    edit(test, '"%s" \n', f'"%s" {advice[1]}\n')
+    assert update(test) == 0
+    assert "; CHECK-L2-NEXT:    [[C:%.*]] = mul" in test.read_text()
+
+
+def test_a_function_that_vanishes_keeps_its_checks(test, capsys):
+    test.with_name("out.ll").write_text(ADD.replace("@f", "@g"))
+    assert_refused(test, capsys, "function 'f' would lose its checks")
+
+
+def test_a_failing_tool_leaves_the_file(test, capsys):
+    test.with_name("out.ll").unlink()
+    assert_refused(test, capsys, "a.ll:2:", "exit", "out.ll")
+
+
+def test_a_full_disk_leaves_the_file_and_no_litter(test, capsys, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", full)
+    assert_refused(test, capsys, "No space left")
+    assert not [entry for entry in test.parent.iterdir() if entry.name.startswith(".")]
+
+
+def test_an_edit_made_during_the_update_survives(test, capsys):
+    edit(test, "; RUN: cat", '; RUN: echo \'; edited\' >> "%s" && echo > "%t"\n; RUN: cat')
+    assert update(test) == 1
+    assert "edited during the update" in capsys.readouterr().err
+    assert test.read_text().endswith("; edited\n")
+
+
+def test_run_lines_without_filecheck_are_left_alone(test):
+    edit(test, "; RUN: cat", '; RUN: no-such-tool "%s"\n; RUN: cat')
+    assert update(test) == 0
+    assert '; RUN: no-such-tool "%s"\n' in test.read_text()
+
+
+def test_checks_of_other_tools_are_left_alone(test):
+    edit(test, "; RUN: cat", '; RUN: echo oops | FileCheck "%s" --check-prefix=ERR\n; RUN: cat')
+    edit(test, "  ret i32 %a", "; ERR: oops\n  ret i32 %a")
+    assert update("--force", test) == 0
+    assert "; ERR: oops\n" in test.read_text()
+
+
+def test_a_function_added_below_the_unused_prefixes_survives(test):
+    edit(test, 'FileCheck "%s"', 'FileCheck "%s" --check-prefixes=CHECK,SPARE')
+    assert update(test) == 0
+    test.write_text(test.read_text() + SOURCE.replace("@f", "@g"))
+    test.with_name("out.ll").write_text(MUL + ADD.replace("@f", "@g"))
+    assert update(test) == 0
+    assert "define i32 @g(i32 %a) {\n; CHECK-LABEL" in test.read_text()
+    assert test.read_text().endswith("; SPARE: {{.*}}\n")
+
+
+@pytest.mark.parametrize(
+    "saved_as",
+    [
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data + b"; caf\xe9 \x0c \xe2\x80\xa8 end\n",
+    ],
+    ids=["crlf", "bom", "odd bytes"],
+)
+def test_the_way_a_file_is_saved_survives(test, saved_as):
+    twin = test.with_name("twin.ll")
+    twin.write_bytes(saved_as(test.read_bytes()))
+    assert update(test, twin) == 0
+    assert twin.read_bytes() == saved_as(test.read_bytes())
+
+
+def test_permissions_and_symlinks_survive(test):
+    test.chmod(0o750)
+    link = test.with_name("link.ll")
+    link.symlink_to(test.name)
+    assert update(link) == 0
+    assert link.is_symlink()
+    assert stat.S_IMODE(test.stat().st_mode) == 0o750
+    assert "mul" in test.read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "phrase"),
+    [
+        ("--version 5", "--version 9", "a.ll:1: bad UTC_ARGS"),
+        ("--version 5", "--frobnicate", "--frobnicate"),
+        ("update_test_checks", "update_cc_test_checks", "update_cc_test_checks.py"),
+        ("| FileCheck", "| FileCheck --check-prefx=A", "--check-prefx"),
+        ("| FileCheck", "| 'FileCheck", "a.ll:2:"),
+        ("| FileCheck", "", "no RUN line"),
+    ],
+)
+def test_bad_input_is_named(test, capsys, old, new, phrase):
+    edit(test, old, new)
+    assert_refused(test, capsys, phrase)
+
+
+def test_a_missing_file_is_named(tmp_path, capsys):
+    assert update(tmp_path / "absent.ll") != 0
+    assert "absent.ll" in capsys.readouterr().err
