@@ -1,0 +1,171 @@
+"""`litcheck run`: lit's command line."""
+
+import os
+import sys
+import time
+from argparse import Namespace
+from contextlib import closing, suppress
+
+from litcheck.lit import display, reports, selection
+from litcheck.lit.annotations import annotations
+from litcheck.lit.baseline import NOTHING_EXECUTED, Baseline, through_gate
+from litcheck.lit.errors import LitError
+from litcheck.lit.flags import options_of, parse_flags
+from litcheck.lit.limits import TimedOut, time_limit
+from litcheck.lit.results import Code, Result
+from litcheck.lit.runner import result_of
+from litcheck.lit.session import Session
+from litcheck.lit.suite import Test
+from litcheck.lit.warm_hint import warm_hint
+
+INTERRUPTED = 130
+
+
+def main(argv: list[str]) -> int:
+    flags = parse_flags(argv)
+    try:
+        with Session(options_of(flags)) as session:
+            return _Run(flags, session).exit_code()
+    except LitError as error:
+        print(f"litcheck: error: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would complain
+        return 1
+
+
+class _Run:
+    def __init__(self, flags: Namespace, session: Session) -> None:
+        self._flags = flags
+        self._session = session
+        self._history = selection.History()
+        self._baseline = Baseline(flags.baseline, flags.write_baseline) if flags.baseline else None
+        self._finished: dict[Test, Result] = {}  # as they ran, before the gate
+        self._interrupted = False
+
+    def exit_code(self) -> int:
+        flags = self._flags
+        discovered = self._discover()
+        if flags.show_suites or flags.show_tests:
+            if flags.show_suites:
+                display.show_suites(discovered)
+            if flags.show_tests:
+                display.show_tests(discovered)
+            return 0
+        selected = self._select(discovered)
+        start = time.perf_counter()
+        self._execute(selected, len(discovered))
+        seconds = time.perf_counter() - start
+        if not flags.skip_test_time_recording and not flags.no_execute:
+            self._history.record(self._finished.items())
+        results = {test: result_of(test, Code.EXCLUDED) for test in discovered if test not in self._finished}
+        results |= {test: result_of(test, Code.SKIPPED) for test in selected if test not in self._finished}
+        results |= {test: self._gated(result) for test, result in self._finished.items()}
+        self._report([results[test] for test in discovered], seconds)
+        return self._verdict(list(results.values()))
+
+    def _discover(self) -> list[Test]:
+        tests: dict[object, Test] = {}
+        for path in self._flags.paths:
+            found = self._session.discovery.tests_in(path)
+            if not found:
+                self._session.lit_config.warning(f"input '{path}' {self._why_empty(path)}")
+            tests |= {(test.suite, test.path_in_suite): test for test in found}
+        if not tests:
+            raise LitError("did not discover any tests for provided path(s)")
+        return list(tests.values())
+
+    def _why_empty(self, path: str) -> str:
+        if not os.path.exists(path):
+            self._session.lit_config.numErrors += 1
+            return "does not exist"
+        if self._session.discovery.place_of(os.path.abspath(path)) is None:
+            return "is in no suite: no lit.cfg.py, lit.site.cfg.py or [tool.litcheck] is above it"
+        return "contained no tests"
+
+    def _select(self, tests: list[Test]) -> list[Test]:
+        flags = self._flags
+        chosen = [test for test in tests if not flags.filter or flags.filter.search(test.name)]
+        chosen = [test for test in chosen if not flags.filter_out or not flags.filter_out.search(test.name)]
+        chosen = [test for test in chosen if not flags.filter_failed or self._history.failed(test)]
+        if not chosen and not flags.allow_empty_runs:
+            raise LitError(
+                f"filter did not match any tests (of {len(tests)} discovered).  "
+                "Use '--allow-empty-runs' to suppress this error."
+            )
+        if flags.num_shards:
+            chosen = selection.shard(chosen, flags.num_shards, flags.run_shard, selection.read_times(flags.shard_times))
+        return selection.ordered(chosen, flags.order, self._history)[: flags.max_tests]
+
+    def _execute(self, tests: list[Test], discovered: int) -> None:
+        flags = self._flags
+        jobs = min(flags.jobs, len(tests))
+        display.say(
+            f"-- Testing: {len(tests)}{f' of {discovered}' * (len(tests) != discovered)} tests, {jobs} workers --"
+        )
+        brief = flags.test_output is None and not flags.quiet
+        only_failures = (flags.succinct or flags.quiet) and flags.test_output != "all"
+        view = display.Display(
+            results_shown=flags.print_result_after or ("failed" if only_failures else "all"),
+            logs_shown="brief" if brief else flags.test_output or "off",
+            progress_bar=flags.progress_bar and not flags.quiet,
+        )
+        failures = 0
+        try:
+            with (
+                view.progress(len(tests)) as show,
+                closing(self._session.run_all(tests, jobs)) as finishing,
+                suppress(TimedOut),
+                time_limit(flags.max_time),
+            ):
+                for test, result in finishing:
+                    self._finished[test] = result
+                    gated = self._gated(result)
+                    show(gated, len(self._finished))
+                    failures += gated.code.is_failure
+                    if failures == flags.max_failures:
+                        self._session.lit_config.warning("reached maximum number of test failures, skipping the rest")
+                        break
+        except KeyboardInterrupt:
+            self._interrupted = True
+            display.say("  interrupted by user, skipping remaining tests")
+
+    def _gated(self, result: Result) -> Result:
+        return through_gate(result, self._baseline.entries, self._flags.write_baseline) if self._baseline else result
+
+    def _report(self, results: list[Result], seconds: float) -> None:
+        flags = self._flags
+        if flags.time_tests:
+            display.show_times(results)
+        display.show_summary(
+            results, flags.listed, seconds, terse=flags.quiet if flags.terse_summary is None else flags.terse_summary
+        )
+        for line in annotations(results):
+            display.say(line)
+        if not flags.quiet and not self._interrupted and (hint := warm_hint(results, "--warm")):
+            display.say(f"\n{hint}")
+        reported = [result for result in results if result.code.is_failure or not flags.report_failures_only]
+        try:
+            if flags.output:
+                reports.write_json(reported, flags.output, seconds)
+            if flags.xunit_xml_output:
+                reports.write_junit(reported, flags.xunit_xml_output, seconds)
+            if flags.html:
+                from litcheck.lit.html_report import write_html
+
+                write_html(results, flags.html)
+        except OSError as error:
+            raise LitError(f"cannot write {error.filename}: {error.strerror}") from None
+
+    def _verdict(self, results: list[Result]) -> int:
+        if self._interrupted:
+            return INTERRUPTED
+        if errors := self._session.lit_config.numErrors:
+            raise LitError(f"{errors} error(s) in the configs or the paths")
+        if self._baseline:
+            if self._flags.no_execute or not any(result.code.was_executed for result in results):
+                print(f"litcheck: error: {NOTHING_EXECUTED}", file=sys.stderr)
+                return 1
+            if self._flags.write_baseline:
+                display.say(f"\n{self._baseline.write(list(self._finished.values()))}")
+        return int(any(result.code.is_failure for result in results) and not self._flags.ignore_fail)

@@ -1,0 +1,52 @@
+"""A failed test as people read it: the RUN line, the checks against the output, and what to type next."""
+
+import os
+import re
+
+from litcheck.lit.results import FailedCheck, Failure, Result
+from litcheck.lit.transcript import Entry, format_entry, format_steps
+
+_COLOR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def failure_of(entry: Entry, remark: str, repeat: str, cwd: str) -> Failure:
+    failure = Failure(entry.line.line, entry.line.text, entry.status, repeat, log=remark + format_entry(entry))
+    if checks := [check for step in entry.steps if step.status for check in step.checks]:
+        from litcheck.filecheck.diff import MOST_FAILURES, diff_rows, explain
+
+        failure.explanation = explain(checks, color=True)
+        failure.tool_errors = format_steps([s for s in entry.steps if (s.status or s.stderr) and not s.checks])
+        for index, check in enumerate(checks):
+            path = os.path.join(cwd, check.check_file)
+            place = os.path.normpath(path) if os.path.exists(path) else check.check_file
+            rows = diff_rows(check) if index < MOST_FAILURES else []
+            failure.checks.append(FailedCheck(place, check.line, check.input_line, check.text, check.message, rows))
+    return failure
+
+
+def describe(result: Result, color: bool = False) -> str:
+    """The whole story of a failure, without the RUN lines that passed."""
+    failure = result.failure
+    if failure is None:
+        return result.output.rstrip()
+    details = f"  {failure.command}\n{failure.tool_errors}" if failure.checks else failure.log
+    return f"{result.source_path}:{failure.line}: this RUN line failed\n{details}\n{advice(failure, color)}"
+
+
+def advice(failure: Failure, color: bool = False) -> str:
+    """Each failed block of checks as a diff, then the commands that repeat the test and regenerate its checks."""
+    lines = [failure.explanation if color else _COLOR.sub("", failure.explanation)] if failure.checks else []
+    lines.append(f"To repeat:     {failure.repeat}")
+    if failure.regenerate:
+        lines.append(f"To regenerate: {failure.regenerate}")
+    return "\n".join(lines)
+
+
+def headline(result: Result) -> str:
+    """The cause of a failure in one line."""
+    failure = result.failure
+    if failure is None or not failure.status + len(failure.checks):
+        return (failure.log if failure else result.output).strip().partition("\n")[0]
+    if failure.checks:
+        return f"line {failure.checks[0].line}: {failure.checks[0].message}"
+    return f"the RUN line at line {failure.line} exited with status {failure.status}"

@@ -1,0 +1,144 @@
+"""Reads a test's directives: RUN, DEFINE, REDEFINE, REQUIRES, UNSUPPORTED, XFAIL, ALLOW_RETRIES and END."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from litcheck.lit.errors import LitError
+from litcheck.lit.features import evaluate
+
+_KEYWORDS = (b"RUN:", b"XFAIL:", b"REQUIRES:", b"UNSUPPORTED:", b"ALLOW_RETRIES:", b"REDEFINE:", b"DEFINE:", b"END.")
+_LINE_NUMBER = re.compile(r"%%|%\(line *(?:([+-]) *(\d+))?\)")
+_DEFINED_NAME = re.compile(r"%\{[_a-zA-Z][-_:0-9a-zA-Z]*\}")
+
+
+class RunLine(NamedTuple):
+    text: str
+    line: int
+    last_line: int
+
+
+class Definition(NamedTuple):
+    name: str
+    value: str
+    line: int
+    redefines: bool
+
+
+@dataclass(slots=True)
+class Script:
+    path: str
+    steps: list[RunLine | Definition] = field(default_factory=list)
+    requires: list[str] = field(default_factory=list)
+    unsupported: list[str] = field(default_factory=list)
+    xfail: list[str] = field(default_factory=list)
+    retries: int | None = None
+
+    @property
+    def run_lines(self) -> list[RunLine]:
+        return [step for step in self.steps if isinstance(step, RunLine)]
+
+
+def parse_script(data: bytes, path: str) -> Script:
+    script = Script(path)
+    unfinished: dict[str, RunLine] = {}  # directives whose last line so far ends in a backslash
+    for keyword, text, line in _directives(data):
+        if keyword == "END":
+            if text:
+                continue
+            break
+        if keyword in ("RUN", "DEFINE", "REDEFINE"):
+            _require_finished(unfinished, {"RUN", "DEFINE", "REDEFINE"} - {keyword}, path)
+        try:
+            directive = _continued(keyword, unfinished.pop(keyword, None), _with_line_numbers(text, line), line)
+            if directive.text.endswith("\\"):
+                unfinished[keyword] = directive
+            else:
+                _add(script, keyword, directive)
+        except LitError as error:
+            raise error.at(path, line) from None
+    _require_finished(unfinished, unfinished, path)
+    return script
+
+
+def unsupported_reason(script: Script, features: Collection[str]) -> str | None:
+    if missing := [expression for expression in script.requires if not evaluate(expression, features)]:
+        return f"Test requires the following unavailable features: {', '.join(missing)}"
+    if present := [expression for expression in script.unsupported if evaluate(expression, features)]:
+        return f"Test does not support the following features and/or targets: {', '.join(present)}"
+    return None
+
+
+def expects_failure(script: Script, features: Collection[str]) -> bool:
+    return any(expression == "*" or evaluate(expression, features) for expression in script.xfail)
+
+
+def _directives(data: bytes) -> Iterator[tuple[str, str, int]]:
+    """The first keyword of each line, the rest of that line, and its number."""
+    # Generated tests run to megabytes, where one search a keyword is many times faster than a regex of them all.
+    found = []
+    for keyword in _KEYWORDS:
+        start = data.find(keyword)
+        while start >= 0:
+            found.append((start, keyword))
+            start = data.find(keyword, start + 1)
+    line, end = 1, 0
+    for start, keyword in sorted(found):
+        if start < end:
+            continue
+        line += data.count(b"\n", end, start)
+        end = data.find(b"\n", start)
+        if end < 0:
+            end = len(data)
+        yield keyword[:-1].decode(), os.fsdecode(data[start + len(keyword) : end]).rstrip(), line
+
+
+def _with_line_numbers(text: str, line: int) -> str:
+    def number(match: re.Match[str]) -> str:
+        return "%%" if match[0] == "%%" else str(line + int(match[1] + match[2]) if match[1] else line)
+
+    return _LINE_NUMBER.sub(number, text) if "%(line" in text else text
+
+
+def _continued(keyword: str, start: RunLine | None, text: str, line: int) -> RunLine:
+    if start is None:
+        return RunLine(text.lstrip(), line, line)
+    if not keyword.endswith("DEFINE"):
+        return RunLine(start.text[:-1] + text, start.line, line)
+    if not text:
+        raise LitError(f"the continuation of this {keyword}: is empty")
+    return RunLine(f"{start.text[:-1].rstrip()} {text.lstrip()}", start.line, line)
+
+
+def _require_finished(unfinished: dict[str, RunLine], keywords: Collection[str], path: str) -> None:
+    for keyword, directive in unfinished.items():
+        if keyword in keywords:
+            raise LitError(f"Test has unterminated '{keyword}:' directive (with '\\')").at(path, directive.last_line)
+
+
+def _add(script: Script, keyword: str, directive: RunLine) -> None:
+    if keyword == "RUN":
+        script.steps.append(directive)
+    elif keyword.endswith("DEFINE"):
+        script.steps.append(_definition(keyword, directive))
+    elif keyword == "ALLOW_RETRIES":
+        if script.retries is not None:
+            raise LitError("Test has more than one ALLOW_RETRIES lines")
+        if not directive.text.isdecimal():
+            raise LitError(f"ALLOW_RETRIES: needs a number, not '{directive.text}'")
+        script.retries = int(directive.text)
+    else:
+        expressions = {"REQUIRES": script.requires, "UNSUPPORTED": script.unsupported, "XFAIL": script.xfail}[keyword]
+        for expression in filter(None, map(str.strip, directive.text.split(","))):
+            if (keyword, expression) != ("XFAIL", "*"):
+                evaluate(expression, ())  # for its syntax errors, while the line is known
+            expressions.append(expression)
+
+
+def _definition(keyword: str, directive: RunLine) -> Definition:
+    name, equals, value = map(str.strip, directive.text.partition("="))
+    if not equals or not _DEFINED_NAME.fullmatch(name):
+        raise LitError(f"expected '{keyword}: %{{name}} = value', with letters, digits, '-', '_' or ':' in the name")
+    return Definition(name, value, directive.line, redefines=keyword == "REDEFINE")

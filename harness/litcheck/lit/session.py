@@ -1,0 +1,87 @@
+"""One run's shared state, and the door to the runner for the command line, pytest and the check updater."""
+
+import os
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+
+from litcheck.lit.discovery import Discovery
+from litcheck.lit.errors import LitError
+from litcheck.lit.limits import time_limit
+from litcheck.lit.lit_config import LitConfig
+from litcheck.lit.options import Options
+from litcheck.lit.pool import run_parallel
+from litcheck.lit.results import Code, Result
+from litcheck.lit.runner import result_of, run_test
+from litcheck.lit.shell.interpreter import Shell
+from litcheck.lit.shell.state import State
+from litcheck.lit.suite import Test
+from litcheck.lit.tools import Tools, Workbench
+from litcheck.toolchains import load_toolchain
+
+__all__ = ["Options", "Session"]
+
+
+class Session:
+    def __init__(self, options: Options) -> None:
+        load_toolchain(options.toolchain or "path")
+        self.options = options
+        self.lit_config = LitConfig(options)
+        self.discovery = Discovery(self.lit_config)
+        self._benches: dict[int, Workbench] = {}  # by process, since forked workers inherit this
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if bench := self._benches.pop(os.getpid(), None):
+            bench.close()
+
+    def run(self, test: Test) -> Result:
+        if self._timeout(test) and threading.current_thread() is not threading.main_thread():
+            # Only a main thread can be interrupted, and a fork makes this thread one.
+            [(_, result)] = self.run_all([test], jobs=1)
+            return result
+        return run_test(self, test)
+
+    def run_all(self, tests: list[Test], jobs: int) -> Generator[tuple[Test, Result], None, None]:
+        """Yields each test as it finishes. Closing the generator stops the run."""
+        with closing(run_parallel(self.run, tests, jobs, at_exit=self.close)) as finishing:
+            for test, result in finishing:
+                yield test, result if isinstance(result, Result) else result_of(test, Code.UNRESOLVED, str(result))
+
+    @contextmanager
+    def shell(self, test: Test) -> Iterator[Shell]:
+        """A shell with the test's folder, environment, tools and time limit. No process of it outlives the block."""
+        config = test.config
+        if os.getpid() not in self._benches:
+            self._benches[os.getpid()] = Workbench()
+        toolchain = self.options.toolchain or config.litcheck_toolchain
+        tools = Tools(self._benches[os.getpid()], toolchain, (*self.options.warm, *config.warm), config.environment)
+        state = State(_prepared_folder(test), {**tools.env, "LIT_CURRENT_TESTCASE": test.name})
+        interrupted = True
+        try:
+            with time_limit(self._timeout(test)):
+                yield Shell(state, tools, config.pipefail)
+            interrupted = False
+        finally:
+            tools.finish(interrupted)
+
+    def _timeout(self, test: Test) -> float:
+        if self.options.timeout is not None:
+            return self.options.timeout
+        return getattr(test.config, "maxIndividualTestTime", None) or self.lit_config.maxIndividualTestTime
+
+
+def _prepared_folder(test: Test) -> str:
+    """Makes the folder of `%t`, and returns the one in which the test starts."""
+    output = test.output_folder
+    try:
+        if not os.path.isdir(output):
+            os.makedirs(output, exist_ok=True)
+    except OSError as error:
+        raise LitError(f"cannot create {output}: {error.strerror}") from None
+    return test.exec_folder if os.path.isdir(test.exec_folder) else os.path.dirname(output)

@@ -1,0 +1,85 @@
+"""Carries bytes between the commands of a pipeline, and from them to the test's log."""
+
+import os
+import select
+from collections.abc import Callable
+
+KEPT_BYTES = 256 * 1024  # of the start, and again of the end, of output that is only for reading by people
+_CHUNK = 1 << 16
+_IDLE_MILLISECONDS = 50
+
+
+class Channel:
+    """One output of a command. It stays in memory unless a process writes to it, which takes a pipe."""
+
+    __slots__ = ("_data", "_dropped", "reader", "whole")
+
+    def __init__(self, whole: bool = False) -> None:
+        self.whole = whole
+        self.reader: int | None = None
+        self._data: bytes | bytearray = b""
+        self._dropped = 0
+
+    def write(self, data: bytes) -> None:
+        if not self._data:
+            self._data = data
+            return
+        if not isinstance(self._data, bytearray):
+            self._data = bytearray(self._data)
+        self._data += data
+        if not self.whole and len(self._data) > 4 * KEPT_BYTES:
+            self._dropped += len(self._data) - 2 * KEPT_BYTES
+            del self._data[KEPT_BYTES:-KEPT_BYTES]
+
+    def take(self) -> bytes:
+        data, self._data = self._data, b""
+        if self.whole or (len(data) <= 2 * KEPT_BYTES and not self._dropped):
+            return bytes(data)
+        left_out = self._dropped + len(data) - 2 * KEPT_BYTES
+        return b"%s\n[%d bytes left out]\n%s" % (data[:KEPT_BYTES], left_out, data[-KEPT_BYTES:])
+
+
+class Pump:
+    """Keeps reading every pipe of a pipeline, so that no process blocks on a full one."""
+
+    def __init__(self) -> None:
+        self._channels: dict[int, Channel] = {}
+        self._poller = select.poll()
+
+    def open(self, channel: Channel) -> int:
+        """A descriptor that writes to the channel. The caller closes it."""
+        channel.reader, writer = os.pipe()
+        self._channels[channel.reader] = channel
+        self._poller.register(channel.reader, select.POLLIN)
+        return writer
+
+    def release(self, reader: int) -> int:
+        """Hands a channel's pipe to the caller, who closes it."""
+        self._channels.pop(reader).reader = None
+        self._poller.unregister(reader)
+        return reader
+
+    def read_to_end(self, channel: Channel) -> bytes:
+        channel.whole = True
+        while channel.reader is not None:
+            self._read(None)
+        return channel.take()
+
+    def drain(self, all_exited: Callable[[], bool]) -> None:
+        """Reads until the pipes close, or until only children that outlived their parents hold them open."""
+        while self._channels:
+            self._read(_IDLE_MILLISECONDS)
+            if self._channels and all_exited():
+                self._read(0, chunk=1 << 20)
+                return
+
+    def close(self) -> None:
+        for reader in list(self._channels):
+            os.close(self.release(reader))
+
+    def _read(self, timeout: int | None, chunk: int = _CHUNK) -> None:
+        for reader, _ in self._poller.poll(timeout):
+            if data := os.read(reader, chunk):
+                self._channels[reader].write(data)
+            else:
+                os.close(self.release(reader))

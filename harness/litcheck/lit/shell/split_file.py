@@ -1,0 +1,59 @@
+"""`split-file`: writes each `//--- name` part of a file to its own file."""
+
+import os
+import re
+
+from litcheck.lit.shell.state import Reply, State, complaint
+from litcheck.lit.shell.utilities import Stdin
+
+_SEPARATOR = re.compile(rb"(?://|.)--- (.*?)\r?\n?", re.DOTALL)
+
+
+def split_file(arguments: list[str], state: State, stdin: Stdin) -> Reply:
+    flags = [argument.lstrip("-") for argument in arguments if argument.startswith("-") and argument != "-"]
+    operands = [argument for argument in arguments if argument == "-" or not argument.startswith("-")]
+    if unknown := [flag for flag in flags if flag not in ("leading-lines", "no-leading-lines")]:
+        return complaint(f"split-file: Unknown command line argument '--{unknown[0]}'")
+    if len(operands) != 2 or not all(operands):
+        return complaint("split-file: error: expected an input file and an output directory")
+    source, folder = operands
+    try:
+        parts, errors = _parts(stdin() if source == "-" else state.read(source), "leading-lines" in flags)
+        if errors:
+            return complaint("\n".join(f"split-file: error: {source}:{error}" for error in errors))
+        _write(parts, state.path(folder))
+    except OSError as error:
+        return complaint(f"split-file: error: {error.filename}: {error.strerror}")
+    return Reply()
+
+
+def _parts(data: bytes, leading_lines: bool) -> tuple[dict[str, list[bytes]], list[str]]:
+    parts: dict[str, list[bytes]] = {}
+    errors = []
+    current: list[bytes] = []
+    line_end = b"\r\n" if data.partition(b"\n")[0].endswith(b"\r") else b"\n"
+    for number, line in enumerate(re.findall(rb"[^\n]*\n|[^\n]+", data), 1):
+        separator = _SEPARATOR.fullmatch(line)
+        if separator is None:
+            current.append(line)
+        elif not (name := os.fsdecode(separator[1])):
+            errors.append(f"{number}: empty part name")
+        elif name != name.strip():
+            errors.append(f"{number}: part name cannot have leading or trailing space")
+        elif name in parts:
+            errors.append(f"{number}: '{os.fsdecode(line).rstrip()}' occurs more than once")
+        else:
+            current = parts[name] = [line_end * number * leading_lines]
+    if not parts and not errors:
+        errors.append(" no part separator was found")
+    return parts, errors
+
+
+def _write(parts: dict[str, list[bytes]], folder: str) -> None:
+    if os.path.isfile(folder):
+        os.remove(folder)
+    for name, lines in parts.items():
+        path = f"{folder}/{name}"
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.writelines(lines)

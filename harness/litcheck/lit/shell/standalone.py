@@ -1,0 +1,32 @@
+"""`not`, `count` and `split-file` as programs of their own, for bash and for build systems."""
+
+import os
+import subprocess
+import sys
+
+from litcheck.lit.shell.split_file import split_file
+from litcheck.lit.shell.state import Reply, ShellError, State, complaint
+from litcheck.lit.shell.utilities import count
+from litcheck.lit.shell.wrappers import crash_message, unwrap, wrapped_status
+
+
+def _finish(reply: Reply) -> int:
+    sys.stderr.buffer.write(reply.stderr)
+    return reply.status
+
+
+def not_main(argv: list[str]) -> int:
+    try:
+        call = unwrap(["not", *argv], dict(os.environ))
+        status = subprocess.call(call.argv or ["env"], env=call.env)
+    except (ShellError, OSError) as error:
+        return _finish(complaint(f"not: {error}"))
+    return _finish(Reply(wrapped_status(status, call.wrappers), stderr=crash_message(status)))
+
+
+def count_main(argv: list[str]) -> int:
+    return _finish(count(argv, State(os.getcwd(), {}), sys.stdin.buffer.read))
+
+
+def split_file_main(argv: list[str]) -> int:
+    return _finish(split_file(argv, State(os.getcwd(), {}), sys.stdin.buffer.read))

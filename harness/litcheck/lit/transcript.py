@@ -1,0 +1,47 @@
+"""A test's log of commands and their output, in lit's layout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from litcheck.lit.script import RunLine
+from litcheck.lit.shell.pipeline import Step
+
+
+@dataclass(slots=True)
+class Entry:
+    """One RUN line that was started."""
+
+    line: RunLine
+    status: int = 0
+    steps: Sequence[Step] = ()
+
+
+def format_transcript(entries: list[Entry], remark: str) -> str:
+    body = "".join(map(format_entry, entries))
+    return f"Exit Code: {entries[-1].status}\n{remark}\nCommand Output (stdout):\n--\n{body}\n--\n"
+
+
+def format_entry(entry: Entry) -> str:
+    title = f"# RUN: at line {entry.line.line}" if entry.line.line else "# preamble command line"
+    return _printable([title, entry.line.text]) + format_steps(entry.steps)
+
+
+def format_steps(steps: Sequence[Step]) -> str:
+    lines = []
+    for step in steps:
+        lines.append(f"# executed command: {step.command}")
+        lines += _boxed("command stdout", step.stdout) + _boxed("command stderr", step.stderr)
+        if step.status:
+            lines.append(f"# error: command failed with exit status: {step.status}")
+    return _printable(lines)
+
+
+def _printable(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines).encode(errors="replace").decode()
+
+
+def _boxed(title: str, output: bytes) -> list[str]:
+    if not output.strip():
+        return []
+    lines = output.decode(errors="replace").removesuffix("\n").split("\n")
+    return [f"# .---{title:-<26}", *(f"# | {line}" for line in lines), f"# `{'-' * 29}"]

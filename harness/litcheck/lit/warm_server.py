@@ -1,0 +1,189 @@
+"""Imports a Python script's modules once, then forks to run the script for each call.
+
+This file runs under the script's own interpreter, which may not have litcheck, so it uses only the standard library.
+Arguments: the script, the descriptor of the control socket, a scratch folder, and optionally a module whose
+`warm_up()` to call. Given the script alone, it imports and exits, so that the cost of a cold start can be timed.
+"""
+
+import ast
+import atexit
+import contextlib
+import gc
+import importlib.util
+import io
+import marshal
+import os
+import select
+import signal
+import socket
+import sys
+import types
+from typing import NoReturn
+
+
+def load(script: str, warm_up_modules: list[str]) -> types.CodeType:
+    """Runs the script's top-level imports and nothing else of it."""
+    sys.argv[:] = [script]
+    if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
+        sys.path[0] = os.path.dirname(os.path.realpath(script))
+    with open(script, "rb") as file:
+        tree = ast.parse(file.read(), script)
+    for statement in tree.body:
+        try:
+            if isinstance(statement, (ast.Import, ast.ImportFrom)):
+                exec(compile(ast.Module([statement], []), script, "exec"), {})
+        except ImportError:
+            if warm_up_modules:
+                raise
+            break  # the script may extend sys.path first; each call will find out
+    for name in warm_up_modules:
+        getattr(sys.modules[name], "warm_up", lambda: None)()
+    return compile(tree, script, "exec")
+
+
+class Server:
+    def __init__(self, code: types.CodeType, control: socket.socket, scratch: str) -> None:
+        self.code = code
+        self.script = code.co_filename
+        self.control = control
+        self.status_pipes: dict[int, int] = {}
+        # Each call appends the modules that it had to import, for the server to import before later calls.
+        self.lessons = open(f"{scratch}/lessons-{os.getpid()}", "a+b", buffering=0)  # noqa: SIM115
+        self.lessons_read = 0
+
+    def serve(self) -> None:
+        wakeup, wakeup_writer = os.pipe()
+        os.set_blocking(wakeup_writer, False)
+        signal.set_wakeup_fd(wakeup_writer)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        while True:
+            gc.freeze()  # so that no child's collector copies the pages of what is loaded
+            ready, _, _ = select.select([wakeup, self.control], [], [])
+            if wakeup in ready:
+                os.read(wakeup, 4096)
+                self.report_exits()
+                self.learn()
+            if self.control in ready:
+                header, descriptors, _, _ = socket.recv_fds(self.control, 8, 4)
+                if not header:
+                    return
+                request = marshal.loads(self.control.recv(int.from_bytes(header, "big"), socket.MSG_WAITALL))
+                self.fork(request, descriptors, [wakeup, wakeup_writer])
+
+    def fork(self, request: tuple[list[str], dict[str, str], str, int], descriptors: list[int], own: list[int]) -> None:
+        *streams, status_pipe = descriptors
+        sys.stdout.flush()
+        if pid := os.fork():
+            self.status_pipes[pid] = status_pipe
+            for descriptor in streams:
+                os.close(descriptor)
+            return
+        try:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for number, descriptor in enumerate(streams):
+                os.dup2(descriptor, number)
+            for descriptor in [*descriptors, *own, *self.status_pipes.values(), self.control.detach()]:
+                os.close(descriptor)
+            self.call(*request)
+        except BaseException:
+            sys.excepthook(*sys.exc_info())
+        os._exit(127)
+
+    def report_exits(self) -> None:
+        for pid in list(self.status_pipes):
+            exited, status = os.waitpid(pid, os.WNOHANG)
+            if exited:
+                with contextlib.suppress(BrokenPipeError), open(self.status_pipes.pop(pid), "wb", 0) as pipe:
+                    pipe.write(b"%d" % os.waitstatus_to_exitcode(status))
+
+    def learn(self) -> None:
+        size = os.fstat(self.lessons.fileno()).st_size
+        lessons = os.pread(self.lessons.fileno(), size - self.lessons_read, self.lessons_read)
+        self.lessons_read = size
+        for line in os.fsdecode(lessons).splitlines():
+            name, _, file = line.partition(" ")
+            if name not in sys.modules and (name.rpartition(".")[0] or "sys") in sys.modules:
+                with contextlib.suppress(BaseException):
+                    # A module that a call found by a path of its own must not be seen by other calls.
+                    spec = importlib.util.find_spec(name)
+                    if spec and str(spec.origin) == file:
+                        importlib.import_module(name)
+
+    def call(self, arguments: list[str], environment: dict[str, str], folder: str, group: int) -> NoReturn:
+        os.setpgid(0, group)
+        os.chdir(folder)
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+        sys.argv[:] = [self.script, *arguments]
+        known = set(sys.modules)
+        gc.enable()
+        status = self.run_script()
+        lessons = [(name, vars(module).get("__spec__")) for name, module in _modules() if name not in known]
+        with contextlib.suppress(OSError):
+            self.lessons.write(os.fsencode("".join(f"{name} {spec.origin}\n" for name, spec in lessons if spec)))
+        os._exit(_shut_down(status))
+
+    def run_script(self) -> int:
+        main = sys.modules["__main__"] = types.ModuleType("__main__")
+        main.__file__ = self.script
+        try:
+            exec(self.code, vars(main))
+        except SystemExit as stop:
+            if stop.code is None or isinstance(stop.code, int):
+                return (stop.code or 0) & 0xFF
+            print(stop.code, file=sys.stderr)
+            return 1
+        except BaseException as error:
+            trace = error.__traceback__ and error.__traceback__.tb_next
+            sys.excepthook(type(error), error.with_traceback(trace), trace)
+            return 1
+        return 0
+
+
+def _modules() -> list[tuple[str, types.ModuleType]]:
+    return [(name, module) for name, module in list(sys.modules.items()) if type(module) is types.ModuleType]
+
+
+def _shut_down(status: int) -> int:
+    """The visible part of an interpreter's exit, without the time that it spends freeing every object."""
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    file_types = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+    for file in [candidate for candidate in gc.get_objects() if type(candidate) in file_types]:
+        with contextlib.suppress(OSError, ValueError):
+            file.flush()
+    try:
+        for stream in (sys.stderr, sys.stdout):
+            if not stream.closed:
+                stream.flush()
+    except OSError:
+        return 120  # as Python does
+    return status
+
+
+def main(script: str, descriptor: str, scratch: str, *warm_up_modules: str) -> None:
+    control = socket.socket(fileno=int(descriptor))
+    # The streams were opened on pipes, as most calls' will be; nobody reads those.
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for number in range(3):
+        os.dup2(nowhere, number)
+    os.close(nowhere)
+    gc.disable()
+    try:
+        server = Server(load(script, list(warm_up_modules)), control, scratch)
+    except BaseException as error:
+        control.sendall(os.fsencode(f"{type(error).__name__}: {error}"))
+        os._exit(1)
+    control.sendall(b"\n")
+    server.serve()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 2:
+        load(sys.argv[1], [])
+    else:
+        main(*sys.argv[1:])
