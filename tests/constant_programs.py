@@ -12,7 +12,7 @@ from wavecc.ir.opcodes import FLOAT_BINARY, INTEGER_BINARY
 from wavecc.ir.printer import print_instruction
 from wavecc.ir.reader import read_module
 from wavecc.ir.types import FLOAT_TYPES, X86_FP80
-from wavecc.simplify.fold import fold
+from wavecc.simplify import instsimplify
 
 FORMATS = {format.text: format for format in FLOAT_TYPES}
 FLOATS = ["half", "bfloat", "float", "float", "double", "double", "x86_fp80", "fp128"]
@@ -263,5 +263,12 @@ def outcomes(family, seed, count):
     for ours, theirs in zip(read_module(text).definitions, read_module(simplified).definitions, strict=True):
         instruction, *_ = ours.instructions()
         shown = f"{print_instruction(instruction)} {ours.attributes.text}"
-        results = fold(instruction), theirs.blocks[0].terminator.args[0]
+        instsimplify.run(ours, None)
+        results = (function.blocks[0].terminator.args[0] for function in (ours, theirs))
         yield shown, *(repr(result) if isinstance(result, Constant) else None for result in results)
+
+
+def is_conflict(outcome):
+    """Whether both fold, to different values. With an undefined operand several values are right."""
+    text, ours, theirs = outcome
+    return bool(ours and theirs) and ours != theirs and "undef" not in text and "poison" not in text

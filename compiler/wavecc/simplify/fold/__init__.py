@@ -74,7 +74,4 @@ def fold_operation(
 
 
 def _are_foldable(values: Sequence[Value]) -> TypeGuard[Sequence[Constant]]:
-    for value in values:
-        if not isinstance(value, Constant) or value.expression_size > MAX_EXPRESSION_SIZE:
-            return False
-    return True
+    return all(isinstance(value, Constant) and value.expression_size <= MAX_EXPRESSION_SIZE for value in values)

@@ -72,4 +72,4 @@ def _across_lanes(fold_lane: Callable[..., Constant | None], type: Type, args: S
 
 def _is_manifest(value: Constant) -> bool:
     """Whether the value is known without linking."""
-    return not isinstance(value, Global | Verbatim) and all(map(_is_manifest, value.args))
+    return not isinstance(value, (Global, Verbatim, *UNDEFINED)) and all(map(_is_manifest, value.args))

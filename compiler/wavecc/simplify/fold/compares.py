@@ -1,10 +1,13 @@
 """Folding comparisons of integers and addresses."""
 
+from functools import partial
+
 from wavecc.ir import integers
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global
 from wavecc.ir.types import I1, PointerType, VectorType, with_scalar
+from wavecc.ir.values import Value
 from wavecc.simplify.fold.addresses import base_and_offset, has_unique_address, index_type, is_never_null
 from wavecc.simplify.fold.casts import pointer_as_number
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
@@ -43,8 +46,21 @@ def _within_one_object(op: str, a: Constant, b: Constant, layout: DataLayout) ->
     """Addresses inside an object do not wrap, so they order as their signed offsets do."""
     if not isinstance(a, ConstExpr) or not isinstance(a.type, PointerType) or op.startswith("icmp_s"):
         return None
-    (base, left), (other, right) = (base_and_offset(side, layout, op not in _EQUALITIES) for side in (a, b))
+    place = _place if op in _EQUALITIES else partial(base_and_offset, inbounds_only=True)
+    (base, left), (other, right) = place(a, layout), place(b, layout)
     return _holds(op.replace("_u", "_s"), index_type(a.type, layout).width, left, right) if base is other else None
+
+
+def _place(pointer: Value, layout: DataLayout) -> tuple[Value, int]:
+    """A base and an offset, seeing also through sums on the address as an integer."""
+    base, offset = base_and_offset(pointer, layout)
+    is_whole_address = base.op == "inttoptr" and base.args[0].type is index_type(pointer.type, layout)
+    if is_whole_address and base.args[0].op == "add":
+        address, step = base.args[0].args
+        if address.op == "ptrtoint" and address.args[0].type is pointer.type and isinstance(step, Const):
+            base, more = _place(address.args[0], layout)
+            offset += step.signed + more
+    return base, offset
 
 
 def _compare(op: str, a: Constant, b: Constant, layout: DataLayout) -> Constant | None:
@@ -60,11 +76,11 @@ def _compare(op: str, a: Constant, b: Constant, layout: DataLayout) -> Constant 
         op, a, b = op.translate(_MIRRORED), b, a
     if is_zero(b) and op in ("icmp_uge", "icmp_ult"):
         return integer(type, op == "icmp_uge")
+    if a.type is type and op in _EQUALITIES:
+        other = fold_integer_binary("xor", b, integer(type, op == "icmp_eq"), layout)
+        return other and fold_integer_binary("xor", a, other, layout)
     if isinstance(type, VectorType):
         return per_lane(lambda left, right: fold_integer_compare(op, left, right, layout), type, a, b)
-    if a.type is I1 and op in _EQUALITIES:
-        other = fold_integer_binary("xor", b, integer(I1, op == "icmp_eq"), layout)
-        return other and fold_integer_binary("xor", a, other, layout)
     if is_zero(b) and not op.startswith("icmp_s") and _is_above_null(a):
         return _holds(op, 1, 1, 0)
     if op in _EQUALITIES and _are_distinct(a, b, layout):

@@ -54,6 +54,8 @@ def _address(
 ) -> Constant:
     base = args[0]
     indices = _canonical_indices(type, source_type, args[1:], layout)
+    if all(map(is_zero, indices)) and not _has_inrange(flags):
+        return base if base.type is type else splat(type, base)
     offset = None if isinstance(type, VectorType) else indexed_offset(source_type, indices, layout)
     if offset is not None and not _has_inrange(flags):
         return _at_offset(base, offset, flags, layout)

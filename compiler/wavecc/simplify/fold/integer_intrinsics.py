@@ -8,6 +8,8 @@ from wavecc.ir.types import I1, Type, scalar_width
 from wavecc.ir.values import NO_FLAGS
 from wavecc.simplify.fold.lanes import UNDEFINED, bits_of
 
+_WAVE_REDUCTIONS = ("umin", "umax", "min", "max", "and", "or", "add", "sub", "xor")
+
 
 def _plain(op: str, type: Type, *args: Constant) -> Constant | None:
     if any(isinstance(arg, Poison) for arg in args):
@@ -71,8 +73,10 @@ def _perm(op: str, type: Type, high: Constant, low: Constant, selectors: Constan
 
 
 def _same_in_every_lane(op: str, type: Type, value: Constant, strategy: Constant) -> Constant | None:
-    """A reduction across the wave that repeating an operand does not change."""
-    return value
+    """A reduction across the wave, where the number of active lanes does not matter."""
+    if op.endswith(("add", "sub", "xor")):
+        return value if is_zero(value) or isinstance(value, UNDEFINED) else None
+    return value if isinstance(value, (Const, *UNDEFINED)) else None
 
 
 def _on_lane_mask(op: str, type: Type, mask: Constant) -> Constant | None:
@@ -84,7 +88,7 @@ FOLDS: dict[str, Callable[..., Constant | None]] = {
     **dict.fromkeys(("ctpop", "ctlz", "cttz", "bswap", "bitreverse", "smul_fix", "smul_fix_sat"), _plain),
     **dict.fromkeys(("uadd_sat", "sadd_sat", "usub_sat", "ssub_sat"), _plain),
     **dict.fromkeys(integers.WITH_OVERFLOW, _with_overflow),
-    **{f"amdgcn_wave_reduce_{name}": _same_in_every_lane for name in ("umin", "umax", "min", "max", "and", "or")},
+    **{f"amdgcn_wave_reduce_{name}": _same_in_every_lane for name in _WAVE_REDUCTIONS},
     **dict.fromkeys(amdgcn.MASK_OPERATIONS, _on_lane_mask),
     "amdgcn_perm": _perm,
 }

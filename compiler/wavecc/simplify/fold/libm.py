@@ -23,6 +23,7 @@ _EXACT = {name.removeprefix("llvm_"): name for name in (*floats.ROUNDING_OF, "fa
 _REMAINDERS: dict[str, float_bits.Rounding] = {"fmod": "towardzero", "remainder": "tonearest"}
 _BINARY = ("atan2", "pow", *_REMAINDERS)
 _FUNCTIONS = frozenset({*_INEXACT, *_EXACT, *_REMAINDERS, "logb", "ilogb"}) - {"exp10"}
+_REMOVABLE = {*_INEXACT, *_REMAINDERS} - {"tanh", "erf", "log1p"}
 _WITH_FINITE_ALIAS = ("acos", "asin", "atan2", "cosh", "exp", "exp2", "log", "log10", "pow", "sinh")
 _NO_LIBRARY = ("amdgcn", "r600", "nvptx", "spirv", "dxil")
 
@@ -56,6 +57,9 @@ def fold_library_call(call: Instruction, args: Sequence[Constant]) -> Constant |
     if not name or len(numbers) < len(args):
         return None
     if any(reads_flushed_denormal(arg, call.function.attributes) for arg in args):
+        return None
+    is_unspecified = name == "atan2" and all(float_bits.is_zero(float_format(call.type), n.bits) for n in numbers)
+    if is_unspecified or (name == "sqrt" and float_bits.is_negative(float_format(call.type), numbers[0].bits)):
         return None
     if name in _INEXACT:
         return evaluate(name, call.type, *numbers)
@@ -109,7 +113,9 @@ def is_harmless_call(call: Instruction) -> bool:
     """Whether this is a maths call on constants that does not set errno, so that it can go if nothing uses it."""
     name = library_function(call) if call.op == "call" else ""
     args = [arg for arg in call.args if isinstance(arg, Const)]
-    if not name or len(args) < len(call.args):
+    if name not in _REMOVABLE or len(args) < len(call.args):
+        return False
+    if "willreturn" not in call.attributes and "willreturn" not in getattr(call.callee, "attributes", ()):
         return False
     format = float_format(args[0].type)
     if any(float_bits.is_nan(format, arg.bits) for arg in args):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from wavecc.ir.constants import (
     Const,
     Constant,
+    ConstExpr,
     Poison,
     Undef,
     aggregate,
@@ -46,10 +47,14 @@ def _select_lane(condition: Constant, if_true: Constant, if_false: Constant) -> 
 
 
 def is_well_defined(value: Constant) -> bool:
-    """Whether no part can be undef or poison."""
-    if value.args and not value.flags and not value.op.endswith(("element", "vector")):
-        return all(map(is_well_defined, value.args))
-    return isinstance(value, Const | Global) or is_zero(value)
+    """Whether LLVM can tell that no part is undef or poison. It looks into no array, struct or alias."""
+    if isinstance(value, ConstExpr):
+        return (
+            not value.flags and not value.op.endswith(("element", "vector")) and all(map(is_well_defined, value.args))
+        )
+    if isinstance(value.type, VectorType):
+        return bool(value.args) and not value.expression_size and all(map(is_well_defined, value.args))
+    return isinstance(value, Const) or (isinstance(value, Global) and not value.is_alias)
 
 
 def freeze(value: Constant) -> Constant | None:
@@ -68,7 +73,7 @@ def extract_element(vector: Constant, index: Constant) -> Constant:
         return Undef(type)
     if isinstance(vector, Poison) or _is_out_of_range(vector, index):
         return Poison(type)
-    if isinstance(index, Const) and index.bits < element_count(vector.type):
+    if isinstance(index, Const) and (index.bits < element_count(vector.type) or vector.op == "insertelement"):
         return lane_at(vector, index.bits)
     return expression("extractelement", type, vector, index)
 

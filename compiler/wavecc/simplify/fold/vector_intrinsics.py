@@ -18,7 +18,7 @@ from wavecc.ir.constants import (
 )
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import I1, Type, element_count, element_type, scalar_width
-from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, bits_of, is_whole
+from wavecc.simplify.fold.lanes import aggregate_if_known, bits_of, is_whole
 from wavecc.simplify.fold.loads import fold_load
 
 _REDUCTIONS = ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax")
@@ -53,7 +53,7 @@ def _masked_load(op: str, type: Type, args: Sequence[Constant], layout: DataLayo
     loaded = fold_load(pointer, type, layout)
 
     def lane(index: int, enabled: Constant) -> Constant | None:
-        if isinstance(enabled, UNDEFINED) or is_zero(enabled):
+        if is_zero(enabled):
             return element(fallback, index)
         return loaded and element(loaded, index) if isinstance(enabled, Const) else None
 
