@@ -70,3 +70,9 @@ def test_equal_constants_are_one_object():
 def test_sizes(type, store, alloc):
     layout = DataLayout("e-p3:32:32-i64:64")
     assert (layout.store_size(type), layout.alloc_size(type)) == (store, alloc)
+
+
+def test_an_attribute_names_a_type():
+    module = read_module("%pair = type { i8, i64 }\ndeclare void @f(ptr byval([2 x %pair]))")
+    spelling = module.functions["f"].arguments[0].attributes["byval"]
+    assert module.type_named(spelling) is ArrayType(2, StructType((I8, I64), False, "%pair"))

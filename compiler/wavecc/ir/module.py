@@ -99,6 +99,7 @@ class Module:
         self.has_c_library = True  # whether `sin` and the like mean the standard functions
         self.layout = DataLayout("")
         self.preamble: list[str] = []  # module asm, type and comdat lines
+        self.type_bodies: dict[str, str] = {}  # {"%pair": "{ i32, i32 }"}
         self.globals: dict[str, Global] = {}  # variables and aliases
         self.functions: dict[str, Function] = {}  # declarations too
         self.metadata: dict[str, str] = {}  # {"!0": "!{i32 1}", "!llvm.ident": "!{!0}"}
@@ -106,6 +107,14 @@ class Module:
     @property
     def definitions(self) -> list[Function]:
         return [function for function in self.functions.values() if function.blocks]
+
+    def type_named(self, spelling: str) -> Type:
+        """The type that an attribute such as `byval(T)` spells."""
+        from wavecc.ir.tokens import Tokens
+
+        tokens = Tokens(self.type_bodies)
+        tokens.start(spelling)
+        return tokens.type()
 
     def metadata_operands(self, node: str) -> list[str]:
         """The operands of a tuple such as "!3", as text: ["i32 0", "i32 10"]."""

@@ -30,7 +30,7 @@ def read_module(source: str | bytes, name: str = "<stdin>", triple: str = "", la
 class _ModuleReader:
     def __init__(self, name: str) -> None:
         self.module = Module(name)
-        self.tokens = Tokens({})
+        self.tokens = Tokens(self.module.type_bodies)
         self.groups: dict[str, Attributes] = {}
         self.variables: list[str] = []
         self.functions: list[tuple[str, list[str], list[str]]] = []  # header, comments, body
@@ -80,7 +80,7 @@ class _ModuleReader:
         else:
             module.preamble.append(line)
             if definition := re.match(rf"(%{NAME}) = type (.*)", line):
-                self.tokens.type_bodies[definition[1]] = definition[2]
+                module.type_bodies[definition[1]] = definition[2]
 
     def _declare_variable(self, line: str) -> tuple[Global, list[str]]:
         """The variable, and the tokens after its type: those can be read only once every global is known."""

@@ -17,7 +17,7 @@ from wavecc.ir.constants import (
     splat_element,
 )
 from wavecc.ir.module import Global
-from wavecc.ir.types import element_count, with_scalar
+from wavecc.ir.types import VectorType, element_count, with_scalar
 from wavecc.simplify.fold.lanes import UNDEFINED, expression, is_whole, lane_at, per_lane
 
 
