@@ -10,6 +10,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.front_door import bitcode, canonical_text
 from wavecc.ir.module import Module
 from wavecc.ir.printer import print_module
+from wavecc.ir.reader import read_module
 
 PASSES = ("instsimplify", "dce", "verify")
 OPTIONS = (
@@ -47,6 +48,14 @@ def main(argv: Sequence[str]) -> int:
         text = print_module(module)
         options.write_output(arguments, text if arguments.switch("S") else bitcode(text))
     return 0
+
+
+def warm_up() -> None:
+    """Load everything now, for a process that will fork."""
+    from wavecc.simplify import instsimplify
+
+    instsimplify.warm_up()
+    print_module(read_module("define void @f() {\n  ret void\n}", triple="amdgcn"))
 
 
 def _pipeline(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from wavecc.analysis.pointers import INVARIANT_GROUP_OPS
 from wavecc.ir.constants import TRUE, Constant, Verbatim, is_zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.integers import WITH_OVERFLOW
@@ -42,7 +43,7 @@ def fold_intrinsic(op: str, type: Type, args: Sequence[Constant], function: Func
         return fold_relative_load(args[0], args[1], function.module.layout)
     if op == "is_constant":
         return TRUE if _is_manifest(args[0]) else None
-    if op in ("launder_invariant_group", "strip_invariant_group"):
+    if op in INVARIANT_GROUP_OPS:
         null_is_invalid = type is PTR and "null_pointer_is_valid" not in function.attributes
         return args[0] if isinstance(args[0], UNDEFINED) or (is_zero(args[0]) and null_is_invalid) else None
     if op not in float_intrinsics.ON_BITS and any(reads_flushed_denormal(arg, function.attributes) for arg in args):

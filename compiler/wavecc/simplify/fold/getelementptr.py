@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from wavecc.analysis.pointers import constant_offset, is_variable
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, splat, splat_element
 from wavecc.ir.integers import fits_signed, signed, wrap
 from wavecc.ir.layout import DataLayout
-from wavecc.ir.module import Function, Global
+from wavecc.ir.module import Global
 from wavecc.ir.opcodes import CASTS, INTEGER_BINARY
 from wavecc.ir.types import I8, I32, IntType, StructType, Type, VectorType, element_type, with_scalar
-from wavecc.simplify.fold.addresses import address_space, index_type, indexed_offset
+from wavecc.simplify.fold.addresses import address_space, index_type
 from wavecc.simplify.fold.casts import fold_cast, pointer_as_number, resize
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
 from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known
@@ -56,10 +57,9 @@ def _address(
     indices = _canonical_indices(type, source_type, args[1:], layout)
     if all(map(is_zero, indices)) and not _has_inrange(flags):
         return base if base.type is type else splat(type, base)
-    offset = None if isinstance(type, VectorType) else indexed_offset(source_type, indices, layout)
-    if offset is not None and not _has_inrange(flags):
-        return _at_offset(base, offset, flags, layout)
-    return ConstExpr(type, (base, *indices), "getelementptr", flags, source_type)
+    address = ConstExpr(type, (base, *indices), "getelementptr", flags, source_type)
+    offset = None if isinstance(type, VectorType) or _has_inrange(flags) else constant_offset(address, layout)
+    return address if offset is None else _at_offset(base, offset, flags, layout)
 
 
 def _has_inrange(flags: frozenset[str]) -> bool:
@@ -93,10 +93,7 @@ def _at_offset(base: Constant, offset: int, flags: frozenset[str], layout: DataL
     guarantees = _guarantees(flags)
     offset = signed(offsets.width, wrap(offsets.width, offset))
     inrange: set[str] = set()
-    while isinstance(base, ConstExpr) and base.source_type is not None:
-        inner = indexed_offset(base.source_type, base.args[1:], layout)
-        if inner is None:
-            break
+    while base.op == "getelementptr" and (inner := constant_offset(base, layout)) is not None:
         inrange = inrange or {_shifted_range(flag, offset) for flag in base.flags if flag.startswith("inrange")}
         guarantees &= _guarantees(base.flags)
         base, offset = base.args[0], offset + inner
@@ -133,6 +130,6 @@ def _numeric_address(base: Constant, offset: int, layout: DataLayout) -> Constan
 
 def _known_size(base: Constant, layout: DataLayout) -> int:
     """The bytes that are sure to exist at a global variable, or -1."""
-    if not isinstance(base, Global) or isinstance(base, Function) or base.is_alias or "extern_weak" in base.keywords:
+    if not isinstance(base, Global) or not is_variable(base) or "extern_weak" in base.keywords:
         return -1
     return (base.value_type.has_fixed_size and layout.store_size(base.value_type)) or -1

@@ -120,6 +120,8 @@ def is_harmless_call(call: Instruction) -> bool:
     format = float_format(args[0].type)
     if any(float_bits.is_nan(format, arg.bits) for arg in args):
         return True
+    if args[0].bits == float_bits.infinity(format) and name in ("atan", "log", "log2", "log10", "sqrt"):
+        return True
     result = fold_library_call(call, args)
     return isinstance(result, Const) and _is_in_range(format, name, result.bits)
 

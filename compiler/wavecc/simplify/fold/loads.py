@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+from wavecc.analysis.pointers import INVARIANT_GROUP_OPS, strip_offsets, underlying_object
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Zero, is_zero, zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global
@@ -25,21 +26,19 @@ from wavecc.simplify.fold.bitcasts import fold_bitcast, uniform_as
 from wavecc.simplify.fold.casts import fold_cast
 from wavecc.simplify.fold.lanes import UNDEFINED
 
-_SAME_ADDRESS = ("addrspacecast", "launder_invariant_group", "strip_invariant_group")
-_MAX_STEPS_TO_OBJECT = 10
 _MAX_REINTERPRETED_BYTES = 32
 
 
 def fold_load(pointer: Value, type: Type, layout: DataLayout) -> Constant | None:
     """The pointer need not be constant: a global that is all zeros, say, reads the same everywhere."""
-    variable = _underlying_object(pointer)
+    variable = underlying_object(pointer)
     contents = variable.definitive_initializer if isinstance(variable, Global) and variable.is_constant else None
     if contents is None:
         return None
     uniform = _uniform(contents, type, layout)
-    base, offset = base_and_offset(pointer, layout)
-    while base.op in _SAME_ADDRESS:
-        base, more = base_and_offset(base.args[0], layout)
+    base, offset = strip_offsets(pointer, layout, inbounds_only=False)
+    while base.op in INVARIANT_GROUP_OPS:
+        base, more = strip_offsets(base.args[0], layout, inbounds_only=False)
         offset += more
     if base is not variable or (uniform and not isinstance(pointer, Constant)):
         return uniform
@@ -61,15 +60,6 @@ def fold_relative_load(table: Constant, offset: Constant, layout: DataLayout) ->
         return None
     target, origin = (arg.args[0] for arg in entry.args)
     return target if base_and_offset(origin, layout) == base_and_offset(table, layout) else None
-
-
-def _underlying_object(pointer: Value) -> Value:
-    for _ in range(_MAX_STEPS_TO_OBJECT):
-        if pointer.op == "getelementptr" or pointer.op in _SAME_ADDRESS:
-            pointer = pointer.args[0]
-        elif isinstance(pointer, Global) and "alias" in pointer.keywords and not pointer.is_interposable:
-            pointer = pointer.initializer or pointer
-    return pointer
 
 
 def _has_padding_bits(type: Type, layout: DataLayout) -> bool:
