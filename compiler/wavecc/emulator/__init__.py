@@ -1,1 +1,1 @@
-"""A wavefront that executes assembly text."""
+"""A wavefront emulator that reads printed assembly. Its semantics follow AMD's ISA manuals, not our selection rules."""

@@ -1,0 +1,203 @@
+"""Draws the launches that a function is checked on, and interprets them."""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import NamedTuple
+
+from wavecc.check import places
+from wavecc.check.encoding import Codec
+from wavecc.check.harness import Harness
+from wavecc.check.inputs import MOODS, SMALL, TAME, Inputs
+from wavecc.check.interpreter import Execution, Interpreter
+from wavecc.check.memory_meanings import as_descriptor, feeds_descriptor
+from wavecc.check.promises import promise_of
+from wavecc.check.values import Datum, OverBudget, Placed, UndefinedBehaviour
+from wavecc.check.wave_meanings import CROSS_LANE
+from wavecc.check.world import Cell, Group, Item, World
+from wavecc.ir.constants import Const
+from wavecc.ir.instructions import Argument
+from wavecc.ir.layout import align_up
+from wavecc.ir.module import Function
+from wavecc.ir.types import Type
+from wavecc.lower.abi.attributes import max_workgroup_size, required_size
+from wavecc.lower.memory import spaces
+
+_ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
+_FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000
+_FEW_ITEMS = 6
+
+
+class Trial(NamedTuple):
+    world: World
+    items: list[Item]  # those that ran to their end, with defined behaviour and without a race
+    work: int
+
+
+def _constants(function: Function) -> list[tuple[Type, int]]:
+    operands = (arg for instruction in function.instructions() for arg in instruction.args)
+    scalars = (scalar for arg in operands for scalar in (arg.args if arg.op == "aggregate" else [arg]))
+    return list(dict.fromkeys((scalar.type, scalar.bits) for scalar in scalars if isinstance(scalar, Const)))
+
+
+class Trials:
+    def __init__(self, harness: Harness, seed: int, contracts: bool) -> None:
+        self.harness = harness
+        self.function = function = harness.function
+        self.inputs = Inputs(str(seed), _constants(function))
+        self.interpreter = Interpreter(function, self.inputs, harness.machine.program.address_of, contracts)
+        self.obstacle = ""  # why the last work-item was left out
+        instructions = [each for reached in self.interpreter.functions for each in reached.instructions()]
+        ops = {instruction.op for instruction in instructions}
+        self._size = len(instructions)
+        self._budget = _FIRST_BUDGET
+        self._has_finished = self._has_looped = False
+        self._has_barrier = "amdgcn_s_barrier" in ops
+        self._uses_ids = [f"amdgcn_workitem_id_{axis}" in ops for axis in "xyz"]
+        uniform = [harness.is_uniform(argument) for argument in function.arguments if argument.uses]
+        self._has_uniform_inputs = any(uniform)
+        varies = not all(uniform) or any(self._uses_ids) or not ops.isdisjoint(("amdgcn_mbcnt_lo", "atomicrmw"))
+        has_assembly = any(
+            each.callee and each.callee.op == "asm" and (each.args or each.uses) for each in instructions
+        )
+        self._runs_alone = not varies or has_assembly or not ops.isdisjoint(CROSS_LANE)
+        self._promises = [promise_of(each.type, each.attributes, {}, function.module) for each in function.arguments]
+        self._descriptors = [feeds_descriptor(argument) for argument in function.arguments]
+        self._alignment = max([4 * ("amdgcn_s_buffer_load" in ops), 1, *(each.align for each in instructions)])
+        self.inputs.may_alias = not (
+            any("noalias" in each.attributes or _is_constant_pointer(each.type) for each in function.arguments)
+            or any(
+                _is_constant_pointer(each.type) or each.metadata.keys() & _ALIASING_PROMISES for each in instructions
+            )
+        )
+        self.inputs.local_start = self._local_start()
+        self.variables: dict[str, tuple[int, int]] = {}  # the address and size of each in global memory
+        self._initializers = dict(self._read_initializers())
+
+    def _local_start(self) -> int:
+        layout, placed = self.function.module.layout, self.interpreter.variables.values()
+        local = [each for each in self.function.module.globals.values() if each.type.address_space == spaces.LOCAL]
+        total = sum(layout.alloc_size(each.value_type) + max(each.align, 16) for each in local)
+        own = sum(each.allocation.size + 256 for each in placed if isinstance(each, Placed))
+        return align_up(max(own, min(total, 0x8000)), 256) if own else 0
+
+    def _read_initializers(self) -> Iterator[tuple[int, Cell]]:
+        layout, interpreter = self.function.module.layout, self.interpreter
+        # An initializer may name further variables.
+        while pending := [
+            (variable, address)
+            for variable, address in interpreter.variables.items()
+            if isinstance(address, int) and variable.name not in self.variables
+        ]:
+            for variable, address in pending:
+                self.variables[variable.name] = address, layout.alloc_size(variable.value_type) or 1 << 20
+                if variable.initializer:
+                    value = interpreter.constant(variable.initializer)
+                    yield from enumerate(Codec(variable.value_type, layout).encode(value, as_input=True), address)
+
+    def _group(self, number: int) -> Group:
+        random, wave_size = self.inputs.random, self.harness.target.wave_size
+        largest = max_workgroup_size(self.function, self.harness.target)
+        smallest = int(self.function.attributes.get("amdgpu-flat-work-group-size", "1").partition(",")[0])
+        total = max(smallest, min(largest, wave_size * (1, 2, 2 if self._has_barrier else 16)[number % 3]))
+        y, z = (random.choice((1, 2, 4)) if used and total % 16 == 0 else 1 for used in self._uses_ids[1:])
+        x, y, z = required_size(self.function) or (total // (y * z), y, z)
+        bounded = "amdgpu-max-num-workgroups" in self.function.attributes
+        first, second, third = (0 if bounded else random.getrandbits(random.choice((2, 6, 15))) for _ in range(3))
+        return Group((x, y, z), (first, second, third), (first + 1, second + 1, third + 1))
+
+    def _indices(self, group: Group, number: int) -> list[int]:
+        """The work-items to try. Those not among them count as having ended before the start."""
+        random, total, wave_size = self.inputs.random, prod(group.shape), self.harness.target.wave_size
+        if self._runs_alone:
+            return [random.randrange(total if number % 2 else min(total, 4))]
+        if self._has_barrier and self.harness.is_kernel:
+            return list(range(total))
+        start = random.randrange(0, total, wave_size)
+        lanes = range(start, min(total, start + wave_size))
+        is_large = self._size > 200
+        count = (
+            len(lanes) if number == 1 and not is_large else _FEW_ITEMS if self._has_uniform_inputs or is_large else 24
+        )
+        return random.sample(lanes, min(count, len(lanes)))
+
+    def _argument(self, argument: Argument) -> Datum:
+        if (address := self.harness.fixed_address(argument)) is not None:
+            return address
+        value = self.inputs.draw(argument.type, self._promises[argument.index])
+        return as_descriptor(value) if self._descriptors[argument.index] else value
+
+    def _start_item(self, number: int) -> None:
+        self.inputs.start_item(
+            (SMALL, TAME)[number % 2] if self._has_looped and number % 8 else MOODS[number % len(MOODS)]
+        )
+
+    def draw(self, number: int) -> Trial:
+        harness, arguments = self.harness, self.function.arguments
+        self.inputs.alignment = self._alignment if number % 2 else max(self._alignment, 16)
+        self._start_item(number)
+        group = self._group(number)
+        uniform = [self._argument(argument) if harness.is_uniform(argument) else None for argument in arguments]
+        private_end = places.STACK_POINTER + harness.stack_bytes
+        world = World(
+            group, harness.target.wave_size, self.inputs.local_start, private_end, dict(self.variables.values())
+        )
+        world.implicit_arguments = harness.hidden_arguments
+        world.initial.update(self._initializers)
+        for address, cells in harness.launch_memory(group, uniform):
+            world.initial.update(enumerate(cells, address))
+        return self._interpret(world, uniform, self._indices(group, number), number)
+
+    def _interpret(self, world: World, uniform: Sequence[Datum], indices: list[int], number: int) -> Trial:
+        budget, work, failures = self._budget + 20 * self._size, 0, 0
+        finished: list[Item] = []
+        waiting: list[tuple[Item, Execution]] = []
+        for position, index in enumerate(indices):
+            self._start_item(number + position)
+            values = [
+                self._argument(each) if own is None else own
+                for each, own in zip(self.function.arguments, uniform, strict=True)
+            ]
+            item = Item(world, index, values, budget)
+            execution = self.interpreter.run(self.function, values, item)
+            if not self._advance(item, execution, finished, waiting):
+                failures += 1 + 4 * (item.budget < 0)
+            work += budget - item.budget
+            if failures > _FEW_ITEMS + 2 * len(finished + waiting):
+                break
+        while waiting:
+            world.uses.clear()
+            resumed, waiting = waiting, []
+            for item, execution in resumed:
+                work += item.budget
+                if not self._advance(item, execution, finished, waiting):
+                    # Others may already have read what it stored before the barrier.
+                    self._runs_alone = self._runs_alone or number > 2
+                    return Trial(world, [], work - item.budget)
+                work -= item.budget
+        if not self._has_finished and self._has_looped and number > 4:
+            self._budget = min(4 * self._budget, _LAST_BUDGET)
+        return Trial(world, finished, work)
+
+    def _advance(
+        self, item: Item, execution: Execution, finished: list[Item], waiting: list[tuple[Item, Execution]]
+    ) -> bool:
+        """Runs a work-item to its next barrier or its end, unless it has to be left out."""
+        try:
+            try:
+                next(execution)
+            except StopIteration as end:
+                item.commit()
+                item.result, self._has_finished = end.value, True
+                finished.append(item)
+            else:
+                item.commit()
+                waiting.append((item, execution))
+        except UndefinedBehaviour as obstacle:
+            self.obstacle = str(obstacle)
+            self._has_looped = self._has_looped or isinstance(obstacle, OverBudget)
+            return False
+        return True
+
+
+def _is_constant_pointer(type: Type) -> bool:
+    return getattr(type.scalar, "address_space", None) in spaces.READ_ONLY

@@ -1,0 +1,144 @@
+"""Branches, calls, waits, barriers and the mode register."""
+
+import re
+from collections.abc import Callable
+
+from wavecc.emulator.instruction import Instruction
+from wavecc.emulator.memory import CODE, PRIVATE_APERTURE, SHARED_APERTURE
+from wavecc.emulator.program import INSTRUCTION_SIZE, Program
+from wavecc.emulator.scalar import scalar_reader
+from wavecc.emulator.wave import Fault, Step, Wave
+from wavecc.errors import UnsupportedError
+from wavecc.isa.registers import M0, SCC, VCC
+
+RETURN_ADDRESS = CODE - 0x1000  # jumping here returns to whoever started the wave
+
+_CONDITIONS: dict[str, Callable[[Wave], object]] = {
+    "s_branch": lambda wave: True,
+    "s_cbranch_scc0": lambda wave: not wave.s[SCC],
+    "s_cbranch_scc1": lambda wave: wave.s[SCC],
+    "s_cbranch_vccz": lambda wave: not wave.scalar(VCC, wave.size // 32),
+    "s_cbranch_vccnz": lambda wave: wave.scalar(VCC, wave.size // 32),
+    "s_cbranch_execz": lambda wave: not wave.exec,
+    "s_cbranch_execnz": lambda wave: wave.exec,
+}
+# These affect only timing and caches.
+_WITHOUT_EFFECT = re.compile(
+    r"[sv]_nop|s_(sleep|setprio|..cperflevel|.cache_inv|clause|inst_prefetch|delay_alu|sendmsg)"
+    r"|s_waitcnt_(depctr|vscnt|expcnt)|buffer_(wbinvl1|wbinvl1_vol|gl._inv)"
+)
+_HARDWARE_REGISTER = re.compile(r"hwreg\(HW_REG_(\w+)(?:, *(\d+), *(\d+))?\)")
+
+
+def _no_effect(wave: Wave) -> None:
+    pass
+
+
+def decode_control(instruction: Instruction, program: Program) -> Step | None:
+    """The step for an instruction that this module knows."""
+    name = instruction.name
+    if _WITHOUT_EFFECT.fullmatch(name):
+        return _no_effect
+    if name in _CONDITIONS:
+        return _branch(instruction, program)
+    if name.startswith("s_waitcnt"):
+        return _wait(instruction)
+    if name in ("s_endpgm", "s_barrier"):
+        state = "ended" if name == "s_endpgm" else "at barrier"
+        return lambda wave: setattr(wave, "state", state)
+    if name in ("s_getpc_b64", "s_setpc_b64", "s_swappc_b64"):
+        return _jump(instruction, program)
+    if name.startswith("s_set_gpr_idx"):
+        return _index_mode(instruction)
+    if name.startswith(("s_getreg", "s_setreg")):
+        return _hardware_register(instruction)
+    if name in ("s_round_mode", "s_denorm_mode"):
+        value = instruction.uses[0].constant()
+        return lambda wave: _set_mode(wave, 4 * (name == "s_denorm_mode"), 4, value)
+    if instruction.opcode.encoding == "sopp":
+        raise Fault(f"reached {name}")
+    return None
+
+
+def _branch(instruction: Instruction, program: Program) -> Step:
+    condition, label = _CONDITIONS[instruction.name], instruction.uses[0].text
+    if label not in program.entries:
+        raise Fault(f"there is no label {label}")
+    destination = program.entries[label].start
+
+    def step(wave: Wave) -> None:
+        if condition(wave):
+            wave.pc = destination
+
+    return step
+
+
+def _wait(instruction: Instruction) -> Step:
+    if instruction.name != "s_waitcnt":
+        counts = [(instruction.name.removeprefix("s_waitcnt_"), instruction.uses[1].constant())]
+    elif instruction.uses[0].text in ("0", "0x0"):
+        counts = [("vmcnt", 0), ("lgkmcnt", 0)]
+    elif "cnt(" in instruction.text:
+        counts = [(name, int(count)) for name, count in re.findall(r"(vmcnt|lgkmcnt)\((\d+)\)", instruction.text)]
+    else:
+        instruction.refuse()
+
+    def step(wave: Wave) -> None:
+        for counter, count in counts:
+            wave.waits.wait(counter, count)
+
+    return step
+
+
+def _jump(instruction: Instruction, program: Program) -> Step:
+    sources = [scalar_reader(operand) for operand in instruction.uses]
+
+    def step(wave: Wave) -> None:
+        destinations = [read(wave) for read in sources]
+        for link in instruction.defs:
+            wave.set_scalar(link.first, 2, CODE + INSTRUCTION_SIZE * wave.pc)
+        for address in destinations:
+            wave.pc, misaligned = divmod(address - CODE, INSTRUCTION_SIZE)
+            if address == RETURN_ADDRESS:
+                wave.state = "returned"
+            elif misaligned or not 0 <= wave.pc < len(program.lines):
+                raise Fault(f"jumps to {address:#x}, where there is no code")
+
+    return step
+
+
+def _index_mode(instruction: Instruction) -> Step:
+    if not instruction.uses:
+        return lambda wave: setattr(wave, "indexed_operands", frozenset())
+    read, operands = scalar_reader(instruction.uses[0]), frozenset(re.findall(r"SRC\d|DST", instruction.text))
+
+    def step(wave: Wave) -> None:
+        wave.s[M0] = wave.s[M0] & ~0xFF | read(wave) & 0xFF
+        wave.indexed_operands = operands
+
+    return step
+
+
+def _mode_bits(wave: Wave) -> int:
+    return wave.mode.denormals << 4 | wave.mode.dx10_clamp << 8 | wave.mode.ieee << 9
+
+
+def _set_mode(wave: Wave, offset: int, size: int, value: int) -> None:
+    field = (1 << size) - 1 << offset
+    bits = _mode_bits(wave) & ~field | value << offset & field
+    if bits & 15:
+        raise UnsupportedError("the emulator rounds only to nearest")
+    wave.mode.denormals, wave.mode.dx10_clamp, wave.mode.ieee = bits >> 4 & 15, bool(bits & 256), bool(bits & 512)
+
+
+def _hardware_register(instruction: Instruction) -> Step:
+    match = _HARDWARE_REGISTER.search(instruction.text) or instruction.refuse()
+    register, offset, size = match[1], int(match[2] or 0), int(match[3] or 32)
+    if instruction.defs and register in ("MODE", "SH_MEM_BASES"):
+        bases = SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48
+        whole = _mode_bits if register == "MODE" else lambda wave: bases
+        return lambda wave: wave.set_scalar(instruction.defs[0].first, 1, whole(wave) >> offset & (1 << size) - 1)
+    if not instruction.defs and register == "MODE":
+        read = scalar_reader(instruction.uses[1])
+        return lambda wave: _set_mode(wave, offset, size, read(wave))
+    return _no_effect if not instruction.defs and register.startswith("FLAT_SCR") else instruction.refuse()

@@ -1,0 +1,55 @@
+"""One byte-addressed memory for all address spaces, laid out as flat addresses see it."""
+
+# What the launch environment provides lies above any address that a program is given.
+CODE = 0x7000_0000_0000
+DATA = 0x7100_0000_0000
+SCRATCH = 0x7200_0000_0000
+SYSTEM = 0x7300_0000_0000
+SHARED_APERTURE = 0x0001_0000 << 32
+PRIVATE_APERTURE = 0x0002_0000 << 32
+
+MASK32 = 0xFFFF_FFFF
+MASK64 = 0xFFFF_FFFF_FFFF_FFFF
+
+
+def shared_address(offset: int) -> int:
+    return SHARED_APERTURE + (offset & MASK32)
+
+
+def private_address(item: int, offset: int) -> int:
+    """Every work-item has a private space of its own."""
+    return PRIVATE_APERTURE + (item + 1 << 32) + (offset & MASK32)
+
+
+def flat_address(item: int, address: int) -> int:
+    return private_address(item, address) if address >> 32 == PRIVATE_APERTURE >> 32 else address
+
+
+def describe(address: int) -> str:
+    if address >> 32 == SHARED_APERTURE >> 32:
+        return f"local[{address & MASK32:#x}]"
+    if address >> 48 == PRIVATE_APERTURE >> 48:
+        return f"private[{address & MASK32:#x}] of work-item {(address - PRIVATE_APERTURE >> 32) - 1}"
+    return f"global[{address:#x}]"
+
+
+class Memory(dict[int, int]):
+    """Bytes by address. One that nothing has set reads as junk, which `seed` varies."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
+        self.written: set[int] = set()
+
+    def __missing__(self, address: int) -> int:
+        return (address + self.seed) * 0x9E3779B1 >> 15 & 0xFF
+
+    def read(self, address: int, size: int) -> bytes:
+        return bytes(map(self.__getitem__, range(address, address + size)))
+
+    def preset(self, address: int, data: bytes) -> None:
+        self.update(enumerate(data, address))
+
+    def write(self, address: int, data: bytes) -> None:
+        """A store by the program."""
+        self.update(enumerate(data, address))
+        self.written.update(range(address, address + len(data)))

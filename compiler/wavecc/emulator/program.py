@@ -1,0 +1,133 @@
+"""An assembly file, split into code, data and the settings of its entry points."""
+
+import re
+from dataclasses import dataclass, field
+
+from wavecc.emulator.memory import CODE, DATA, MASK32, MASK64, SCRATCH
+from wavecc.errors import UnsupportedError
+
+# Every instruction counts as this long, with its literal in the second half, which keeps relative addresses right.
+INSTRUCTION_SIZE = 8
+END_OF_FUNCTION = "end of function"
+COMMENT = ";"  # starts a line of inline assembly that is only a comment; such lines stay among the instructions
+
+_LABEL = re.compile(r'\s*("[^"]*"|[\w.$@-]+):')
+_RELOCATION = re.compile(r'("[^"]*"|[A-Za-z_.$][\w.$]*)(?:@(gotpcrel32|rel32|abs32)(?:@(lo|hi))?)?([+-]\d+)?')
+_DATA_SIZES = {".byte": 1, ".short": 2, ".long": 4, ".quad": 8}
+_SYMBOL_SPACING = 1 << 28
+_GOT = DATA - _SYMBOL_SPACING
+
+
+@dataclass
+class Entry:
+    """What the assembly says about one function."""
+
+    start: int
+    descriptor: dict[str, str] = field(default_factory=dict)  # the .amdhsa_ directives, without that prefix
+    config: dict[int, int] = field(default_factory=dict)  # Mesa's registers, from .AMDGPU.config
+
+
+class Program:
+    def __init__(self, assembly: str) -> None:
+        self.lines: list[str] = []
+        self.entries: dict[str, Entry] = {}  # every label in the code
+        self._data: dict[str, list[tuple[str, str]]] = {}
+        self._data_numbers: dict[str, int] = {}
+        self._read(assembly)
+
+    def _read(self, assembly: str) -> None:
+        section, closer, is_inline = ".text", "", False
+        directives: list[tuple[str, str]] = []
+        config: list[str] = []
+        descriptor: dict[str, str] = {}
+        for raw in assembly.splitlines():
+            line = raw.strip() if ".asci" in raw else raw.partition(";")[0].strip()
+            if ";;#ASM" in raw:
+                is_inline = "START" in raw
+            elif is_inline and raw.lstrip().startswith(COMMENT):
+                self.lines.append(raw.strip())
+            if closer or not line:
+                closer = "" if line.startswith(closer) else closer
+                continue
+            if ":" in line and (label := _LABEL.match(line)):
+                name, line = label[1].strip('"'), line[label.end() :].strip()
+                if section.startswith(".text"):
+                    self._add_label(name, config)
+                    config = []
+                else:
+                    directives = self._data[name] = []
+            if line and line[0] != ".":
+                self.lines.append(line)
+                continue
+            word, rest = [*line.split(None, 1), "", ""][:2]
+            if word in (".text", ".data", ".bss", ".section"):
+                section = rest.partition(",")[0].strip('"') if word == ".section" else word
+            elif word in (".amdgpu_metadata", ".amdgpu_pal_metadata", ".amd_kernel_code_t"):
+                closer = ".end_" + word[1:]
+            elif word == ".amdhsa_kernel":
+                descriptor = self.entries.get(rest.strip('"'), Entry(0)).descriptor
+            elif word.startswith(".amdhsa_"):
+                descriptor[word.removeprefix(".amdhsa_")] = rest
+            elif section == ".AMDGPU.config":
+                config.append(rest)
+            elif not section.startswith(".text"):
+                directives.append((word, rest))
+        self.lines.append(END_OF_FUNCTION)
+
+    def _add_label(self, name: str, config: list[str]) -> None:
+        self.entries[name] = entry = Entry(len(self.lines))
+        for register, value in zip(config[::2], config[1::2], strict=False):
+            if register.isdigit() and value.isdigit():
+                entry.config[int(register)] = int(value)
+        if name.startswith(".Lfunc_end"):
+            self.lines.append(END_OF_FUNCTION)
+
+    def entry(self, name: str) -> Entry | None:
+        return self.entries.get(name) or self.entries.get(f".L{name}")
+
+    def address_of(self, name: str) -> int:
+        """Where a function or variable is. Variables get a place when they are first asked for."""
+        name = name.strip('"').removesuffix("$local")
+        if entry := self.entry(name):
+            return CODE + INSTRUCTION_SIZE * entry.start
+        number = self._data_numbers.setdefault(name.removeprefix(".L"), len(self._data_numbers))
+        return DATA + _SYMBOL_SPACING * number
+
+    def relocate(self, text: str, index: int) -> tuple[int, dict[int, bytes]]:
+        """The value of a symbolic operand of instruction `index`, and the memory that it relies on."""
+        if not (match := _RELOCATION.fullmatch(text)):
+            raise UnsupportedError(f"the emulator cannot read the operand '{text}'")
+        name, kind, half, addend = match.groups()
+        if name.startswith("SCRATCH_RSRC_DWORD"):
+            return (SCRATCH if name.endswith("0") else SCRATCH >> 32), {}
+        if not kind and index >= 0:
+            raise UnsupportedError(f"the emulator cannot read the operand '{text}'")
+        value, table = self.address_of(name), {}
+        if kind == "gotpcrel32":
+            slot = _GOT + 8 * (value // INSTRUCTION_SIZE if value < DATA else -1 - value // _SYMBOL_SPACING) % (1 << 27)
+            value, table = slot, {slot: value.to_bytes(8, "little")}
+        if kind and kind != "abs32":
+            value -= CODE + INSTRUCTION_SIZE * index + 4
+        value = value + int(addend or 0) & MASK64
+        return (value if not kind else value >> 32 if half == "hi" else value & MASK32), table
+
+    def data(self, name: str) -> bytes | None:
+        """A variable's initial bytes, if the assembly defines it."""
+        directives = self._data.get(name, self._data.get(f".L{name}"))
+        return None if directives is None else b"".join(self._bytes(*directive) for directive in directives)
+
+    def _bytes(self, word: str, text: str) -> bytes:
+        if word in _DATA_SIZES:
+            size = _DATA_SIZES[word]
+            values = (item.strip() for item in text.split(","))
+            numbers = (
+                int(item, 0) if item.lstrip("-")[:1].isdigit() else self.relocate(item, -1)[0] for item in values
+            )
+            return b"".join((number % (1 << 8 * size)).to_bytes(size, "little") for number in numbers)
+        if word in (".zero", ".space"):
+            count, _, fill = text.partition(",")
+            return bytes([int(fill or "0", 0)]) * int(count, 0)
+        if word in (".ascii", ".asciz"):
+            escaped = text[1 : text.rindex('"')].encode("latin-1")
+            return escaped.decode("unicode_escape").encode("latin-1") + b"\0" * (word == ".asciz")
+        return b""

@@ -1,0 +1,127 @@
+"""The state of one wavefront."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SCRATCH, SHARED_APERTURE, Memory
+from wavecc.emulator.waits import Waits
+from wavecc.isa.processors import Target
+from wavecc.isa.registers import EXEC, FIRST_VGPR, M0, NULL, PRIVATE_BASE, SCC, SHARED_BASE
+
+# One number for each lane. A register is zero-extended; a 64-bit value wraps around.
+Lanes = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Step = Callable[["Wave"], None]
+
+_JUNK_VARIANTS = 4096
+
+
+class Fault(Exception):
+    """The program did what no correct program does."""
+
+
+@dataclass
+class Mode:
+    """The floating-point fields of the MODE register. In `denormals`, each pair of bits keeps inputs and outputs."""
+
+    denormals: int = 0b1111  # the low pair is for f32, the high pair for f16 and f64
+    ieee: bool = True
+    dx10_clamp: bool = True
+
+    def keeps_inputs(self, width: int) -> bool:
+        return bool(self.denormals & (1 if width == 32 else 4))
+
+    def keeps_outputs(self, width: int) -> bool:
+        return bool(self.denormals & (2 if width == 32 else 8))
+
+
+@cache
+def _junk() -> Lanes:
+    # Squaring a multiplicative hash is random enough, and spares importing numpy.random.
+    spread = np.arange(1, 257 * 64 + _JUNK_VARIANTS, dtype=np.int64) * 0x1E3779B97F4A7C15
+    junk: Lanes = (spread ^ spread >> 29) * spread >> 24 & MASK32
+    return junk
+
+
+@lru_cache(maxsize=256)
+def flags_of(mask: int, size: int) -> Flags:
+    packed = np.frombuffer(mask.to_bytes(8, "little"), np.uint8)
+    return np.unpackbits(packed, count=size, bitorder="little").view(np.bool_)
+
+
+def mask_of(flags: Flags) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+class Wave:
+    """Registers start undefined: they hold junk, which `seed` varies."""
+
+    def __init__(self, target: Target, memory: Memory, mode: Mode, seed: int = 0, index: int = 0) -> None:
+        self.target = target
+        self.size = target.wave_size
+        self.memory = memory
+        self.mode = mode
+        self.first_item = index * self.size
+        self.scratch_offset = (index + 1) << 24
+        junk = _junk()[seed % _JUNK_VARIANTS :]
+        self.v = junk[: 256 * self.size].reshape(256, self.size).copy()
+        self.s: list[int] = junk[256 * self.size :][:64].tolist() * 4
+        self.s[64:M0] = [value * 0x2545F491 & MASK32 for value in self.s[64:M0]]
+        self.s[SCC] &= 1
+        self.s[NULL] = 0
+        self.s[M0] &= 0xFF  # small enough to cut off LDS accesses that do not set it
+        self.set_scalar(SHARED_BASE, 2, SHARED_APERTURE)
+        self.set_scalar(PRIVATE_BASE, 2, PRIVATE_APERTURE)
+        self.set_scalar(EXEC, 2, (1 << self.size) - 1)
+        self.pc = 0
+        self.state = "running"  # or at barrier, ended (by s_endpgm), returned, fell through (to a shader's epilog)
+        self.executed = 0
+        self.waits = Waits()
+        self.indexed_operands: frozenset[str] = frozenset()  # what s_set_gpr_idx_on turned on
+        self.exports: dict[tuple[int, str], list[int | None]] = {}  # the channels, by lane and target
+        self.on_comment: Callable[[Wave, str], None] | None = None  # called for comments in inline assembly
+
+    @property
+    def scratch_base(self) -> int:
+        return SCRATCH + self.scratch_offset
+
+    @property
+    def exec(self) -> int:
+        return self.s[EXEC] if self.size == 32 else self.s[EXEC] | self.s[EXEC + 1] << 32
+
+    @exec.setter
+    def exec(self, mask: int) -> None:
+        self.set_scalar(EXEC, self.size // 32, mask)
+
+    @property
+    def active(self) -> Flags:
+        return flags_of(self.exec, self.size)
+
+    @property
+    def active_lanes(self) -> list[int]:
+        lanes: list[int] = self.active.nonzero()[0].tolist()
+        return lanes
+
+    def scalar(self, first: int, size: int) -> int:
+        if size == 1 or first == NULL:
+            return self.s[first]
+        return sum(word << 32 * index for index, word in enumerate(self.s[first : first + size]))
+
+    def set_scalar(self, first: int, size: int, value: int) -> None:
+        if first != NULL:
+            for index in range(size):
+                self.s[first + index] = value >> 32 * index & MASK32
+
+    def vector(self, first: int, size: int = 1) -> Lanes:
+        low: Lanes = self.v[first - FIRST_VGPR]
+        return low if size == 1 else low | self.v[first - FIRST_VGPR + 1] << 32
+
+    def set_vector(self, first: int, size: int, value: Lanes) -> None:
+        """Write one register or a pair, in the active lanes."""
+        np.copyto(self.v[first - FIRST_VGPR], value & MASK32, where=self.active)
+        if size == 2:
+            np.copyto(self.v[first - FIRST_VGPR + 1], value >> 32 & MASK32, where=self.active)
