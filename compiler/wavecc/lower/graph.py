@@ -81,6 +81,14 @@ class Graph:
             node.known = KnownBits(width)
         return node
 
+    def poison(self, width: int) -> Node:
+        """An undefined value that makes whole results undefined, while IR is being translated."""
+        node = self._constants.get((-1, width))
+        if node is None:
+            node = self._constants[-1, width] = Node("undef", width, detail="poison")
+            node.known = KnownBits(width)
+        return node
+
     def operand(self, operand: Operand, width: int = 32, facts: Facts = Facts(SCALAR)) -> Node:  # noqa: B008
         """A register that is set outside the graph, or a symbol or keyword. Its width is 1 or a multiple of 32."""
         node = Node("operand", width, detail=operand)
@@ -155,6 +163,8 @@ class Graph:
             return simpler
         if info.fold:
             if any(arg.op == "undef" for arg in args):
+                if not self.is_legal and any(arg is self.poison(arg.width) for arg in args):
+                    return self.poison(width)
                 args = tuple(self.const(0, arg.width) if arg.op == "undef" else arg for arg in args)
             bits = [arg.bits for arg in args]
             if None not in bits and (folded := info.fold(args[0].width, *bits)) is not None:

@@ -10,6 +10,7 @@ from wavecc.lower.nodes import SCALAR, Node
 from wavecc.mir.operands import PLAIN, Mods
 
 _FLOAT_TYPES = ("f16", "f32", "f64")
+_SIGN_OPERATIONS: dict[tuple[str, int | None], str] = {("xor", 0x80000000): "fneg", ("and", 0x7FFFFFFF): "fabs"}
 
 
 class Field(NamedTuple):
@@ -39,11 +40,13 @@ def field_of(node: Node) -> Field | None:
 
 def without_sign_operations(node: Node) -> tuple[Node, Mods]:
     neg = absolute = False
-    while node.op in ("fneg", "fabs"):
-        neg ^= node.op == "fneg" and not absolute
-        absolute |= node.op == "fabs"
+    while True:
+        op = _SIGN_OPERATIONS.get((node.op, node.args[-1].bits if node.args and node.width == 32 else None), node.op)
+        if op not in ("fneg", "fabs"):
+            return node, Mods(neg=neg, abs=absolute)
+        neg ^= op == "fneg" and not absolute
+        absolute |= op == "fabs"
         node = node.args[0]
-    return node, Mods(neg=neg, abs=absolute)
 
 
 def half_of(node: Node, is_high: bool = False) -> tuple[Node, bool]:
@@ -66,7 +69,7 @@ def _packed_source(g: Graph, node: Node, is_float: bool) -> Node:
     for is_high in (False, True):
         source, is_high = half_of(node, is_high)
         negated = False
-        while is_float and (source.op == "pk_fneg" or (source.op == "fneg" and source.width == 16)):
+        while is_float and source.op == "fneg" and source.width == 16:
             negated = not negated
             source, is_high = half_of(source.args[0], is_high)
         halves.append((source, is_high, negated))
@@ -100,6 +103,10 @@ def suits_sdwa(g: Graph, opcode: Opcode, sources: list[Node]) -> bool:
     return all(source.width == 1 for source in bus)
 
 
+def _takes_sign_modifiers(opcode: Opcode, slot: Slot, source: Node) -> bool:
+    return slot.type == f"f{source.width}" or ("modifiers" in opcode.traits and source.width == 32)
+
+
 def fold_modifiers(g: Graph, node: Node) -> tuple[Node, ...]:
     """The operands of a machine node, with what their modifiers can do taken out of them."""
     opcode: Opcode = node.detail.opcode
@@ -118,7 +125,7 @@ def fold_modifiers(g: Graph, node: Node) -> tuple[Node, ...]:
             if opcode.encoding == "vop3p":
                 sources[index] = _packed_source(g, sources[index], slot.type == "v2f16")
             continue
-        if slot.type in _FLOAT_TYPES or ("modifiers" in opcode.traits and sources[index].width == 32):
+        if _takes_sign_modifiers(opcode, slot, sources[index]):
             sources[index], mods[index] = without_sign_operations(sources[index])
         if slot.type in ("f16", "b16") and "op_sel" in opcode.traits:
             register, is_high = half_of(sources[index])

@@ -13,16 +13,14 @@ _SELECTED = frozenset({"machine", "modified", "scc"})
 
 
 def choose(g: Graph, node: Node) -> Node:
-    """What a node is selected to. The result's operands may still be generic."""
-    while node.op not in _SELECTED:
-        chosen = g.apply(g.rulebook.select, node)
-        if chosen is None or chosen is node:
-            if node.op not in _NEED_NO_INSTRUCTION:
-                operands = ", ".join(f"i{arg.width}" for arg in node.args)
-                raise UnsupportedError(f"{g.target.cpu} has no instruction for {node.op} i{node.width} of {operands}")
-            break
-        node = chosen
-    return node
+    """What a node is selected to. The result, or its operands, may still be generic."""
+    if node.op in _SELECTED:
+        return node
+    chosen = g.apply(g.rulebook.select, node)
+    if chosen is None and node.op not in _NEED_NO_INSTRUCTION:
+        operands = ", ".join(f"i{arg.width}" for arg in node.args)
+        raise UnsupportedError(f"{g.target.cpu} has no instruction for {node.op} i{node.width} of {operands}")
+    return chosen or node
 
 
 def sequence(g: Graph, *nodes: Node) -> Node:

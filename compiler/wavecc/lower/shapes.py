@@ -16,7 +16,9 @@ LONGEST_SELECT_CHAIN = 3
 def _resize(t: Translator, inst: Instruction) -> Lanes:
     extend = t.g.sext if inst.op == "sext" else t.g.zext
     width = t.lane_widths(inst.type)[0]
-    return [extend(lane, width) for lane in t.lanes(inst.args[0])]
+    return [
+        t.g.poison(width) if lane is t.g.poison(lane.width) else extend(lane, width) for lane in t.lanes(inst.args[0])
+    ]
 
 
 def _select(t: Translator, inst: Instruction) -> Lanes:
@@ -55,7 +57,7 @@ def _insert_value(t: Translator, inst: Instruction) -> Lanes:
 def _shuffle(t: Translator, inst: Instruction) -> Lanes:
     lanes = [*t.lanes(inst.args[0]), *t.lanes(inst.args[1])]
     mask = elements(inst.args[2]) or ()
-    return [lanes[index.bits] if isinstance(index, Const) else t.g.undef(lanes[0].width) for index in mask]
+    return [lanes[index.bits] if isinstance(index, Const) else t.g.poison(lanes[0].width) for index in mask]
 
 
 def choose(g: Graph, choices: Lanes, index: Node) -> Node:
@@ -74,7 +76,7 @@ def choose(g: Graph, choices: Lanes, index: Node) -> Node:
 
 
 def _shares_registers(lanes: Lanes) -> bool:
-    return lanes[0].width in (2, 4, 8, 16) and len(lanes) > 1
+    return (lanes[0].width in (2, 4, 8, 16) and len(lanes) > 1) or (lanes[0].width == 1 and len(lanes) > 8)
 
 
 def _extract_element(t: Translator, inst: Instruction) -> Lanes:

@@ -91,7 +91,8 @@ class Translator:
         if isinstance(constant, Const):
             return [self.g.const(constant.bits, self.lane_widths(constant.type)[0])]
         if isinstance(constant, Undef | Poison):
-            return [self.g.undef(width) for width in self.lane_widths(constant.type)]
+            make = self.g.poison if isinstance(constant, Poison) else self.g.undef
+            return [make(width) for width in self.lane_widths(constant.type)]
         if isinstance(constant, Global):
             return self.translate(Instruction("global", constant.type, [constant]))
         if isinstance(constant, ConstExpr):

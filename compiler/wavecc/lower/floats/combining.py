@@ -5,13 +5,13 @@ from wavecc.analysis.float_classes import QNAN, classify
 from wavecc.ir.floats import EQUAL, GREATER, LESS, PREDICATES, UNORDERED
 from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits
-from wavecc.lower.floats.conversions import resized, to_odd_float
+from wavecc.lower.floats.conversions import resized
 from wavecc.lower.floats.modes import flushes, mode
 from wavecc.lower.floats.nans import never_nan, never_snan
 from wavecc.lower.floats.ops import COMPARISONS, ROUNDINGS, SELECTING
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import fits_signed, high, inline, low
-from wavecc.lower.nodes import SCALAR, Node
+from wavecc.lower.nodes import Node
 
 _BY_RELATIONS = {relations: name for name, relations in PREDICATES.items()}
 _EXACT_ON_HALVES = frozenset({"fneg", "fabs", "clamp", "select", "canonicalize", *SELECTING, *ROUNDINGS})
@@ -138,7 +138,7 @@ def in_float(g: Graph, node: Node) -> Node:
     width = 64 if node.op == "fma" else 32
     args = tuple(resized(g, arg, width) if arg.width == 16 else arg for arg in node.args)
     result = g.build(node.op, width if node.width == 16 else node.width, args, node.flags - {"contract"}, node.detail)
-    return resized(g, to_odd_float(g, "fptrunc", result), 16) if node.width == 16 else result
+    return resized(g, result, 16) if node.width == 16 else result
 
 
 def half_class_test(g: Graph, value: Node, classes: Node) -> Node:
@@ -161,20 +161,21 @@ def with_sign_of(g: Graph, value: Node, sign: Node) -> Node:
     source = g.anyext(high(g, sign) if sign.width == 64 else sign)
     if min(sign.width, 32) != value.width:
         source = g.make("shl" if sign.width == 16 else "lshr", source, 16)
-    magnitude_bits = value.mask >> 1
-    if value.bank == SCALAR and sign.bank == SCALAR:
-        kept = g.make("and", g.anyext(value), magnitude_bits)
-        return g.make("or", kept, g.make("and", source, magnitude_bits + 1))
-    return g.make("bfi", magnitude_bits, g.anyext(value), source)
+    return g.make("bfi", value.mask >> 1, g.anyext(value), source)
 
 
 def rounded_double(g: Graph, op: str, value: Node) -> Node:
-    """For GFX6. Adding 2**52 leaves no room for a fraction, which rounds to the nearest integer."""
-    magnitude = g.make("fabs", value)
-    nearest = g.make("fadd", g.make("fadd", magnitude, 2.0**52), -(2.0**52))
-    nearest = g.make("select", g.make("fcmp_olt", magnitude, 2.0**52), nearest, magnitude)
-    if op != "rint":
-        exact, rounded = (magnitude, nearest) if op == "llvm_trunc" else (value, g.make("copysign", nearest, value))
-        test, step = ("fcmp_olt", 1.0) if op == "ceil" else ("fcmp_ogt", -1.0)
-        nearest = g.make("fadd", rounded, g.make("select", g.make(test, rounded, exact), step, 0.0, width=64))
-    return g.make("copysign", nearest, value)
+    """For GFX6, which cannot round a double."""
+    if op == "rint":
+        # Adding 2**52 leaves no room for a fraction.
+        magnitude = g.make("fabs", value)
+        nearest = g.make("fadd", g.make("fadd", magnitude, 2.0**52), g.make("fneg", g.const(2.0**52, 64)))
+        return g.make("select", g.make("fcmp_olt", magnitude, 2.0**52), g.make("copysign", nearest, value), value)
+    # Keep the sign, and from 1.0 up, the exponent and as many bits as it puts before the point.
+    kept = g.make("add", g.make("ubfe", high(g, value), 20, 11), 11 - 1023)
+    kept = g.make("select", g.make("icmp_slt", kept, 11), 0, g.make("smin", kept, 63))
+    whole = g.make("and", value, g.make("ashr", g.const(1 << 63, 64), kept))
+    if op == "llvm_trunc":
+        return whole
+    test, step = ("fcmp_olt", 1.0) if op == "ceil" else ("fcmp_ogt", -1.0)
+    return g.make("fadd", whole, g.make("select", g.make(test, whole, value), step, -0.0, width=64))

@@ -103,8 +103,11 @@ def logarithm(g: Graph, flags: Flags, value: Node, base: float) -> Node:
 
 @_in_float
 def power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
-    """For a base that is not negative. The legacy product makes 0 * inf zero, so that x**0 and 1**y are 1."""
-    return exp2(g, flags, g.make("fmul_legacy", exponent, log2(g, flags, base)))
+    """For a base and a result that are neither negative nor denormal.
+
+    The legacy product makes 0 * inf zero, so that x**0 and 1**y are 1.
+    """
+    return g.make("approx_exp2", g.make("fmul_legacy", exponent, g.make("approx_log2", base)))
 
 
 def integer_power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:

@@ -1,6 +1,7 @@
 """The parts of select.rules that do not fit on a line."""
 
 from wavecc.lower.floats.modes import flushes, mode
+from wavecc.lower.floats.nans import is_canonical
 from wavecc.lower.floats.ops import ARITHMETIC, SELECTING
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import high, inline, low
@@ -97,12 +98,25 @@ def multiply_add(g: Graph, name: str, first: Node, second: Node, addend: Node) -
 
 def _mixed_source(g: Graph, source: Node) -> Node:
     value, mods = without_sign_operations(source)
-    if value.op == "fpext":
+    if value.op == "fpext" and value.args[0].width == 16:
         register, is_high = half_of(value.args[0])
         return modified(g, register, mods._replace(op_sel=is_high, op_sel_hi=True))
     if value.bits:
         value = machine(g, "s_mov_b32", value)  # an inline constant would be read as a half
     return modified(g, value, mods._replace(op_sel_hi=False))
+
+
+def mixed_into_high_half(g: Graph, bottom: Node, half: Node) -> Node | None:
+    is_product = half.op in ("fptrunc", "clamp") and half.args[0].op in ("fma", "fmad", "fptrunc")
+    chosen = choose(g, half) if is_product else half
+    if chosen.op != "machine" or "mixlo" not in (name := chosen.detail.opcode.generic):
+        return None
+    return machine(g, name.replace("mixlo", "mixhi"), *chosen.args, bottom, width=32, **dict(chosen.detail.modifiers))
+
+
+def are_canonical_halves(g: Graph, *registers: Node) -> bool:
+    """v_pack_b32_f16 is arithmetic, so it would change any other value."""
+    return any(each.op == "widen" for each in registers) and all(is_canonical(g, low(g, each)) for each in registers)
 
 
 def mixed(g: Graph, node: Node, form: str, always: bool = False) -> Node | None:

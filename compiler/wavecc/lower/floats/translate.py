@@ -150,8 +150,6 @@ def _conversion(t: Translator, inst: Instruction) -> Lanes:
     if _format(inst.type) is BFLOAT:
         return [conversions.to_bfloat(g, conversions.to_odd_float(g, inst.op, lane)) for lane in lanes]
     is_same = inst.op in ("fpext", "fptrunc") and lanes[0].width == width
-    if inst.op == "fptrunc" and _format(inst.args[0].type) is DOUBLE and width == 16 and "afn" not in flags:
-        lanes = [conversions.to_odd_float(g, inst.op, lane) for lane in lanes]
     return lanes if is_same else [g.make(inst.op, lane, width=width, flags=flags) for lane in lanes]
 
 

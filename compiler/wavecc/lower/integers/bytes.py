@@ -57,7 +57,8 @@ def shuffled_bytes(g: Graph, node: Node) -> Node | None:
         return None
     if traced == [(sources[0], index) for index in range(4)]:
         return sources[0]
-    if len(tracer.absorbed) < (2 if g.has("vop3-literal") else 3) and node.op != "bswap":
+    swaps = any(each.op == "bswap" for each in tracer.absorbed)
+    if len(tracer.absorbed) < (2 if g.has("vop3-literal") else 3) and not swaps:
         return None
     selectors = [4 * sources.index(byte[0]) + byte[1] if byte else _ZERO_SELECTOR for byte in traced]
     return machine(g, "v_perm_b32", sources[-1], sources[0], int.from_bytes(selectors, "little"))

@@ -32,10 +32,12 @@ def signed_limit(g: Graph, node: Node) -> Node:
 
 
 def signed_overflow(g: Graph, op: str, first: Node, second: Node) -> Node:
-    """Only the top registers are read: the result's sign is wrong if it differs from what the operands' signs force."""
-    x, y, result = (g.split(node)[-1] for node in (first, second, g.make(op, first, second)))
-    if first.width == 32:
-        return g.make("xor", g.make("icmp_slt", result, x), g.make("icmp_slt" if op == "add" else "icmp_sgt", y, 0))
+    """The result has moved the wrong way from the first operand, or lacks the sign that the operands' signs force."""
+    result = g.make(op, first, second)
+    if first.width <= 64 and result.bank != SCALAR:
+        should_fall = g.make("icmp_slt" if op == "add" else "icmp_sgt", second, 0)
+        return g.make("xor", g.make("icmp_slt", result, first), should_fall)
+    x, y, result = (g.split(node)[-1] for node in (first, second, result))
     changed = g.make("xor", result, x)
     return g.make("icmp_slt", g.make("and", changed, g.make("xor", y, result if op == "add" else x)), 0)
 

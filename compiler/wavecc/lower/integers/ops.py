@@ -53,11 +53,6 @@ def _ir_op(name: str, demanded: Callable[[Node, int], Sequence[int]] | None = No
     )
 
 
-def _any_value(g: "Graph", width: int, args: tuple[Node, ...]) -> Node | None:
-    """Only while translating, so that a later `freeze` sees the result."""
-    return g.undef(width) if not g.is_legal and "undef" in (args[0].op, args[1].op) else None
-
-
 def _same_bits(node: Node, wanted: int) -> Sequence[int]:
     return wanted, wanted
 
@@ -183,6 +178,10 @@ def _high_product_bank(g: "Graph", node: Node) -> int:
     return SCALAR if g.has("s_mul_hi_u32") else VECTOR
 
 
+def _scalar_if_last_is_constant(g: "Graph", node: Node) -> int:
+    return VECTOR if node.args[-1].bits is None else SCALAR
+
+
 def _bit_index(leading: bool, _width: int, value: int) -> int:
     return OPERATIONS["ctlz" if leading else "cttz"](32, value) if value else -1
 
@@ -192,10 +191,9 @@ _WIDE_PRODUCT = Op(_high_product_bank, width=64, operand_widths=(32, 32, 64))
 _LOW_24 = Op(demanded=lambda node, wanted: [low_mask(min(wanted.bit_length(), 24))] * 2)
 
 OPS: dict[str, Op] = {
-    **{name: _ir_op(name) for name in ("smin", "smax", "umin", "umax", "abs", "bswap", "bitreverse", "fshl")},
+    **{name: _ir_op(name) for name in ("smin", "smax", "umin", "umax", "abs", "bitreverse", "fshl")},
     **{name: _ir_op(name) for name in (*_SATURATING, "ctpop", "ctlz", "cttz")},
-    **{name: _ir_op(name, _bits_up_to)._replace(simplify=_any_value) for name in ("add", "sub")},
-    "mul": _ir_op("mul", _bits_up_to),
+    **{name: _ir_op(name, _bits_up_to) for name in ("add", "sub", "mul")},
     **{name: _ir_op(name)._replace(fold=partial(_fold_division, name)) for name in ("udiv", "urem", "sdiv", "srem")},
     **{
         name: _ir_op(name, _shift_demanded)._replace(operand_widths=(None, 32), fold=partial(_fold_shift, name))
@@ -205,8 +203,9 @@ OPS: dict[str, Op] = {
         "and", lambda node, wanted: (wanted & node.args[1].known.umax if node.args[1].bits else wanted, wanted)
     ),
     "or": _ir_op("or", lambda node, wanted: (wanted & ~(node.args[1].bits or 0), wanted)),
-    "xor": _ir_op("xor", _same_bits)._replace(simplify=_any_value),
-    "fshr": _ir_op("fshr", _funnel_demanded),
+    "xor": _ir_op("xor", _same_bits),
+    "fshr": _ir_op("fshr", _funnel_demanded)._replace(bank=_scalar_if_last_is_constant),
+    "bswap": _ir_op("bswap")._replace(bank=VECTOR),
     "sext": _ir_op("sext"),
     "select": _ir_op("select", lambda node, wanted: (1, wanted, wanted))._replace(operand_widths=(1,)),
     **{
@@ -225,16 +224,19 @@ OPS: dict[str, Op] = {
         for op in ("add", "sub", "mul")
     },
     # Bit fields of a register: value, offset, size.
-    "ubfe": Op(SCALAR, fold=partial(_fold_field, False), demanded=lambda node, wanted: (-1, 31, 31)),
+    "ubfe": Op(fold=partial(_fold_field, False), demanded=lambda node, wanted: (-1, 31, 31)),
     "sbfe": Op(
-        SCALAR,
+        lambda g, node: VECTOR if None in (node.args[1].bits, node.args[2].bits) else SCALAR,
         fold=partial(_fold_field, True),
         sign_bits=lambda node: 33 - ((node.args[2].bits or 0) % 32 or 32),
         demanded=_field_demanded,
     ),
     # The second operand's bits where the first has ones, and the third's elsewhere.
     "bfi": Op(
-        fold=lambda _, mask, ones, zeros: mask & ones | ~mask & zeros, known=_merged_known, demanded=_merged_demanded
+        SCALAR,
+        fold=lambda _, mask, ones, zeros: mask & ones | ~mask & zeros,
+        known=_merged_known,
+        demanded=_merged_demanded,
     ),
     # ctlz and cttz of a register as the hardware has them: -1 if no bit is set.
     "first_high_bit": Op(SCALAR, fold=partial(_bit_index, True), sign_bits=lambda node: 27),

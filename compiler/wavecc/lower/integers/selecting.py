@@ -6,7 +6,7 @@ from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph, Source
 from wavecc.lower.guards import fits_bus, fits_unsigned, inline, is_power_of_two, log2
 from wavecc.lower.machine import machine, scc, with_modifiers
-from wavecc.lower.modifiers import field_of, half_of, suits_sdwa
+from wavecc.lower.modifiers import field_of, half_of, suits_sdwa, without_sign_operations
 from wavecc.lower.nodes import SCALAR, Node
 from wavecc.lower.select import choose
 from wavecc.mir import pseudo
@@ -148,7 +148,7 @@ def _with_destination(g: Graph, node: Node, selector: str, *kept: Node) -> Node 
     if "sdwa" not in opcode.traits or "tied" in opcode.traits or modifiers.keys() & {"omod", "dst_sel"}:
         return None
     if not suits_sdwa(g, opcode, list(chosen.args)) or any(
-        arg.op in ("fneg", "fabs") for arg in chosen.args if "modifiers" in opcode.traits
+        without_sign_operations(arg)[0] is not arg for arg in chosen.args if "modifiers" in opcode.traits
     ):
         return None
     unused = "UNUSED_PRESERVE" if kept else "UNUSED_PAD"
@@ -170,10 +170,13 @@ def into_high_half(g: Graph, node: Node) -> Node | None:
     return _with_destination(g, node, "WORD_1")
 
 
+def packed_in_place(g: Graph, bottom: Node, top: Node) -> Node | None:
+    """The instruction for `top` writes it beside `bottom`."""
+    return _with_destination(g, top, "WORD_1", bottom) if bottom.bank != SCALAR and bottom.uses <= 1 else None
+
+
 def vector_pack(g: Graph, bottom: Node, top: Node) -> Node:
     is_clear = fits_unsigned(16, bottom) or _clears_high_half(g, bottom)
-    if bottom.bank != SCALAR and bottom.uses <= 1 and (merged := _with_destination(g, top, "WORD_1", bottom)):
-        return merged
     if is_clear and top.bits is not None:
         return machine(g, "v_or_b32", top.bits << 16, bottom)
     if is_clear and g.has("v_lshl_or_b32") and not field_of(top):

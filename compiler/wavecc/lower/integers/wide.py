@@ -77,10 +77,7 @@ def is_whole_pair(g: Graph, node: Node) -> bool:
 
 def _is_small(constant: Node, op: str) -> bool:
     """Whether a 64-bit constant is inline, and its high half gives the operation work to do."""
-    return -16 <= constant.known.smin <= 64 and (op == "select" or (op, constant.known.smin < 0) in _BUSY_HIGH_HALF)
-
-
-_BUSY_HIGH_HALF = {("xor", True), ("and", False), ("or", True)}
+    return -16 <= constant.known.smin <= 64 and (op == "select" or (op == "xor" and constant.known.is_negative))
 
 
 def in_halves(g: Graph, node: Node) -> Node:
