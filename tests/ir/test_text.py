@@ -156,3 +156,17 @@ def test_interned_constants_do_not_keep_a_module_alive():
 )
 def test_an_intrinsic_is_named_without_its_types(name, op):
     assert intrinsic_op(name) == op
+
+
+def test_a_broken_module_with_debug_info_is_reported():
+    """Left to itself, LLVM's parser aborts the process."""
+    source = EVERY_CONSTRUCT.read_text().replace("%1 = add i32 %x, 0", "%1 = add i32 %1, 0")
+    with pytest.raises(CompileError, match="Only PHI nodes may reference their own value"):
+        read_module(source)
+
+
+@pytest.mark.parametrize("fault", [("(line: 1, scope: !8)", "(line: 1, scope: !7)"), ('", i32 3}', '", i32 1}')])
+def test_invalid_or_outdated_debug_info_is_dropped_as_opt_drops_it(fault):
+    source = EVERY_CONSTRUCT.read_text().replace(*fault)
+    text = print_module(read_module(source))
+    assert "!dbg" not in text and "@described" in text

@@ -85,7 +85,7 @@ class BodyPrinter:
             text = f"{op}{flags_text(instruction.flags)} {predicate} {self._binary(instruction)}"
         else:
             operands = _OPERAND_PRINTERS.get(instruction.op, BodyPrinter._plain)(self, instruction)
-            text = f"{instruction.op}{flags_text(instruction.flags)} {operands}".rstrip()
+            text = f"{instruction.op}{flags_text(instruction.flags)} {operands}" if operands else instruction.op
         for kind, node in instruction.metadata.items():
             text += f", !{kind} {node}"
         if instruction.op == "experimental_gc_relocate":

@@ -8,20 +8,43 @@ from wavecc.errors import CompileError
 
 MAX_NESTING = 100
 _TARGET_LINE = r'^[ \t]*target[ \t]+{}[ \t]*=[ \t]*"([^"]*)"'
+_DEBUG_VERSION = r'(!"Debug Info Version",\s*i32\s+){}\b'
 _BITCODE_MAGIC = b"BC\xc0\xde"
 
 
 def canonical_text(source: str | bytes, name: str, triple: str = "", layout: str = "") -> str:
     """What `opt -S` prints for the source. `triple` and `layout` override the module's own."""
-    import llvmlite.binding as llvm
-
     if isinstance(source, bytes):
         source = _bitcode_text(source, name) if source.startswith(_BITCODE_MAGIC) else _source_text(source)
     _check_nesting(source, name)
     triple = triple or _target_line(source, "triple")
     # The layout must be there while parsing, since it gives the alignments that the text leaves out.
     layout = layout or _target_line(source, "datalayout") or _layout_of(triple)
-    with llvm.create_context() as context, _parse(_with_layout(source, layout), source, name, context) as module:
+    text = _with_layout(source, layout)
+    read = _verified_with_debug_info if re.search(_DEBUG_VERSION.format(3), text) else _verified
+    return read(text, source, name, triple)
+
+
+def _verified_with_debug_info(text: str, source: str, name: str, triple: str) -> str:
+    """On current debug info the parser would run the verifier itself, and abort the process if that failed."""
+    import llvmlite.binding as llvm
+
+    llvm.set_option("wavecc", "-disable-auto-upgrade-debug-info=true")
+    try:
+        return _verified(text, source, name, triple)
+    except CompileError:
+        pass
+    finally:
+        llvm.set_option("wavecc", "-disable-auto-upgrade-debug-info=false")
+    # The fault may be in the debug info alone, which opt drops. Calling it outdated has the same effect.
+    stripped = _verified(re.sub(_DEBUG_VERSION.format(3), r"\g<1>0", text), source, name, triple)
+    return re.sub(_DEBUG_VERSION.format(0), r"\g<1>3", stripped)
+
+
+def _verified(text: str, source: str, name: str, triple: str) -> str:
+    import llvmlite.binding as llvm
+
+    with llvm.create_context() as context, _parse(text, source, name, context) as module:
         if triple:
             module.triple = triple
         try:

@@ -51,6 +51,7 @@ named:
 "a label long enough to pass the column of the comment":
   callbr void asm sideeffect "jmp $0\0A", "!i"() to label %named [label %2]
 dead:
+  %nothing = phi i8
   %early = add nuw nsw i8 %late, 1
   %late = udiv exact i8 %early, 3
   unreachable

@@ -1,6 +1,5 @@
 """What is known of an address before the linker has placed anything."""
 
-
 from wavecc.analysis.pointers import alignment, strip_offsets
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Function, Global

@@ -29,7 +29,7 @@ def fold_getelementptr(
     if is_sized and base.type is type and len(indices) == 1 and layout.alloc_size(source_type) == 0:
         return base
     if all(is_zero(index) or isinstance(index, UNDEFINED) for index in indices):
-        return base if base.type is type else splat(type, _canonical(base, layout))
+        return _canonical(base if base.type is type else splat(type, base), layout)
     return _address(type, source_type, [_canonical(arg, layout) for arg in args], flags, layout) if is_sized else None
 
 
@@ -39,7 +39,9 @@ def _canonical(value: Constant, layout: DataLayout) -> Constant:
         return value
     args = [_canonical(arg, layout) for arg in value.args]
     folded = None
-    if value.op == "aggregate":
+    if value.op == "splat":
+        folded = splat(value.type, args[0])
+    elif value.op == "aggregate":
         folded = aggregate_if_known(value.type, args)
     elif value.op in CASTS:
         folded = fold_cast(value.op, value.type, args[0], layout)
