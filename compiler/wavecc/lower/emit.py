@@ -115,7 +115,8 @@ class Emitter:
 
     def _emit_instruction(self, node: Node) -> list[Reg]:
         placement = Placement(self, node)
-        opcode, uses = placement.opcode, placement.operands()
+        uses = placement.operands()
+        opcode = placement.opcode  # placing may have commuted it
         implicit = dict(zip(sorted(opcode.reads, reverse=True), reversed(node.args), strict=False))
         for tied in node.args[len(opcode.uses) : len(node.args) - len(implicit)]:
             uses.append(Undef(self.size(tied)) if tied.op == "undef" else self.register(tied, opcode.defs[0].kind))
