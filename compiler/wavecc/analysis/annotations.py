@@ -3,7 +3,7 @@
 from functools import reduce
 
 from wavecc.analysis import float_classes as fc
-from wavecc.analysis.effects import result_attribute
+from wavecc.analysis.effects import first_attribute, result_attribute
 from wavecc.analysis.ranges import Range
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.module import Function
@@ -11,18 +11,29 @@ from wavecc.ir.types import scalar_width
 from wavecc.ir.values import Value
 
 _CLASS_NAMES = {
-    "all": fc.ANY, "nan": fc.NAN, "snan": fc.SNAN, "qnan": fc.QNAN,
-    "inf": fc.INF, "ninf": fc.NEG_INF, "pinf": fc.POS_INF,
-    "norm": fc.NORMAL, "nnorm": fc.NEG_NORMAL, "pnorm": fc.POS_NORMAL,
-    "sub": fc.SUBNORMAL, "nsub": fc.NEG_SUBNORMAL, "psub": fc.POS_SUBNORMAL,
-    "zero": fc.ZERO, "nzero": fc.NEG_ZERO, "pzero": fc.POS_ZERO,
+    "all": fc.ANY,
+    "nan": fc.NAN,
+    "snan": fc.SNAN,
+    "qnan": fc.QNAN,
+    "inf": fc.INF,
+    "ninf": fc.NEG_INF,
+    "pinf": fc.POS_INF,
+    "norm": fc.NORMAL,
+    "nnorm": fc.NEG_NORMAL,
+    "pnorm": fc.POS_NORMAL,
+    "sub": fc.SUBNORMAL,
+    "nsub": fc.NEG_SUBNORMAL,
+    "psub": fc.POS_SUBNORMAL,
+    "zero": fc.ZERO,
+    "nzero": fc.NEG_ZERO,
+    "pzero": fc.POS_ZERO,
 }
 
 
 def promise(value: Value, name: str) -> str | None:
     """The value of an attribute of an argument or of a call's result."""
     if isinstance(value, Argument):
-        return value.attributes[name] if name in value.attributes else None
+        return first_attribute(name, value.attributes)
     if isinstance(value, Instruction) and value.side_args:
         return result_attribute(value, name)
     return None

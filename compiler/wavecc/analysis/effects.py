@@ -16,18 +16,18 @@ _HARMLESS_BUNDLES = frozenset({"ptrauth", "kcfi", "convergencectrl", "deopt", "f
 def call_attribute(call: Instruction, name: str) -> str | None:
     """The value of a function attribute on the call or else on its callee."""
     callee = call.callee
-    return _first(name, call.attributes, *([callee.attributes] if isinstance(callee, Function) else []))
+    return first_attribute(name, call.attributes, *([callee.attributes] if isinstance(callee, Function) else []))
 
 
 def result_attribute(call: Instruction, name: str) -> str | None:
     callee = _direct_callee(call)
-    return _first(name, call.return_attributes, *([callee.return_attributes] if callee else []))
+    return first_attribute(name, call.return_attributes, *([callee.return_attributes] if callee else []))
 
 
 def parameter_attribute(call: Instruction, index: int, name: str) -> str | None:
     callee = _direct_callee(call)
     declared = [argument.attributes for argument in callee.arguments[index : index + 1]] if callee else []
-    return _first(name, *call.arg_attributes[index : index + 1], *declared)
+    return first_attribute(name, *call.arg_attributes[index : index + 1], *declared)
 
 
 def returned_argument(value: Value) -> Value | None:
@@ -44,7 +44,7 @@ def _direct_callee(call: Instruction) -> Function | None:
     return callee if isinstance(callee, Function) and callee.value_type is call.source_type else None
 
 
-def _first(name: str, *sets: Attributes) -> str | None:
+def first_attribute(name: str, *sets: Attributes) -> str | None:
     return next((attributes[name] for attributes in sets if name in attributes), None)
 
 

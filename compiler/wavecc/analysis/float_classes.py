@@ -98,7 +98,7 @@ def _product_sign(a: int, b: int) -> int:
 
 
 def _same_sign(a: int) -> int:
-    return _when(a & POSITIVE, POSITIVE) | _when(a & NEGATIVE, NEGATIVE)
+    return _when(a & ABOVE_ZERO, POSITIVE) | _when(a & BELOW_ZERO, NEGATIVE) | a & ZERO
 
 
 def add(a: int, b: int) -> int:

@@ -4,6 +4,7 @@ from wavecc.analysis import float_classes as fc
 from wavecc.analysis import predicates
 from wavecc.analysis.known_bits import signed
 from wavecc.analysis.predicates import AS_SIGNED, AS_UNSIGNED, EQUALITY, FCMP, ICMP, SIGNED, decide
+from wavecc.analysis.ranges import Range
 from wavecc.analysis.shapes import (
     Comparison,
     both_orders,
@@ -90,9 +91,9 @@ def _spellings(op: str, same_sign: bool) -> list[str]:
 def _between_comparisons(fact: Comparison, asked: Comparison, site: Site) -> bool | None:
     for known_op, a, b in readings(*fact):
         for op, c, d in readings(*asked):
-            if a is c and b is d:
-                return decide(op, ICMP[known_op])
             answer = _by_ranges(known_op, b, op, d, site) if a is c else None
+            if answer is None and a is c and b is d:
+                return decide(op, ICMP[known_op])
             if answer is None:
                 answer = _by_arithmetic(known_op, a, b, op, c, d)
             if answer is not None:
@@ -112,9 +113,12 @@ def _by_arithmetic(known_op: str, a: Value, b: Value, op: str, c: Value, d: Valu
     """Decides `c op d` from `a known_op b`."""
     if known_op[6] == "l" and op == known_op and _at_most(c, a, op in SIGNED) and _at_most(b, d, op in SIGNED):
         return True
-    is_difference = c.op == "sub" and tuple(c.args) == (a, b) and constant_bits(d) == 0
-    if is_difference and (op in EQUALITY or (op in SIGNED and "nsw" in c.flags)):
-        return decide(op, ICMP[known_op])
+    if c.op == "sub" and tuple(c.args) == (a, b) and (bound := constant_bits(d)) is not None:
+        if bound == 0 and op in EQUALITY:
+            return decide(op, ICMP[known_op])
+        if known_op in SIGNED and op in SIGNED and "nsw" in c.flags:
+            width = scalar_width(c.type)
+            return Range.comparing(known_op, width, 0).compare(op, Range.between(width, bound, bound))
     # A sum wraps if and only if it is below either summand.
     if a is c and a.op == "add" and (b, d) in both_orders(a.args) and {known_op, op} <= {"icmp_ult", "icmp_uge"}:
         return known_op == op

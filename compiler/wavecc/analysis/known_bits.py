@@ -215,9 +215,9 @@ def _mul(a: KnownBits, b: KnownBits, flags: Flags) -> KnownBits:
         known = known.both(KnownBits.between(width, 0, a.umax * b.umax))
     if "nsw" in flags:
         if (a.is_nonnegative and b.is_nonnegative) or (a.is_negative and b.is_negative):
-            return known.with_sign(False)
+            return known.both(KnownBits(width, a.sign, 0))
         if (a.is_negative and b.smin > 0) or (b.is_negative and a.smin > 0):
-            return known.with_sign(True)
+            return known.both(KnownBits(width, 0, a.sign))
     return known
 
 

@@ -66,3 +66,9 @@ def splatted(value: Value) -> Value | None:
 
 def is_vector(value: Value) -> bool:
     return isinstance(value.type, VectorType)
+
+
+def blends(value: Value) -> bool:
+    """Whether `value` is a shuffle that takes each lane from the same lane of either operand."""
+    mask = shuffle_mask(value) if value.op == "shufflevector" and value.type is value.args[0].type else None
+    return mask is not None and all(index is None or index % len(mask) == lane for lane, index in enumerate(mask))

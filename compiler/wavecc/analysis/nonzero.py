@@ -249,6 +249,6 @@ def _address_is_nonzero(gep: Value, site: Site, depth: int) -> bool:
     layout = site.facts.layout
     width = pointers.index_width(gep, layout)
     return is_nonzero(gep.args[0], site, depth) or any(
-        stride and (index is None or (site.width(index.type) <= width and is_nonzero(index, site, depth)))
+        stride != 0 and (index is None or (site.width(index.type) <= width and is_nonzero(index, site, depth)))
         for index, stride in pointers.gep_terms(gep, layout)
     )

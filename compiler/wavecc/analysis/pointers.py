@@ -15,6 +15,7 @@ from wavecc.ir.types import (
     PointerType,
     StructType,
     Type,
+    VectorType,
     element_type,
     scalar_width,
 )
@@ -46,9 +47,9 @@ def gep_terms(gep: Value, layout: DataLayout) -> Iterator[tuple[Value | None, in
         field = (constant_bits(index) or 0) if isinstance(outer, StructType) else 0
         inner = element_type(outer, field)
         if isinstance(outer, StructType):
-            yield (None, layout.offset_of(outer, field)) if layout.has_fixed_size(outer) else (index, None)
+            yield (None, layout.offset_of(outer, field)) if outer.has_fixed_size else (index, None)
         else:
-            yield index, layout.offset_of(outer, 1) if layout.has_fixed_size(inner) else None
+            yield index, layout.offset_of(outer, 1) if inner.has_fixed_size else None
         outer = inner
 
 
@@ -62,8 +63,8 @@ def constant_offset(gep: Value, layout: DataLayout) -> int | None:
     return total
 
 
-def strip_offsets(pointer: Value, layout: DataLayout, inbounds_only: bool, groups: bool = False) -> tuple[Value, int]:
-    """A base and a signed constant offset. `groups` also looks through the invariant-group intrinsics."""
+def strip_offsets(pointer: Value, layout: DataLayout, inbounds_only: bool) -> tuple[Value, int]:
+    """A base and a signed constant offset."""
     width = index_width(pointer, layout)
     total = 0
     for _ in range(MOST_STEPS):
@@ -72,7 +73,7 @@ def strip_offsets(pointer: Value, layout: DataLayout, inbounds_only: bool, group
             if offset is None:
                 break
             pointer, total = pointer.args[0], total + offset
-        elif groups and pointer.op in INVARIANT_GROUP_OPS:
+        elif pointer.op == "addrspacecast":
             pointer = pointer.args[0]
         elif same := _same_address(pointer):
             pointer = same
@@ -112,13 +113,15 @@ def is_byval(value: Value) -> bool:
 def least_size(base: Value, function: Function) -> int:
     """How many bytes a variable, an alloca or a byval argument surely has."""
     layout = function.module.layout
-    if isinstance(base, Instruction) and base.op == "alloca" and layout.has_fixed_size(base.source_type):
+    if isinstance(base, Instruction) and base.op == "alloca":
+        if not base.source_type.has_fixed_size and not isinstance(base.source_type, VectorType):
+            return 0
         return layout.alloc_size(base.source_type) * (constant_bits(base.args[0]) or 0)
-    if isinstance(base, Global) and is_variable(base) and layout.has_fixed_size(base.value_type):
+    if isinstance(base, Global) and is_variable(base) and base.value_type.has_fixed_size:
         return 0 if "extern_weak" in base.keywords else layout.alloc_size(base.value_type)
     if is_byval(base):
         type = _read_type(promise(base, "byval") or "", function.module)
-        return layout.alloc_size(type) if layout.has_fixed_size(type) else 0
+        return layout.alloc_size(type) if type.has_fixed_size else 0
     return 0
 
 
@@ -134,7 +137,7 @@ def alignment(pointer: Value, layout: DataLayout) -> int:
         kind, bits = layout.function_pointer_alignment[:1], layout.function_pointer_alignment[1:]
         return max(int(bits or 0) // 8, pointer.align if kind == "n" else 0, 1)
     if isinstance(pointer, Global):
-        natural = is_variable(pointer) and layout.has_fixed_size(pointer.value_type)
+        natural = is_variable(pointer) and pointer.value_type.has_fixed_size
         return pointer.align or (layout.alignment(pointer.value_type) if natural else 1)
     if isinstance(pointer, Instruction) and pointer.op == "alloca":
         return pointer.align or 1

@@ -16,9 +16,16 @@ FCMP = floats.PREDICATES
 ORDERED = EQUAL | GREATER | LESS
 
 ICMP = {
-    "icmp_eq": EQUAL, "icmp_ne": UNEQUAL,
-    "icmp_ult": ULT, "icmp_ule": ULE, "icmp_ugt": UGT, "icmp_uge": UGE,
-    "icmp_slt": SLT, "icmp_sle": SLE, "icmp_sgt": SGT, "icmp_sge": SGE,
+    "icmp_eq": EQUAL,
+    "icmp_ne": UNEQUAL,
+    "icmp_ult": ULT,
+    "icmp_ule": ULE,
+    "icmp_ugt": UGT,
+    "icmp_uge": UGE,
+    "icmp_slt": SLT,
+    "icmp_sle": SLE,
+    "icmp_sgt": SGT,
+    "icmp_sge": SGE,
 }
 OUTCOMES = ICMP | FCMP
 

@@ -49,8 +49,8 @@ def both_orders(pair: Sequence[Value]) -> tuple[tuple[Value, Value], tuple[Value
 
 
 def other_operand(value: Value, operand: Value) -> Value | None:
-    """If `operand` is one of the two operands of `value`, the other one."""
-    left, right = value.args
+    """If `operand` is one of the first two operands of `value`, the other one."""
+    left, right = value.args[:2]
     return right if left is operand else left if right is operand else None
 
 

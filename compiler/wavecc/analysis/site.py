@@ -8,7 +8,7 @@ from typing import Any
 
 from wavecc.analysis.dominators import Dominators
 from wavecc.analysis.effects import always_continues, may_write
-from wavecc.analysis.shapes import complemented
+from wavecc.analysis.shapes import complemented, is_boolean
 from wavecc.ir.constants import Constant
 from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.instructions import Block, Instruction, Local
@@ -42,7 +42,7 @@ class FunctionFacts:
         """Files `assume` under each value that it may say something about."""
         reached = frontier = {assume.args[0], *assume.side_args[1:]}
         for _ in range(ASSUMPTION_REACH - 1):
-            frontier = {arg for value in frontier if len(value.args) <= 2 for arg in value.args}
+            frontier = {arg for value in frontier if _is_transparent(value) for arg in value.args}
             reached = reached | frontier
         for value in reached:
             if not isinstance(value, Constant) and len(self.assumptions[value]) < MOST_ASSUMPTIONS:
@@ -170,6 +170,11 @@ class Site:
             if step.uses and not may_write(step) and all(user in serving for user, _ in step.uses):
                 serving.add(step)
         return self.instruction not in serving and self.instruction not in (*assume.args, *assume.side_args)
+
+
+def _is_transparent(value: Value) -> bool:
+    """As in LLVM, an assumed conjunction is not split."""
+    return len(value.args) <= 2 and not (value.op in ("and", "or") and is_boolean(value))
 
 
 def _branch_condition(branch: Instruction, target: Block | None) -> tuple[Value, bool] | None:

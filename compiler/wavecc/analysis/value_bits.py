@@ -64,7 +64,7 @@ def _from_operation(value: Value, site: Site, depth: int, lanes: int, width: int
     if op in bits.OPERATIONS:
         operands = [known_bits(arg, site, depth, lanes) for arg in args]
         known = bits.transfer(op, width, operands, value.flags)
-        return known.both(_from_idiom(value, operands, site, depth)) if op in _HAVE_IDIOMS else known
+        return known.both(_from_idiom(value, operands, site, depth, lanes)) if op in _HAVE_IDIOMS else known
     if op in vector.MOVES:
         parts = [known_bits(source, site, depth, wanted) for source, wanted in vector.sources(value, lanes) or ()]
         return reduce(KnownBits.either, parts) if parts else KnownBits(width)
@@ -108,13 +108,14 @@ def _chosen(arm: Value, condition: Value, holds: bool, site: Site, depth: int, l
     return refined
 
 
-def _from_idiom(value: Value, operands: list[KnownBits], site: Site, depth: int) -> KnownBits:
+def _from_idiom(value: Value, operands: list[KnownBits], site: Site, depth: int, lanes: int) -> KnownBits:
     """What follows from one operand being made of the other."""
     width = operands[0].width
     if value.op == "mul":
-        is_square = value.args[0] is value.args[1] and is_well_defined(value.args[0], site, poison=False, depth=depth)
-        sign = operands[0].sign if "nsw" in value.flags else 0
-        return KnownBits(width, (2 | sign) & operands[0].mask if is_square else 0)
+        if value.args[0] is not value.args[1]:
+            return KnownBits(width)
+        second_bit = 2 * is_well_defined(value.args[0], site, poison=False, depth=depth) & operands[0].mask
+        return KnownBits(width, second_bit | operands[0].sign * ("nsw" in value.flags))
     for (x, derived), known in zip(both_orders(value.args), operands, strict=True):
         step = other_operand(derived, x) if derived.op in ("add", "sub") else None
         if step is None:
@@ -124,7 +125,7 @@ def _from_idiom(value: Value, operands: list[KnownBits], site: Site, depth: int)
             return KnownBits(width, above_lowest_one | known.zeros)
         if value.op == "xor" and derived.op == "add" and is_number(step, -1):
             return KnownBits(width, above_lowest_one, low_mask(min(known.trailing_zeros + 1, width)))
-        if known_bits(step, site, depth).ones & 1:
+        if known_bits(step, site, depth, lanes).ones & 1:
             return KnownBits(width, 1, 0) if value.op == "and" else KnownBits(width, 0, 1)
     return KnownBits(width)
 

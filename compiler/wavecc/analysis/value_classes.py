@@ -48,7 +48,7 @@ class _AtSite(FloatAnalysis):
 
     def arithmetic(self, op: str, value: Value, depth: int) -> int | None:
         args = value.args
-        if op in ("fdiv", "frem") and args[0] is args[1]:
+        if op in ("fdiv", "frem") and args[0] is args[1] and is_well_defined(args[0], self.site, poison=False):
             invalid = self.operand(args[0], depth) & (fc.NAN | fc.INF | fc.ZERO)
             return (fc.POS_NORMAL if op == "fdiv" else fc.ZERO) | (fc.NAN if invalid else 0)
         if op == "powi":

@@ -1,7 +1,8 @@
 """What the rule language means for LLVM IR."""
 
 import ast
-import math
+import re
+from collections.abc import Iterator
 from types import MappingProxyType
 
 from wavecc.analysis import float_classes as fc
@@ -12,7 +13,7 @@ from wavecc.ir.constants import Const, Constant, Poison, Undef, aggregate, integ
 from wavecc.ir.types import FloatType, IntType, Type, element_type
 from wavecc.ir.values import Value
 from wavecc.rewrite.dialect import Dialect
-from wavecc.rewrite.patterns import Literal, read_pattern
+from wavecc.rewrite.patterns import Literal, Operation, Pattern, read_pattern
 from wavecc.rewrite.rules import Rule, RuleError
 from wavecc.simplify import guards
 
@@ -20,22 +21,21 @@ COMMUTATIVE = frozenset(
     {"add", "mul", "and", "or", "xor", "fadd", "fmul", "uadd_sat", "sadd_sat", *EXTREMUM_ORDER}
     | {f"{op}_with_overflow" for op in ("uadd", "sadd", "umul", "smul")}
 )
-RESERVED = frozenset({"undef", "poison", "min_int", "max_int", "zero", "inf", "neg_inf"})
-CLASS_NAMES = {"NEG_ZERO": fc.NEG_ZERO, "SIGN_SET": fc.SIGN_SET}
-_FLOAT_NAMES = {"inf": math.inf, "neg_inf": -math.inf}
+RESERVED = frozenset({"undef", "poison", "min_int", "max_int", "zero", "true", "false"})
+LANEWISE = ("V", "W")
+CLASS_NAMES = {"NEG_ZERO": fc.NEG_ZERO, "SIGN_SET": fc.SIGN_SET, "NOT_INF": fc.ANY & ~fc.INF}
 
 
 def literal_bits(type: Type, literal: int | float | str) -> int | None:
     """The bits of a literal that stands for one number, if it is of the right kind for `type`."""
     scalar = type.scalar
-    number = _FLOAT_NAMES.get(literal, literal) if isinstance(literal, str) else literal
-    if isinstance(number, float):
-        return float_bits.from_python(scalar, number) if isinstance(scalar, FloatType) else None
+    if isinstance(literal, float):
+        return float_bits.from_python(scalar, literal) if isinstance(scalar, FloatType) else None
     if not isinstance(scalar, IntType):
         return None
-    if isinstance(number, int):
-        return number & scalar.mask
-    return scalar.mask >> 1 if number == "max_int" else 1 << scalar.width - 1
+    if isinstance(literal, int):
+        return literal & scalar.mask
+    return scalar.mask >> 1 if literal == "max_int" else 1 << scalar.width - 1
 
 
 def _is_literal(value: Value, literal: float | str) -> bool:
@@ -54,29 +54,49 @@ def _make(type: Type, literal: int | float | str | tuple[int, ...]) -> Constant:
     return splat(type, Const(type.scalar, literal_bits(type, literal) or 0))
 
 
-_NAMES = {
+def _is_whole(value: Value) -> bool:
+    return constant_bits(value) is not None
+
+
+def _is_integer_constant(value: Value) -> bool:
+    return isinstance(value.type.scalar, IntType) and constant_lanes(value) is not None
+
+
+def _lanes(*constants: Value) -> Iterator[tuple[Value, ...]]:
+    """The constants' lanes side by side, without those where one of them is poison."""
+    columns = zip(*(constant.args or (constant,) for constant in constants), strict=True)
+    return (column for column in columns if all(lane.op == "const" for lane in column))
+
+
+_NAMES: dict[str, object] = {
     **guards.OF_VALUES,
     **CLASS_NAMES,
-    "divides": guards.divides, "bits_of": constant_bits, "is_number": is_number,
-    "is_literal": _is_literal, "make": _make,
+    "divides": guards.divides, "bits_of": constant_bits, "lanes": _lanes, "make": _make,
+    "is_number": is_number, "is_literal": _is_literal, "is_whole": _is_whole,
+    "is_integer_constant": _is_integer_constant,
 }
 
 
 class IRDialect(Dialect):
-    """Literals match splats that have poison lanes; capitalized names match whole splats only."""
+    """`C` and `D` match an integer or a whole splat. `V` and `W` match any lanes, which the guard sees one by one."""
 
     commuted = MappingProxyType({op: op for op in COMMUTATIVE} | SWAPPED)
     reserved = RESERVED
 
     def is_literal(self, value: str, literal: Literal) -> str:
-        if literal.value == "undef":
-            return f"cx.is_undef({value})"
-        if literal.value == "poison":
-            return f"{value}.op == 'poison'"
-        return f"{'is_number' if isinstance(literal.value, int) else 'is_literal'}({value}, {literal.value!r})"
+        match literal.value:
+            case "undef":
+                return f"cx.is_undef({value})"
+            case "poison":
+                return f"{value}.op == 'poison'"
+            case "true" | "false":
+                return f"{self.has_width(value, 1)} and bits_of({value}) == {literal.value == 'true'}"
+            case int():
+                return f"is_number({value}, {literal.value})"
+        return f"is_literal({value}, {literal.value!r})"
 
     def is_constant(self, value: str) -> str:
-        return f"bits_of({value}) is not None and hasattr({value}.type.scalar, 'mask')"
+        return f"is_integer_constant({value})"
 
     def has_width(self, value: str, width: int) -> str:
         return f"{value}.type.scalar.text == 'i{width}'"
@@ -85,14 +105,28 @@ class IRDialect(Dialect):
         return op in ("const", "aggregate", "splat", "undef", "poison")
 
     def translate(self, rule: Rule, guard: ast.expr | None, result: ast.expr) -> tuple[str, str, dict[str, object]]:
+        constants = sorted(set(re.findall(r"\b[A-Z]\w*", rule.pattern_text)))
         condition = ast.unparse(_GuardWriter(rule).visit(guard)) if guard else "True"
-        pattern = read_pattern(result, RESERVED)
-        made = f"make(root.type, {pattern.value!r})" if isinstance(pattern, Literal) else ast.unparse(result)
-        return condition, made, _NAMES
+        if varying := ", ".join(name for name in constants if name in LANEWISE):
+            condition = f"all({condition} for {varying}, in lanes({varying}))"
+        tests = [f"is_whole({name})" for name in constants if name not in LANEWISE]
+        return " and ".join([*tests, f"({condition})"]), _result(read_pattern(result, RESERVED), "root.type"), _NAMES
+
+
+def _result(result: Pattern, type: str) -> str:
+    """An operation in a result stands for what it simplifies to. Its literals have the type of its first operand."""
+    if isinstance(result, Literal):
+        return f"make({type}, {result.value!r})"
+    if not isinstance(result, Operation):
+        return result.name
+    assert result.args
+    first = _result(result.args[0], "None")
+    operands = [first, *(_result(arg, f"{first}.type") for arg in result.args[1:])]
+    return f"cx.ask({result.op!r}, {', '.join(operands)}, type={type})"
 
 
 class _GuardWriter(ast.NodeTransformer):
-    """Passes the context to functions of values, and turns constants anywhere else into their unsigned bits."""
+    """Passes the site to functions of values, and turns constants anywhere else into their unsigned bits."""
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
@@ -100,7 +134,7 @@ class _GuardWriter(ast.NodeTransformer):
     def visit_Call(self, call: ast.Call) -> ast.AST:
         name = ast.unparse(call.func)
         if name in guards.OF_VALUES:
-            return ast.Call(call.func, [ast.Name("root"), ast.Name("cx.site"), *call.args], [])
+            return ast.Call(call.func, [ast.Name("cx.site"), *call.args], [])
         if name != "divides":
             raise RuleError(f"{self.rule.location}: a guard cannot call {name}")
         return ast.Call(call.func, [self.visit(arg) for arg in call.args], [])

@@ -1,4 +1,4 @@
-"""The functions that a rule's guard may call. `wavecc.check.guard_meaning` gives each one its symbolic meaning.
+"""The functions that a rule's guard may call. `wavecc.check.proofs.guards` gives each one its symbolic meaning.
 
 What a guard says of a variable holds for every lane that is not poison.
 """
@@ -22,25 +22,25 @@ def _signed(constant: Value) -> int:
     return integers.signed(scalar_width(constant.type), constant_bits(constant) or 0)
 
 
-#: Each takes the matched value, the site, and then a value of the pattern.
+#: Each takes the site, and then values of the pattern.
 OF_VALUES: dict[str, Callable[..., Any]] = {
-    "width": lambda root, site, x: scalar_width(x.type),
-    "all_ones": lambda root, site, x: (1 << scalar_width(x.type)) - 1,
-    "amount_mask": lambda root, site, x: (1 << (scalar_width(x.type) - 1).bit_length()) - 1,
-    "signed": lambda root, site, x: _signed(x),
-    "magnitude": lambda root, site, x: abs(_signed(x)),
-    "alike": lambda root, site, x: x.type is root.type,
-    "constant": lambda root, site, x: isinstance(x, Constant),
-    "at_most": lambda root, site, x: known_bits(x, site).umax,
-    "at_least": lambda root, site, x: known_bits(x, site).umin,
-    "negative": lambda root, site, x: known_bits(x, site).is_negative,
-    "nonnegative": lambda root, site, x: known_bits(x, site).is_nonnegative,
-    "only_sign_bits": lambda root, site, x: count_sign_bits(x, site) == scalar_width(x.type),
-    "nonzero": lambda root, site, x: is_nonzero(x, site),
-    "power_of_two": lambda root, site, x: is_power_of_two(x, site),
-    "power_of_two_or_zero": lambda root, site, x: is_power_of_two(x, site, or_zero=True),
-    "well_defined": lambda root, site, x: is_well_defined(x, site),
-    "never": lambda root, site, x, classes: not float_classes(x, site) & classes,
+    "width": lambda site, x: scalar_width(x.type),
+    "all_ones": lambda site, x: (1 << scalar_width(x.type)) - 1,
+    "amount_mask": lambda site, x: (1 << (scalar_width(x.type) - 1).bit_length()) - 1,
+    "signed": lambda site, x: _signed(x),
+    "magnitude": lambda site, x: abs(_signed(x)),
+    "alike": lambda site, x, y: x.type is y.type,
+    "constant": lambda site, x: isinstance(x, Constant),
+    "maybe_ones": lambda site, x: known_bits(x, site).umax,
+    "sure_ones": lambda site, x: known_bits(x, site).umin,
+    "negative": lambda site, x: known_bits(x, site).is_negative,
+    "nonnegative": lambda site, x: known_bits(x, site).is_nonnegative,
+    "only_sign_bits": lambda site, x: count_sign_bits(x, site) == scalar_width(x.type),
+    "nonzero": lambda site, x: is_nonzero(x, site),
+    "power_of_two": lambda site, x: is_power_of_two(x, site),
+    "power_of_two_or_zero": lambda site, x: is_power_of_two(x, site, or_zero=True),
+    "well_defined": lambda site, x: is_well_defined(x, site),
+    "never": lambda site, x, classes: not float_classes(x, site) & classes,
 }
 
 

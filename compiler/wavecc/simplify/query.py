@@ -75,13 +75,19 @@ class Query:
         answer = self.solve(value, self.deeper()) if self.budget > 0 else None
         return answer[1] if answer else None
 
-    def ask(self, op: str, *args: Value, type: Type | None = None, flags: frozenset[str] = NO_FLAGS) -> Value | None:
-        """Simplifies an operation that does not exist. Its type defaults to that of a comparison or of `args[0]`."""
-        if self.budget <= 0:
+    def ask(
+        self, op: str, *args: Value | None, type: Type | None = None, flags: frozenset[str] = NO_FLAGS
+    ) -> Value | None:
+        """Simplifies an operation that does not exist. Its type defaults to that of a comparison or of `args[0]`.
+
+        An operand of None gives None, so that questions can be nested.
+        """
+        operands = [arg for arg in args if arg]
+        if self.budget <= 0 or len(operands) < len(args):
             return None
         if type is None:
-            type = with_scalar(args[0].type, I1) if op in OUTCOMES else args[0].type
-        return self.simplify(Hypothetical(op, type, args, flags))
+            type = with_scalar(operands[0].type, I1) if op in OUTCOMES else operands[0].type
+        return self.simplify(Hypothetical(op, type, operands, flags))
 
     def proves(self, op: str, left: Value, right: Value) -> bool:
         """Whether a comparison simplifies to true."""

@@ -34,9 +34,7 @@ BEFORE_RULES = _by_op(
 
 AFTER_RULES = _by_op(
     # Integer arithmetic and logic
-    (arithmetic.regroup_difference, ["sub"]),
-    (arithmetic.difference_of_casts, ["sub"]),
-    (arithmetic.boolean_arithmetic, ["add", "sub", "mul"]),
+    (arithmetic.pointer_difference, ["sub"]),
     (arithmetic.quotient_is_zero, _DIVISIONS),
     (arithmetic.shl_nsw_changes_sign, ["shl"]),
     (logic.zero_test_before_overflow, _LOGIC),
@@ -54,8 +52,6 @@ AFTER_RULES = _by_op(
     (icmp.compare_sign, ICMP),
     (icmp.compare_ranges, ICMP),
     (icmp.compare_before_cast, ICMP),
-    (icmp.cancel_common_summand, ICMP),
-    (icmp.cancel_common_scaling, ICMP),
     (icmp.compare_extremum, ICMP),
     (icmp.compare_monotonic, ICMP),
     (icmp.compare_by_context, ICMP),

@@ -3,7 +3,7 @@
 from wavecc.analysis import known_bits as bits
 from wavecc.analysis import pointers
 from wavecc.analysis.implication import on_entry
-from wavecc.analysis.shapes import both_orders, constant_bits, is_boolean
+from wavecc.analysis.shapes import constant_bits
 from wavecc.analysis.value_bits import known_bits
 from wavecc.ir import integers
 from wavecc.ir.constants import Aggregate, Poison, integer, zero
@@ -12,39 +12,13 @@ from wavecc.ir.values import Value
 from wavecc.simplify.query import BUDGET, Query
 
 
-def boolean_arithmetic(value: Value, query: Query) -> Value | None:
-    return query.ask("and" if value.op == "mul" else "xor", *value.args) if is_boolean(value) else None
-
-
-def regroup_difference(value: Value, query: Query) -> Value | None:
-    """Takes a sum or difference apart, if two of the three terms combine and the third combines with that."""
-    left, right = value.args
-    attempts = []
-    if left.op == "add":
-        attempts += [((joined, right), "add", kept) for kept, joined in both_orders(left.args)]
-    if right.op == "add":
-        attempts += [((left, joined), "sub", kept) for joined, kept in both_orders(right.args)]
-    if right.op == "sub":
-        attempts.append(((left, right.args[0]), "add", right.args[1]))
-    for pair, op, rest in attempts:
-        if (partial := query.ask("sub", *pair)) and (whole := query.ask(op, partial, rest)):
-            return whole
-    return None
-
-
-def difference_of_casts(value: Value, query: Query) -> Value | None:
-    left, right = value.args
-    if left.op != right.op or left.op not in ("trunc", "ptrtoint", "ptrtoaddr"):
+def pointer_difference(value: Value, query: Query) -> Value | None:
+    if any(arg.op not in ("ptrtoint", "ptrtoaddr") for arg in value.args):
         return None
-    a, b = left.args[0], right.args[0]
-    if a.type is not b.type:
-        return None
-    if left.op == "trunc":
-        wide = query.ask("sub", a, b)
-        return wide and query.ask("trunc", wide, type=value.type)
     layout = query.site.facts.layout
-    (base, offset), (other_base, other_offset) = (pointers.strip_offsets(p, layout, inbounds_only=True) for p in (a, b))
-    return integer(value.type, offset - other_offset) if base is other_base else None
+    (a, a_offset), (b, b_offset) = (pointers.strip_offsets(arg.args[0], layout, True) for arg in value.args)
+    same_space = value.args[0].args[0].type is value.args[1].args[0].type
+    return integer(value.type, a_offset - b_offset) if a is b and same_space else None
 
 
 def equal_on_entry(value: Value, query: Query) -> Value | None:

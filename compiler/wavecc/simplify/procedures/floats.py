@@ -122,7 +122,7 @@ def scaling_changes_nothing(ldexp: Value, query: Query) -> Value | None:
 
 def _ldexp(x: Value, exponent: Value, query: Query, is_strict: bool) -> Value | None:
     if "poison" in (x.op, exponent.op):
-        return Poison(x.type)
+        return x
     if query.is_undef(x):
         return quieted(x)
     if is_constant_in(x, fc.ZERO | fc.INF):
@@ -139,7 +139,7 @@ def extremum_with_constant(call: Value, query: Query) -> Value | None:
     for x, constant in both_orders(call.args):
         if query.is_undef(constant):
             return x
-        if not isinstance(constant, Constant):
+        if not isinstance(constant, Constant) or isinstance(x, Constant):
             continue
         whole = splat_element(constant)
         lanes = [whole] if whole else constant.args if isinstance(constant, Aggregate) else []
@@ -169,7 +169,8 @@ def _winner(call: Value, lane: Constant) -> str | None:
     if not kind & fc.INF and not (is_largest and "ninf" in call.flags):
         return None
     constant_wins = bool(kind & fc.NEGATIVE) == call.op.startswith("min")
-    if "nnan" not in call.flags and constant_wins == keeps_nan:
+    # If the other operand is a NaN, minimum gives it, minimumnum gives the constant, and minnum may give either.
+    if "nnan" not in call.flags and (constant_wins == keeps_nan or call.op in ("minnum", "maxnum")):
         return None
     return "constant" if constant_wins else "operand"
 

@@ -27,14 +27,12 @@ from wavecc.analysis.shapes import (
     extremum,
     is_boolean,
     is_number,
-    other_operand,
     readings,
     relation,
 )
 from wavecc.analysis.unequal import are_unequal
 from wavecc.analysis.value_bits import known_bits
 from wavecc.analysis.value_ranges import value_range
-from wavecc.ir import integers
 from wavecc.ir.constants import Constant, zero
 from wavecc.ir.types import IntType, scalar_width
 from wavecc.ir.values import Value
@@ -52,7 +50,9 @@ def compare_booleans(compare: Value, query: Query) -> Value | None:
 
 def compare_sign(compare: Value, query: Query) -> Value | None:
     op, left, right = comparison(compare)
-    if op not in SIGNED or not is_number(right, 0):
+    if left.op == "bitcast" and op in ("icmp_sgt", "icmp_sle") and is_number(right, -1):
+        op = "icmp_sge" if op == "icmp_sgt" else "icmp_slt"
+    elif op not in SIGNED or not is_number(right, 0):
         return None
     known = known_bits(left, query.site)
     if known.is_negative:
@@ -102,49 +102,6 @@ def _compare_out_of_reach(op: str, extended: Value, constant: Value, query: Quer
     if extended.op == "sext" and op in UNSIGNED:
         return query.ask("icmp_slt" if op[6] == "g" else "icmp_sge", source, zero(source.type))
     return query.ask(op, zero(extended.type), constant)
-
-
-def cancel_common_summand(compare: Value, query: Query) -> Value | None:
-    for op, left, right in readings(compare.op, *compare.args):
-        if left.op != "add":
-            continue
-        rest = other_operand(left, right) if _keeps_order(left, op) else None
-        if rest and (found := query.ask(op, rest, zero(rest.type))):
-            return found
-        for common, rest in both_orders(left.args) if right.op == "add" else ():
-            other = other_operand(right, common)
-            exact = other and _keeps_order(right, op) and (_keeps_order(left, op) or _is_between(rest, other, op))
-            if other and exact and (found := query.ask(op, rest, other)):
-                return found
-    return None
-
-
-def _keeps_order(value: Value, op: str) -> bool:
-    return op in EQUALITY or ("nsw" if op in SIGNED else "nuw") in value.flags
-
-
-def _is_between(step: Value, safe_step: Value, op: str) -> bool:
-    """A signed sum cannot wrap if a longer step in the same direction does not."""
-    if op != "icmp_slt" or (near := constant_bits(step)) is None or (far := constant_bits(safe_step)) is None:
-        return False
-    near, far = (integers.signed(scalar_width(step.type), bits) for bits in (near, far))
-    return 0 <= near < far or far < near <= 0
-
-
-def cancel_common_scaling(compare: Value, query: Query) -> Value | None:
-    op, (left, right) = compare.op, compare.args
-    if left.op != right.op or left.op not in ("shl", "lshr", "ashr", "udiv", "sdiv"):
-        return None
-    shared = left.flags & right.flags
-    if left.op == "shl" and left.args[0] is right.args[0]:
-        grows = "nuw" in shared and (op not in SIGNED or "nsw" in shared) and is_nonzero(left.args[0], query.site)
-        return query.ask(op, left.args[1], right.args[1]) if grows else None
-    keeps_order = {
-        "shl": "nsw" in shared or ("nuw" in shared and op not in SIGNED),
-        "ashr": "exact" in shared,
-        "sdiv": "exact" in shared and op in EQUALITY,
-    }.get(left.op, "exact" in shared and op not in SIGNED)
-    return query.ask(op, left.args[0], right.args[0]) if keeps_order and left.args[1] is right.args[1] else None
 
 
 def compare_extremum(compare: Value, query: Query) -> Value | None:

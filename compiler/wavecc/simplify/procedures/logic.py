@@ -3,10 +3,10 @@
 from wavecc.analysis import float_classes as fc
 from wavecc.analysis.implication import implies
 from wavecc.analysis.predicates import EQUALITY, FCMP, OUTCOMES, UNORDERED
-from wavecc.analysis.shapes import both_orders, complemented, constant_lanes, is_boolean, is_number, logical_operands
+from wavecc.analysis.shapes import both_orders, complemented, is_boolean, is_number, logical_operands
 from wavecc.ir.constants import Constant, integer
-from wavecc.ir.types import float_format
 from wavecc.ir.values import Value
+from wavecc.simplify.procedures.floats import is_constant_in
 from wavecc.simplify.procedures.substitution import substitute
 from wavecc.simplify.query import Query
 
@@ -57,17 +57,12 @@ def redundant_nan_test(value: Value, query: Query) -> Value | None:
     """An ordered comparison of x already says that x is no NaN, and an unordered one allows that it is."""
     is_and = value.op == "and"
     for test, other in both_orders(value.args):
-        if test.op not in ("fcmp_ord", "fcmp_uno") or other.op not in FCMP or not _is_number(test.args[1]):
+        if test.op not in ("fcmp_ord", "fcmp_uno") or other.op not in FCMP or not is_constant_in(test.args[1], fc.ZERO):
             continue
         compared = [arg.args[0] if arg.op == "fabs" else arg for arg in other.args]
         if bool(FCMP[other.op] & UNORDERED) != is_and and test.args[0] in (*compared, *other.args):
             return other if (test.op == "fcmp_ord") == is_and else integer(value.type, not is_and)
     return None
-
-
-def _is_number(constant: Value) -> bool:
-    lanes = constant_lanes(constant)
-    return lanes is not None and not any(fc.classify(float_format(constant.type), bits) & fc.NAN for bits in lanes)
 
 
 def zero_test_before_overflow(value: Value, query: Query) -> Value | None:

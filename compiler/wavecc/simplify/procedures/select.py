@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping
 from wavecc.analysis import float_classes as fc
 from wavecc.analysis import pointers
 from wavecc.analysis.implication import implies
+from wavecc.analysis.lanes import blends
 from wavecc.analysis.poison import implies_poison
-from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP, INVERSE, UNEQUAL
+from wavecc.analysis.predicates import EQUAL, EXTREMUM_ORDER, ICMP, INVERSE, UNEQUAL
 from wavecc.analysis.ranges import Range
 from wavecc.analysis.shapes import (
     both_orders,
     comparison,
+    complemented,
     constant_bits,
-    constant_lanes,
     is_number,
     negated,
     other_operand,
@@ -20,10 +21,13 @@ from wavecc.analysis.shapes import (
     with_constant,
 )
 from wavecc.ir.constants import Aggregate, Constant, aggregate, elements
-from wavecc.ir.types import IntType, PointerType, VectorType, float_format, scalar_width
+from wavecc.ir.types import IntType, PointerType, VectorType, scalar_width
 from wavecc.ir.values import Value
+from wavecc.simplify.procedures.floats import is_constant_in
 from wavecc.simplify.procedures.substitution import substitute
 from wavecc.simplify.query import Query
+
+_WITHOUT_NANS = {"fcmp_ueq": "fcmp_oeq", "fcmp_one": "fcmp_une"}
 
 
 def select_with_undef_arm(select: Value, query: Query) -> Value | None:
@@ -63,12 +67,14 @@ def select_of_own_extremum(select: Value, query: Query) -> Value | None:
         return None
     for op, arm, other in ((condition.op, if_true, if_false), (INVERSE[condition.op], if_false, if_true)):
         for relation, x, y in readings(op, *condition.args):
-            if x is not arm or other.op not in EXTREMUM_ORDER or other_operand(other, x) is not y:
+            # Where x loses, y is the extremum, so some lanes may as well come from y.
+            picked = (other_operand(other, y) if blends(other) else None) or other
+            if x is not arm or picked.op not in EXTREMUM_ORDER or other_operand(picked, x) is not y:
                 continue
-            x_wins = EXTREMUM_ORDER[other.op]
-            if not ICMP[relation] & ~x_wins:
-                return other
-            if not ~ICMP[relation] & UNEQUAL & ~x_wins:
+            x_wins = EXTREMUM_ORDER[picked.op]
+            if ICMP[relation] | EQUAL == x_wins or (picked is other and relation == "icmp_eq"):
+                return picked
+            if picked is other and not ~ICMP[relation] & UNEQUAL & ~x_wins:
                 return x
     return None
 
@@ -92,8 +98,9 @@ def select_by_bit_test(select: Value, query: Query) -> Value | None:
 
 def _bit_test(condition: Value) -> tuple[Value, int, bool] | None:
     """A value, a mask, and whether `condition` is true when the masked bits are all clear or when they are not."""
-    if condition.op == "trunc":
-        return condition.args[0], 1, False
+    plain = complemented(condition) or condition
+    if plain.op == "trunc":
+        return plain.args[0], 1, plain is not condition
     if condition.op not in ICMP or not isinstance(condition.args[0].type.scalar, IntType):
         return None
     op, left, right = comparison(condition)
@@ -115,9 +122,10 @@ def _bit_test(condition: Value) -> tuple[Value, int, bool] | None:
 def select_by_equality(select: Value, query: Query) -> Value | None:
     """If the arms agree when the compared values are equal, the other arm is always right."""
     condition, if_true, if_false = select.args
-    if condition.op in ("icmp_ne", "fcmp_une"):
+    op = _WITHOUT_NANS.get(condition.op, condition.op) if "nnan" in condition.flags else condition.op
+    if op in ("icmp_ne", "fcmp_une"):
         if_true, if_false = if_false, if_true
-    elif condition.op not in ("icmp_eq", "fcmp_oeq"):
+    elif op not in ("icmp_eq", "fcmp_oeq"):
         return None
     for equal in _equalities(condition, query):
         kept = substitute(if_false, equal, query.without_undef(), may_refine=False) or if_false
@@ -140,10 +148,7 @@ def _equalities(condition: Value, query: Query) -> Iterator[Mapping[Value, Value
 
 def _has_one_encoding(constant: Value) -> bool:
     """Whether only this float compares equal to it."""
-    lanes = constant_lanes(constant)
-    return bool(lanes) and all(
-        fc.classify(float_format(constant.type), bits) & (fc.NORMAL | fc.INF) for bits in lanes or ()
-    )
+    return is_constant_in(constant, fc.NORMAL | fc.INF)
 
 
 def _may_stand_for(new: Value, old: Value, query: Query) -> bool:

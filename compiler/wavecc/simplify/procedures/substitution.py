@@ -2,23 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 
-from wavecc.analysis.lanes import is_vector
+from wavecc.analysis import float_classes as fc
+from wavecc.analysis.lanes import blends, is_vector
 from wavecc.analysis.poison import STRICT_INTRINSICS, can_create_poison, implies_poison
 from wavecc.analysis.shapes import constant_lanes, is_number
 from wavecc.ir.constants import Constant, integer, zero
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import scalar_width
+from wavecc.ir.types import FloatType, scalar_width
 from wavecc.ir.values import Value
 from wavecc.simplify.procedures.constants import fold_constants
+from wavecc.simplify.procedures.floats import is_constant_in
 from wavecc.simplify.query import Hypothetical, Query
 
 # A phi may hold a value from another iteration, and the others give answers that must not depend on the path.
 _OPAQUE = frozenset({"phi", "freeze", "is_constant", "alloca", "call", "invoke", "callbr"})
-_CROSSES_LANES = frozenset({"shufflevector", "bitcast", "extractelement", "insertelement"})
+_CROSSES_LANES = frozenset({"shufflevector", "bitcast", "extractelement"})
 _LANEWISE_INTRINSICS = STRICT_INTRINSICS | {"fabs", "copysign", "fma", "minnum", "maxnum", "minimum", "maximum"}
 _RIGHT_IDENTITY = {
     **dict.fromkeys(("add", "sub", "or", "xor", "shl", "lshr", "ashr"), 0),
-    "mul": 1, "udiv": 1, "sdiv": 1, "and": -1,
+    "mul": 1,
+    "udiv": 1,
+    "sdiv": 1,
+    "and": -1,
 }
 _ABSORBER = {"mul": 0, "and": 0, "or": -1}
 
@@ -44,7 +49,7 @@ def substitute(value: Value, equal: Mapping[Value, Value], query: Query, may_ref
 
 
 def _is_lanewise(value: Instruction) -> bool:
-    return value.op in _LANEWISE_INTRINSICS if value.side_args else value.op not in _CROSSES_LANES
+    return value.op in _LANEWISE_INTRINSICS if value.side_args else value.op not in _CROSSES_LANES or blends(value)
 
 
 def _by_identity(value: Value, args: Sequence[Value], equal: Mapping[Value, Value], query: Query) -> Value | None:
@@ -69,11 +74,18 @@ def _by_identity(value: Value, args: Sequence[Value], equal: Mapping[Value, Valu
     return None
 
 
-def _by_folding(changed: Value, original: Value, query: Query) -> Value | None:
+def _by_folding(changed: Value, original: Instruction, query: Query) -> Value | None:
     if not all(isinstance(arg, Constant) for arg in changed.args):
         return None
     if can_create_poison(original):
         lanes = constant_lanes(changed.args[0]) if changed.op == "abs" else None
         if lanes is None or 1 << scalar_width(changed.type) - 1 in lanes:
             return None
-    return fold_constants(changed, query)
+    folded = fold_constants(changed, query)
+    return None if folded and isinstance(folded.type.scalar, FloatType) and _may_vary(original, folded) else folded
+
+
+def _may_vary(original: Instruction, folded: Constant) -> bool:
+    """Whether running a float operation may give something other than what folding gave."""
+    is_loose = not {"nsz", "reassoc", "contract", "arcp"}.isdisjoint(original.flags)
+    return is_loose or bool(original.side_args) or is_constant_in(folded, fc.NAN)
