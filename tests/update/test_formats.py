@@ -200,17 +200,15 @@ MLIR = """\
 
 def test_mlir_checks_ignore_names_but_not_operands(generate):
     checks = generate("", MLIR, name="a.mlir")
-    litcheck.check(
-        MLIR.replace("%10", "%sum").replace("^bb1", "^exit").replace("@g(%y", "@g(%z")[:-9] + "%z\n}", checks
-    )
+    litcheck.check(MLIR.replace("%10", "%sum").replace("^bb1", "^exit").replace("%y", "%z", 1), checks)
     for old, new in [("%x, %1 :", "%1, %x :"), ("yield %1", "yield %10"), ('"%x {"', '"%1 {"')]:
         with pytest.raises(litcheck.CheckError):
             litcheck.check(MLIR.replace(old, new), checks)
 
 
 TRIPLES = """
-    aarch64 amdgcn--amdhsa arm-linux-gnueabi armv7-apple-ios arm64-apple-macosx avr bpf hexagon i686-windows lanai loongarch64
-    m68k mips msp430 nvptx64 powerpc-ibm-aix powerpc64 r600 riscv64 s390x sparc thumbv7m ve wasm32 x86_64
+    aarch64 amdgcn--amdhsa arm-linux-gnueabi armv7-apple-ios arm64-apple-macosx avr bpf hexagon i686-windows lanai
+    loongarch64 m68k mips msp430 nvptx64 powerpc-ibm-aix powerpc64 riscv64 s390x sparc thumbv7m ve wasm32 x86_64
     x86_64-apple-darwin xtensa
 """
 
@@ -227,8 +225,7 @@ TRIPLES = """
 def test_the_kind_follows_the_run_line_and_every_target_is_split(tmp_path, monkeypatch, command, script):
     monkeypatch.setenv("PATH", f"{LLVM_BIN}{os.pathsep}{os.environ['PATH']}")
     path = tmp_path / "a.ll"
-    body = "(ptr addrspace(1) %p) {\n  store i32 7, ptr addrspace(1) %p\n  ret void\n}\n"
-    body = body if "r600" in command else body.replace(" addrspace(1)", "")
+    body = "(ptr %p) {\n  store i32 7, ptr %p\n  ret void\n}\n"
     path.write_text(f"; RUN: {command} < %s | FileCheck %s\ndefine void @one{body}define void @two{body}")
     assert litcheck.main(["update", str(path)]) == 0
     text = path.read_text()

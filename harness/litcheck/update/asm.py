@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from litcheck.lit.errors import LitError
 from litcheck.update.generator import Printed
@@ -32,7 +31,7 @@ class AsmGenerator(LlGenerator):
         while label := labels.search(text, position):
             position = label.end()
             name = _function_named_by(label[1], names)
-            if name and (end := end_line.search(text, position - 1)):
+            if name and re.fullmatch(target.function_name, name) and (end := end_line.search(text, position - 1)):
                 functions[name] = self._function(text[position : end.start() + 1], target)
                 position = end.start()
         return functions
@@ -55,8 +54,9 @@ class AsmGenerator(LlGenerator):
         preamble = re.match(target.preamble, text)
         text = filtered(text[preamble.end() if preamble else 0 :].rstrip(), form.filters)
         text = loosen_names(escape("\n".join(map(_normalized, text.split("\n")))), form.replace_value_regex)
-        loosest = target.loosen(text, replace(form, extra_scrub=True))
-        return Function(target.loosen(text, form), (target.label_suffix,), essence=loosest, shared_body=loosest)
+        text = target.loosen(text, form)
+        loosest = target.loosen_to_share(text)
+        return Function(text, (target.label_suffix,), essence=loosest, shared_body=loosest)
 
     def checks(self, name: str, choices: list[Choice], form: Format) -> Iterator[str]:
         for index, (prefix, function, _) in enumerate(choices):

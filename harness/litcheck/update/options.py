@@ -111,7 +111,7 @@ def add_format_flags(parser: argparse.ArgumentParser) -> None:
     add("--prefix-filecheck-ir-name", metavar="TEXT", help="ir: prefix for values named like tmp1")
     add("--reset-variable-names", action="store_true", help="ir: forget the existing variable names (not recorded)")
     add("--default-march", metavar="ARCH", help="asm: the target when neither RUN line nor file names one")
-    add("--extra_scrub", action="store_true", help="asm: let retl and retq match each other")
+    add("--extra_scrub", action="store_true", help="asm: no effect; retl and retq are merged whenever that helps")
     for register in ("sp", "rip"):
         add(f"--x86_scrub_{register}", action="store_true", help=f"asm: hide offsets from {register}")
         add(f"--no_x86_scrub_{register}", dest=f"x86_scrub_{register}", action="store_false")

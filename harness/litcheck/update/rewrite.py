@@ -56,7 +56,7 @@ def _judge(generator: Generator, coverage: Coverage, result: Rewritten) -> None:
         if coverage.had_checks:
             result.objections.append(f"{place}: {subject} would lose its checks, because no RUN line prints it now")
         else:
-            result.warnings.append(f"{place}: {subject} gets no checks, because no RUN line prints it")
+            result.warnings.append(f"{place}: {subject} gets no checks, because it was not found in any output")
 
 
 def _useless_prefixes(generator: Generator) -> Iterator[str]:

@@ -14,8 +14,8 @@ from litcheck.lit.substitutions import expand
 from litcheck.lit.suite import Test
 from litcheck.update.options import KindName
 
-_FILECHECK = re.compile(r"(?:.*/)?(?:FileCheck|filecheck)(?:-\d+)?")
-_PREFIX_FLAG = re.compile(r"--?check-prefix(?:es)?(?:=|$)")
+FILECHECK = re.compile(r"(?:.*/)?(?:FileCheck|filecheck)(?:-\d+)?")
+_PREFIX_FLAG = re.compile(r"--?(?:check|comment)-prefix(?:es)?(=.*)?")
 _MIR_FLAG = re.compile(r"--?(?:stop-after|stop-before|run-pass|passes)\b")
 
 
@@ -71,7 +71,7 @@ def read_steps(test: Test, script: Script, *, ignore_bad_flags: bool) -> Iterato
         try:
             for pipeline, may_fail in _pipelines(text):
                 *feeders, last = (command.words for command in pipeline.commands)
-                if not _FILECHECK.fullmatch(last[0]):
+                if not FILECHECK.fullmatch(last[0]):
                     producer = last
                     yield Step(line, pipeline, may_fail=may_fail)
                 elif _is_own(options := _options(last[1:], ignore_bad_flags), test):
@@ -99,7 +99,14 @@ def _options(words: Sequence[str], ignore_bad_flags: bool) -> Options:
     except UsageError as error:
         if not ignore_bad_flags:
             raise LitError(error.text.strip()) from None
-    return _options([word for word in words if _PREFIX_FLAG.match(word) or word[:1] != "-"], False)
+    return _options([*prefix_flags(words), *(word for word in words if os.path.isfile(word))], False)
+
+
+def prefix_flags(words: Sequence[str]) -> Iterator[str]:
+    """Of FileCheck's arguments, those that set prefixes."""
+    for index, word in enumerate(words):
+        if flag := _PREFIX_FLAG.fullmatch(word):
+            yield from words[index : index + (1 if flag[1] else 2)]
 
 
 def steps_of_kind(steps: Sequence[Step], path: str, kind: KindName, tool: str | None) -> list[Step]:

@@ -21,12 +21,15 @@ def _loosen_x86(body: str, form: Format) -> str:
         (form.x86_scrub_sp, r"\d+(?=\(%[er]sp\))", "{{[0-9]+}}"),
         (form.x86_scrub_rip, r"[.\w]+(?=\(%rip\))", "{{.*}}"),
         (True, r"\.?LCPI\d+_\d+", r"{{\\.?LCPI[0-9]+_[0-9]+}}"),
-        (form.extra_scrub, r"ret[lq]", "ret{{[l|q]}}"),
     ]
     for applies, regex, replacement in rules:
         if applies:
             body = re.sub(regex, replacement, body, flags=re.M)
     return body
+
+
+def _x86_in_either_mode(body: str) -> str:
+    return re.sub(r"\bret[lq]\b", "ret{{[l|q]}}", body)
 
 
 def _loosen_powerpc(body: str, _form: Format) -> str:
@@ -49,7 +52,10 @@ class Target:
     preamble: str = ""
     end: str = _FUNC_END
     loosen: Callable[[str, Format], str] = _as_is
+    # Applied only when that lets RUN lines share their checks.
+    loosen_to_share: Callable[[str], str] = str
     label_suffix: str = ":"
+    function_name: str = r".+"
 
 
 _APPLE = r"[^-]*-(?:apple|.*(?:darwin|macho|ios))"
@@ -60,6 +66,7 @@ TARGETS = (
         preamble=_UP_TO_FIRST_BLOCK,
         end=rf"[ \t]*(?:\S+:\s+\.size|\.(?:cfi_endproc|globl|comm|section|subsection))|{_END_COMMENT}",
         loosen=_loosen_x86,
+        loosen_to_share=_x86_in_either_mode,
     ),
     Target(rf"(?:aarch64|arm|thumb){_APPLE}", preamble=_CFI_START, end=rf"[ \t]*\.cfi_endproc|{_END_COMMENT}"),
     Target(r"aarch64|arm64", preamble=_CFI_START, end=f"{_FUNC_END}|{_END_COMMENT}"),
@@ -69,7 +76,9 @@ TARGETS = (
     Target(r"bpf", preamble=f"{_LOCAL_ALIAS}(?:{_CFI_START})?"),
     Target(r"lanai|s390x|systemz", preamble=_CFI_START),
     Target(r"m68k", preamble=_LOCAL_ALIAS),
-    Target(r"csky|loongarch|riscv|ve\b", preamble=_UP_TO_FIRST_BLOCK),
+    Target(r"csky|loongarch|riscv", preamble=_UP_TO_FIRST_BLOCK),
+    # LLVM's script checks no VE function whose name needs quotes.
+    Target(r"ve\b", preamble=_UP_TO_FIRST_BLOCK, function_name=r"[\w.-]+"),
     Target(r"xtensa", preamble=_LOCAL_ALIAS),
     Target(
         r"mips",

@@ -6,9 +6,10 @@ The NOTE heads that block, so that adding it moves no line that a diagnostic in 
 import os
 import re
 from collections.abc import Iterator
+from typing import ClassVar
 
 from litcheck.update.generator import Generator, Printed
-from litcheck.update.options import NOTE, note_line
+from litcheck.update.options import NOTE, KindName, note_line
 from litcheck.update.patterns import escape, filtered, loosen_names
 from litcheck.update.prefixes import Function
 
@@ -16,7 +17,7 @@ WHOLE_OUTPUT = "<output>"
 
 
 class TextGenerator(Generator):
-    kind = "text"
+    kind: ClassVar[KindName] = "text"
 
     def patterns(self, lines: list[str]) -> Iterator[str]:
         """A pattern for each escaped line of output."""
