@@ -1,0 +1,55 @@
+"""`litcheck audit`: arguments, findings and exit code."""
+
+import argparse
+import sys
+
+from litcheck.audit import audit
+from litcheck.lit.discovery import Discovery
+from litcheck.lit.errors import LitError
+from litcheck.lit.lit_config import LitConfig
+from litcheck.lit.options import Options, parse_names, parse_params
+from litcheck.update.selection import select_tests
+from litcheck.update.testfile import printable, shown
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="litcheck audit", description="Find checks that never run or cannot fail.")
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="a test, or a folder of a suite")
+    add(
+        "--check-prefixes",
+        "--check-prefix",
+        action="append",
+        default=[],
+        metavar="PREFIX,...",
+        help="prefixes with which other tests read these files",
+    )
+    add("-D", "--param", action="append", default=[], metavar="NAME=VALUE", help="a parameter for the lit config")
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    parser = _parser()
+    arguments = parser.parse_intermixed_args(argv)
+    prefixes = parse_names(arguments.check_prefixes)
+    if bad := [prefix for prefix in prefixes if not prefix.replace("-", "_").isidentifier()]:
+        parser.error(f"'{bad[0]}' is not a prefix")
+    try:
+        tests = select_tests(Discovery(LitConfig(Options(params=parse_params(arguments.param)))), arguments.paths)
+    except LitError as error:
+        return _complain(error)
+    status = 0
+    for test in tests:
+        path = shown(test.source_path)
+        try:
+            for finding in audit(test, path, prefixes):
+                print(printable(f"{path}:{finding.line}: {finding.message}; {finding.fix}"))
+                status = max(status, 1)
+        except LitError as error:
+            status = _complain(error)
+    return status
+
+
+def _complain(error: LitError) -> int:
+    print(printable(f"litcheck audit: error: {error}"), file=sys.stderr)
+    return 2
