@@ -2,6 +2,7 @@
 
 import gc
 import random
+import re
 import subprocess
 import weakref
 from pathlib import Path
@@ -170,3 +171,13 @@ def test_invalid_or_outdated_debug_info_is_dropped_as_opt_drops_it(fault):
     source = EVERY_CONSTRUCT.read_text().replace(*fault)
     text = print_module(read_module(source))
     assert "!dbg" not in text and "@described" in text
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (0, 2, 1)])
+def test_erasing_keeps_debug_records_in_order(order):
+    steps = "".join(f"#dbg_value(i32 {n}, !9, !DIExpression(), !10)\n%s{n} = add i32 %x, 1\n" for n in range(3))
+    module = read_module(EVERY_CONSTRUCT.read_text().replace("%1 = add i32 %x, 0", steps + "%1 = add i32 %x, 0"))
+    instructions = list(module.functions["described"].instructions())
+    for index in order:
+        instructions[index].erase()
+    assert re.findall(r"#dbg_value\(i32 (\d)", print_module(module)) == ["0", "1", "2"]

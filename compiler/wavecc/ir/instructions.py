@@ -1,5 +1,6 @@
 """Arguments, instructions and blocks, with use lists that every edit keeps right."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -44,6 +45,9 @@ class Local(Value):
         return f"<{self.op} {self.type} %{self.name}>"
 
 
+DebugRecord = Sequence[str | Local]
+
+
 class Argument(Local):
     def __init__(self, type: Type, name: str, index: int, attributes: Attributes = NO_ATTRIBUTES) -> None:
         super().__init__("argument", type, name)
@@ -66,7 +70,7 @@ class Instruction(Local):
     previous: "Instruction | None" = None
     next: "Instruction | None" = None
     metadata: Mapping[str, str] = MappingProxyType({})  # {"range": "!3"}; see `Module.metadata_operands`
-    debug_records: Sequence[Sequence[str | Local]] = ()  # the `#dbg_` lines before it; these are not uses
+    debug_records: Sequence[DebugRecord] = ()  # the `#dbg_` lines before it; these are not uses
     side_args: Sequence[Value] = ()  # a call's callee, then the operands of its bundles
 
     source_type: Type = VOID  # what a getelementptr indexes or an alloca holds; a call's function type
@@ -170,7 +174,7 @@ class Instruction(Local):
     def erase(self) -> None:
         """Remove the instruction for good, and with it its uses of other values."""
         if self.debug_records and self.next is not None:
-            self.next.debug_records = [*self.debug_records, *self.next.debug_records]
+            self.next.debug_records = _joined(self.debug_records, self.next.debug_records)
         self.unlink()
         self.set_args(())
         self.set_side_args(())
@@ -180,6 +184,17 @@ class Instruction(Local):
             del old.uses[self, position]
         if isinstance(new, Local):
             new.uses[self, position] = None
+
+
+def _joined(first: Sequence[DebugRecord], second: Sequence[DebugRecord]) -> deque[DebugRecord]:
+    """The longer run is extended in place, so that erasing a whole block in any order stays near linear."""
+    if len(first) >= len(second):
+        joined = first if isinstance(first, deque) else deque(first)
+        joined.extend(second)
+    else:
+        joined = second if isinstance(second, deque) else deque(second)
+        joined.extendleft(reversed(first))
+    return joined
 
 
 class Block:
