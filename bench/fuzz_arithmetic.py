@@ -1,6 +1,7 @@
 """Compiles seeded random functions, and checks each by running it. Exits 1 on a wrong result or a traceback."""
 
 import argparse
+import re
 import subprocess
 import sys
 import traceback
@@ -17,7 +18,9 @@ RELATIVES = ("hawaii", "gfx906", "gfx1030")
 
 def stress_module(seed: int) -> str:
     command = ["llvm-stress-22", f"-seed={seed}", f"-size={10 + seed % 40}"]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    # AMDGPU keeps allocas in private memory, and llvm-stress mixes them with the other pointers.
+    return re.sub(r"(= alloca .*)", r"\1, addrspace(5)", re.sub(r"\bptr\b", "ptr addrspace(5)", text))
 
 
 def outcome(text: str, seed: int) -> tuple[str, str]:

@@ -196,7 +196,7 @@ class Function:
         rng, type = self.rng, self.rng.choice(self.floats)
         kind = rng.random()
         if kind < 0.3:
-            op = rng.choice(("fadd", "fadd", "fsub", "fsub", "fmul", "fmul", "fmul", "fdiv"))
+            op = rng.choice(("fadd", "fadd", "fsub", "fsub", "fmul", "fmul", "fmul", "fdiv", "fdiv", "frem"))
             self.emit(type, f"{op} {type} {', '.join(rng.sample([self.value(type), self.operand(type)], 2))}")
         elif kind < 0.4:
             self.emit(type, f"fneg {type} {self.value(type)}")

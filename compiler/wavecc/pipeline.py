@@ -14,6 +14,7 @@ from wavecc.lower.abi.divergence import divergence_sources
 from wavecc.lower.abi.function import Abi
 from wavecc.lower.abi.prepare import prepare_memory
 from wavecc.lower.context import Context
+from wavecc.lower.floats.remainder import expand_remainders
 from wavecc.mir import model as mir
 from wavecc.mir.printer import print_function
 from wavecc.mir.verifier import verify
@@ -31,6 +32,7 @@ class Compiled:
 def compile_function(source: Function, options: Options) -> mir.Function:
     machine = _new_machine_function(source, options)
     prepare_memory(source, machine.target, options)
+    expand_remainders(source)
     uniformity = prepare_control_flow(source, divergence_sources(source, machine.target), machine.optimize)
     context = Context(source, machine, options, uniformity.is_divergent)
     context.abi = Abi(context)

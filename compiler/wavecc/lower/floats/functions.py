@@ -5,13 +5,11 @@ from collections.abc import Callable
 from functools import partial, wraps
 
 from wavecc.errors import UnsupportedError
-from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits
 from wavecc.lower.floats.conversions import double_from_bits, resized
 from wavecc.lower.floats.modes import flushes
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import fits_signed
-from wavecc.lower.integers.division import BITS_PER_STEP, reciprocal_from_below
 from wavecc.lower.nodes import Node
 
 Flags = frozenset[str]
@@ -153,21 +151,10 @@ def fraction(g: Graph, flags: Flags, value: Node) -> Node:
     return g.make("select", g.make("fclass", value, FINITE_CLASSES), mantissa, value)  # GFX6 makes NaN of infinity
 
 
-def remainder(g: Graph, flags: Flags, dividend: Node, divisor: Node) -> Node:
-    """Exact: in double, taking a multiple of a shorter format's divisor from the dividend never rounds."""
-    if "afn" in flags:
-        quotient = g.make("llvm_trunc", g.make("fdiv", dividend, divisor, flags=flags))
-        return g.make("fma", g.make("fneg", quotient), divisor, dividend)
-    if dividend.width == 64:
-        raise UnsupportedError("frem of double without the afn flag")
-    format = float_format(dividend.type)
-    rest, modulus = (resized(g, g.make("fabs", each), 64) for each in (dividend, divisor))
-    reciprocal = reciprocal_from_below(g, modulus)
-    for _ in range(2 * format.bias + format.precision - 1, 0, -BITS_PER_STEP):
-        rest = g.make("fma", g.make("fneg", g.make("llvm_trunc", g.make("fmul", rest, reciprocal))), modulus, rest)
-    rest = g.make("select", g.make("fcmp_oge", rest, modulus), g.make("fadd", rest, g.make("fneg", modulus)), rest)
-    result = g.make("copysign", resized(g, resized(g, rest, 32), dividend.width), dividend)
-    return g.make("select", g.make("fcmp_olt", g.make("fabs", dividend), g.make("fabs", divisor)), dividend, result)
+def rough_remainder(g: Graph, flags: Flags, dividend: Node, divisor: Node) -> Node:
+    """With the afn flag. Any other frem has become a loop by now."""
+    quotient = g.make("llvm_trunc", g.make("fdiv", dividend, divisor, flags=flags))
+    return g.make("fma", g.make("fneg", quotient), divisor, dividend)
 
 
 EXPANSIONS: dict[str, Callable[..., Node]] = {
@@ -185,5 +172,5 @@ EXPANSIONS: dict[str, Callable[..., Node]] = {
     "minimum": partial(_nan_extreme, "minnum"),
     "maximum": partial(_nan_extreme, "maxnum"),
     "ldexp": scale,
-    "frem": remainder,
+    "frem": rough_remainder,
 }

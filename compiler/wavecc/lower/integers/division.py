@@ -101,7 +101,7 @@ def _to_double(g: Graph, value: Node) -> Node:
     return result
 
 
-def reciprocal_from_below(g: Graph, denominator: Node) -> Node:
+def _reciprocal_from_below(g: Graph, denominator: Node) -> Node:
     reciprocal = g.make("rcp", denominator)
     for _ in range(2):
         error = g.make("fma", g.make("fneg", denominator), reciprocal, 1.0)
@@ -110,7 +110,7 @@ def reciprocal_from_below(g: Graph, denominator: Node) -> Node:
 
 
 def _in_steps(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node, Node]:
-    reciprocal = reciprocal_from_below(g, _to_double(g, divisor))
+    reciprocal = _reciprocal_from_below(g, _to_double(g, divisor))
     quotient, remainder = g.const(0, dividend.width), dividend
     for quotient_bits in range(bits, 0, -BITS_PER_STEP):
         estimate = g.make("fmul", _to_double(g, remainder), reciprocal)
