@@ -3,6 +3,11 @@
 import random
 from dataclasses import dataclass, field
 
+from wavecc.check.checker import check_module
+from wavecc.cli import llc, options
+from wavecc.ir.reader import read_module
+from wavecc.pipeline import compile_module
+
 CPUS = ("tahiti", "fiji", "gfx900", "gfx1010", "gfx1100")
 _OPERATIONS = ("add", "sub", "xor", "or", "and", "mul", "add", "xor")
 _TESTS = ("eq", "ne", "ult", "uge", "sgt", "sle")
@@ -209,7 +214,19 @@ def random_program(seed):
     text = "\n".join([_KINDS[kind].format(name=f"seed{seed}"), *writer.lines(), "}", f"attributes #0 = {{ {limits} }}"])
     cpu = rng.choice(CPUS)
     triple = "amdgcn-amd-amdhsa" if kind != "shader" and rng.random() < 0.5 else "amdgcn--"
-    flags = [f"-mtriple={triple}", f"-mcpu={cpu}", f"-global-isel={rng.randrange(2)}", "-verify-machineinstrs"]
+    flags = [f"-mtriple={triple}", f"-mcpu={cpu}", f"-global-isel={rng.randrange(2)}"]
     flags += ["-mattr=+wavefrontsize64"] * (cpu in CPUS[3:] and rng.random() < 0.3)
     flags += ["-O0"] * (rng.random() < 0.1) + ["-amdgpu-spill-sgpr-to-vgpr=0"] * (rng.random() < 0.1)
     return text + "\n", flags
+
+
+def compile_and_check(text, flags, effort=1.0):
+    """The assembly, and a line for each function that fails to compile, to verify or to check as `ok`."""
+    arguments = options.parse([*flags, "-verify-machineinstrs"], llc.OPTIONS, "")
+    first, second = (read_module(text, "<test>", arguments.value("mtriple")) for _ in range(2))
+    settings = llc.parse_options(arguments, first)
+    compiled = compile_module(first, settings)
+    if compiled.failures:
+        return compiled.assembly, list(compiled.failures.values())
+    verdicts = check_module(second, compiled.assembly, settings, effort=effort)
+    return compiled.assembly, [str(verdict) for verdict in verdicts if verdict.status != "ok"]

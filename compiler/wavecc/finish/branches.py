@@ -16,13 +16,36 @@ _OPPOSITE_TESTS = {"eq": "lg", "lg": "eq", "lt": "ge", "ge": "lt", "gt": "le", "
 def tidy_branches(function: Function) -> None:
     if len(function.blocks) == 1 and not function.blocks[0].successors:
         return
+    _drop_repeated_restores(function)
+    _thread_jumps(function)
     for block in function.blocks:
         if block.instructions[-1].opcode is pseudo.BRANCH_UNIFORM:
             _test_mask(function, block)
-    _thread_jumps(function)
     _merge_blocks(function)
     for block, following in pairwise(function.blocks):
         _prefer_scc1(function, block, following)
+
+
+def _drop_repeated_restores(function: Function) -> None:
+    """Where nested regions end together, only the outermost needs to bring its lanes back."""
+    upcoming: dict[Block, Instruction] = {}  # what the wave does first from each block on
+    for block in reversed(function.blocks):
+        *body, branch = block.instructions
+        following = upcoming.get(branch.blocks[0]) if branch.opcode is pseudo.JUMP else None
+        if following and len(body) == 1 and _restores_exec(body[0]) and _ignores_exec(function, following):
+            block.instructions, body = [branch], []
+        upcoming[block] = body[0] if body else following or branch
+
+
+def _restores_exec(instruction: Instruction) -> bool:
+    """Placing exec masks ORs into exec only a mask that holds all the active lanes."""
+    return instruction.opcode.name.startswith("s_or_b") and EXEC in instruction.writes()
+
+
+def _ignores_exec(function: Function, instruction: Instruction) -> bool:
+    if instruction.opcode is pseudo.RETURN:
+        return function.is_entry and not instruction.uses
+    return _restores_exec(instruction) or (EXEC in instruction.writes() and EXEC not in instruction.reads())
 
 
 def _test_mask(function: Function, block: Block) -> None:

@@ -13,9 +13,7 @@ _BANKS = (4, 4, 2)
 
 
 def pair_instructions(function: Function) -> None:
-    if "vopd" not in function.target.features or function.target.wave_size != 32:
-        return
-    if function.dual_issue and function.optimize:
+    if function.can_dual_issue:
         for block in function.blocks:
             _pair_block(function, block.instructions)
 

@@ -6,6 +6,7 @@ from wavecc.finish.branches import lower_branches, tidy_branches
 from wavecc.finish.dual_issue import pair_instructions
 from wavecc.finish.frame import count_usage, expand_copies, insert_frame
 from wavecc.finish.hazards import avoid_hazards
+from wavecc.finish.long_branches import relay_long_branches
 from wavecc.finish.redundant import remove_redundant_moves
 from wavecc.finish.shrink import shrink
 from wavecc.finish.waits import insert_waits
@@ -27,5 +28,6 @@ PASSES: tuple[tuple[str, Callable[[Function], None]], ...] = (
     ("waits", insert_waits),
     ("hazards", avoid_hazards),
     ("fall-through", lower_branches),
+    ("long-branches", relay_long_branches),
     ("usage", count_usage),
 )

@@ -27,7 +27,9 @@ class PhiCode:
     def _variable(self, phi: Instruction, block: Block) -> Reg:
         result = phi.defs[0]
         is_mask = result.virtual is not None and result.virtual.is_mask
-        variable = self.function.new_register(result.bank, result.size, is_mask)
+        # A value that is scalar on every edge needs a move to a VGPR once, not on each edge.
+        is_scalar = block not in self.plan.gathers and {use.bank for use in phi.uses if isinstance(use, Reg)} == {"s"}
+        variable = self.function.new_register("s" if is_scalar else result.bank, result.size, is_mask)
         incoming = {
             source: value for source, value in zip(phi.blocks, phi.uses, strict=True) if source in self.plan.index
         }
@@ -39,7 +41,7 @@ class PhiCode:
             self.copies[self.plan.anchor(block)].append(copy(variable, Undef(variable.size)))
         for source, value in incoming.items():
             self.copies[source].append(copy(variable, self.masks.resolved(value) if is_mask else value))
-            if result.bank == "s":
+            if variable.bank == "s":
                 self.setting_scalars.add(source)
         return variable
 

@@ -3,10 +3,11 @@
 from wavecc.analysis.dominators import depth_first
 from wavecc.flow.editing import drop_incoming, jump_only, replace_incoming
 from wavecc.ir.builder import Builder
-from wavecc.ir.constants import Const, Poison, Undef
+from wavecc.ir.constants import Const, Poison
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.types import FloatType, IntType, PointerType
+from wavecc.simplify import dce
 
 # Each is about one instruction and cannot trap, so it may run in lanes that do not need it.
 _CHEAP = (
@@ -24,6 +25,7 @@ def tidy(function: Function) -> None:
     _remove_unreachable(function)
     _remove_trivial_phis(function)
     _merge_chains(function)
+    dce.run(function)
 
 
 def _only_target(branch: Instruction) -> Block | None:
@@ -105,7 +107,7 @@ def _convert(block: Block, join: Block) -> bool:
     sources = [block if side is join else side for side in branch.targets]
     choices = {phi: [phi.args[phi.targets.index(source)] for source in sources] for phi in join.phis}
     selects = [phi for phi, (first, second) in choices.items() if first is not second]
-    if len(selects) > _MOST_SELECTS or not all(map(_is_small, selects)) or isinstance(branch.args[0], Undef | Poison):
+    if len(selects) > _MOST_SELECTS or not all(map(_is_small, selects)):
         return False
     for instruction in speculated:
         instruction.unlink()

@@ -124,6 +124,10 @@ class Function:
         """Whether the hardware starts it, rather than a call."""
         return self.convention.startswith("amdgpu_") and self.convention != "amdgpu_gfx"
 
+    @property
+    def can_dual_issue(self) -> bool:
+        return self.dual_issue and self.optimize and "vopd" in self.target.features and self.target.wave_size == 32
+
     @cached_property
     def opcodes(self) -> Mapping[str, Opcode]:
         return opcodes(self.target)

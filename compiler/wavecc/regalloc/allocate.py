@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from wavecc.errors import CompileError, UnsupportedError
 from wavecc.mir.model import Function, Instruction
-from wavecc.mir.operands import CELL_BITS, FIRST_LANE, FIRST_STACK, V0, Reg, Virtual, physical
+from wavecc.mir.operands import CELL_BITS, FIRST_LANE, FIRST_STACK, RETURN_ADDRESS, V0, Reg, Virtual, physical
 from wavecc.mir.pseudo import COPY
 from wavecc.regalloc.assign import Assignment
 from wavecc.regalloc.checker import check_allocation
@@ -15,7 +15,11 @@ from wavecc.regalloc.dead_code import remove_dead_code
 from wavecc.regalloc.frame_plan import Needs, plan_frame
 from wavecc.regalloc.limits import sgpr_limit, vgpr_limit
 from wavecc.regalloc.liveness import STEP, Liveness
+from wavecc.regalloc.ordering import order_for_coalescing
+from wavecc.regalloc.sinking import sink_loads
 from wavecc.regalloc.spill import SLOT_BANKS, Spiller, relieve_pressure
+
+_REST = 8 * STEP
 
 
 def allocate(function: Function) -> None:
@@ -58,8 +62,14 @@ class _Attempt:
         if not function.optimize:
             crossing = sorted({cell >> CELL_BITS for cells in liveness.live_in.values() for cell in cells})
             liveness = self._spill(liveness, [liveness.virtuals[number] for number in crossing])
-        while victims := [victim for bank in "vs" for victim in self._assign(liveness, bank)]:
-            liveness = self._spill(liveness, victims)
+        elif function.has_calls and not function.is_entry:
+            liveness = self._spill(liveness, _return_address(liveness))
+        victims = self._assign(liveness)
+        if function.optimize and any(victim.bank == "s" for victim in victims):
+            sink_loads(function, liveness)
+            victims = self._assign(liveness := Liveness(function))
+        while victims:
+            victims = self._assign(liveness := self._spill(liveness, victims))
         for bank, first in (("lane", FIRST_LANE), ("stack", FIRST_STACK)):
             if total := sum(each.size for each in liveness.virtuals.values() if each.bank == bank):
                 self.assignments[bank] = Assignment(liveness, bank, range(first, first + total))
@@ -79,6 +89,8 @@ class _Attempt:
         self.spares = [self._set_aside(2) for _ in range(self.needs.spare_pairs)]
         propagate_copies(function)
         remove_dead_code(function)
+        if function.optimize:
+            order_for_coalescing(function)
         isolate_results(function)
 
     def enable_scratch(self) -> Reg | None:
@@ -109,12 +121,16 @@ class _Attempt:
             block.instructions = [_mapped(each, moved) for each in block.instructions]
         return home
 
-    def _assign(self, liveness: Liveness, bank: str) -> list[Virtual]:
+    def _assign(self, liveness: Liveness) -> list[Virtual]:
+        return self._assign_bank(liveness, "v") + self._assign_bank(liveness, "s")
+
+    def _assign_bank(self, liveness: Liveness, bank: str) -> list[Virtual]:
         """Places one bank, or returns what must be spilled first."""
         function, registers = self.function, self.registers[bank]
         assignment = self.assignments[bank] = Assignment(liveness, bank, registers, function.callee_saved)
         assignment.coalesce()
-        if not assignment.place_rest():
+        # Dual issue moves instructions, which a register that is reused at once would prevent.
+        if not assignment.place_rest(rest=_REST if bank == "v" and function.can_dual_issue else 0):
             return []
         if victims := relieve_pressure(function, liveness, bank, frozenset(registers), self.temporaries):
             return victims
@@ -148,6 +164,12 @@ class _Attempt:
                 free = self.assignments["v"].free_register(index * STEP)
                 if free is not None and free not in self.function.frame.carriers:
                     copy.modifiers = {"free": free}
+
+
+def _return_address(liveness: Liveness) -> list[Virtual]:
+    """Spilling it is cheaper than keeping it in registers that would have to be saved themselves."""
+    pinned = liveness.pinned
+    return [result for result, source, _ in liveness.affinities if pinned.get(source) == RETURN_ADDRESS][:1]
 
 
 def _mapped(instruction: Instruction, change: Callable[[Reg], Reg]) -> Instruction:

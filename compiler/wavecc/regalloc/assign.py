@@ -10,6 +10,7 @@ from wavecc.regalloc.track import Track
 
 # Tuples that overlap in part chain into ever wider groups, which get hard to place.
 _WIDEST_CHAIN = 16
+_FEW = 24
 
 
 class _Group:
@@ -101,8 +102,11 @@ class Assignment:
         for votes, group in sorted(voted, key=lambda pair: max(pair[0].values(), default=0), reverse=True):
             self._try(group, (base for base, _ in votes.most_common()))
 
-    def place_rest(self, urgent: Collection[Virtual] = ()) -> list[Virtual]:
-        """Places what `coalesce` left, `urgent` first, then the widest. Returns what found no room."""
+    def place_rest(self, urgent: Collection[Virtual] = (), rest: int = 0) -> list[Virtual]:
+        """Places what `coalesce` left, `urgent` first, then the widest. Returns what found no room.
+
+        Among the first few registers, it prefers one that has been free for `rest` positions.
+        """
 
         def rank(group: _Group) -> tuple[bool, int, int]:
             return next(iter(group.members)) not in urgent, group.low - group.high, group.start()
@@ -111,7 +115,7 @@ class Assignment:
         for group in sorted(self._unplaced(), key=rank):
             # A free choice of place would scatter the urgent ones, and leave no room for their widest.
             wishes = () if next(iter(group.members)) in urgent else self._wishes(group)
-            if not (self._try(group, wishes) or self._first_fit(group)):
+            if not (self._try(group, wishes) or (rest and self._rested(group, rest)) or self._first_fit(group)):
                 homeless += group.members
         return homeless
 
@@ -146,6 +150,11 @@ class Assignment:
             addend = self.liveness.preferences.get(virtual)
             if addend and addend.virtual and (other := self._group[addend.virtual]).base is not None:
                 yield other.base + other.members[addend.virtual] + addend.offset - offset
+
+    def _rested(self, group: _Group, rest: int) -> bool:
+        before = [(group.start() - rest, group.start(), -2)]
+        bases = (number - group.low for number in self.registers[:_FEW] if self.tracks[number].admits(before))
+        return self._try(group, bases)
 
     def _first_fit(self, group: _Group) -> bool:
         if group.is_mask and self._try(group, [VCC - group.low]):

@@ -15,8 +15,8 @@ def sgpr_limit(function: Function) -> int:
     if target.generation < 10:
         file, granule = (800, 16) if target.generation >= 8 else (512, 8)
         totals.append(file // _least_waves(function) // granule * granule)
-    if "sgpr-init-bug" in target.features:
-        totals.append(96)
+    if target.generation < 8 or "sgpr-init-bug" in target.features:
+        totals.append(104 if target.generation < 8 else 96)
     special = _special_sgprs(function)
     return min(function.max_sgprs, target.sgpr_count, *(total - special for total in totals if total))
 
