@@ -10,6 +10,7 @@ from wavecc.finish.text import block_lines
 from wavecc.ir.module import Function as Source
 from wavecc.ir.module import Module
 from wavecc.isa.processors import Target
+from wavecc.lower.abi.attributes import code_object_version
 from wavecc.lower.abi.convention import KERNELS
 from wavecc.mir.model import Block, Function
 
@@ -21,11 +22,12 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     compiled = {function.name: function for function in functions}
     described = [(module.functions[function.name], resources(function, compiled)) for function in functions]
     identity = target_id(target)
+    version = functions[0].launch.code_object_version if functions else code_object_version(module)
     lines = []
     if target.os in ("amdhsa", "amdpal"):
         lines.append(f'\t.amdgcn_target "{identity}"')
     if target.os == "amdhsa":
-        lines.append(f"\t.amdhsa_code_object_version {hsa.code_object_version(module)}")
+        lines.append(f"\t.amdhsa_code_object_version {version}")
     lines += [plain_name(line.removeprefix("module asm ")) for line in module.preamble if line.startswith("module asm")]
     for number, (source, needs) in enumerate(described):
         lines += _function_lines(source, needs, number)
@@ -39,7 +41,7 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     lines.append('\t.section\t".note.GNU-stack","",@progbits')
     if target.os == "amdhsa":
         kernels = [pair for pair in described if pair[0].calling_convention in KERNELS]
-        lines += hsa.metadata_lines(module, identity, kernels)
+        lines += hsa.metadata_lines(version, identity, kernels)
     else:
         lines.append(f'\t.amd_amdgpu_isa "{identity}"')
     if target.os == "amdpal":
@@ -70,7 +72,7 @@ def _function_lines(source: Source, needs: Resources, number: int) -> Iterator[s
     first, *rest = *visibility_lines(source), *linkage_lines(source), f"\t.p2align\t{alignment}"
     yield from ("\t.text", commented(first, f"-- Begin function {name.strip(chr(34))}"), *rest)
     yield f"\t.type\t{name},@function"
-    if is_kernel and system == "mesa3d":
+    if is_kernel and system == "mesa3d" and name[0] != '"':  # this directive takes no quoted name
         yield f"\t.amdgpu_hsa_kernel {name}"
     yield commented(f"{name}:", f"@{source.name}")
     if is_kernel and system == "mesa3d":

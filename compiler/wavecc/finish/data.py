@@ -9,7 +9,7 @@ from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, U
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global, Module
 from wavecc.ir.types import IntType, VectorType
-from wavecc.lower.memory.globals import constant_address, variable_alignment
+from wavecc.lower.memory.globals import WIDEST_ACCESS, constant_address, variable_alignment
 from wavecc.lower.memory.spaces import LOCAL, REGION
 
 _DIRECTIVES = {1: "byte", 2: "short", 4: "long", 8: "quad"}
@@ -34,7 +34,8 @@ def declaration_lines(value: Global) -> list[str]:
 
 def _definition(variable: Global, initializer: Constant, layout: DataLayout) -> Iterator[str]:
     name, size = symbol(variable), layout.alloc_size(variable.value_type)
-    alignment = variable_alignment(variable, layout).bit_length() - 1
+    preferred = WIDEST_ACCESS if size > WIDEST_ACCESS and not variable.align else 1
+    alignment = max(variable_alignment(variable, layout), preferred).bit_length() - 1
     first, *rest = *visibility_lines(variable), f"\t.type\t{name},@object"
     yield from (commented(first, f"@{variable.name}"), *rest)
     if "common" in variable.keywords:

@@ -1,13 +1,12 @@
 """HSA's kernel descriptors and code-object metadata, and the older descriptor that Mesa's kernels carry."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from wavecc.finish.resources import Resources
 from wavecc.finish.symbols import plain_name, symbol
 from wavecc.finish.yaml_text import Node, document
 from wavecc.ir.instructions import Argument
-from wavecc.ir.module import Function, Module
+from wavecc.ir.module import Function
 from wavecc.ir.types import PointerType
 from wavecc.lower.abi.attributes import required_size
 from wavecc.lower.abi.inputs import HIDDEN_ARGUMENTS, USER_SGPRS, WORKGROUP_IDS
@@ -15,26 +14,35 @@ from wavecc.lower.memory.spaces import LOCAL
 from wavecc.mir.launch import KernelArgument
 
 _SPACE_NAMES = ("generic", "global", "region", "local", "constant", "private")
+_HIDDEN_ARGUMENTS_OF_VERSION_4 = {
+    **{f"global_offset_{axis}": (8 * index, 8) for index, axis in enumerate("xyz")},
+    "hostcall_buffer": (24, 8),
+    "default_queue": (32, 8),
+    "completion_action": (40, 8),
+    "multigrid_sync_arg": (48, 8),
+}
+_DECLINED_BY = {
+    "hostcall_buffer": "amdgpu-no-hostcall-ptr",
+    "multigrid_sync_arg": "amdgpu-no-multigrid-sync-arg",
+    "heap_v1": "amdgpu-no-heap-ptr",
+    "default_queue": "amdgpu-no-default-queue",
+    "completion_action": "amdgpu-no-completion-action",
+}
 _EXCEPTIONS = (
     *("fp_ieee_invalid_op", "fp_denorm_src", "fp_ieee_div_zero", "fp_ieee_overflow", "fp_ieee_underflow"),
     *("fp_ieee_inexact", "int_div_zero"),
 )
 
 
-def code_object_version(module: Module) -> int:
-    flags = (re.search(r'!"amdhsa_code_object_version", i32 (\d)00', node) for node in module.metadata.values())
-    return next((int(flag[1]) for flag in flags if flag), 6)
-
-
 def descriptor_lines(source: Function, needs: Resources) -> Iterator[str]:
     yield from ('\t.section\t.rodata,"a",@progbits', "\t.p2align\t6, 0x0", f"\t.amdhsa_kernel {symbol(source)}")
-    for name, value, applies in _descriptor_fields(needs, code_object_version(source.module)):
+    for name, value, applies in _descriptor_fields(needs):
         if applies:
             yield f"\t\t.amdhsa_{name} {value:d}"
     yield from ("\t.end_amdhsa_kernel", "\t.text")
 
 
-def _descriptor_fields(needs: Resources, version: int) -> list[tuple[str, int, bool]]:
+def _descriptor_fields(needs: Resources) -> list[tuple[str, int, bool]]:
     """Each field's name, its value, and whether this processor has it."""
     launch, target = needs.function.launch, needs.function.target
     generation, mode = target.generation, launch.mode
@@ -48,7 +56,7 @@ def _descriptor_fields(needs: Resources, version: int) -> list[tuple[str, int, b
         *((f"user_sgpr_{name}", name in launch.preloaded, name not in obsolete) for name in USER_SGPRS),
         ("user_sgpr_private_segment_size", 0, True),
         ("wavefront_size32", target.wave_size == 32, generation >= 10),
-        ("uses_dynamic_stack", needs.has_dynamic_stack, version >= 5),
+        ("uses_dynamic_stack", needs.has_dynamic_stack, launch.code_object_version >= 5),
         ("enable_private_segment", needs.uses_scratch, architected),
         ("system_sgpr_private_segment_wavefront_offset", needs.uses_scratch, not architected),
         *((f"system_sgpr_{name}", name in launch.preloaded, True) for name in WORKGROUP_IDS),
@@ -101,11 +109,11 @@ def kernel_code_lines(needs: Resources) -> Iterator[str]:
     yield "\t.end_amd_kernel_code_t"
 
 
-def metadata_lines(module: Module, target_id: str, kernels: Sequence[tuple[Function, Resources]]) -> list[str]:
+def metadata_lines(version: int, target_id: str, kernels: Sequence[tuple[Function, Resources]]) -> list[str]:
     root: dict[str, Node] = {
         "amdhsa.kernels": [_kernel(source, needs) for source, needs in kernels],
         "amdhsa.target": target_id,
-        "amdhsa.version": [1, 2 if code_object_version(module) >= 5 else 1],
+        "amdhsa.version": [1, 2 if version >= 5 else 1],
     }
     return ["\t.amdgpu_metadata", *document(root), "", "\t.end_amdgpu_metadata"]
 
@@ -113,10 +121,11 @@ def metadata_lines(module: Module, target_id: str, kernels: Sequence[tuple[Funct
 def _kernel(source: Function, needs: Resources) -> Node:
     function, launch = needs.function, needs.function.launch
     arguments = [_argument(*pair) for pair in zip(source.arguments, launch.arguments, strict=True)]
+    hidden = HIDDEN_ARGUMENTS if launch.code_object_version >= 5 else _HIDDEN_ARGUMENTS_OF_VERSION_4
     arguments += [
         {".offset": launch.hidden_offset + offset, ".size": size, ".value_kind": f"hidden_{name}"}
-        for name, (offset, size) in HIDDEN_ARGUMENTS.items()
-        if launch.hidden_bytes
+        for name, (offset, size) in hidden.items()
+        if offset + size <= launch.hidden_bytes and _DECLINED_BY.get(name, "") not in source.attributes
     ]
     name = symbol(source).strip('"')
     entry: dict[str, Node] = {

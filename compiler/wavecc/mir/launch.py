@@ -30,6 +30,7 @@ class Launch:
     arguments: list[KernelArgument] = field(default_factory=list)
     hidden_offset: int = 0  # where the hidden kernel arguments start
     hidden_bytes: int = 0
+    code_object_version: int = 6
     max_workgroup_size: int = 1024
     pixel_inputs_placed: int = 0  # SPI_PS_INPUT_ADDR
     pixel_inputs_loaded: int = 0  # SPI_PS_INPUT_ENA

@@ -1,6 +1,8 @@
-"""What a function's attributes promise about the size of its work-group."""
+"""What attributes and metadata promise about a launch."""
 
-from wavecc.ir.module import Function
+import re
+
+from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import Target
 from wavecc.lower.abi.convention import SHADERS
 
@@ -23,3 +25,8 @@ def max_workgroup_size(function: Function, target: Target) -> int:
 def max_workitem_id(function: Function, target: Target, dimension: int) -> int:
     required = required_size(function)
     return (required[dimension] if required else max_workgroup_size(function, target)) - 1
+
+
+def code_object_version(module: Module, default: int = 6) -> int:
+    flags = (re.search(r'!"amdhsa_code_object_version", i32 (\d)00', node) for node in module.metadata.values())
+    return next((int(flag[1]) for flag in flags if flag), default)

@@ -77,19 +77,11 @@ class Parameter(NamedTuple):
     copied_bytes: int = 0
 
 
-def pointee_type(spelling: str, module: Module) -> Type:
-    """The type that a byval or byref attribute names."""
-    type = module.type_named(spelling)
-    if type is None:
-        raise UnsupportedError(f"an argument that points to a {spelling}")
-    return type
-
-
 def parameters_of(signature: Sequence[tuple[Type, Attributes]], module: Module, is_indirect: bool) -> list[Parameter]:
     """`is_indirect` says that the result goes through memory, whose address comes first."""
     parameters = [Parameter(I32, NO_ATTRIBUTES)] * is_indirect
     for type, attributes in signature:
-        copied = module.layout.alloc_size(pointee_type(attributes["byval"], module)) if "byval" in attributes else 0
+        copied = module.layout.alloc_size(module.type_named(attributes["byval"])) if "byval" in attributes else 0
         parameters.append(Parameter(type, attributes, copied))
     return parameters
 

@@ -10,7 +10,7 @@ from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.module import Function
 from wavecc.isa.registers import sgpr_alignment
 from wavecc.lower.abi import inputs, kernels
-from wavecc.lower.abi.attributes import max_workgroup_size, max_workitem_id
+from wavecc.lower.abi.attributes import code_object_version, max_workgroup_size, max_workitem_id
 from wavecc.lower.abi.convention import (
     KERNELS,
     SHADERS,
@@ -28,7 +28,7 @@ from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import Access, load
 from wavecc.lower.memory.clobbers import unwritten_loads
 from wavecc.lower.memory.globals import LdsLayout
-from wavecc.lower.memory.spaces import PRIVATE
+from wavecc.lower.memory.spaces import CONSTANT, PRIVATE
 from wavecc.lower.nodes import DIVERGENT, SCALAR, Facts, Node
 from wavecc.lower.translate import Lanes, Translator
 from wavecc.mir import pseudo
@@ -56,6 +56,7 @@ class Abi:
         }
         machine.launch.max_workgroup_size = max_workgroup_size(source, self.target)
         machine.launch.mode = mode_of(source)
+        machine.launch.code_object_version = code_object_version(source.module, context.options.code_object_version)
         machine.has_calls = bool(machine.launch.callees)
         self.lds = LdsLayout(source, self.target, machine.has_calls)
         machine.launch.lds_bytes = self.lds.size
@@ -116,8 +117,11 @@ class Abi:
         known = KnownBits(32 * size, _ALIGNED_POINTERS.get(name, 1) - 1)
         return self.leaf(g, self.register(number, size), Facts(SCALAR, known))
 
-    def hidden_arguments(self, g: Graph) -> Node:
-        return self.scalar_input(g, "implicitarg_ptr")
+    def hidden_argument(self, g: Graph, name: str) -> Node:
+        if self.machine.launch.code_object_version < 5:
+            raise UnsupportedError(f"on {self.target.cpu} this needs code object version 5 or later")
+        offset, size = inputs.HIDDEN_ARGUMENTS[name]
+        return load(g, g.make("add", self.scalar_input(g, "implicitarg_ptr"), offset), 8 * size, Access(CONSTANT, 4))
 
     def workitem_id(self, g: Graph, dimension: int, limit: int = 0) -> Node:
         """A `limit` other than zero promises that the id is below it."""

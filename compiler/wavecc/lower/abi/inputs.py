@@ -57,7 +57,13 @@ def permitted_inputs(function: Function) -> frozenset[str]:
     """All that no `amdgpu-no-...` attribute rules out."""
     if function.calling_convention in SHADERS | {"amdgpu_gfx"}:
         return frozenset()
-    return frozenset(name for name in PASSED if f"amdgpu-no-{name.replace('_', '-')}" not in function.attributes)
+    return frozenset(name for name in PASSED if not all(each in function.attributes for each in _declining(name)))
+
+
+def _declining(name: str) -> set[str]:
+    """The attributes that together rule an input out. A cluster's id is worked out from the work-group's."""
+    attribute = f"amdgpu-no-{name.replace('_', '-')}"
+    return {attribute, attribute.replace("workgroup", "cluster")}
 
 
 def taken_sgprs(passed: frozenset[str], target: Target) -> set[int]:

@@ -8,7 +8,6 @@ from wavecc.ir.module import Function
 from wavecc.isa.processors import Target
 from wavecc.lower.abi import inputs
 from wavecc.lower.abi.attributes import max_workitem_id
-from wavecc.lower.abi.convention import pointee_type
 from wavecc.lower.memory.access import Access
 from wavecc.lower.memory.spaces import CONSTANT
 from wavecc.lower.memory.translate import load_value
@@ -44,14 +43,14 @@ def _lay_out_segment(source: Function, target: Target, launch: Launch) -> None:
     layout, start, end = source.module.layout, 0 if target.os else GRID_BYTES, 0
     for argument in source.arguments:
         is_reference = "byref" in argument.attributes
-        type = pointee_type(argument.attributes["byref"], source.module) if is_reference else argument.type
+        type = source.module.type_named(argument.attributes["byref"]) if is_reference else argument.type
         alignment = int(argument.attributes.get("align", "0")) * is_reference or layout.alignment(type)
         offset = align_up(end, alignment)
         end = offset + layout.alloc_size(type)
         launch.arguments.append(KernelArgument(start + offset, end - offset, alignment))
     launch.hidden_offset = start + align_up(end, 8 if target.os == "amdhsa" else 4)
     if "amdgpu-no-implicitarg-ptr" not in source.attributes:
-        usual = "16" if target.os == "mesa3d" else "256"
+        usual = "16" if target.os == "mesa3d" else "256" if launch.code_object_version >= 5 else "56"
         launch.hidden_bytes = int(source.attributes.get("amdgpu-implicitarg-num-bytes", usual))
 
 

@@ -6,6 +6,7 @@ from wavecc.lower.intrinsics.kills import expand_kills
 from wavecc.lower.memory import copies
 from wavecc.lower.memory.allocas import promote_allocas
 from wavecc.lower.memory.atomic_loops import expand_atomic
+from wavecc.lower.memory.elements import load_only_element
 from wavecc.options import Options
 
 
@@ -15,6 +16,8 @@ def prepare_memory(function: Function, target: Target, options: Options) -> None
             copies.expand_copy(instruction)
         elif instruction.op in ("atomicrmw", "cmpxchg"):
             expand_atomic(instruction, target)
+        elif instruction.op == "extractelement" and options.optimize:
+            load_only_element(instruction)
     expand_kills(function)
     if options.optimize and options.promote_allocas and "promote-alloca" not in target.disabled:
         promote_allocas(function)

@@ -3,14 +3,13 @@
 from functools import partial
 
 from wavecc.ir.instructions import Instruction
-from wavecc.lower.abi.inputs import HIDDEN_ARGUMENTS, WORKGROUP_IDS, WORKITEM_IDS
+from wavecc.lower.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
 from wavecc.lower.emit import Emitter
 from wavecc.lower.intrinsics.operands import number, require
-from wavecc.lower.memory.access import Access, load
 from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.ordering import wait_for_memory
 from wavecc.lower.memory.pointers import aperture
-from wavecc.lower.memory.spaces import CONSTANT, LOCAL, PRIVATE
+from wavecc.lower.memory.spaces import LOCAL, PRIVATE
 from wavecc.lower.nodes import WRITES, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 from wavecc.mir.operands import Const
@@ -65,8 +64,7 @@ def _trap(t: Translator, call: Instruction) -> None:
             instruction(g, "s_trap", _ABORT, effect=WRITES)
         else:
             require(abi.is_kernel, t.target)
-            address = g.make("add", abi.hidden_arguments(g), HIDDEN_ARGUMENTS["queue_ptr"][0])
-            g.pseudo(_trap_with_queue, load(g, address, 64, Access(CONSTANT, 8)))
+            g.pseudo(_trap_with_queue, abi.hidden_argument(g, "queue_ptr"))
     instruction(g, "s_endpgm", effect=WRITES)
 
 

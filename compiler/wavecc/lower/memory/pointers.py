@@ -20,7 +20,7 @@ from wavecc.lower.translate import Lanes, Translator
 _POINTER = frozenset({"pointer"})  # on an addition whose first operand is the pointer
 _INBOUNDS = frozenset({"inbounds"})
 _WIDE_SPACES = (FLAT, GLOBAL, CONSTANT)
-_APERTURE_OFFSETS = {PRIVATE: 192, LOCAL: 196}  # among the hidden kernel arguments
+_APERTURES = {PRIVATE: "private_base", LOCAL: "shared_base"}
 STACK_ALIGNMENT = 16
 
 
@@ -137,9 +137,9 @@ def translate_cast(t: Translator, cast: Instruction) -> Lanes:
             return g.zext(pointer, t.layout.pointer_bits(result))
         if source == CONSTANT_32BIT and result in _WIDE_SPACES:
             return widened(g, pointer)
-        if source == FLAT and result in _APERTURE_OFFSETS:
+        if source == FLAT and result in _APERTURES:
             converted = g.slice(pointer, 0, 32)
-        elif result == FLAT and source in _APERTURE_OFFSETS:
+        elif result == FLAT and source in _APERTURES:
             converted = g.concat([pointer, aperture(g, source)])
         else:
             return g.undef(t.layout.pointer_bits(result))  # the spaces have no address in common
@@ -155,7 +155,5 @@ def aperture(g: Graph, space: int) -> Node:
     if not g.has("flat-address-space"):
         raise UnsupportedError(f"{g.target.cpu} has no flat address space")
     if g.has("aperture-regs"):
-        name = "src_shared_base" if space == LOCAL else "src_private_base"
-        return g.slice(instruction(g, "s_mov_b64", name, width=64), 32, 32)
-    hidden = g.context.abi.hidden_arguments(g)
-    return load(g, g.make("add", hidden, _APERTURE_OFFSETS[space]), 32, Access(CONSTANT, 4))
+        return g.slice(instruction(g, "s_mov_b64", f"src_{_APERTURES[space]}", width=64), 32, 32)
+    return g.context.abi.hidden_argument(g, _APERTURES[space])
