@@ -11,6 +11,13 @@ from wavecc.pipeline import compile_module
 CPUS = ("tahiti", "fiji", "gfx900", "gfx1010", "gfx1100")
 _OPERATIONS = ("add", "sub", "xor", "or", "and", "mul", "add", "xor")
 _TESTS = ("eq", "ne", "ult", "uge", "sgt", "sle")
+_MOST_BLOCKS = 14
+_CALLEE = """
+define i32 @callee(i32 %x) {
+  call void asm sideeffect "; clobber", "~{v1},~{v40},~{s4},~{s34},~{vcc}"()
+  %y = mul i32 %x, 5
+  ret i32 %y
+}"""
 _KINDS = {
     "function": "define i32 @{name}(i32 inreg %u0, i32 inreg %u1, i32 %d0, i32 %d1) #0 {{",
     "shader": "define amdgpu_ps float @{name}(i32 inreg %u0, i32 inreg %u1, i32 %d0, i32 %d1) #0 {{",
@@ -34,6 +41,7 @@ class _Writer:
         self.types = {f"s{i}": rng.choice(("i32", "i32", "i32", "i64")) for i in range(scalars)}
         self.types |= {f"v{i}": rng.choice(("i32", "i32", "i32", "i64")) for i in range(vectors)}
         self.types |= {f"b{i}": "i1" for i in range(3)} | {f"n{depth}": "i32" for depth in range(4)}
+        self.calls = kind == "function" and rng.random() < 0.3
         self.block = _Block("entry", {})
         self.blocks = [self.block]
         self.loops = []  # where `continue` and `break` go
@@ -88,6 +96,8 @@ class _Writer:
         if type == "i1":
             options = ("true", "false", self.condition(), self.emit(f"xor i1 {values[name]}, {self.condition()}"))
             values[name] = rng.choice(options)
+        elif self.calls and name[0] == "v" and type == "i32" and rng.random() < 0.4:
+            values[name] = self.emit(f"call i32 @callee(i32 {self.value(banks)})")
         elif rng.random() < 0.25:
             other = rng.choice([each for each in self.types if each[0] == name[0] and self.types[each] == type])
             values[name], values[other] = values[other], values[name]
@@ -97,9 +107,12 @@ class _Writer:
             operation = rng.choice(_OPERATIONS if type == "i32" else _OPERATIONS[:3])
             values[name] = self.emit(f"{operation} {type} {values[name]}, {self.value(banks, type)}")
 
+    def has_room(self, depth):
+        return depth < 3 and len(self.blocks) < _MOST_BLOCKS
+
     def statements(self, depth):
         for _ in range(self.rng.randint(0, 3)):
-            nested = (self.choice, self.choice, self.loop, self.switch, self.tangle) if depth < 3 else ()
+            nested = (self.choice, self.choice, self.loop, self.switch, self.tangle) if self.has_room(depth) else ()
             leaving = (self.leave,) * 2 if self.loops else ()
             statement = self.rng.choice((None,) * (3 + 3 * depth) + nested + leaving)
             if statement:
@@ -204,20 +217,21 @@ def random_program(seed):
     """A module with one function that has a loop, and llc flags. Most limits are tight enough to force spills."""
     rng = random.Random(seed)
     kind = rng.choice(list(_KINDS))
-    writer = _Writer(rng, kind, scalars=rng.choice((2, 6, 20)), vectors=rng.choice((2, 6, 12)))
-    writer.statements(0)
+    writer = _Writer(rng, kind, scalars=rng.choice((2, 4, 16)), vectors=rng.choice((2, 4, 9)))
+    if rng.random() < 0.3:
+        writer.statements(0)
     writer.loop(0)
     writer.statements(0)
     writer.finish()
-    sgprs = rng.choice((48, 64) if kind == "function" else (22, 24, 32, 64))
-    limits = f'"amdgpu-num-sgpr"="{sgprs}" "amdgpu-num-vgpr"="{rng.choice((8, 10, 16, 64))}"'
+    sgprs = rng.choice((24, 48) if kind == "function" else (20, 22, 24, 32))
+    limits = f'"amdgpu-num-sgpr"="{sgprs}" "amdgpu-num-vgpr"="{rng.choice((8, 12, 16, 32))}"'
     text = "\n".join([_KINDS[kind].format(name=f"seed{seed}"), *writer.lines(), "}", f"attributes #0 = {{ {limits} }}"])
     cpu = rng.choice(CPUS)
     triple = "amdgcn-amd-amdhsa" if kind != "shader" and rng.random() < 0.5 else "amdgcn--"
     flags = [f"-mtriple={triple}", f"-mcpu={cpu}", f"-global-isel={rng.randrange(2)}"]
     flags += ["-mattr=+wavefrontsize64"] * (cpu in CPUS[3:] and rng.random() < 0.3)
-    flags += ["-O0"] * (rng.random() < 0.1) + ["-amdgpu-spill-sgpr-to-vgpr=0"] * (rng.random() < 0.1)
-    return text + "\n", flags
+    flags += ["-O0"] * (rng.random() < 0.05) + ["-amdgpu-spill-sgpr-to-vgpr=0"] * (rng.random() < 0.05)
+    return text + _CALLEE * writer.calls + "\n", flags
 
 
 def compile_and_check(text, flags, effort=1.0):

@@ -8,7 +8,7 @@ from wavecc.isa.opcode import Slot
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import register_name
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SHORT_VECTOR, VECTOR_ALU, is_sdwa
+from wavecc.mir.encoding import SHORT_VECTOR, VECTOR_ALU, as_written, is_sdwa
 from wavecc.mir.model import Block, Function, Instruction, Modifier
 from wavecc.mir.operands import PLAIN, Const, Mods, Operand, Reg, Undef, mods_of
 
@@ -91,13 +91,14 @@ def _suffix(instruction: Instruction, target: Target) -> str:
 
 def _operands(instruction: Instruction, target: Target) -> list[str]:
     opcode = instruction.opcode
-    texts = [_register(result) for result in instruction.defs[: len(opcode.defs)]]
+    results = (as_written(instruction, result) for result in instruction.defs[: len(opcode.defs)])
+    texts = [_operand(result, _ANY_DWORD, target) for result in results]
     is_packed = opcode.encoding == "vop3p" and "_mix" not in opcode.name
     for slot, use in zip(opcode.uses, instruction.uses, strict=False):
         if opcode.encoding == "smem" and isinstance(use, Const):
             texts.append(hex(use.bits))
         elif (mods := mods_of(use)) is PLAIN or is_packed:
-            texts.append(_operand(use, slot, target))
+            texts.append(_operand(as_written(instruction, use), slot, target))
         else:
             texts.append(_modified(_operand(use, slot, target), mods, isinstance(use, Const)))
     return texts

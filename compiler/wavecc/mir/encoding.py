@@ -15,6 +15,14 @@ def is_vgpr(operand: Operand) -> bool:
     return isinstance(operand, Reg) and operand.bank == "v"
 
 
+def as_written(instruction: Instruction, operand: Operand) -> Operand:
+    """An indexed move names the first register of the tuple that it reaches into."""
+    is_indexed = instruction.opcode.generic.startswith(("s_movrel", "v_movrel"))
+    if is_indexed and isinstance(operand, Reg):
+        return operand.part(0, instruction.opcode.defs[0].size)
+    return operand
+
+
 def is_sdwa(instruction: Instruction) -> bool:
     if instruction.opcode.encoding not in SHORT_VECTOR:
         return False

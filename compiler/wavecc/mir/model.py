@@ -39,6 +39,11 @@ class Instruction:
         described = self.modifiers, self.blocks, self.space, self.clobbers, self.is_volatile, self.needs_quads
         return Instruction(self.opcode, defs, uses, *described)
 
+    def mapped(self, change: Callable[[Reg], Reg]) -> "Instruction":
+        """The same instruction with each register operand changed."""
+        uses = [change(use) if isinstance(use, Reg) else use for use in self.uses]
+        return self.with_operands([change(result) for result in self.defs], uses)
+
     def reads(self) -> list[int]:
         """The physical registers that its operands read."""
         numbers = [number for use in self.uses if isinstance(use, Reg) for number in use.numbers]

@@ -7,7 +7,17 @@ from wavecc.isa.opcode import VARIABLE, Slot
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import sgpr_alignment
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SCALAR_ALU, SHORT_VECTOR, VECTOR_ALU, is_plain, is_sdwa, is_vgpr, literals, scalar_reads
+from wavecc.mir.encoding import (
+    SCALAR_ALU,
+    SHORT_VECTOR,
+    VECTOR_ALU,
+    as_written,
+    is_plain,
+    is_sdwa,
+    is_vgpr,
+    literals,
+    scalar_reads,
+)
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import EXEC, M0, OFF, VCC, Const, Keyword, Operand, Reg, Undef, mods_of
 from wavecc.mir.printer import print_instruction
@@ -61,7 +71,7 @@ def problems(instruction: Instruction, target: Target) -> Iterator[str]:
         yield "too few operands"
         return
     for slot, operand in zip(opcode.defs + opcode.uses, instruction.defs[: len(opcode.defs)] + instruction.uses):  # noqa: B905
-        if not _fits(operand, slot, target):
+        if not _fits(as_written(instruction, operand), slot, target):
             yield f"an operand does not fit its class, {slot.kind}:{slot.type}"
     for name, number in (("m0", M0), ("vcc", VCC)):
         if name in opcode.reads and number not in instruction.reads():

@@ -1,15 +1,14 @@
 """Register allocation: coalesce and place; while that fails, spill and try again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from wavecc.errors import CompileError, UnsupportedError
-from wavecc.mir.model import Function, Instruction
+from wavecc.mir.model import Function
 from wavecc.mir.operands import CELL_BITS, FIRST_LANE, FIRST_STACK, RETURN_ADDRESS, V0, Reg, Virtual, physical
 from wavecc.mir.pseudo import COPY
 from wavecc.regalloc.assign import Assignment
 from wavecc.regalloc.checker import check_allocation
-from wavecc.regalloc.constraints import isolate_results
+from wavecc.regalloc.constraints import isolate_results, set_up_scratch_first
 from wavecc.regalloc.copies import expose_copies, propagate_copies
 from wavecc.regalloc.dead_code import remove_dead_code
 from wavecc.regalloc.frame_plan import Needs, plan_frame
@@ -17,7 +16,7 @@ from wavecc.regalloc.limits import sgpr_limit, vgpr_limit
 from wavecc.regalloc.liveness import STEP, Liveness
 from wavecc.regalloc.ordering import order_for_coalescing
 from wavecc.regalloc.sinking import sink_loads
-from wavecc.regalloc.spill import SLOT_BANKS, Spiller, relieve_pressure
+from wavecc.regalloc.spill import Spiller, relieve_pressure
 
 _REST = 8 * STEP
 
@@ -54,6 +53,7 @@ class _Attempt:
     spares: list[Reg] = field(default_factory=list)
     assignments: dict[str, Assignment] = field(default_factory=dict)
     temporaries: set[Virtual] = field(default_factory=set)  # made by spilling, so no use spilling again
+    is_first: bool = True
 
     def run(self) -> None:
         function = self.function
@@ -89,9 +89,11 @@ class _Attempt:
         self.spares = [self._set_aside(2) for _ in range(self.needs.spare_pairs)]
         propagate_copies(function)
         remove_dead_code(function)
-        if function.optimize:
+        if function.optimize and not self.needs.scratch:
             order_for_coalescing(function)
         isolate_results(function)
+        if self.needs.scratch:
+            self.temporaries |= set_up_scratch_first(function, self.descriptor)
 
     def enable_scratch(self) -> Reg | None:
         if self.function.enable_scratch is None:
@@ -118,7 +120,7 @@ class _Attempt:
             return home.part(operand.offset, operand.size) if operand.virtual is descriptor.virtual else operand
 
         for block in self.function.blocks:
-            block.instructions = [_mapped(each, moved) for each in block.instructions]
+            block.instructions = [each.mapped(moved) for each in block.instructions]
         return home
 
     def _assign(self, liveness: Liveness) -> list[Virtual]:
@@ -142,7 +144,10 @@ class _Attempt:
         return victims
 
     def _spill(self, liveness: Liveness, victims: list[Virtual]) -> Liveness:
-        spiller = Spiller(self.function, liveness, [each for each in victims if each.bank in SLOT_BANKS])
+        spiller = Spiller(
+            self.function, liveness, [each for each in victims if each not in self.temporaries], self.is_first
+        )
+        self.is_first = False
         spiller.rewrite()
         self.temporaries |= spiller.temporaries
         return Liveness(self.function)
@@ -153,7 +158,7 @@ class _Attempt:
             return operand if virtual is None else Reg(virtual, offset, size, places[virtual] + offset, mods)
 
         for block in self.function.blocks:
-            block.instructions = [_mapped(each, placed) for each in block.instructions]
+            block.instructions = [each.mapped(placed) for each in block.instructions]
 
     def offer_free_registers(self) -> None:
         """Notes a free VGPR on each copy that may need one to break a cycle."""
@@ -170,11 +175,6 @@ def _return_address(liveness: Liveness) -> list[Virtual]:
     """Spilling it is cheaper than keeping it in registers that would have to be saved themselves."""
     pinned = liveness.pinned
     return [result for result, source, _ in liveness.affinities if pinned.get(source) == RETURN_ADDRESS][:1]
-
-
-def _mapped(instruction: Instruction, change: Callable[[Reg], Reg]) -> Instruction:
-    uses = [change(use) if isinstance(use, Reg) else use for use in instruction.uses]
-    return instruction.with_operands([change(result) for result in instruction.defs], uses)
 
 
 def _too_few(function: Function, bank: str) -> CompileError:

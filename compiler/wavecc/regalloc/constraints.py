@@ -1,8 +1,8 @@
 """Puts copies around fixed and tied results, so that the constraint lasts for one instruction only."""
 
 from wavecc.mir.model import Function, Instruction
-from wavecc.mir.operands import Operand, Reg
-from wavecc.mir.pseudo import ARGUMENTS, ties
+from wavecc.mir.operands import FLAT_SCRATCH, Operand, Reg, Virtual
+from wavecc.mir.pseudo import ARGUMENTS, COPY, ties
 from wavecc.regalloc.copies import bare, parallel_copy
 
 
@@ -17,6 +17,32 @@ def isolate_results(function: Function) -> None:
             else:
                 isolated.append(instruction)
         block.instructions = isolated
+
+
+def set_up_scratch_first(function: Function, descriptor: Reg | None) -> set[Virtual]:
+    """Leaves the arguments where they arrive until scratch memory works, as copying them may mean spilling them.
+
+    Returns the registers of the set-up itself, which must not be spilled.
+    """
+    instructions = function.blocks[0].instructions
+    needed = {FLAT_SCRATCH, FLAT_SCRATCH + 1, *(descriptor.numbers if descriptor else ())}
+    ends = (
+        index
+        for index, each in enumerate(instructions)
+        if "FLAT_SCR" in str(each.uses[:1]) or any(not to.virtual and to.physical in needed for to in each.defs)
+    )
+    end, copy = max(ends, default=0) + 1, instructions[1]
+    if end < 2 or not instructions[0].defs or copy.opcode is not COPY:
+        return set()
+    arriving = {
+        result.virtual: use.virtual for result, use in zip(copy.defs, copy.uses, strict=True) if isinstance(use, Reg)
+    }
+    set_up = [
+        each.mapped(lambda operand: operand._replace(virtual=arriving.get(operand.virtual, operand.virtual)))
+        for each in instructions[2:end]
+    ]
+    instructions[1:end] = [*set_up, copy]
+    return {result.virtual for each in set_up for result in each.defs if result.virtual}
 
 
 def _isolated(function: Function, instruction: Instruction, tied: dict[int, int], used: set[int]) -> list[Instruction]:

@@ -15,6 +15,7 @@ from wavecc.regalloc.copies import parallel_copy
 from wavecc.regalloc.liveness import CLOBBER, STEP, Liveness
 
 SLOT_BANKS = {"s": "lane", "v": "stack"}
+_NEARBY = 12
 
 
 def relieve_pressure(
@@ -65,7 +66,7 @@ def _pressure_changes(
 
 
 def _touches_and_costs(function: Function, liveness: Liveness) -> tuple[dict[Virtual, list[int]], dict[Virtual, float]]:
-    constants = _constants(function, liveness)
+    recomputable = _recomputable(function, liveness)
     touches: defaultdict[Virtual, list[int]] = defaultdict(list)
     costs: defaultdict[Virtual, float] = defaultdict(float)
     position = 0
@@ -75,30 +76,37 @@ def _touches_and_costs(function: Function, liveness: Liveness) -> tuple[dict[Vir
             for operand in (*instruction.defs, *instruction.uses):
                 if isinstance(operand, Reg) and operand.virtual is not None:
                     touches[operand.virtual].append(position)
-                    costs[operand.virtual] += operand.size * frequency / (8 if operand.cells[0] in constants else 1)
+                    costs[operand.virtual] += operand.size * frequency / (8 if operand.cells[0] in recomputable else 1)
             position += STEP
     return touches, costs
 
 
-def _constants(function: Function, liveness: Liveness) -> dict[int, Operand]:
-    """The cells that hold one constant all their life."""
+def _recomputable(function: Function, liveness: Liveness) -> dict[int, Operand]:
+    """The cells that need no slot of their own: all their life they hold one constant, or a copy of a slot."""
+
+    def is_set_once(operand: Operand) -> bool:
+        return isinstance(operand, Reg) and bool(operand.virtual) and liveness.definitions[operand.cells[0]] == 1
+
     return {
         result.cells[0]: value
         for copy in function.instructions()
         if copy.opcode is COPY
         for result, value in zip(copy.defs, copy.uses, strict=True)
-        if isinstance(value, Const | Symbol | Undef) and result.virtual and liveness.definitions[result.cells[0]] == 1
+        if is_set_once(result)
+        and (isinstance(value, Const | Symbol | Undef) or (_is_slot(value) and is_set_once(value)))
     }
 
 
 class Spiller:
     """Rewrites a function so that the victims are in registers only while one instruction needs them."""
 
-    def __init__(self, function: Function, liveness: Liveness, victims: Iterable[Virtual]) -> None:
-        self.function = function
+    def __init__(self, function: Function, liveness: Liveness, victims: Iterable[Virtual], shares: bool) -> None:
+        """With `shares`, a reload also serves the next few uses. Should that prove too much, it is spilled in turn."""
+        self.function, self._definitions, self._shares = function, liveness.definitions, shares
+        self._reloads: dict[range, tuple[Reg, int]] = {}  # with the index of their last use in this block
         self.temporaries: set[Virtual] = set()
         self._slots = {each: function.new_register(SLOT_BANKS[each.bank], each.size) for each in victims}
-        self._constants = _constants(function, liveness)
+        self._recomputable = _recomputable(function, liveness)
         self._m0 = {virtual for virtual, number in liveness.pinned.items() if number == M0}
         uses = (use for each in function.instructions() for use in each.uses if isinstance(use, Reg))
         self._read = {cell for use in uses if use.virtual in self._slots for cell in use.cells}
@@ -106,11 +114,12 @@ class Spiller:
     def rewrite(self) -> None:
         for block in self.function.blocks:
             rewritten: list[Instruction] = []
-            for instruction in block.instructions:
+            self._reloads.clear()
+            for index, instruction in enumerate(block.instructions):
                 if not any(map(self._is_spilled, (*instruction.defs, *instruction.uses))):
                     rewritten.append(instruction)
                     continue
-                steps = self._copy(instruction) if instruction.opcode is COPY else self._computation(instruction)
+                steps = self._copy(instruction) if instruction.opcode is COPY else self._computation(instruction, index)
                 rewritten += (step for step in steps if step.opcode is not COPY or step.defs)
             block.instructions = rewritten
 
@@ -122,10 +131,10 @@ class Spiller:
         return self._slots[dword.virtual].part(dword.offset)
 
     def _home(self, dword: Reg) -> Operand:
-        return self._constants.get(dword.cells[0]) or self._slot(dword)
+        return self._recomputable.get(dword.cells[0]) or self._slot(dword)
 
     def _is_stored(self, dword: Reg) -> bool:
-        return dword.cells[0] in self._read and dword.cells[0] not in self._constants
+        return dword.cells[0] in self._read and dword.cells[0] not in self._recomputable
 
     def _temporary(self, bank: str, size: int = 1, is_mask: bool = False) -> Reg:
         register = self.function.new_register(bank, size, is_mask)
@@ -133,7 +142,7 @@ class Spiller:
         self.temporaries.add(register.virtual)
         return register
 
-    def _computation(self, instruction: Instruction) -> Iterator[Instruction]:
+    def _computation(self, instruction: Instruction, position: int) -> Iterator[Instruction]:
         standing_in: dict[range, Reg] = {}
 
         def stand_in(operand: Reg) -> Reg:
@@ -145,10 +154,13 @@ class Spiller:
         uses = list(instruction.uses)
         for index, use in enumerate(uses):
             if isinstance(use, Reg) and self._is_spilled(use):
+                if use.cells not in standing_in and (recent := self._recent_reload(use, position)):
+                    standing_in[use.cells] = recent
                 is_loaded = use.cells in standing_in
                 uses[index] = stand_in(use)
+                own = standing_in[use.cells]
+                self._reloads[use.cells] = own, position
                 if not is_loaded:
-                    own = standing_in[use.cells]
                     yield from _by_kind([(own.part(at), self._home(use.part(at))) for at in range(use.size)])
         defs = [stand_in(result) if self._is_spilled(result) else result for result in instruction.defs]
         yield instruction.with_operands(defs, uses)
@@ -156,6 +168,15 @@ class Spiller:
             if own is not result:
                 stored = [at for at in range(result.size) if self._is_stored(result.part(at))]
                 yield parallel_copy([(self._slot(result.part(at)), own.part(at)) for at in stored])
+
+    def _recent_reload(self, use: Reg, position: int) -> Reg | None:
+        own, last = self._reloads.get(use.cells, (None, 0))
+        if own is None or own.virtual is None or not self._shares or position - last > _NEARBY:
+            return None
+        if any(self._definitions[cell] != 1 for cell in use.cells):
+            return None
+        self.temporaries.discard(own.virtual)
+        return own
 
     def _copy(self, copy: Instruction) -> Iterator[Instruction]:
         """Stores come first and reloads last, so that what remains of the copy needs the fewest registers."""
