@@ -1,0 +1,87 @@
+"""Compiles the example kernels, runs each grid on the emulator, and compares the result with the known answer."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from problems import GROUP_SIZE, PROBLEMS, Array, Problem
+
+from wavecc.check.checker import Checker
+from wavecc.check.harness import Harness
+from wavecc.check.world import Group, Item, World
+from wavecc.emulator.memory import Memory
+from wavecc.errors import CompileError
+from wavecc.ir.reader import read_module
+from wavecc.isa.processors import make_target
+from wavecc.options import Options
+from wavecc.pipeline import compile_module
+
+TRIPLE = "amdgcn-amd-amdhsa"
+BUFFER_SPACING = 1 << 32
+BUDGET = 1_000_000  # instructions for each wave
+
+
+def run(name: str, cpu: str, global_isel: bool = False, llc: str | None = None) -> tuple[bool, int]:
+    """Whether the answer is right, and how many instructions the waves executed. `llc` compiles in wavecc's place."""
+    path = Path(__file__).with_name(f"{name}.ll")
+    options = Options(make_target(TRIPLE, cpu), global_isel=global_isel)
+    if llc:
+        command = [llc, f"-mcpu={cpu}", f"-global-isel={global_isel:d}", "-mattr=-real-true16", str(path), "-o", "-"]
+        assembly = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    else:
+        compiled = compile_module(read_module(path.read_bytes()), options)
+        if compiled.failures:
+            raise CompileError(compiled.failures[name])
+        assembly = compiled.assembly
+    problem = PROBLEMS[name](np.random.default_rng(0))
+    result, executed = launch(
+        Checker(assembly, options).harness(read_module(path.read_bytes()).functions[name]), problem
+    )
+    return bool(np.allclose(result, problem.answer, rtol=0, atol=problem.tolerance)), executed
+
+
+def launch(harness: Harness, problem: Problem) -> tuple[Array, int]:
+    memory, values, executed = Memory(), [], 0
+    program = harness.machine.program
+    for name in harness.function.module.globals:
+        if data := program.data(name):
+            memory.preset(program.address_of(name), data)
+    for number, argument in enumerate(problem.arguments, 1):
+        if isinstance(argument, np.ndarray):
+            memory.preset(number * BUFFER_SPACING, argument.tobytes())
+            values.append(number * BUFFER_SPACING)
+        else:
+            values.append(int.from_bytes(argument.tobytes(), "little"))
+    for number in range(problem.groups):
+        group = Group(shape=(GROUP_SIZE, 1, 1), ids=(number, 0, 0), counts=(problem.groups, 1, 1))
+        for address, cells in harness.launch_memory(group, values):
+            memory.preset(address, bytes(cell if isinstance(cell, int) else 0 for cell in cells))
+        world = World(group, harness.target.wave_size, local_start=0, private_end=0, variables={})
+        items = [Item(world, index, values, BUDGET) for index in range(GROUP_SIZE)]
+        waves = [wave for wave, _ in harness.start(world, items, memory)]
+        harness.machine.run(waves, BUDGET)
+        executed += sum(wave.executed for wave in waves)
+    first = np.asarray(problem.arguments[0])
+    return np.frombuffer(memory.read(BUFFER_SPACING, first.nbytes), first.dtype).reshape(first.shape), executed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cpu", default="gfx900")
+    parser.add_argument("--global-isel", action="store_true")
+    parser.add_argument("--llc", metavar="PATH", help="also run the code of this llc")
+    arguments = parser.parse_args()
+    compilers = {"wavecc": None} | ({"llc": arguments.llc} if arguments.llc else {})
+    print(f"{'executed':12}", *(f"{compiler:>12}" for compiler in compilers))
+    all_right = True
+    for name in PROBLEMS:
+        outcomes = [run(name, arguments.cpu, arguments.global_isel, llc) for llc in compilers.values()]
+        print(f"{name:12}", *(f"{executed if is_right else 'WRONG':>12}" for is_right, executed in outcomes))
+        all_right &= all(is_right for is_right, _ in outcomes)
+    return 0 if all_right else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,30 @@
+"""The example kernels give their known answers on the emulator."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from llvm_tools import LLVM_BIN, needs_llvm
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def executed(*options):
+    done = subprocess.run([sys.executable, EXAMPLES / "run.py", *options], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return {name: [int(count) for count in counts] for name, *counts in map(str.split, done.stdout.splitlines()[1:])}
+
+
+@pytest.mark.parametrize(
+    "options", ["--cpu=tahiti", "--cpu=fiji --global-isel", "--cpu=gfx1010 --global-isel", "--cpu=gfx1100"]
+)
+def test_every_kernel_gives_its_answer(options):
+    assert executed(*options.split()).keys() == {source.stem for source in EXAMPLES.glob("*.cl")}
+
+
+@needs_llvm
+def test_llcs_code_gives_the_same_answers():
+    counts = executed("--cpu=gfx900", f"--llc={LLVM_BIN / 'llc'}")
+    assert all(ours > 0 and theirs > 0 for ours, theirs in counts.values())
