@@ -1,6 +1,8 @@
 """Checks assembly against the IR that it was compiled from, by running both."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from wavecc.check import dispatch, places
 from wavecc.check.encoding import member_values
@@ -13,7 +15,7 @@ from wavecc.check.values import show
 from wavecc.check.world import Item
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.program import Program
-from wavecc.emulator.wave import Fault, Wave
+from wavecc.emulator.wave import Fault, Trap, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.module import Function, Module
 from wavecc.ir.types import FLOAT
@@ -25,6 +27,7 @@ _ENOUGH_TRIALS, _ENOUGH_ITEMS, _ENOUGH_WORK = 24, 160, 8_000
 _LEAST_TRIALS = 4
 # It goes on this much longer while nothing has been compared.
 _MOST_TRIALS, _MOST_WORK = 100, 400_000
+DEPENDS_ON_ROUNDING = "its result depends on how v_rcp_iflag_f32 rounds, which the ISA leaves open"
 _EXPORT_TARGETS = {8: "mrtz", 9: "null", 20: "prim", 21: "dual_src_blend0", 22: "dual_src_blend1"}
 
 
@@ -39,6 +42,8 @@ class Checker:
     def harness(self, function: Function) -> Harness:
         attributes = function.attributes
         target = function_target(self.options.target, {name: attributes[name] for name in attributes})
+        if target.generation >= 11:  # whatever the flags say, the hardware runs instructions on half registers
+            target = replace(target, features=target.features | {"real-true16"})
         if target not in self._machines:
             self._machines[target] = Machine(self._program, target)
         return Harness(function, self._machines[target], self.options.global_isel)
@@ -69,7 +74,7 @@ def _run_trials(trials: Trials, seed: int, effort: float) -> str:
         trial = trials.draw(number)
         work += trial.work
         if trial.items:
-            _emulate(trials, trial, seed * 7919 + number * 101, comparison)
+            _judge(trials, trial, seed * 7919 + number * 101, comparison)
             launches, items = launches + 1, items + len(trial.items)
         spent = max(launches / _ENOUGH_TRIALS, items / _ENOUGH_ITEMS, work / _ENOUGH_WORK)
         if not comparison.compared and comparison.unknown:
@@ -81,19 +86,30 @@ def _run_trials(trials: Trials, seed: int, effort: float) -> str:
     return "all of its results are poison or unknown" if comparison.unknown and not comparison.compared else ""
 
 
-def _emulate(trials: Trials, trial: Trial, seed: int, comparison: Comparison) -> None:
+def _judge(trials: Trials, trial: Trial, seed: int, comparison: Comparison) -> None:
+    try:
+        _emulate(trials, trial, seed, comparison, truncates_reciprocals=False)
+    except Mismatch as mismatch:
+        if any("v_rcp_iflag" in line for line in trials.harness.machine.program.lines):
+            with suppress(Mismatch):
+                _emulate(trials, trial, seed, comparison, truncates_reciprocals=True)
+                raise UnsupportedError(f"{DEPENDS_ON_ROUNDING}; to nearest, {mismatch}") from None
+        raise
+
+
+def _emulate(trials: Trials, trial: Trial, seed: int, comparison: Comparison, truncates_reciprocals: bool) -> None:
     harness, program = trials.harness, trials.harness.machine.program
     memory = CheckedMemory(trial.world, seed, 0 if harness.is_callable else _stack_size(harness))
     for name, (address, _) in trials.variables.items():
         memory.preset(address, program.data(name.strip('"')) or b"")
     started = harness.start(trial.world, trial.items, memory)
-    before = [(wave.s.copy(), wave.v.copy()) for wave, _ in started]
+    for wave, _ in started:
+        wave.truncates_reciprocals = truncates_reciprocals
     culprit = trial.items[0]
     player = started[0][0].on_comment = CommentPlayer(culprit, harness.layout, comparison)
     try:
-        harness.machine.run([wave for wave, _ in started], budget=50_000 + 40 * trial.work + len(program.lines))
-        for (wave, items), registers in zip(started, before, strict=True):
-            harness.check_exit(wave, *registers)
+        harness.run(started, budget=50_000 + 40 * trial.work + len(program.lines))
+        for wave, items in started:
             for culprit in items:
                 _compare_results(harness, wave, culprit, culprit is items[0], comparison)
                 memory.written.difference_update(harness.large_result(culprit))
@@ -102,6 +118,8 @@ def _emulate(trials: Trials, trial: Trial, seed: int, comparison: Comparison) ->
         culprit = trial.items[0]
         memory.compare(comparison)
     except (Fault, Mismatch) as error:
+        if isinstance(error, Trap) and harness.is_callable and trial.world.local_start:
+            raise UnsupportedError("it traps, since only a kernel can allocate the LDS that it uses") from None
         if isinstance(error, Mismatch) and error.address is not None:
             culprit = next((item for item in trial.items if error.address in item.written), culprit)
         raise Mismatch(f"{_describe(harness.function, culprit, len(trial.items))}: {error}") from None

@@ -18,7 +18,7 @@ from wavecc.ir.types import DOUBLE, FLOAT
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import FIRST_VGPR
 from wavecc.lower.abi import inputs
-from wavecc.lower.abi.convention import SHADERS, pointee_type
+from wavecc.lower.abi.convention import SHADERS
 from wavecc.mir.launch import Launch
 
 _GRID_BYTES = 36  # before the arguments, where the triple names no operating system
@@ -46,7 +46,7 @@ def argument_addresses(function: Function, target: Target) -> list[int]:
     layout, offsets, end = function.module.layout, [], 0
     for argument in function.arguments:
         is_reference = "byref" in argument.attributes
-        type = pointee_type(argument.attributes["byref"], function.module) if is_reference else argument.type
+        type = function.module.type_named(argument.attributes["byref"]) if is_reference else argument.type
         offsets.append(
             align_up(end, int(argument.attributes.get("align", "0")) * is_reference or layout.alignment(type))
         )

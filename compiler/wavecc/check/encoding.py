@@ -6,6 +6,7 @@ from wavecc.check.values import (
     POISON,
     UNDEF,
     Datum,
+    Poison,
     Scalar,
     join,
     known_bits,
@@ -88,6 +89,6 @@ class Codec:
             total, whole = self._width * self._count, from_cells(cells)
             bits, unknown = known_bits(whole, 8 * self.size)
             # Set padding bits show that no store of this type wrote here.
-            whole = POISON if whole is POISON or bits >> total else partial_bits(bits, unknown % (1 << total))
+            whole = POISON if isinstance(whole, Poison) or bits >> total else partial_bits(bits, unknown % (1 << total))
             elements = split(whole, self._width, self._count)
         return elements if isinstance(self.type, VectorType) else elements[0]

@@ -13,7 +13,9 @@ from wavecc.check.values import (
     ANY_NAN,
     POISON,
     QUIET_NAN,
+    Datum,
     Partial,
+    Poison,
     Range,
     Scalar,
     hull,
@@ -37,6 +39,7 @@ _FUNCTION_FLAGS = {
     "approx-func-fp-math": {"afn"},
     "unsafe-fp-math": {"nsz", "afn", "arcp", "contract", "reassoc"},
 }
+_LEAVES = ("argument", "const", "load")
 _SIGN_OPERATIONS = ("fneg", "fabs", "copysign")
 
 
@@ -91,7 +94,7 @@ class FloatOperation:
                 if tried and self.op != "canonicalize" and any(is_signalling(format, bits) for bits in tried):
                     nan = ANY_NAN
             if tried is None:
-                return POISON
+                return operand if isinstance(operand, Poison) else POISON
             choices.append(tried)
         if self.op.startswith("fcmp"):
             choices = self._with_meeting_points(operands, choices)
@@ -153,9 +156,12 @@ def _stated_ulps(instruction: Instruction) -> int:
 def _rule(instruction: Instruction, flags: frozenset[str]) -> Rule | None:
     op = instruction.op
     rule = float_results.RULES.get(op)
-    if rule is None:
-        return None
-    is_chained = any(other.op[0] == "f" for other in (*instruction.args, *instruction.users))
+    if rule is None or op in _SIGN_OPERATIONS:
+        return rule
+    if op in floats.ROUNDING_OF and "afn" in flags:
+        return partial(float_results.nearly_integral, rule)
+    is_chained = any(arg.op not in _LEAVES for arg in instruction.args)
+    is_chained = is_chained or any(user.op not in ("ret", "store") for user in instruction.users)
     if "reassoc" in flags and is_chained and op in ("fadd", "fsub", "fma", "fmuladd"):
         return reassociated(rule, multiplies=op.startswith("fm"))
     approximate = op in ("fdiv", "sqrt") and ("afn" in flags or ("arcp" in flags and op == "fdiv"))
@@ -214,13 +220,13 @@ def _class_test(format: FloatType, flushes: bool, value: Scalar, classes: Scalar
     return answers.pop() if len(answers) == 1 else POISON
 
 
-def _on_sign(exact: Callable[..., int], lifted: FloatOperation, *operands: Scalar) -> Scalar:
-    """These only move the sign bit, of a NaN too."""
-    result = lifted(*operands) if lifted.flags or not all(type(operand) is int for operand in operands) else 0
-    only_nan = isinstance(result, Range) and result.low > result.high
-    return (
-        exact(*operands) if all(type(operand) is int for operand in operands) and (only_nan or result == 0) else result
-    )
+def _on_sign(lifted: FloatOperation, *operands: Scalar) -> Datum:
+    """For operations that only move the sign bit, and so keep a NaN's payload."""
+    are_exact = all(type(operand) is int for operand in operands)
+    if are_exact and not lifted.flags:
+        return lifted.rule(*operands)
+    result = lifted(*operands)
+    return lifted.rule(*operands) if are_exact and isinstance(result, Range) and result.nan else result
 
 
 def float_meaning(instruction: Instruction, contracts: bool) -> Meaning | None:
@@ -251,7 +257,7 @@ def float_meaning(instruction: Instruction, contracts: bool) -> Meaning | None:
     if (rule := _rule(instruction, flags | {"contract"} if contracts else flags)) is None:
         return None
     if op in _SIGN_OPERATIONS:
-        return partial(_on_sign, partial(rule, format), lift(partial(rule, format), flushed=frozenset(), op=op))  # type: ignore[arg-type]
+        return partial(_on_sign, lift(partial(rule, format), flushed=frozenset(), op=op))
     return lift(partial(rule, format), op=op)
 
 
@@ -271,4 +277,4 @@ def flagged_value(instruction: Instruction) -> Meaning | None:
     format, flags = _format(instruction.type), effective_flags(instruction) & {"nnan", "ninf", "nsz"}
     if format is None or not flags:
         return None
-    return partial(_on_sign, lambda a: a, FloatOperation(lambda a: a, [format], format, flags))
+    return partial(_on_sign, FloatOperation(lambda a: a, [format], format, flags))

@@ -6,7 +6,7 @@ from functools import partial
 
 from wavecc.check.values import is_nan, rank, unrank
 from wavecc.ir import amdgcn, float_bits, floats
-from wavecc.ir.float_bits import default_nan, from_python, is_denormal, is_finite, is_signalling, is_zero, to_python
+from wavecc.ir.float_bits import default_nan, from_python, is_denormal, is_finite, is_zero, to_python
 from wavecc.ir.types import HALF, FloatType
 
 # One result; or several, and all that lie between them; or None outside the operation's domain.
@@ -74,6 +74,12 @@ def reassociated(rule: Rule, multiplies: bool) -> Rule:
     return loose
 
 
+def nearly_integral(rule: Rule, format: FloatType, a: int) -> Results:
+    """A rounding with afn, which GFX6 computes as x - fract(x)."""
+    result = rule(format, a)
+    return within_ulps(format, result, 1) if isinstance(result, int) and is_ordinary(format, result) else result
+
+
 def _real(function: Callable[[float], float], at_zero: float) -> Rule:
     def rule(format: FloatType, a: int) -> int:
         x = to_python(format, a)
@@ -139,10 +145,9 @@ def _either_extreme(op: str, format: FloatType, a: int, b: int) -> Results:
 
 def _median(format: FloatType, *operands: int) -> Results:
     numbers = sorted((bits for bits in operands if not is_nan(format, bits)), key=partial(rank, format))
-    if not numbers or any(is_signalling(format, bits) for bits in operands):
-        return [*numbers, default_nan(format)]
-    result = numbers[len(numbers) == 3]
-    return [bits for bits in numbers if is_zero(format, bits)] if is_zero(format, result) else result
+    if len(numbers) < 3:
+        return [*numbers, default_nan(format)]  # LLVM reorders and negates the operands, which changes the result
+    return [bits for bits in numbers if is_zero(format, bits)] if is_zero(format, numbers[1]) else numbers[1]
 
 
 def _unfused(format: FloatType, a: int, b: int, c: int) -> Sequence[int]:

@@ -54,7 +54,7 @@ class Harness:
     def __init__(self, function: Function, machine: Machine, global_isel: bool) -> None:
         entry = machine.program.entry(function.name.strip('"'))
         if entry is None:
-            raise UnsupportedError("the assembly does not have it")
+            raise UnsupportedError(f"the assembly has no function {function.name}")
         self.function, self.machine, self.target, self.entry = function, machine, machine.target, entry
         self.layout = function.module.layout
         self.is_kernel = function.calling_convention in KERNELS
@@ -104,6 +104,17 @@ class Harness:
             if self.is_kernel and "byref" not in argument.attributes:
                 yield self._addresses[argument.index], self._codecs[argument.index].encode(value, as_input=True)
 
+    def new_world(self, group: Group) -> World:
+        private = range(0 if self.is_callable else places.CALLERS_OBJECTS, places.STACK_POINTER + self.stack_bytes)
+        return World(group, self.target.wave_size, private, self.hidden_arguments)
+
+    def run(self, started: Sequence[tuple[Wave, list[Item]]], budget: int) -> None:
+        waves = [wave for wave, _ in started]
+        before = [(wave.s.copy(), wave.v.copy() if self.is_callable else wave.v) for wave in waves]
+        self.machine.run(waves, budget)
+        for wave, registers in zip(waves, before, strict=True):
+            self._check_exit(wave, *registers)
+
     def start(self, world: World, items: Sequence[Item], memory: Memory) -> list[tuple[Wave, list[Item]]]:
         """The waves that hold these work-items, ready to run."""
         started = []
@@ -142,6 +153,7 @@ class Harness:
 
     def _start_shader(self, wave: Wave, group: Group) -> None:
         registers = [part.register + 1 for row in self._parts for part in row if part.register is not None]
+        wave.helpers = ~wave.exec
         is_mesa = self.target.os == "mesa3d"
         wave.s[max([2 * is_mesa, *(number for number in registers if number <= FIRST_VGPR)])] = wave.scratch_offset
         if is_mesa:
@@ -214,7 +226,7 @@ class Harness:
             if _extended(part, type, attributes, word & (1 << part.width) - 1) not in (word, None):
                 raise Mismatch(f"the result {word:#x} is not extended to 32 bits as its attribute says")
 
-    def check_exit(self, wave: Wave, sgprs: Sequence[int], vgprs: Lanes) -> None:
+    def _check_exit(self, wave: Wave, sgprs: Sequence[int], vgprs: Lanes) -> None:
         """Whether the wave ended as it should, given its registers at the start."""
         has_epilog = not self.is_kernel and bool(self.result_parts)
         if wave.state != ("returned" if self.is_callable else "fell through" if has_epilog else "ended"):

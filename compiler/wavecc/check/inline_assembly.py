@@ -46,6 +46,10 @@ def assembly_meaning(call: Instruction, inputs: Inputs) -> Meaning:
         raise UnsupportedError("the interpreter does not run the instructions of inline assembly")
     is_struct = isinstance(call.type, StructType)
     types = list(call.type.fields) if isinstance(call.type, StructType) else [call.type] * (call.type is not VOID)
+    if any(
+        int(plain or braced) >= len(types) + len(call.args) for plain, braced in _PLACEHOLDER.findall("".join(lines))
+    ):
+        lines = []  # it names a clobber
     # Without side effects, the call may be moved, merged or removed.
     named = [line for line in lines if "sideeffect" in call.callee.flags and _PLACEHOLDER.search(line)]
     numbers = [[int(plain or braced) for plain, braced in _PLACEHOLDER.findall(line)] for line in named]

@@ -1,7 +1,7 @@
 """Seeded inputs: edge cases, the function's own constants and their neighbours, and random values."""
 
 import random
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cache
 
 from wavecc.check import places
@@ -50,6 +50,7 @@ class Inputs:
         self.random = random.Random(seed)
         self.mood = WILD
         self.alignment = 16  # of pointers: what the function's accesses need, and often no more
+        self.skew = 0  # how far some pointers lie before that alignment, if an access needs it only after an offset
         self.may_alias = False
         self.local_start = 0
         self._integers = [bits for type, bits in constants if isinstance(type, IntType)] or [0]
@@ -78,19 +79,19 @@ class Inputs:
         return start + self.random.choice((0, length - 1, self._scalar(promise.type) % length)) & promise.type.mask
 
     def _scalar(self, type: Type) -> int:
-        draw: Callable[..., int]
+        repeats = self.random.random() < 0.06 and (self.may_alias or not isinstance(type, PointerType))
+        if repeats and type in self._previous:
+            return self._previous[type]
         if isinstance(type, IntType):
-            draw = self._integer
+            value = self._integer(type)
         elif isinstance(type, FloatType):
-            draw = self._float
+            value = self._float(type)
         elif isinstance(type, PointerType):
-            draw = self._pointer
+            value = self._pointer(type)
         else:
             raise UnsupportedError(f"no inputs of type {type}")
-        repeats = self.random.random() < 0.06 and (self.may_alias or not isinstance(type, PointerType))
-        if not (repeats and type in self._previous):
-            self._previous[type] = draw(type)
-        return self._previous[type]
+        self._previous[type] = value
+        return value
 
     def _pick(self, choices: list[int]) -> int:
         return choices[int(self.random.random() * len(choices))]
@@ -141,4 +142,4 @@ class Inputs:
             address = (1 << 13 | bits(13)) << 32 | (bits(32) if bits(2) else 0xFFFF_FFFF - bits(5))
         else:
             raise UnsupportedError(f"no inputs in address space {space}")
-        return address & -self.alignment
+        return (address & -self.alignment) - self.skew * bits(1)

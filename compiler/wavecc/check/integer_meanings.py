@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from wavecc.check.values import POISON, Datum, Scalar, UndefinedBehaviour, known_bits, partial_bits
+from wavecc.check.values import POISON, Datum, Poison, Scalar, UndefinedBehaviour, known_bits, partial_bits
 from wavecc.ir import amdgcn, integers
 from wavecc.ir.integers import signed, wrap
 
@@ -15,11 +15,12 @@ def _fields(value: int, width: int, is_signed: bool = False) -> list[int]:
     return [signed(width, field) for field in fields] if is_signed else fields
 
 
-def _bit_field(is_signed: bool, width: int, value: int, offset: int, size: int) -> int:
-    offset, size = offset % width, size % width
-    if not size:
-        return 0
-    return signed(size, wrap(size, signed(width, value) >> offset)) if is_signed else wrap(size, value >> offset)
+def _bit_field(is_signed: bool, width: int, value: int, offset: int, size: int) -> Scalar:
+    if max(offset, size) >= width:
+        return POISON  # the scalar and the vector instruction disagree here
+    if not is_signed or not size:
+        return wrap(size, value >> offset)
+    return wrap(width, signed(size, wrap(size, signed(width, value) >> offset)))
 
 
 def _distance(width: int, a: int, b: int, skip_zeros: bool = False) -> int:
@@ -43,8 +44,6 @@ def _average(_: int, a: int, b: int, rounding: int) -> int:
 
 # Like `integers.OPERATIONS`, but the result is not yet wrapped.
 _TARGET_OPERATIONS: dict[str, Callable[..., int]] = {
-    "amdgcn_ubfe": partial(_bit_field, False),
-    "amdgcn_sbfe": partial(_bit_field, True),
     "amdgcn_mul_u24": lambda _, a, b: wrap(24, a) * wrap(24, b),
     "amdgcn_mul_i24": lambda _, a, b: signed(24, wrap(24, a)) * signed(24, wrap(24, b)),
     "amdgcn_mulhi_u24": lambda _, a, b: wrap(24, a) * wrap(24, b) >> 32,
@@ -67,8 +66,9 @@ def _on_partial(op: str, width: int, result_width: int, *operands: Scalar) -> Sc
         not isinstance(operands[1], int) or integers.is_undefined(op, width, 0, operands[1])
     ):
         raise UndefinedBehaviour("divides by zero or by an unknown value")
-    if any(operand is POISON for operand in operands):
-        return POISON
+    for operand in operands:
+        if isinstance(operand, Poison):
+            return operand
     (a, vague_a), (b, vague_b) = known_bits(operands[0], width), known_bits(operands[-1], width)
     if op == "and":
         return partial_bits(a & b, (a | vague_a) & (b | vague_b) & ~(a & b))
@@ -87,6 +87,8 @@ def _on_partial(op: str, width: int, result_width: int, *operands: Scalar) -> Sc
 def _exact(op: str, flags: frozenset[str], width: int, result_width: int) -> Meaning | None:
     if op in integers.WITH_OVERFLOW:
         return partial(integers.with_overflow, op, width)
+    if op in ("amdgcn_ubfe", "amdgcn_sbfe"):
+        return partial(_bit_field, op == "amdgcn_sbfe", width)
     if op in _TARGET_OPERATIONS:
         return lambda *operands: wrap(result_width, _TARGET_OPERATIONS[op](width, *operands))
     if op in integers.RESIZING:

@@ -12,7 +12,7 @@ from wavecc.check.integer_meanings import Meaning
 from wavecc.check.memory_meanings import memory_meaning
 from wavecc.check.promises import promise_of
 from wavecc.check.pure_meanings import each_scalar, pure_meaning
-from wavecc.check.values import POISON, SINK, UNDEF, Allocation, Datum, OverBudget, Placed, UndefinedBehaviour
+from wavecc.check.values import SINK, STATED_POISON, UNDEF, Allocation, Datum, OverBudget, Placed, UndefinedBehaviour
 from wavecc.check.wave_meanings import wave_meaning
 from wavecc.check.world import HIDDEN, Item
 from wavecc.errors import UnsupportedError
@@ -75,7 +75,9 @@ class Interpreter:
             return meaning(*map(self.constant, value.args))
         if value.op in ("undef", "poison") and isinstance(value.type.scalar, PointerType):
             return filled(value.type, Placed(SINK, 0))
-        return filled(value.type, {"undef": UNDEF, "zeroinitializer": 0}.get(value.op, POISON))
+        return filled(
+            value.type, 0 if value.op == "zeroinitializer" else UNDEF if value.op == "undef" else STATED_POISON
+        )
 
     def _address(self, variable: Global) -> Datum:
         if variable.is_alias and variable.initializer:
@@ -97,7 +99,7 @@ class Interpreter:
         for block in function.blocks:
             code = self._code[block] = _Code()
             for instruction in block.instructions:
-                for arg in (*instruction.args, *instruction.side_args[:1] * (instruction.op == "call")):
+                for arg in (*instruction.args, instruction.callee if instruction.op == "call" else None):
                     if isinstance(arg, Constant) and arg not in constants:
                         constants[arg] = self.constant(arg)
                 code.cost += instruction.type.count if isinstance(instruction.type, VectorType) else 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from wavecc.check import places
 from wavecc.check.outcome import Comparison, Mismatch
-from wavecc.check.values import Scalar, allows, show
+from wavecc.check.values import STATED_POISON, Scalar, allows, show
 from wavecc.check.world import HIDDEN, Cell, Piece, World, from_cells
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE, Memory, describe
 
@@ -67,6 +67,8 @@ class CheckedMemory(Memory):
             actual = int.from_bytes(self.read(address, size), "little")
             if not comparison.accepts(value, 8 * size, actual) and address not in self._reached:
                 raise Mismatch(self._report(address, size, value), address)
+            # Where the IR itself says poison, all that it asks for is a store to the right place.
+            comparison.compared += value is STATED_POISON and address in self.written
         for address in sorted(self.written - self._expected.keys()):
             if not self._is_own(address) and self[address] != self._world.initial.get(address, -1):
                 raise Mismatch(f"{describe(address)} is written, but not by the IR")

@@ -152,6 +152,10 @@ def _block(instruction: Instruction, inputs: Inputs) -> Meaning:
     return block
 
 
+def _whole(descriptor: Datum) -> Datum:
+    return join(descriptor, 32) if isinstance(descriptor, list | tuple) else descriptor
+
+
 def _buffer(instruction: Instruction, inputs: Inputs) -> Meaning:
     """The scalar, raw and structured buffer loads and stores."""
     is_store, op = instruction.type is VOID, instruction.op
@@ -159,7 +163,7 @@ def _buffer(instruction: Instruction, inputs: Inputs) -> Meaning:
 
     def buffer(item: Item, *operands: Datum) -> Datum:
         descriptor, *numbers, _policy = operands[is_store:]
-        descriptor = join(descriptor, 32) if isinstance(descriptor, list | tuple) else descriptor
+        descriptor = _whole(descriptor)
         if not all(isinstance(number, int) for number in (descriptor, *numbers)):
             if not is_store:
                 return memory.read(item, None)

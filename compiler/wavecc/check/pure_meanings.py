@@ -8,7 +8,7 @@ from wavecc.check.encoding import filled, regroup
 from wavecc.check.float_meanings import FloatOperation, flagged_value, float_meaning
 from wavecc.check.float_results import RULES
 from wavecc.check.integer_meanings import Meaning, integer_meaning
-from wavecc.check.values import POISON, SINK, UNDEF, Datum, Placed, Scalar
+from wavecc.check.values import POISON, SINK, UNDEF, Datum, Placed, Poison, Scalar
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE
 from wavecc.ir import integers
 from wavecc.ir.constants import Const, ConstExpr
@@ -195,7 +195,7 @@ def pure_meaning(value: Instruction | ConstExpr, layout: DataLayout, contracts: 
     if op == "bitcast":
         return _bitcast(value.args[0].type, value.type, layout)
     if op == "freeze":
-        return partial(each_scalar, lambda scalar: UNDEF if scalar is POISON else scalar)
+        return partial(each_scalar, lambda scalar: UNDEF if isinstance(scalar, Poison) else scalar)
     if op.startswith("vector_reduce_"):
         return _reduction(value, layout)
     if isinstance(value, Instruction):

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
-from wavecc.check import places
 from wavecc.check.encoding import Codec
 from wavecc.check.harness import Harness
 from wavecc.check.inputs import MOODS, SMALL, TAME, Inputs
 from wavecc.check.interpreter import Execution, Interpreter
 from wavecc.check.memory_meanings import as_descriptor, feeds_descriptor
 from wavecc.check.promises import promise_of
-from wavecc.check.values import Datum, OverBudget, Placed, UndefinedBehaviour
+from wavecc.check.values import Datum, Misaligned, OverBudget, Placed, UndefinedBehaviour
 from wavecc.check.wave_meanings import CROSS_LANE
 from wavecc.check.world import Cell, Group, Item, World
 from wavecc.ir.constants import Const
@@ -137,11 +136,8 @@ class Trials:
         self._start_item(number)
         group = self._group(number)
         uniform = [self._argument(argument) if harness.is_uniform(argument) else None for argument in arguments]
-        private_end = places.STACK_POINTER + harness.stack_bytes
-        world = World(
-            group, harness.target.wave_size, self.inputs.local_start, private_end, dict(self.variables.values())
-        )
-        world.implicit_arguments = harness.hidden_arguments
+        world = harness.new_world(group)
+        world.local_start, world.variables = self.inputs.local_start, dict(self.variables.values())
         world.initial.update(self._initializers)
         for address, cells in harness.launch_memory(group, uniform):
             world.initial.update(enumerate(cells, address))
@@ -195,6 +191,8 @@ class Trials:
         except UndefinedBehaviour as obstacle:
             self.obstacle = str(obstacle)
             self._has_looped = self._has_looped or isinstance(obstacle, OverBudget)
+            if isinstance(obstacle, Misaligned) and not self._has_finished:
+                self.inputs.skew = self.inputs.skew or obstacle.excess
             return False
         return True
 

@@ -48,8 +48,11 @@ class Placed:
 class Poison:
     """Any value at all, also where the interpreter has lost track."""
 
+    is_stated: bool = False  # whether it comes from a poison constant, so that no input would avoid it
+
 
 POISON = Poison()
+STATED_POISON = Poison(is_stated=True)
 UNDEF = Partial(0, -1)
 SINK = Allocation(-1, 0)  # what a poison or undef pointer constant points to
 
@@ -60,6 +63,12 @@ Datum: TypeAlias = Any
 
 class UndefinedBehaviour(Exception):
     """These inputs give the function no meaning, or none that can be checked."""
+
+
+class Misaligned(UndefinedBehaviour):
+    def __init__(self, excess: int) -> None:
+        super().__init__("makes a misaligned access")
+        self.excess = excess
 
 
 class OverBudget(UndefinedBehaviour):
@@ -124,14 +133,14 @@ def join(parts: Sequence[Scalar], width: int) -> Scalar:
     bits = unknown = 0
     for part in reversed(parts):
         own_bits, own_unknown = (part, 0) if isinstance(part, int) else known_bits(part, width)
-        if part is POISON:
-            return POISON
+        if isinstance(part, Poison):
+            return part
         bits, unknown = bits << width | own_bits, unknown << width | own_unknown
     return partial_bits(bits, unknown)
 
 
 def split(value: Scalar, width: int, count: int) -> Sequence[Scalar]:
-    if count == 1 or value is POISON:
+    if count == 1 or isinstance(value, Poison):
         return [value] * count
     (bits, unknown), mask = known_bits(value, width * count), (1 << width) - 1
     return [partial_bits(bits >> start & mask, unknown >> start & mask) for start in range(0, width * count, width)]
@@ -168,5 +177,5 @@ def show(value: Datum) -> str:
         choices = [" to ".join(ends)] * (value.low <= value.high) + [["", "a quiet NaN", "a NaN"][value.nan]]
         return " or ".join(filter(None, choices))
     if isinstance(value, Placed | Poison):
-        return "poison" if value is POISON else "an address"
+        return "poison" if isinstance(value, Poison) else "an address"
     return f"[{', '.join(map(show, value))}]"

@@ -15,6 +15,7 @@ from wavecc.check.values import (
     UNDEF,
     Allocation,
     Datum,
+    Misaligned,
     Placed,
     Scalar,
     UndefinedBehaviour,
@@ -73,12 +74,12 @@ class Group:
 class World:
     group: Group
     wave_size: int
-    local_start: int  # the LDS below this belongs to the module's variables
-    private_end: int
-    variables: dict[int, int]  # the size of each variable in global memory, by its address
+    private: range  # the private addresses that are not the function's own
+    implicit_arguments: int
+    local_start: int = 0  # the LDS below this belongs to the module's variables
+    variables: dict[int, int] = field(default_factory=dict)  # the size of each in global memory, by its address
     initial: dict[int, Cell] = field(default_factory=dict)
     stored: dict[int, Cell] = field(default_factory=dict)
-    implicit_arguments: int = 0
     allocations: int = 0
     sank: bool = False  # whether anything was stored through a poison pointer
     # Since the last barrier: how each byte was used. Two work-items may share one only by the same harmless use.
@@ -119,8 +120,10 @@ class Item:
             address, valid = self._outside(pointer, space, size)
         else:
             raise UndefinedBehaviour("accesses memory at an unknown address")
-        if not valid or address % alignment:
-            raise UndefinedBehaviour("accesses memory out of bounds or misaligned")
+        if not valid:
+            raise UndefinedBehaviour("accesses memory out of bounds")
+        if address % alignment:
+            raise Misaligned(address % alignment)
         return address
 
     def _outside(self, pointer: int, space: int, size: int) -> tuple[int, bool]:
@@ -128,7 +131,7 @@ class Item:
         if space == spaces.LOCAL or (space == spaces.FLAT and aperture == SHARED_APERTURE):
             return shared_address(pointer), world.local_start <= pointer - aperture < places.LOCAL_END
         if space == spaces.PRIVATE or (space == spaces.FLAT and aperture == PRIVATE_APERTURE):
-            valid = places.CALLERS_OBJECTS <= pointer - aperture <= world.private_end - size
+            valid = world.private.start <= pointer - aperture <= world.private.stop - size
             return private_address(self.index, pointer), valid
         if pointer < CODE or SYSTEM <= pointer < SYSTEM + (1 << 33):
             return pointer, space != spaces.CONSTANT_32BIT or pointer < 1 << 31

@@ -7,7 +7,7 @@ from wavecc.emulator.instruction import Instruction
 from wavecc.emulator.memory import CODE, PRIVATE_APERTURE, SHARED_APERTURE
 from wavecc.emulator.program import INSTRUCTION_SIZE, Program
 from wavecc.emulator.scalar import scalar_reader
-from wavecc.emulator.wave import Fault, Step, Wave
+from wavecc.emulator.wave import Fault, Step, Trap, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.isa.registers import M0, SCC, VCC
 
@@ -56,7 +56,7 @@ def decode_control(instruction: Instruction, program: Program) -> Step | None:
         value = instruction.uses[0].constant()
         return lambda wave: _set_mode(wave, 4 * (name == "s_denorm_mode"), 4, value)
     if instruction.opcode.encoding == "sopp":
-        raise Fault(f"reached {name}")
+        raise (Trap if name == "s_trap" else Fault)(f"reached {name}")
     return None
 
 

@@ -52,7 +52,7 @@ class Machine:
                 if wave.executed > budget:
                     raise Fault(f"still running after {budget} instructions")
         except Fault as fault:
-            raise Fault(f"{fault}, at '{self.program.lines[index]}'") from None
+            raise type(fault)(f"{fault}, at '{self.program.lines[index]}'") from None
 
     def _decode(self, index: int) -> _Decoded:
         text = self.program.lines[index]

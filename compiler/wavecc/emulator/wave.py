@@ -24,6 +24,10 @@ class Fault(Exception):
     """The program did what no correct program does."""
 
 
+class Trap(Fault):
+    pass
+
+
 @dataclass
 class Mode:
     """The floating-point fields of the MODE register. In `denormals`, each pair of bits keeps inputs and outputs."""
@@ -80,6 +84,8 @@ class Wave:
         self.pc = 0
         self.state = "running"  # or at barrier, ended (by s_endpgm), returned, fell through (to a shader's epilog)
         self.executed = 0
+        self.helpers = 0  # the lanes of a pixel shader that run only to complete a quad
+        self.truncates_reciprocals = False  # the ISA promises one ulp, so to nearest is only one possibility
         self.waits = Waits()
         self.indexed_operands: frozenset[str] = frozenset()  # what s_set_gpr_idx_on turned on
         self.exports: dict[tuple[int, str], list[int | None]] = {}  # the channels, by lane and target

@@ -102,6 +102,7 @@ VECTOR = {
         v_cvt_norm_{i16,u16}_f16 | 9+ | D = T
         v_cvt_{f32_ubyte0,f32_ubyte1,f32_ubyte2,f32_ubyte3,off_f32_i4} | * | f32 = b32
         v_cvt_{i32_i16,u32_u16} | 11 | D = T
+        v_mov_b16 | real-true16 | T = T
         v_not_b16 | 11 | T = T
         v_{trunc,ceil,rndne,floor,fract,frexp_mant}_f32 | * | T = T
         v_{trunc,ceil,rndne,floor,fract,frexp_mant}_f16 | 8+ | T = T

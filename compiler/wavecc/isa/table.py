@@ -68,7 +68,7 @@ def _holds(where: str, target: Target) -> bool:
     for condition in where.split(","):
         if condition == "*" or condition in target.features:
             return True
-        if condition[-1].isdigit() or condition[-1] == "+":
+        if condition[0].isdigit():
             first, _, last = condition.replace("+", "-99").partition("-")
             if int(first) <= target.generation <= int(last or first):
                 return True
