@@ -98,9 +98,7 @@ def _powi(op: str, type: Type, base: Const, power: Const) -> Constant | None:
         result = math.pow(number, power.signed)
     except (OverflowError, ValueError):  # too large, or zero to a negative power
         result = math.copysign(math.inf, number if power.bits & 1 else 1)
-    return Const(
-        type, floats.nan_result(format, base.bits) if result != result else float_bits.from_python(format, result)
-    )
+    return libm.as_constant(op, format, result, [base.bits], power.signed)
 
 
 def _sine_of_turns(op: str, type: Type, a: Const) -> Constant | None:

@@ -44,7 +44,15 @@ def evaluate(name: str, type: Type, *args: Const) -> Constant | None:
     vanished = result == 0 and name in _NEVER_ZERO and numbers[0] != 0 and all(map(math.isfinite, numbers))
     if vanished or 0 < abs(result) < sys.float_info.min:
         return None
-    return Const(type, floats.nan_result(format, *bits) if result != result else float_bits.from_python(format, result))
+    return as_constant(name, format, result, bits, numbers[-1])
+
+
+def as_constant(name: str, format: FloatType, result: float, operands: Sequence[int], last: float) -> Constant:
+    """Python drops NaN payloads, so a NaN comes from the operands. glibc clears its sign in an odd power."""
+    if not math.isnan(result):
+        return Const(format, float_bits.from_python(format, result))
+    nan = floats.nan_result(format, *operands)
+    return Const(format, floats.absolute(format, nan) if name in ("pow", "powi") and last % 2 == 1 else nan)
 
 
 def _signals(format: FloatType, args: Sequence[Const]) -> bool:
