@@ -17,6 +17,7 @@ from wavecc.emulator.machine import Machine
 from wavecc.emulator.program import Program
 from wavecc.emulator.wave import Fault, Trap, Wave
 from wavecc.errors import UnsupportedError
+from wavecc.ir.integers import DIVISIONS
 from wavecc.ir.module import Function, Module
 from wavecc.ir.types import FLOAT
 from wavecc.isa.processors import Target, function_target
@@ -27,7 +28,7 @@ _ENOUGH_TRIALS, _ENOUGH_ITEMS, _ENOUGH_WORK = 24, 160, 8_000
 _LEAST_TRIALS = 4
 # It goes on this much longer while nothing has been compared.
 _MOST_TRIALS, _MOST_WORK = 100, 400_000
-DEPENDS_ON_ROUNDING = "its result depends on how v_rcp_iflag_f32 rounds, which the ISA leaves open"
+DEPENDS_ON_ROUNDING = "its result depends on how v_rcp_f32 rounds, which the ISA leaves open"
 _EXPORT_TARGETS = {8: "mrtz", 9: "null", 20: "prim", 21: "dual_src_blend0", 22: "dual_src_blend1"}
 
 
@@ -90,7 +91,7 @@ def _judge(trials: Trials, trial: Trial, seed: int, comparison: Comparison) -> N
     try:
         _emulate(trials, trial, seed, comparison, truncates_reciprocals=False)
     except Mismatch as mismatch:
-        if any("v_rcp_iflag" in line for line in trials.harness.machine.program.lines):
+        if any(instruction.op in DIVISIONS for instruction in trials.function.instructions()):
             with suppress(Mismatch):
                 _emulate(trials, trial, seed, comparison, truncates_reciprocals=True)
                 raise UnsupportedError(f"{DEPENDS_ON_ROUNDING}; to nearest, {mismatch}") from None

@@ -38,6 +38,7 @@ from wavecc.lower.abi.convention import (
 from wavecc.mir import operands
 
 _PIXEL_INPUT_ADDR = 0x286D0  # SPI_PS_INPUT_ADDR
+_DIFFERENT_IN_HELPERS = frozenset({"amdgcn_mbcnt_lo", "alloca", "store", "atomicrmw", "cmpxchg", "call"})
 _LARGE_RESULT = places.CALLERS_OBJECTS - 0x8000  # where a result goes that registers cannot hold
 
 
@@ -64,6 +65,7 @@ class Harness:
         self.result_parts: list[Part] | None = []
         self._mode = dispatch.initial_mode(function, entry)
         self._parts: list[list[Part]] = []
+        self._is_same_in_helpers = not any(each.op in _DIFFERENT_IN_HELPERS for each in function.instructions())
         if self.is_kernel:
             self._kernel = dispatch.KernelLayout(function, self.target, entry)
             *self._addresses, self.hidden_arguments = dispatch.argument_addresses(function, self.target)
@@ -129,6 +131,8 @@ class Harness:
                 for argument, parts in zip(self.function.arguments, self._parts, strict=True):
                     if argument.uses and self.fixed_address(argument) is None:
                         self._pass(wave, own, argument, parts)
+            if self.function.calling_convention == "amdgpu_ps":
+                self._add_helpers(wave)
             if self.target.os == "amdpal" and not self.is_callable:
                 # PAL's table, whose address is in s0, has the scratch descriptor for graphics and for compute.
                 memory.preset(CODE + wave.s[0] & ~3, SCRATCH.to_bytes(16, "little") * 2)
@@ -153,13 +157,19 @@ class Harness:
 
     def _start_shader(self, wave: Wave, group: Group) -> None:
         registers = [part.register + 1 for row in self._parts for part in row if part.register is not None]
-        wave.helpers = ~wave.exec
         is_mesa = self.target.os == "mesa3d"
         wave.s[max([2 * is_mesa, *(number for number in registers if number <= FIRST_VGPR)])] = wave.scratch_offset
         if is_mesa:
             is_compute = self.function.calling_convention == "amdgpu_cs"
             wave.set_scalar(0, 2, SCRATCH if is_compute else places.SCRATCH_TABLE)
             wave.memory.preset(places.SCRATCH_TABLE, SCRATCH.to_bytes(8, "little"))
+
+    def _add_helpers(self, wave: Wave) -> None:
+        """Whole-quad mode turns on the other lanes of each quad, which must not loop for ever on junk."""
+        live = {lane // 4: lane for lane in wave.active_lanes}
+        wave.helpers = {n: live[n // 4] for n in range(wave.size) if n // 4 in live and not wave.active[n]}
+        wave.v[:, list(wave.helpers)] = wave.v[:, list(wave.helpers.values())]
+        wave.checks_quads = self._is_same_in_helpers
 
     def _member_bits(self, type: Type, value: Datum) -> list[int]:
         if isinstance(value, int):

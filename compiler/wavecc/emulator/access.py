@@ -151,7 +151,7 @@ def _store(instruction: Instruction) -> Step:
         lanes, write = wave.active_lanes, wave.memory.write
         if wave.helpers and instruction.opcode.encoding == "ds":
             # Compilers let helper lanes write LDS, which the IR has no way to describe.
-            lanes = [lane for lane in lanes if not wave.helpers >> lane & 1]
+            lanes = [lane for lane in lanes if lane not in wave.helpers]
         for place, operand in zip(places, operands, strict=True):
             addresses = place(wave, lanes)
             for address, data in zip(addresses, _lane_bytes(wave, operand, lanes), strict=True):

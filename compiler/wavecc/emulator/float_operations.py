@@ -57,10 +57,12 @@ def _turns(x: _Context, function: Callable[[Doubles], Any], a: Doubles) -> Any:
     return function(2 * np.pi * np.fmod(a, 1))
 
 
-def _integer_reciprocal(x: _Context, a: Doubles) -> Doubles:
+def _reciprocal(x: _Context, a: Doubles) -> Doubles:
+    if x.width != 32 or not x.wave.truncates_reciprocals:
+        return 1 / a
     nearest = rounded(1 / a, 32)
     smaller = np.nextafter(nearest.astype(np.float32), np.float32(0))
-    return np.where((abs(nearest * a) > 1) & x.wave.truncates_reciprocals, smaller, nearest)
+    return np.where(abs(nearest * a) > 1, smaller, nearest)
 
 
 def _finite(x: _Context, value: Doubles) -> Any:
@@ -145,8 +147,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "exp": lambda x, a: np.exp2(a),
     "log": lambda x, a: np.log2(a),
     "sqrt": lambda x, a: np.sqrt(a),
-    "rcp": lambda x, a: 1 / a,
-    "rcp_iflag": _integer_reciprocal,
+    "rcp": _reciprocal,
     "rsq": lambda x, a: 1 / np.sqrt(a),
     "log_clamp": lambda x, a: np.where(a == np.inf, a, _finite(x, np.log2(a))),
     "rcp_clamp": lambda x, a: _finite(x, 1 / a),
@@ -180,7 +181,7 @@ _SAME_AS = {
     "fmamk": "fma",
     "fmac_legacy": "fma_legacy",
 }
-_SAME_AS |= {"dot2c": "dot2"}
+_SAME_AS |= {"rcp_iflag": "rcp", "dot2c": "dot2"}
 _SELECTING = ("min", "max", "med3")
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from wavecc.emulator import floats, textures
 from wavecc.emulator.instruction import Instruction
 from wavecc.emulator.scalar import scalar_reader
-from wavecc.emulator.wave import Step, Wave
+from wavecc.emulator.wave import Fault, Lanes, Step, Wave
 from wavecc.isa.registers import FIRST_VGPR, M0
 
 
@@ -23,11 +23,18 @@ def _interpolate(instruction: Instruction) -> Step:
             value = np.full(wave.size, {"p10": p10, "p20": p20, "p0": p0}[source.text])
         else:
             first = instruction.name == "v_interp_p1_f32"
-            addend = p0 if first else floats.from_bits(wave.vector(result), 32)
-            value = floats.from_bits(wave.vector(source.first), 32) * (p10 if first else p20) + addend
+            addend = np.full(wave.size, p0) if first else floats.from_bits(wave.vector(result), 32)
+            slope = np.full(wave.size, p10 if first else p20)
+            value = floats.fused_multiply_add(32, floats.from_bits(wave.vector(source.first), 32), slope, addend)
         wave.set_vector(result, 1, floats.to_bits(value, 32, True))
 
     return step
+
+
+def _check_quads(wave: Wave, coordinates: Lanes) -> None:
+    for helper, lane in wave.helpers.items():
+        if wave.active[lane] and (coordinates[helper] != coordinates[lane]).any():
+            raise Fault("a sample's coordinates were not computed in whole-quad mode")
 
 
 def _read_image(instruction: Instruction) -> Step:
@@ -37,10 +44,13 @@ def _read_image(instruction: Instruction) -> Step:
     readers = [scalar_reader(operand) for operand in descriptor_operands]
     gathers = "gather" in instruction.name
     channels = [channel for channel in range(4) if gathers or instruction.number("dmask") >> channel & 1]
+    takes_derivatives = "sample" in instruction.name and not {"d", "l", "lz"} & {*instruction.name.split("_")}
     rows = [register - FIRST_VGPR for register in address.registers]
 
     def step(wave: Wave) -> None:
         descriptors, bits = [read(wave) for read in readers], wave.v[rows].T
+        if wave.checks_quads and takes_derivatives:
+            _check_quads(wave, bits)
         is_sampled = len(descriptors) == 2
         coordinates = (floats.from_bits(bits, 32) if is_sampled else bits).tolist()
         read = textures.sample if is_sampled else textures.texel

@@ -84,7 +84,9 @@ class Wave:
         self.pc = 0
         self.state = "running"  # or at barrier, ended (by s_endpgm), returned, fell through (to a shader's epilog)
         self.executed = 0
-        self.helpers = 0  # the lanes of a pixel shader that run only to complete a quad
+        # The lanes of a pixel shader that run only to complete a quad, each with the live lane whose inputs it has.
+        self.helpers: dict[int, int] = {}
+        self.checks_quads = False  # whether a helper must then give a sample the same coordinates as that lane
         self.truncates_reciprocals = False  # the ISA promises one ulp, so to nearest is only one possibility
         self.waits = Waits()
         self.indexed_operands: frozenset[str] = frozenset()  # what s_set_gpr_idx_on turned on
