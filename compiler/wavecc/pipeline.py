@@ -65,6 +65,7 @@ def _new_machine_function(source: Function, options: Options) -> mir.Function:
         attributes,
         optimize=options.optimize and "optnone" not in attributes,
         checks_allocation=options.verify,
+        dual_issue=options.dual_issue,
         spill_sgprs_to_vgprs=options.spill_sgprs_to_vgprs,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wavecc.errors import UnsupportedError
-from wavecc.isa.opcode import VARIABLE, Slot
+from wavecc.isa.opcode import Slot
 from wavecc.lower.bitfields import offset_of
 from wavecc.lower.context import Context
 from wavecc.lower.nodes import DIVERGENT, Node, round_up
@@ -111,7 +111,7 @@ class Emitter:
     def _new_result(self, slot: Slot, node: Node) -> Reg:
         if slot.kind == "mask" or node.width == 1:
             return self.function.new_mask()
-        return self.function.new_register(slot.kind, self.size(node) if slot.size == VARIABLE else slot.size)
+        return self.function.new_register(slot.kind, self.size(node))
 
     def _emit_instruction(self, node: Node) -> list[Reg]:
         placement = Placement(self, node)

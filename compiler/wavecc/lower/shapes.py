@@ -6,11 +6,9 @@ from wavecc.ir.constants import Const, elements
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import Type, element_type
 from wavecc.lower.graph import Graph
+from wavecc.lower.integers.indexing import element_at, with_element_at
 from wavecc.lower.nodes import Node
 from wavecc.lower.translate import Handler, Lanes, Translator
-
-# Up to this many choices, comparing the index with each is no longer than testing its bits.
-LONGEST_SELECT_CHAIN = 3
 
 
 def _resize(t: Translator, inst: Instruction) -> Lanes:
@@ -60,21 +58,6 @@ def _shuffle(t: Translator, inst: Instruction) -> Lanes:
     return [lanes[index.bits] if isinstance(index, Const) else t.g.poison(lanes[0].width) for index in mask]
 
 
-def choose(g: Graph, choices: Lanes, index: Node) -> Node:
-    """The choice at a variable index: any of them if the index is out of range."""
-    if len(choices) <= LONGEST_SELECT_CHAIN:
-        chosen = choices[0]
-        for number, choice in enumerate(choices[1:], 1):
-            chosen = g.make("select", g.make("icmp_eq", index, number), choice, chosen)
-        return chosen
-    for bit in range((len(choices) - 1).bit_length()):
-        is_last = len(choices) == 2
-        is_odd = g.make("icmp_uge", index, 1 << bit) if is_last else g.slice(index, bit, 1)
-        pairs = [choices[at : at + 2] for at in range(0, len(choices), 2)]
-        choices = [g.make("select", is_odd, pair[-1], pair[0]) for pair in pairs]
-    return choices[0]
-
-
 def _shares_registers(lanes: Lanes) -> bool:
     return (lanes[0].width in (2, 4, 8, 16) and len(lanes) > 1) or (lanes[0].width == 1 and len(lanes) > 8)
 
@@ -86,10 +69,10 @@ def _extract_element(t: Translator, inst: Instruction) -> Lanes:
     if index.bits is not None:
         return [lanes[index.bits] if index.bits < len(lanes) else g.undef(width)]
     if not _shares_registers(lanes):
-        return [choose(g, lanes, index)]
+        return [element_at(g, lanes, index)]
     whole = g.anyext(g.concat(lanes))
     unit = 64 if whole.width % 64 == 0 else 32
-    word = choose(g, g.split(whole, unit), g.make("udiv", index, unit // width))
+    word = element_at(g, g.split(whole, unit), g.make("udiv", index, unit // width))
     return [g.slice(g.make("lshr", word, g.make("mul", index, width)), 0, width)]
 
 
@@ -99,22 +82,18 @@ def _insert_element(t: Translator, inst: Instruction) -> Lanes:
     if index.bits is not None:
         return [value if number == index.bits else lane for number, lane in enumerate(lanes)]
     if not _shares_registers(lanes):
-        return _replace(g, lanes, value, index)
+        return with_element_at(g, lanes, value, index)
     words = g.split(g.anyext(g.concat(lanes)))
     word_index, shift = g.make("udiv", index, 32 // value.width), g.make("mul", index, value.width)
     field, moved = g.make("shl", value.mask, shift), g.make("shl", g.anyext(value), shift)
     if len(words) == 1:
         return t.split(_merge_bits(g, field, moved, words[0]), inst.type)
-    changed = _merge_bits(g, field, moved, choose(g, words, word_index))
-    return t.split(g.concat(_replace(g, words, changed, word_index)), inst.type)
+    changed = _merge_bits(g, field, moved, element_at(g, words, word_index))
+    return t.split(g.concat(with_element_at(g, words, changed, word_index)), inst.type)
 
 
 def _merge_bits(g: Graph, field: Node, inside: Node, outside: Node) -> Node:
     return g.make("or", g.make("and", field, inside), g.make("and", g.make("xor", field, -1), outside))
-
-
-def _replace(g: Graph, lanes: Lanes, value: Node, index: Node) -> Lanes:
-    return [g.make("select", g.make("icmp_eq", index, number), value, lane) for number, lane in enumerate(lanes)]
 
 
 def _nothing(t: Translator, inst: Instruction) -> None:

@@ -265,6 +265,9 @@ OPS: dict[str, Op] = {
     "smulh24": Op(commuted="smulh24", sign_bits=lambda node: 17, demanded=lambda node, wanted: (0xFFFFFF, 0xFFFFFF)),
     # On both halves of a register at once.
     **{f"pk_{name}": Op(commuted=f"pk_{name}" if name in _COMMUTATIVE else None) for name in PACKED},
+    # One register of a tuple, at an index that is in range: (tuple, index) and (tuple, register, index).
+    "read_indexed": Op(SCALAR, width=32),
+    "write_indexed": Op(SCALAR),
     # A vector instruction that an intrinsic names; `detail` is its name and modifiers.
     "instruction": Op(),
 }
