@@ -78,6 +78,12 @@ def float_environment(call: Value) -> tuple[str, str]:
     return found.get("round", "tonearest"), found.get("fpexcept", "ignore")
 
 
+def allocates(value: Value) -> bool:
+    """Whether `value` is a call that is declared to allocate memory, and so may be assumed to have no other effect."""
+    kinds = call_attribute(value, "allockind") if isinstance(value, Instruction) and value.side_args else None
+    return kinds is not None and "alloc" in kinds.strip('"').split(",")
+
+
 def is_removable(instruction: Instruction) -> bool:
     """Whether the instruction can go once nothing uses its value."""
     op = instruction.op
@@ -85,7 +91,7 @@ def is_removable(instruction: Instruction) -> bool:
         return False
     if op == "load" and "volatile" not in instruction.flags:
         return not may_write(instruction) or getattr(instruction.args[0], "is_constant", False)
-    if not may_write(instruction) and always_continues(instruction):
+    if (not may_write(instruction) and always_continues(instruction)) or allocates(instruction):
         return True
     if op.startswith("experimental_constrained_"):
         return float_environment(instruction)[1] != "strict"

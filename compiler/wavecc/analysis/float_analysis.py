@@ -31,6 +31,8 @@ class FloatAnalysis:
             found &= ~fc.NAN
         if "ninf" in value.flags:
             found &= ~fc.INF
+        if "nsz" in value.flags and found & fc.ZERO:
+            found |= fc.ZERO
         return found
 
     def other(self, value: Value, depth: int) -> int:

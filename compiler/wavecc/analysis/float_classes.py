@@ -34,6 +34,7 @@ ZERO = POS_ZERO | NEG_ZERO
 FINITE = NORMAL | SUBNORMAL | ZERO
 BELOW_ZERO = NEG_INF | NEG_NORMAL | NEG_SUBNORMAL
 ABOVE_ZERO = POS_INF | POS_NORMAL | POS_SUBNORMAL
+NONZERO = BELOW_ZERO | ABOVE_ZERO
 NEGATIVE = BELOW_ZERO | NEG_ZERO
 POSITIVE = ABOVE_ZERO | POS_ZERO
 SIGN_SET = NEGATIVE | NEG_SNAN | NEG_QNAN
@@ -108,7 +109,8 @@ def add(a: int, b: int) -> int:
 
 
 def multiply(a: int, b: int) -> int:
-    return _nan_if((a & ZERO and b & INF) or (a & INF and b & ZERO), a, b) | _product_sign(a, b)
+    numbers = _product_sign(a, b) & (ANY if a & NONZERO and b & NONZERO else ZERO)
+    return _nan_if((a & ZERO and b & INF) or (a & INF and b & ZERO), a, b) | numbers
 
 
 def square(a: int) -> int:
@@ -116,7 +118,8 @@ def square(a: int) -> int:
 
 
 def divide(a: int, b: int) -> int:
-    return _nan_if((a & ZERO and b & ZERO) or (a & INF and b & INF), a, b) | _product_sign(a, b)
+    numbers = _product_sign(a, b) & (ANY if a & NONZERO else ZERO)
+    return _nan_if((a & ZERO and b & ZERO) or (a & INF and b & INF), a, b) | numbers
 
 
 def remainder(a: int, b: int) -> int:

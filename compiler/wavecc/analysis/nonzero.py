@@ -14,6 +14,7 @@ from wavecc.analysis.shapes import (
     both_orders,
     constant_bits,
     constant_lanes,
+    field_path,
     has_wrap_flag,
     is_number,
     logical_operands,
@@ -156,7 +157,10 @@ def _by_operation(value: Value, site: Site, depth: int, lanes: int) -> bool:
             return source.is_nonnegative if op == "ctlz" else source.trailing_zeros > 0
         case "select":
             arms = ((args[1], True), (args[2], False))
-            return all(_excludes_zero(arm, args[0], holds, site) or nonzero(arm) for arm, holds in arms)
+            return all(
+                (_excludes_zero(arm, args[0], holds, site) and is_well_defined(arm, site, poison=False)) or nonzero(arm)
+                for arm, holds in arms
+            )
         case "phi":
             return _never_reaches_zero(value) or all(_incoming_are_nonzero(value, site, depth, lanes))
         case "freeze":
@@ -167,7 +171,7 @@ def _by_operation(value: Value, site: Site, depth: int, lanes: int) -> bool:
             return site.width(value.type) % site.width(args[0].type) == 0 and is_nonzero(args[0], site, depth)
         case "getelementptr":
             return _address_is_nonzero(value, site, depth)
-        case "extractvalue" if args[0].op in WITH_OVERFLOW and getattr(value, "indices", ()) == (0,):
+        case "extractvalue" if args[0].op in WITH_OVERFLOW and field_path(value) == (0,):
             return _wrapped_is_nonzero(args[0], site, depth)
     returned = returned_argument(value)
     return returned is not None and nonzero(returned)

@@ -8,8 +8,7 @@ from wavecc.analysis.known_bits import signed
 from wavecc.analysis.shapes import constant_bits
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.layout import DataLayout
-from wavecc.ir.module import Function, Global, Module
-from wavecc.ir.tokens import Tokens
+from wavecc.ir.module import Function, Global
 from wavecc.ir.types import (
     ArrayType,
     PointerType,
@@ -120,16 +119,9 @@ def least_size(base: Value, function: Function) -> int:
     if isinstance(base, Global) and is_variable(base) and base.value_type.has_fixed_size:
         return 0 if "extern_weak" in base.keywords else layout.alloc_size(base.value_type)
     if is_byval(base):
-        type = _read_type(promise(base, "byval") or "", function.module)
+        type = function.module.type_named(promise(base, "byval") or "")
         return layout.alloc_size(type) if type.has_fixed_size else 0
     return 0
-
-
-def _read_type(text: str, module: Module) -> Type:
-    definitions = (line.partition(" = type ") for line in module.preamble)
-    tokens = Tokens({name: body for name, _, body in definitions if body})
-    tokens.start(text)
-    return tokens.type()
 
 
 def alignment(pointer: Value, layout: DataLayout) -> int:

@@ -61,6 +61,11 @@ def with_constant(value: Value, op: str) -> tuple[Value, int] | None:
     return None
 
 
+def field_path(value: Value) -> tuple[int, ...]:
+    """The indices of an extractvalue or insertvalue."""
+    return getattr(value, "indices", ())
+
+
 def complemented(value: Value) -> Value | None:
     """x, if `value` is ~x."""
     if value.op == "xor":

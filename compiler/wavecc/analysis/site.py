@@ -19,7 +19,7 @@ from wavecc.ir.values import Value
 # These limits keep the cost of one question constant, whatever the size of the function.
 MAX_DEPTH = 6
 MOST_USES = 20
-MOST_ASSUMPTIONS = 32
+MOST_ASSUMPTIONS = 12
 MOST_STEPS_TO_ASSUMPTION = 15
 ASSUMPTION_REACH = 4
 

@@ -13,7 +13,7 @@ from wavecc.analysis.effects import returned_argument
 from wavecc.analysis.known_bits import KnownBits, high_mask, low_mask
 from wavecc.analysis.lanes import ALL
 from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.shapes import both_orders, constant_bits, is_number, negated, other_operand, recurrence
+from wavecc.analysis.shapes import both_orders, constant_bits, field_path, is_number, negated, other_operand, recurrence
 from wavecc.analysis.site import MAX_DEPTH, Site
 from wavecc.ir.constants import Const
 from wavecc.ir.integers import WITH_OVERFLOW
@@ -82,7 +82,7 @@ def _from_operation(value: Value, site: Site, depth: int, lanes: int, width: int
             return _from_phi(value, site, depth, lanes, width)
         case "freeze" if is_well_defined(args[0], site, undef=False, depth=depth):
             return known_bits(args[0], site, depth, lanes)
-        case "extractvalue" if args[0].op in WITH_OVERFLOW and getattr(value, "indices", ()) == (0,):
+        case "extractvalue" if args[0].op in WITH_OVERFLOW and field_path(value) == (0,):
             return bits.transfer(args[0].op[1:4], width, [known_bits(arg, site, depth) for arg in args[0].args])
         case "vscale":
             return vscale_range(site.facts.function, width).known_bits()

@@ -43,7 +43,9 @@ class _AtSite(FloatAnalysis):
     def selected(self, select: Value, depth: int) -> int:
         found = 0
         for arm, holds in ((select.args[1], True), (select.args[2], False)):
-            found |= self.classes(arm, depth) & classes_given(arm, select.args[0], holds, self.site)
+            given = classes_given(arm, select.args[0], holds, self.site)
+            is_same_value = given == fc.ANY or is_well_defined(arm, self.site, poison=False)
+            found |= self.classes(arm, depth) & (given if is_same_value else fc.ANY)
         return found
 
     def arithmetic(self, op: str, value: Value, depth: int) -> int | None:

@@ -12,7 +12,7 @@ def run(function: Function) -> None:
     erase_dead(function.instructions())
 
 
-def is_dead(instruction: Instruction) -> bool:
+def _is_dead(instruction: Instruction) -> bool:
     if instruction.uses or instruction.block is None:
         return False
     return is_removable(instruction) or is_harmless_call(instruction)
@@ -24,7 +24,7 @@ def erase_dead(candidates: Iterable[Instruction]) -> list[Instruction]:
     pending = list(candidates)
     while pending:
         instruction = pending.pop()
-        if is_dead(instruction):
+        if _is_dead(instruction):
             pending += (arg for arg in (*instruction.args, *instruction.side_args) if isinstance(arg, Instruction))
             instruction.erase()
             erased.append(instruction)

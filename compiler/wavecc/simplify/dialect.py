@@ -71,8 +71,13 @@ def _lanes(*constants: Value) -> Iterator[tuple[Value, ...]]:
 _NAMES: dict[str, object] = {
     **guards.OF_VALUES,
     **CLASS_NAMES,
-    "divides": guards.divides, "bits_of": constant_bits, "lanes": _lanes, "make": _make,
-    "is_number": is_number, "is_literal": _is_literal, "is_whole": _is_whole,
+    "divides": guards.divides,
+    "bits_of": constant_bits,
+    "lanes": _lanes,
+    "make": _make,
+    "is_number": is_number,
+    "is_literal": _is_literal,
+    "is_whole": _is_whole,
     "is_integer_constant": _is_integer_constant,
 }
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
+from wavecc.analysis.effects import is_removable
 from wavecc.analysis.site import FunctionFacts, Site
 from wavecc.ir.constants import Constant, Poison
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
-from wavecc.simplify.dce import erase_dead, is_dead
+from wavecc.simplify.dce import erase_dead
 from wavecc.simplify.query import Query
 from wavecc.simplify.solver import rule_set, solve
 
@@ -53,7 +54,7 @@ def _sweep(
             facts.note_replacement(instruction, value)
             instruction.replace_all_uses(value)
             replaced.add(instruction)
-        if is_dead(instruction):
+        if not instruction.uses and is_removable(instruction):
             dead.append(instruction)
     for instruction in erase_dead(dead):
         if explain and instruction not in replaced:

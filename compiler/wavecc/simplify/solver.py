@@ -3,6 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+from wavecc.analysis.predicates import OUTCOMES
+from wavecc.ir.constants import Constant
 from wavecc.ir.values import Value
 from wavecc.rewrite.matcher import RuleSet
 from wavecc.rewrite.rules import read_rules
@@ -26,6 +28,8 @@ def solve(value: Value, query: Query) -> Answer | None:
             return procedure.__name__, found
     if found := fold_constants(value, query):
         return "constant_folding", found
+    if value.op in OUTCOMES and all(isinstance(arg, Constant) for arg in value.args):
+        return None  # folding has the last word on these: it knows what the linker may still do
     if matched := rule_set().apply(value, query):
         return matched[0].name, matched[1]
     for procedure in AFTER_RULES.get(value.op, ()):

@@ -38,8 +38,11 @@ def in_classes(bits: Formula, classes: int) -> Formula:
     x, negative = number(bits), bits & sign_bit(bits) != 0
     quiet = bits & 1 << _FORMATS[bits.size()].fraction_bits - 1 != 0
     kinds = {
-        fc.POS_INF: z3.fpIsInf(x), fc.POS_NORMAL: z3.fpIsNormal(x), fc.POS_SUBNORMAL: z3.fpIsSubnormal(x),
-        fc.POS_ZERO: z3.fpIsZero(x), fc.POS_QNAN: z3.And(z3.fpIsNaN(x), quiet),
+        fc.POS_INF: z3.fpIsInf(x),
+        fc.POS_NORMAL: z3.fpIsNormal(x),
+        fc.POS_SUBNORMAL: z3.fpIsSubnormal(x),
+        fc.POS_ZERO: z3.fpIsZero(x),
+        fc.POS_QNAN: z3.And(z3.fpIsNaN(x), quiet),
         fc.POS_SNAN: z3.And(z3.fpIsNaN(x), z3.Not(quiet)),
     }
     return z3.Or(

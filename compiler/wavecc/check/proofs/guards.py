@@ -14,11 +14,23 @@ from wavecc.simplify.dialect import CLASS_NAMES
 HEADROOM = 8
 
 _OPERATORS: dict[type[ast.AST], Callable[..., Formula]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.RShift: operator.rshift,
-    ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor,
-    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
-    ast.Gt: operator.gt, ast.GtE: operator.ge, ast.USub: operator.neg, ast.Invert: operator.invert,
-    ast.Not: z3.Not, ast.And: z3.And, ast.Or: z3.Or,
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+    ast.Not: z3.Not,
+    ast.And: z3.And,
+    ast.Or: z3.Or,
 }
 
 #: What an analysis promises of a value that is not poison when it says yes. It may say no at will.

@@ -12,8 +12,16 @@ Function = Callable[..., Formula]
 
 _EXACT: dict[str, Function] = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "shl": operator.lshift}
 _TESTS: dict[str, Function] = {
-    "eq": operator.eq, "ne": operator.ne, "ult": z3.ULT, "ule": z3.ULE, "ugt": z3.UGT, "uge": z3.UGE,
-    "slt": operator.lt, "sle": operator.le, "sgt": operator.gt, "sge": operator.ge,
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "ult": z3.ULT,
+    "ule": z3.ULE,
+    "ugt": z3.UGT,
+    "uge": z3.UGE,
+    "slt": operator.lt,
+    "sle": operator.le,
+    "sgt": operator.gt,
+    "sge": operator.ge,
 }
 
 
@@ -63,8 +71,15 @@ def _funnel(a: Formula, b: Formula, amount: Formula, left: bool) -> Formula:
 
 _FUNCTIONS: dict[str, Function] = {
     **_EXACT,
-    "and": operator.and_, "or": operator.or_, "xor": operator.xor, "lshr": z3.LShR, "ashr": operator.rshift,
-    "udiv": z3.UDiv, "urem": z3.URem, "sdiv": operator.truediv, "srem": z3.SRem,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "lshr": z3.LShR,
+    "ashr": operator.rshift,
+    "udiv": z3.UDiv,
+    "urem": z3.URem,
+    "sdiv": operator.truediv,
+    "srem": z3.SRem,
     **{f"icmp_{name}": lambda a, b, test=test: _bit(test(a, b)) for name, test in _TESTS.items()},
     **{f"{sign}min": lambda a, b, test=_TESTS[f"{sign}lt"]: z3.If(test(a, b), a, b) for sign in "su"},
     **{f"{sign}max": lambda a, b, test=_TESTS[f"{sign}gt"]: z3.If(test(a, b), a, b) for sign in "su"},

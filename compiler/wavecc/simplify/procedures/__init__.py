@@ -103,6 +103,8 @@ AFTER_RULES = _by_op(
     (calls.call_of_nothing, ["call"]),
     (calls.extremum_of_ordered, EXTREMUM_ORDER),
     (calls.three_way_of_ordered, ["scmp", "ucmp"]),
+    (calls.field_of_product_with_one, ["extractvalue"]),
+    (calls.no_active_lanes, ["get_active_lane_mask"]),
     (calls.fixed_point_identity, ["smul_fix", "smul_fix_sat"]),
     (calls.fixed_vscale, ["vscale"]),
     (calls.relocation_of_nothing, ["experimental_gc_relocate"]),

@@ -2,7 +2,7 @@
 
 from wavecc.analysis import pointers
 from wavecc.analysis.annotations import has_promise
-from wavecc.analysis.effects import call_attribute
+from wavecc.analysis.effects import allocates
 from wavecc.analysis.nonzero import is_nonzero
 from wavecc.analysis.predicates import AS_SIGNED, EQUALITY, SIGNED
 from wavecc.analysis.shapes import both_orders, complemented, is_number, negated, with_constant
@@ -16,8 +16,6 @@ from wavecc.ir.types import I8, PointerType, scalar_width
 from wavecc.ir.values import Value
 from wavecc.simplify.fold.loads import fold_load
 from wavecc.simplify.query import Query, verdict
-
-_ALLOCATORS = frozenset({"malloc", "calloc", "valloc", "aligned_alloc", "_Znwm", "_Znam", "_Znwj", "_Znaj"})
 
 
 def compare_pointers(compare: Value, query: Query) -> Value | None:
@@ -78,16 +76,11 @@ def _has_fixed_storage(base: Value) -> bool:
 
 def _is_unseen_allocation(call: Value, other: Value, query: Query) -> bool:
     """An allocation whose address shows only in this comparison can be taken to lie anywhere else."""
-    if not isinstance(call, Instruction) or not isinstance(call.callee, Global) or len(call.uses) > MOST_USES:
-        return False
-    allocates = call.callee.name in _ALLOCATORS or "alloc" in (call_attribute(call, "allockind") or "").strip(
-        '"'
-    ).split(",")
-    if not allocates or not is_nonzero(other, query.site) or pointers.underlying_object(other) is call:
+    if not isinstance(call, Instruction) or not allocates(call) or len(call.uses) > MOST_USES:
         return False
     escapes = [user for user, position in call.uses if (user.op, position) not in (("load", 0), ("store", 1))]
     is_from_global = other.op == "load" and pointers.is_variable(other.args[0])
-    return is_from_global and escapes == [query.site.instruction]
+    return is_from_global and escapes == [query.site.instruction] and is_nonzero(other, query.site)
 
 
 def address_of_nothing(gep: Value, query: Query) -> Value | None:

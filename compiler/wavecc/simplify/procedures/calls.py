@@ -3,7 +3,7 @@
 from wavecc.analysis.annotations import vscale_range
 from wavecc.analysis.poison import is_well_defined
 from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP_OF
-from wavecc.analysis.shapes import both_orders, constant_bits, extremum, is_number
+from wavecc.analysis.shapes import both_orders, constant_bits, extremum, field_path, is_number
 from wavecc.ir.constants import Poison, Undef, integer, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import scalar_width
@@ -58,6 +58,17 @@ def three_way_of_ordered(call: Value, query: Query) -> Value | None:
         if query.proves(op, *call.args):
             return integer(call.type, result)
     return None
+
+
+def field_of_product_with_one(extract: Value, query: Query) -> Value | None:
+    product = extract.args[0]
+    if product.op != "umul_with_overflow" or not is_number(product.args[1], 1):
+        return None
+    return zero(extract.type) if field_path(extract) == (1,) else product.args[0]
+
+
+def no_active_lanes(call: Value, query: Query) -> Value | None:
+    return zero(call.type) if is_number(call.args[1], 0) else None
 
 
 def fixed_point_identity(call: Value, query: Query) -> Value | None:

@@ -5,8 +5,9 @@ from wavecc.analysis.condition_classes import outcomes
 from wavecc.analysis.implication import on_entry
 from wavecc.analysis.predicates import EQUAL, GREATER, LESS, ORDERED, UNORDERED, decide
 from wavecc.analysis.shapes import comparison, constant_bits
+from wavecc.analysis.site import recent_uses
 from wavecc.analysis.value_classes import float_classes
-from wavecc.ir.constants import Constant, Poison, Undef
+from wavecc.ir.constants import Poison, Undef
 from wavecc.ir.types import float_format
 from wavecc.ir.values import Value
 from wavecc.simplify.procedures.floats import is_constant_in
@@ -42,13 +43,19 @@ def compare_classes(compare: Value, query: Query) -> Value | None:
 
 
 def compare_clamped(compare: Value, query: Query) -> Value | None:
-    """A minimum with a constant is below any greater constant, and a maximum is above any lesser one."""
+    """A minimum with a number is a number, and below any greater one. So for a maximum."""
     op, left, right = comparison(compare)
-    if left.op not in ("minnum", "maxnum", "minimumnum", "maximumnum") or constant_bits(left.args[1]) is None:
+    if left.op not in ("minnum", "maxnum", "minimumnum", "maximumnum") or not is_constant_in(right, ~fc.NAN):
+        return None
+    # minnum may turn a signalling NaN into a NaN. We can choose that it does not, if nothing else sees the choice.
+    is_private = [user for user, _ in recent_uses(left)] == [compare]
+    if not is_private and float_classes(left, query.site) & fc.NAN:
         return None
     side, beyond = (LESS, "fcmp_olt") if left.op.startswith("min") else (GREATER, "fcmp_ogt")
-    is_beyond = isinstance(right, Constant) and query.proves(beyond, left.args[1], right)
-    return verdict(compare, decide(op, side)) if is_beyond else None
+    for limit in left.args:
+        if constant_bits(limit) is not None and is_constant_in(limit, ~fc.NAN):
+            return verdict(compare, decide(op, side if query.proves(beyond, limit, right) else ORDERED))
+    return None
 
 
 def float_compare_on_entry(compare: Value, query: Query) -> Value | None:

@@ -3,7 +3,7 @@
 from wavecc.analysis import float_classes as fc
 from wavecc.analysis.implication import implies
 from wavecc.analysis.predicates import EQUALITY, FCMP, OUTCOMES, UNORDERED
-from wavecc.analysis.shapes import both_orders, complemented, is_boolean, is_number, logical_operands
+from wavecc.analysis.shapes import both_orders, complemented, field_path, is_boolean, is_number, logical_operands
 from wavecc.ir.constants import Constant, integer
 from wavecc.ir.values import Value
 from wavecc.simplify.procedures.floats import is_constant_in
@@ -72,7 +72,7 @@ def zero_test_before_overflow(value: Value, query: Query) -> Value | None:
         if flag is None or flag.op != "extractvalue" or test.op != ("icmp_ne" if value.op == "and" else "icmp_eq"):
             continue
         product = flag.args[0]
-        is_flag = product.op.endswith("mul_with_overflow") and getattr(flag, "indices", ()) == (1,)
+        is_flag = product.op.endswith("mul_with_overflow") and field_path(flag) == (1,)
         if is_flag and is_number(test.args[1], 0) and test.args[0] in product.args:
             return other
     return None

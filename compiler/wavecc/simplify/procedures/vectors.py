@@ -2,7 +2,7 @@
 
 from wavecc.analysis.lanes import shuffle_mask, splatted
 from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.shapes import constant_bits, is_number
+from wavecc.analysis.shapes import constant_bits, field_path, is_number
 from wavecc.ir.constants import Aggregate, Constant, Poison, Undef, aggregate, element, splat_element
 from wavecc.ir.opcodes import FLOAT_BINARY, INTEGER_BINARY
 from wavecc.ir.types import ScalableVectorType, element_count
@@ -10,10 +10,6 @@ from wavecc.ir.values import Value
 from wavecc.simplify.query import Query
 
 MOST_STEPS = 256
-
-
-def _indices(value: Value) -> tuple[int, ...]:
-    return getattr(value, "indices", ())
 
 
 def _can_fill(filler: Value, value: Value, query: Query) -> bool:
@@ -25,18 +21,18 @@ def insert_own_field(insert: Value, query: Query) -> Value | None:
     whole, field = insert.args
     if _can_fill(field, whole, query):
         return whole
-    if field.op != "extractvalue" or field.args[0].type is not insert.type or _indices(field) != _indices(insert):
+    if field.op != "extractvalue" or field.args[0].type is not insert.type or field_path(field) != field_path(insert):
         return None
     source = field.args[0]
     return source if source is whole or _can_fill(whole, source, query) else None
 
 
 def extract_inserted_field(extract: Value, query: Query) -> Value | None:
-    wanted, whole = _indices(extract), extract.args[0]
+    wanted, whole = field_path(extract), extract.args[0]
     for _ in range(MOST_STEPS):
         if whole.op != "insertvalue":
             break
-        written = _indices(whole)
+        written = field_path(whole)
         if written[: len(wanted)] == wanted[: len(written)]:
             return whole.args[1] if written == wanted else None
         whole = whole.args[0]

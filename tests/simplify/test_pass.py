@@ -1,0 +1,58 @@
+import sys
+
+import pytest
+
+from large_functions import SHAPES, backward_phis, dead_chain, identities
+from wavecc.ir.reader import read_module
+from wavecc.simplify import instsimplify
+
+
+def calls_to_simplify(text):
+    """Function calls are a measure of work that does not depend on the machine."""
+    function, calls = read_module(text).functions["f"], 0
+
+    def count(*_):
+        nonlocal calls
+        calls += 1
+
+    previous = sys.getprofile()
+    sys.setprofile(count)
+    try:
+        instsimplify.run(function)
+    finally:
+        sys.setprofile(previous)
+    return calls
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_work_is_linear(shape):
+    calls_to_simplify(shape(600))  # compiles the rules that this shape needs
+    assert calls_to_simplify(shape(600)) < 2.5 * calls_to_simplify(shape(300))
+
+
+@pytest.mark.parametrize("shape", [identities, dead_chain, backward_phis])
+def test_deep_chains_collapse_without_recursion(shape):
+    function = read_module(shape(6000)).functions["f"]
+    instsimplify.run(function)
+    assert all(each.is_terminator for each in function.instructions())
+    assert function.blocks[-1].terminator.args == [function.arguments[0]]
+
+
+def test_explain_accounts_for_every_removed_instruction():
+    text = """define i8 @f(i8 %x, i8 %y) {
+      %sum = add i8 %x, %y
+      %back = sub i8 %sum, %y
+      %four = shl i8 1, 2
+      %low = and i8 %back, 3
+      %r = udiv i8 %low, %four
+      ret i8 %r
+    }"""
+    lines = []
+    instsimplify.run(read_module(text).functions["f"], lines.append)
+    assert lines == [
+        "@f: %back (sub) => %x (argument) by sub_of_add",
+        "@f: %four (shl) => i8 4 by constant_folding",
+        "@f: %r (udiv) => i8 0 by quotient_is_zero",
+        "@f: %low (and) is unused",
+        "@f: %sum (add) is unused",
+    ]
