@@ -171,13 +171,20 @@ def test_mir_registers_are_named_after_opcodes(generate):
 
 
 def test_text_output_stays_text(generate):
-    output = "a [[b]] {{c}} [[[#d]]]\n\nRUN: false\nXFAIL: *\n  B: x\n  \nEND.\n"
+    output = "a [[b]] {{c}} [[[#d]]]\n\nRUN: false\nXFAIL: *\n  B: x\n  \n// -----\nEND.\n"
     text = generate("input\n", output, "other\n", name="a.test", prefixes=("A", "B"))
     assert text.count("RUN:") == 2
     assert "XFAIL:" not in text
+    assert "// -----" not in text
     litcheck.check(output, text, prefixes=["A"])
     with pytest.raises(litcheck.CheckError):
         litcheck.check(output.replace("{{c}}", "c"), text, prefixes=["A"])
+
+
+def test_text_checks_hold_under_the_strictest_flags(generate):
+    output = "\n  a\tb \n \n\nc \n\n"
+    text = generate("", output, name="a.test", prefixes=("CHECK --strict-whitespace --match-full-lines",))
+    assert "# CHECK:  a\tb \n" in text
 
 
 def test_text_checks_move_no_line_of_the_input(generate):
@@ -233,3 +240,11 @@ def test_the_kind_follows_the_run_line_and_every_target_is_split(tmp_path, monke
     assert text.count("CHECK-LABEL") == 2
     assert text.count("CHECK-NEXT") >= 4
     assert not any(noise in text for noise in ("func_end", ".size", "End function", ".globl"))
+
+
+def test_line_numbers_in_text_output_are_those_after_the_old_checks_are_gone(tmp_path):
+    path = tmp_path / "a.test"
+    path.write_text("# RUN: grep -n ^input %s | FileCheck %s\n# CHECK-COUNT-1: 4\n# CHECK-SAME{LITERAL}: in\ninput\n")
+    assert litcheck.main(["update", "--force", str(path)]) == 0
+    assert path.read_text().endswith("\n# CHECK:      2:input\n")
+    assert path.read_text().count("CHECK") == 1

@@ -8,7 +8,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 SECTION = ";."
-_CHECK = re.compile(r"\s*(?://+|[^\w\s]+)\s*([\w-]+?)(?:-(NEXT|NOT|DAG|LABEL|SAME|EMPTY))?:(.*)")
+_CHECK = re.compile(
+    r"\s*(?://+|[^\w\s]+)\s*([\w-]+?)(?:-(NEXT|NOT|DAG|LABEL|SAME|EMPTY|COUNT-\d+))?(\{LITERAL\})?:(.*)"
+)
 
 
 class Check(NamedTuple):
@@ -17,11 +19,17 @@ class Check(NamedTuple):
     prefix: str
     suffix: str
     pattern: str
+    is_literal: bool
+
+    @property
+    def is_unknown_to_llvm(self) -> bool:
+        """LLVM's scripts take these for ordinary comments."""
+        return self.is_literal or self.suffix.startswith("COUNT")
 
 
 def parse_check(line: str, prefixes: Collection[str]) -> Check | None:
     match = _CHECK.match(line)
-    return Check(match[1], match[2] or "", match[3]) if match and match[1] in prefixes else None
+    return Check(match[1], match[2] or "", match[4], bool(match[3])) if match and match[1] in prefixes else None
 
 
 class _Fate(Enum):

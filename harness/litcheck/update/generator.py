@@ -29,6 +29,7 @@ class Printed:
     tool_words: tuple[str, ...]
     prefixes: tuple[str, ...]
     text: str
+    is_whitespace_strict: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Generator(ABC):
     def __init__(self, source: Source, printed: Sequence[Printed]) -> None:
         self.source = source
         self.form = source.form
+        self.printed = printed
         self.prefixes = Prefixes([Output(run.line, run.prefixes, self.split(run)) for run in printed])
         self.draft = Draft()
         self.coverage: list[Coverage] = []
@@ -73,7 +75,8 @@ class Generator(ABC):
         """Fill the draft."""
 
     def check_in(self, line: SourceLine) -> Check | None:
-        return parse_check(line.text, self.prefixes.users)
+        check = parse_check(line.text, self.prefixes.users)
+        return None if check and check.is_unknown_to_llvm else check
 
     def choose(self, name: str, line: int) -> list[Choice]:
         choices = self.prefixes.choose(name)

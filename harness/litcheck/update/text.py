@@ -8,12 +8,16 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from litcheck.update.draft import parse_check
 from litcheck.update.generator import Generator, Printed
 from litcheck.update.options import NOTE, KindName, note_line
 from litcheck.update.patterns import escape, filtered, loosen_names
 from litcheck.update.prefixes import Function
 
 WHOLE_OUTPUT = "<output>"
+_BLANK_ENDS = re.compile(r"\A\s*(?:\n|\Z)|(?<!\n)\n\s*\Z")
+# The hyphen of markers that tools look for anywhere in their input: `// -----` and `expected-error`.
+_READ_IN_COMMENTS = re.compile(r"(?<=[/#;] )-(?=----)|(?<=expected)-(?=error|warning|note|remark)")
 
 
 class TextGenerator(Generator):
@@ -26,8 +30,9 @@ class TextGenerator(Generator):
     def split(self, printed: Printed) -> dict[str, Function]:
         # A tool that echoes its input would otherwise add checks of the checks on every update.
         text = printed.text.partition(f"{self.source.comment} {NOTE}")[0]
-        text = escape(filtered(text, self.form.filters).strip("\n").rstrip())
+        text = escape(_BLANK_ENDS.sub("", filtered(text, self.form.filters)))
         text = re.sub(r"[\0\r\f\v]", "{{.}}", text)
+        text = _READ_IN_COMMENTS.sub(r"{{-}}", text)
         folder = os.path.dirname(os.path.abspath(self.source.path))
         text = loosen_names(text.replace(folder + os.sep, "{{.*}}"), self.form.replace_value_regex)
         return {WHOLE_OUTPUT: Function(text)} if text else {}
@@ -36,12 +41,13 @@ class TextGenerator(Generator):
         in_block = False
         last_kept = ""
         for line in self.source.lines:
-            check = self.check_in(line)
+            check = parse_check(line.text, self.prefixes.users)
             if NOTE in line.text:
                 in_block = True
                 self.draft.drop(line.text)
             elif check and line.form.enabled:
-                self.draft.drop(line.text, handwritten=not in_block or check.suffix not in ("", "NEXT", "EMPTY"))
+                is_generated = in_block and check.suffix in ("", "NEXT", "EMPTY") and not check.is_literal
+                self.draft.drop(line.text, handwritten=not is_generated)
             elif in_block and line.text.strip() == self.source.comment:
                 self.draft.drop(line.text)
             else:
@@ -60,10 +66,15 @@ class TextGenerator(Generator):
             if index:
                 yield comment
             lines = directive.sub(r"\1{{:}}", function.body).split("\n")
-            for position, pattern in enumerate(self.patterns(lines)):
-                if not position or self.form.skips_lines:
-                    yield from [f"{comment} {prefix}:      {pattern.rstrip()}"] if pattern.strip() else []
-                elif pattern.strip():
-                    yield f"{comment} {prefix}-NEXT: {pattern.rstrip()}"
-                else:
-                    yield f"{comment} {prefix}-NEXT: " + "{{^ +$}}" if pattern else f"{comment} {prefix}-EMPTY:"
+            yield from (f"{comment} {prefix}{check}" for check in self._body_checks(self.patterns(lines)))
+
+    def _body_checks(self, patterns: Iterator[str]) -> Iterator[str]:
+        # With --strict-whitespace, blanks after the colon may be part of the pattern.
+        is_strict = any(run.is_whitespace_strict for run in self.printed)
+        plain, adjacent = (":", "-NEXT:") if is_strict else (":      ", "-NEXT: ")
+        for position, pattern in enumerate(patterns):
+            is_adjacent = position > 0 and not self.form.skips_lines
+            if pattern.strip():
+                yield (adjacent if is_adjacent else plain) + (pattern if is_strict else pattern.rstrip())
+            elif is_adjacent:
+                yield adjacent + "{{^[[:blank:]]+$}}" if pattern else "-EMPTY:"

@@ -62,6 +62,11 @@ def update(session: Session, test: Test, request: Request) -> Update:
         return Update(Status.SKIPPED)
 
 
+def _printed(step: Step, output: bytes) -> Printed:
+    is_strict = step.check is not None and step.check.strict_whitespace
+    return Printed(step.line, step.tool_words, step.prefixes, decode(output), is_strict)
+
+
 class _Updater:
     def __init__(self, session: Session, test: Test, request: Request) -> None:
         self.session = session
@@ -120,7 +125,7 @@ class _Updater:
         prefixes = {prefix for step in sources for prefix in step.prefixes}
         affected = [step for step in steps if prefixes.intersection(step.prefixes)]
         inputs = Capture(self.session, self.test, self.path).inputs(steps, affected, request.jobs)
-        printed = [Printed(step.line, step.tool_words, step.prefixes, decode(inputs[step])) for step in sources]
+        printed = [_printed(step, inputs[step]) for step in sources]
         rewritten = rewrite(kind, source, printed, keep_handwritten=not request.force)
         data = self.file.encode(rewritten.lines)
         objections = rewritten.objections
@@ -134,7 +139,22 @@ class _Updater:
         if request.check:
             return Update(Status.STALE, warnings, self.file.diff(rewritten.lines))
         self.file.save(data)
+        if kind in ("text", "mlir") and self._moves_input(rewritten.lines):
+            warnings = self._settle(data)
         return Update(Status.UPDATED, warnings)
+
+    def _moves_input(self, lines: list[str]) -> bool:
+        """Whether lines above the checks have moved, so that line numbers in the output may be different now."""
+        note = find_note(lines)
+        return note is not None and any(map(str.__ne__, lines[: note.line - 2], self.lines))
+
+    def _settle(self, saved: bytes) -> list[str]:
+        """Update once more, or put the file back as it was."""
+        try:
+            return _Updater(self.session, self.test, self.request).run().messages
+        except (LitError, KeyboardInterrupt):
+            TestFile(self.path, saved).save(self.file.data)
+            raise
 
     def _failures(self, data: bytes, inputs: dict[Step, bytes]) -> Iterator[str]:
         """The first failure of the new checks on the output that they came from, if there is one."""
