@@ -59,7 +59,7 @@ def median_as_clamp(g: Graph, node: Node) -> Node | None:
     """With a NaN, the median is the least of the others: zero, as a DX10 clamp gives."""
     for index, value in enumerate(node.args):
         others = {other.bits for other in node.args[:index] + node.args[index + 1 :]}
-        if others == {0, float_bits(1.0, node.width)} and (mode(g).dx10_clamp or never_nan(g, value)):
+        if others == {0, float_bits(1.0, node.width)} and mode(g).dx10_clamp:
             return g.make("clamp", value)
     return None
 

@@ -11,9 +11,17 @@ from wavecc.lower.nodes import SCALAR, Node
 from wavecc.lower.select import choose
 from wavecc.mir.operands import PLAIN
 
+# The hardware names an unordered comparison as the negation of an ordered one.
+_COMPARISONS = {"oeq": "eq", "olt": "lt", "ole": "le", "ogt": "gt", "oge": "ge", "one": "lg", "ord": "o"}
+_COMPARISONS |= {"une": "neq", "uge": "nlt", "ugt": "nle", "ule": "ngt", "ult": "nge", "ueq": "nlg", "uno": "u"}
+
 
 def float_op(g: Graph, name: str, *sources: Node, clamp: bool = False) -> Node:
     return machine(g, f"v_{name}_f{sources[0].width}", *sources, clamp=clamp)
+
+
+def float_comparison(g: Graph, node: Node) -> Node:
+    return float_op(g, f"cmp_{_COMPARISONS[node.op.removeprefix('fcmp_')]}", *node.args)
 
 
 def convert(g: Graph, node: Node, result_kind: str, source_kind: str) -> Node:
