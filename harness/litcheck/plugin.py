@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +25,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--lit-baseline", metavar="FILE", help="let these known failures through; fail if one passes or nothing runs")
     add("--lit-write-baseline", action="store_true", help="write this run's failures to the baseline")
     add("--lit-html", type=Path, metavar="FILE", help="write the results of the lit tests as one web page")
-    add("--update-checks", action="store_true", help="regenerate each test's generated checks before running it")
+    add("--update-checks", action="store_true", help="regenerate the generated checks of each lit test that fails")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -47,6 +47,7 @@ class _Hooks:
         self._suites: Suites | None = None
         self._results: list[dict[str, Any]] = []
         self._closing_lines: list[str] = []
+        self._workers_have_lit_tests = False
         self._is_worker = hasattr(config, "workerinput")
         self._known_failures: list[str] = getattr(config, "workerinput", {}).get("lit_known_failures", [])
         option = config.option
@@ -61,6 +62,19 @@ class _Hooks:
     def pytest_configure_node(self, node: Any) -> None:
         """A remote worker need not have the baseline file."""
         node.workerinput["lit_known_failures"] = self._known_failures
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        self._workers_have_lit_tests = any("::" not in nodeid for nodeid in ids)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        """xdist would reconnect to a dead socket worker and abort the run; this makes its replacement a local one."""
+        spec = node.gateway.spec
+        if error and spec.socket and self._workers_have_lit_tests:
+            self._closing_lines.append(f"The worker at {spec.socket} died; a local one took over.")
+            spec.popen = True
+            spec.socket = spec.installvia = spec.chdir = None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -80,7 +94,7 @@ class _Hooks:
         if not self._is_worker and (self._results or self._config.option.lit_baseline):
             from litcheck.lit.pytest_summary import finish
 
-            self._closing_lines = finish(session, self._results, self._known_failures)
+            self._closing_lines += finish(session, self._results, self._known_failures)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for line in self._closing_lines:

@@ -17,6 +17,16 @@ _INHERITED = """
 """
 
 
+class SubstituteCaptures:
+    """A replacement in which `\\1` means the pattern's first group. In a plain string it is only text."""
+
+    def __init__(self, substitution: str) -> None:
+        self.substitution = substitution
+
+    def __str__(self) -> str:
+        return self.substitution
+
+
 class Config:
     def __init__(self, extra_path: Sequence[str] = ()) -> None:
         self.parent: Config | None = None

@@ -3,9 +3,10 @@
 import os
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from litcheck.lit.compat.formats import ShTest, unsupported_format
-from litcheck.lit.config import Config
+from litcheck.lit.config import Config, SubstituteCaptures
 from litcheck.lit.errors import LitError
 from litcheck.lit.lit_config import LitConfig
 from litcheck.lit.locate import LOCAL_CONFIGS, first_config, suite_config_in
@@ -54,7 +55,8 @@ class Discovery:
             if config_file := suite_config_in(folder, self._prefix):
                 self._places[folder] = self._load_suite(config_file)
             else:
-                self._places[folder] = None if folder == os.path.dirname(folder) else self._place_below(folder)
+                place = None if folder == os.path.dirname(folder) else self._place_below(folder)
+                self._places.setdefault(folder, place)  # a pyproject.toml above may just have made this a root
         return self._places[folder]
 
     def config_of(self, suite: Suite, relative: str) -> Config:
@@ -82,7 +84,8 @@ class Discovery:
         parent, name = os.path.split(relative)
         if name in _NEVER_ENTERED or name in self.config_of(suite, parent).excludes:
             return False
-        return not os.path.exists(os.path.join(suite.source_root, relative, "pyvenv.cfg"))
+        folder = os.path.join(suite.source_root, relative)
+        return not _is_virtual_environment(folder) and not _links_to_a_parent(folder)
 
     def folders_directly_in(self, suite: Suite, relative: str) -> Iterator[str]:
         """The subfolders that a walk goes into, as paths for `place_of`."""
@@ -109,7 +112,7 @@ class Discovery:
     def _subfolders(self, path: str) -> list[str]:
         entries = _entries(path) if os.path.isdir(path) else []
         folders = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False) and entry.name[0] != "."]
-        return [folder for folder in folders if not os.path.exists(os.path.join(folder, "pyvenv.cfg"))]
+        return [folder for folder in folders if not _is_virtual_environment(folder)]
 
     def _load_suite(self, path: str) -> tuple[Suite, str] | None:
         folder = os.path.dirname(path)
@@ -154,12 +157,24 @@ def _checked(config: Config, path: str) -> Config:
             raise LitError(f"{path}: config.environment[{name!r}] must be a string, not {value!r}")
         config.environment[name] = os.fspath(value)
     for entry in config.substitutions:
-        if not isinstance(entry, tuple | list) or len(entry) != 2 or not isinstance(entry[0], str):
-            raise LitError(f"{path}: config.substitutions must hold (pattern, replacement) pairs, not {entry!r}")
-    limit = config.recursiveExpansionLimit
-    if limit is not None and (not isinstance(limit, int) or limit < 0):
-        raise LitError(f"{path}: config.recursiveExpansionLimit must be None or a number from 0 up, not {limit!r}")
+        is_pair = isinstance(entry, tuple | list) and len(entry) == 2 and isinstance(entry[0], str)
+        if not is_pair or not isinstance(entry[1], str | os.PathLike | SubstituteCaptures):
+            raise LitError(f"{path}: config.substitutions must hold pairs of strings, not {entry!r}")
+    for name in ("recursiveExpansionLimit", "test_retry_attempts", "maxIndividualTestTime"):
+        number = getattr(config, name, None)
+        if number is not None and (not isinstance(number, int) or number < 0):
+            raise LitError(f"{path}: config.{name} must be a whole number from 0 up, not {number!r}")
     return config
+
+
+def _is_virtual_environment(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+
+
+def _links_to_a_parent(folder: str) -> bool:
+    return os.path.islink(folder) and any(
+        parent.exists() and parent.samefile(folder) for parent in Path(folder).parents
+    )
 
 
 def _writable(folder: str) -> bool:

@@ -1,5 +1,6 @@
 """The `lit_config` object, which also executes Python config files. Its public names are lit's."""
 
+import inspect
 import os
 import shutil
 import sys
@@ -93,7 +94,7 @@ class LitConfig:
 
 def _calling_config() -> str:
     """`file:line: ` of the innermost config file that is being executed."""
-    for frame, line in traceback.walk_stack(None):
+    for frame, line in traceback.walk_stack(inspect.currentframe()):
         if frame.f_globals.get("__name__") == "lit_config_file":
             return f"{frame.f_code.co_filename}:{line}: "
     return ""

@@ -1,14 +1,16 @@
 """Runs a function over items in forked workers, and outlives the death of any of them."""
 
+import contextlib
 import os
 import pickle
 import select
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO, NoReturn, TypeVar
+from typing import BinaryIO, TypeVar
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -21,21 +23,20 @@ class WorkerDied(Exception):
 @dataclass
 class _Worker:
     pid: int
-    orders: int
+    orders: BinaryIO
     answers: BinaryIO
     index: int = 0
 
     def assign(self, index: int) -> None:
+        """An index past the end of the work dismisses the worker."""
         self.index = index
-        try:
-            os.write(self.orders, index.to_bytes(8))
-        except BrokenPipeError:
-            return  # its closed answer pipe reports the death
+        with contextlib.suppress(BrokenPipeError):  # its answer pipe reports the death
+            self.orders.write(index.to_bytes(8))
 
-    def stop(self) -> int:
-        os.close(self.orders)
+    def wait(self) -> int:
         self.answers.close()
-        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        with self.orders:
+            return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
 
 def run_parallel(
@@ -61,7 +62,7 @@ def run_parallel(
                     value = pickle.load(worker.answers)
                 except (EOFError, pickle.UnpicklingError):
                     poller.unregister(descriptor)
-                    yield item, WorkerDied(_cause_of_death(busy.pop(descriptor).stop()))
+                    yield item, WorkerDied(_cause_of_death(busy.pop(descriptor).wait()))
                     continue
                 if waiting:
                     worker.assign(waiting.popleft())
@@ -72,9 +73,9 @@ def run_parallel(
                 yield item, value
     finally:
         for worker in busy.values():
-            os.kill(worker.pid, signal.SIGTERM)
+            worker.orders.close()
         for worker in [*busy.values(), *finished]:
-            worker.stop()
+            worker.wait()
 
 
 def _cause_of_death(status: int) -> str:
@@ -92,37 +93,41 @@ def _fork(
     if pid := os.fork():
         os.close(order_reader)
         os.close(answer_writer)
-        return _Worker(pid, order_writer, os.fdopen(answer_reader, "rb"))
+        return _Worker(pid, os.fdopen(order_writer, "wb", buffering=0), os.fdopen(answer_reader, "rb"))
     status = 1
     try:
-        for descriptor in (order_writer, answer_reader, *(sibling.orders for sibling in siblings)):
+        for descriptor in (order_writer, answer_reader, *(sibling.orders.fileno() for sibling in siblings)):
             os.close(descriptor)
-        _serve(function, work, order_reader, os.fdopen(answer_writer, "wb"))
-        status = 0
-    except (KeyboardInterrupt, BrokenPipeError):
-        pass
-    except BaseException:
-        sys.excepthook(*sys.exc_info())
+        try:
+            _interrupt_on_hang_up(order_reader)
+            _serve(function, work, order_reader, os.fdopen(answer_writer, "wb"))
+            status = 0
+        finally:
+            at_exit()
+            sys.stdout.flush()
+    except Exception as error:
+        if not isinstance(error, BrokenPipeError):
+            sys.excepthook(*sys.exc_info())
     finally:
-        _leave(at_exit, status)
+        os._exit(status)
 
 
 def _serve(function: Callable[[Item], Value], work: Sequence[Item], orders: int, answers: BinaryIO) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN if signal.getsignal(signal.SIGINT) == signal.SIG_IGN else _ignore)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     while (order := os.read(orders, 8)) and (index := int.from_bytes(order)) < len(work):
         answers.write(pickle.dumps(function(work[index])))
         answers.flush()
 
 
-def _ignore(*_: object) -> None:
-    """Ctrl-C is the parent's to act on. Unlike SIG_IGN, a handler is not inherited by the tools that tests run."""
+def _interrupt_on_hang_up(orders: int) -> None:
+    """Raises KeyboardInterrupt in this thread when the parent closes the pipe, as it also does by dying."""
 
+    def watch(thread: int) -> None:
+        poller = select.poll()
+        poller.register(orders, select.POLLHUP)
+        poller.poll()
+        signal.pthread_kill(thread, signal.SIGTERM)
 
-def _leave(at_exit: Callable[[], None], status: int) -> NoReturn:
-    try:
-        signal.signal(signal.SIGTERM, _ignore)
-        at_exit()
-        sys.stdout.flush()
-    finally:
-        os._exit(status)
+    # Ctrl-C is the parent's to act on. Unlike SIG_IGN, a handler is not inherited by the tools that tests run.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=watch, args=[threading.get_ident()], daemon=True).start()

@@ -39,7 +39,7 @@ def load_project_file(config: Config, path: str) -> None:
     config.environment |= table.get("environment", {})
     config.environment["PATH"] = os.pathsep.join([*map(in_project, table.get("path", ())), config.environment["PATH"]])
     for name, value in table.get("substitutions", {}).items():
-        config.substitutions.append((re.escape(name), value.replace("\\", "\\\\")))
+        config.substitutions.append((re.escape(name), value))
     if not os.path.isdir(config.test_source_root):
         raise LitError(f"{path}: [tool.litcheck] root: {config.test_source_root} is not a folder")
 

@@ -56,14 +56,15 @@ class Suites:
         return LitItem.from_parent(parent, name=path.name, path=path, nodeid=nodeid, test=test, suites=self)
 
     def run(self, test: Test) -> Result:
-        if self._option.update_checks:
-            from litcheck.update import update_test
+        result = self.session.run(test)
+        if not self._option.update_checks or result.code is not Code.FAIL:
+            return result
+        from litcheck.update import update_test
 
-            try:
-                update_test(self.session, test)
-            except LitError as error:
-                return result_of(test, Code.UNRESOLVED, f"cannot update the checks: {error}")
-        return self.session.run(test)
+        try:
+            return self.session.run(test) if update_test(self.session, test) else result
+        except LitError as error:
+            return result_of(test, Code.UNRESOLVED, f"cannot update the checks: {error}")
 
     def gated(self, result: Result) -> Result:
         return through_gate(result, self._known_failures, self._option.lit_write_baseline)

@@ -77,7 +77,7 @@ class Result:
 
     def to_plain(self) -> dict[str, Any]:
         """Built-in types only, which xdist can send between machines."""
-        plain = {name: getattr(self, name) for name in self.__slots__} | {"code": self.code.name}
+        plain: dict[str, Any] = {name: getattr(self, name) for name in self.__slots__} | {"code": self.code.name}
         if self.failure:
             plain["failure"] = asdict(self.failure)
             for check in plain["failure"]["checks"]:
@@ -86,7 +86,8 @@ class Result:
 
     @staticmethod
     def from_plain(plain: dict[str, Any]) -> Result:
-        result = Result(**plain | {"code": Code[plain["code"]]})
+        result = Result(**plain)
+        result.code = Code[plain["code"]]
         if plain["failure"]:
             from litcheck.filecheck.diff import Row
 

@@ -10,7 +10,7 @@ from litcheck.lit.errors import LitError
 from litcheck.lit.features import evaluate
 
 _KEYWORDS = (b"RUN:", b"XFAIL:", b"REQUIRES:", b"UNSUPPORTED:", b"ALLOW_RETRIES:", b"REDEFINE:", b"DEFINE:", b"END.")
-_LINE_NUMBER = re.compile(r"%%|%\(line *(?:([+-]) *(\d+))?\)")
+_LINE_NUMBER = re.compile(r"%\(line *(?:([+-]) *(\d+))?\)")
 _DEFINED_NAME = re.compile(r"%\{[_a-zA-Z][-_:0-9a-zA-Z]*\}")
 
 
@@ -97,7 +97,7 @@ def _directives(data: bytes) -> Iterator[tuple[str, str, int]]:
 
 def _with_line_numbers(text: str, line: int) -> str:
     def number(match: re.Match[str]) -> str:
-        return "%%" if match[0] == "%%" else str(line + int(match[1] + match[2]) if match[1] else line)
+        return str(line + int(match[1] + match[2]) if match[1] else line)
 
     return _LINE_NUMBER.sub(number, text) if "%(line" in text else text
 

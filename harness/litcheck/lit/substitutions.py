@@ -5,11 +5,12 @@ import re
 from functools import lru_cache
 
 from litcheck.lit.conditionals import resolve_conditionals
+from litcheck.lit.config import SubstituteCaptures
 from litcheck.lit.errors import LitError
 from litcheck.lit.script import Definition, RunLine, Script
 from litcheck.lit.suite import Test
 
-MAX_LINE_LENGTH = 10_000_000
+MAX_LINE_LENGTH = 1_000_000
 
 _CONSTANTS = {"%{pathsep}": os.pathsep, "%{fs-sep}": os.sep, "%{fs-src-root}": os.sep, "%{fs-tmp-root}": os.sep}
 _BUILT_IN = re.compile(
@@ -46,7 +47,7 @@ def expand(script: Script, test: Test) -> list[RunLine]:
 
 def _define(definition: Definition, substitutions: list[tuple[str, str]]) -> None:
     name = definition.name
-    entry = name, definition.value.replace("\\", "\\\\")
+    entry = name, definition.value
     holders = [index for index, (pattern, _) in enumerate(substitutions) if name in pattern]
     built_in = _BUILT_IN.fullmatch(name)
     if not definition.redefines:
@@ -82,8 +83,9 @@ def _expand_once(text: str, substitutions: list[tuple[str, str]], test: Test) ->
         text = resolve_conditionals(text, test.config.available_features)
     for pattern, replacement in substitutions:
         try:
-            text = _compiled(pattern).sub(replacement, text).replace("%%", _PERCENT)
-        except (re.error, TypeError, IndexError) as error:
+            regex, template = _compiled(pattern, replacement)
+            text = regex.sub(template, text).replace("%%", _PERCENT)
+        except (re.error, IndexError) as error:
             raise LitError(f"cannot substitute {replacement!r} for {pattern!r}: {error}") from None
         if len(text) > MAX_LINE_LENGTH:
             raise LitError(f"substitution makes this line longer than {MAX_LINE_LENGTH:,} characters")
@@ -91,8 +93,10 @@ def _expand_once(text: str, substitutions: list[tuple[str, str]], test: Test) ->
 
 
 @lru_cache(maxsize=4096)
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+def _compiled(pattern: str, replacement: object) -> tuple[re.Pattern[str], str]:
+    if isinstance(replacement, SubstituteCaptures):
+        return re.compile(pattern), replacement.substitution
+    return re.compile(pattern), str(replacement).replace("\\", "\\\\")
 
 
 def _built_in_value(match: re.Match[str], test: Test) -> str:

@@ -38,3 +38,13 @@ class Test:
     @property
     def output_folder(self) -> str:
         return os.path.join(self.suite.output_root, os.path.dirname(self.path_in_suite), "Output")
+
+    # lit's names, for a config's `parallelism_group` function.
+
+    def getFullName(self) -> str:
+        return self.name
+
+    def getSourcePath(self) -> str:
+        return self.source_path
+
+    getFilePath = getSourcePath

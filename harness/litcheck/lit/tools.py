@@ -16,7 +16,7 @@ from litcheck.lit.sandbox import MARKER, Sandbox
 from litcheck.lit.shell.diff import diff
 from litcheck.lit.shell.split_file import split_file
 from litcheck.lit.shell.state import Reply, ShellError, State
-from litcheck.lit.shell.utilities import Stdin, cat, count
+from litcheck.lit.shell.utilities import Stdin, cat, count, echo
 from litcheck.lit.warm import WarmProcess, WarmTool, startup_settings
 from litcheck.toolchains import STANDARD_TOOLS, load_toolchain
 
@@ -30,7 +30,8 @@ class Workbench:
 
     def __init__(self) -> None:
         self.sandbox = Sandbox()
-        self.utilities: dict[str, Utility] = {"cat": cat, "count": count, "diff": diff, "split-file": split_file}
+        self.utilities: dict[str, Utility] = {"cat": cat, "count": count, "diff": diff, "echo": echo}
+        self.utilities["split-file"] = split_file
         self.utilities["FileCheck"] = partial(_file_check, filecheck.Cache())
         self.python_of = lru_cache(python_of)
         self._warm_tools: dict[object, WarmTool] = {}

@@ -58,12 +58,12 @@ class Server:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         while True:
             gc.freeze()  # so that no child's collector copies the pages of what is loaded
-            ready, _, _ = select.select([wakeup, self.control], [], [])
+            ready, _, _ = select.select([wakeup, self.control.fileno()], [], [])
             if wakeup in ready:
                 os.read(wakeup, 4096)
                 self.report_exits()
                 self.learn()
-            if self.control in ready:
+            if self.control.fileno() in ready:
                 header, descriptors, _, _ = socket.recv_fds(self.control, 8, 4)
                 if not header:
                     return

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from litcheck.lit.compat import formats, llvm, subst, util
+from litcheck.lit.config import SubstituteCaptures
 
 LIT_VERSION = (22, 1, 8)
 
@@ -18,6 +19,7 @@ class LitPackage:
         self._modules = {"lit.formats": formats, "lit.util": util, "lit.llvm.subst": subst, "lit.llvm.config": llvm}
         self._modules |= {f"lit.formats.{name}": formats for name in ("base", "shtest", "googletest")}
         self._add("lit.Test")
+        self._add("lit.TestingConfig", SubstituteCaptures=SubstituteCaptures)
         self._add("lit.TestRunner")
         self._add("lit.llvm", llvm_config=None, initialize=self._initialize, subst=subst, config=llvm)
         members = {name[4:]: module for name, module in self._modules.items() if name.count(".") == 1}

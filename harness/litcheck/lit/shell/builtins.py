@@ -1,4 +1,4 @@
-"""The commands that are part of the shell. `env` and `not --crash` cannot call them, and only `echo` can be piped."""
+"""The commands that are part of the shell. `env` and `not --crash` cannot call them, and they cannot be piped."""
 
 import codecs
 import getopt
@@ -100,7 +100,7 @@ def mkdir(arguments: list[str], state: State) -> Reply:
         try:
             if flags:
                 os.makedirs(state.path(name), exist_ok=True)
-            else:
+            elif not os.path.isdir(state.path(name)):
                 os.mkdir(state.path(name))
         except OSError as error:
             errors.append(f"Error: 'mkdir' command failed, {error}")

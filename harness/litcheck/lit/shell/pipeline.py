@@ -89,7 +89,8 @@ class PipelineRun:
         self._steps.append(step)
         call = unwrap(self._arguments(command), self._state.env)
         name = call.argv[0] if call.argv else "env"
-        if name in BUILTINS:
+        builtin = None if piped and name == "echo" else BUILTINS.get(name)
+        if builtin:
             _check_builtin_use(name, call, command, piped)
         stage = _Stage(step, call, stdout, Channel())
         self._stages.append(stage)
@@ -97,8 +98,8 @@ class PipelineRun:
         for redirect in command.redirects:
             self._redirect(redirect, streams)
         state = self._state if call.env is self._state.env else replace(self._state, env=call.env)
-        if name in BUILTINS:
-            reply = BUILTINS[name](call.argv[1:], state)
+        if builtin:
+            reply = builtin(call.argv[1:], state)
         elif not call.argv:
             reply = Reply(stdout=os.fsencode("".join(f"{key}={call.env[key]}\n" for key in sorted(call.env))))
         elif utility := self._tools.in_process(name):
@@ -129,8 +130,8 @@ class PipelineRun:
             raise ShellError(f"File specified in readfile substitution does not exist: {match[1]}") from None
 
     def _redirect(self, redirect: Redirect, streams: list[Stream]) -> None:
-        if redirect == (2, ">&", "1"):
-            streams[2] = streams[1]
+        if redirect in ((2, ">&", "1"), (2, ">&", "2")):
+            streams[2] = streams[int(redirect.target)]
         elif redirect == (None, ">&", "2"):
             streams[1] = streams[2]
         elif redirect[:2] in _TO_FILE:
@@ -184,12 +185,11 @@ class PipelineRun:
 
 def _check_builtin_use(name: str, call: Call, command: Command, piped: bool) -> None:
     for wrapper in call.wrappers:
-        if wrapper != "not":
+        if wrapper not in ("not", "!"):
             raise ShellError(f"Error: '{wrapper}' cannot call '{name}'")
-    if name != "echo":
-        if piped:
-            raise ShellError(f"Unsupported: '{name}' cannot be part of a pipeline")
-    elif any(redirect[:2] not in ((None, ">"), (None, ">>")) for redirect in command.redirects):
+    if piped:
+        raise ShellError(f"Unsupported: '{name}' cannot be part of a pipeline")
+    if name == "echo" and any(redirect[:2] not in ((None, ">"), (None, ">>")) for redirect in command.redirects):
         raise ShellError("stdin and stderr redirects not supported for echo")
 
 

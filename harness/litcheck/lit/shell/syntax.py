@@ -8,17 +8,19 @@ from typing import NamedTuple
 
 from litcheck.lit.errors import LitError
 
+_PART = r"""[^\s|&;<>'"\\]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\.?"""
 _TOKEN = re.compile(
-    r"""\s*(?:
+    rf"""\s*(?:
         (?P<redirect>&>|\d*(?:>>|>&|<<|<&|[<>]))
       | (?P<operator>&&|\|\||[|;&])
       | (?P<plain>[^\s|&;<>'"\\*?]++)(?!['"\\*?])
-      | (?P<word>(?:[^\s|&;<>'"\\]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\.?)++)
+      | (?P<word>(?>\\|{_PART})(?:{_PART})*+)
       | (?P<unclosed>['"])
     )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_WORD_PART = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^'"\\]+|\\)""", re.DOTALL)
+# As in lit, a backslash that starts a word is an ordinary character.
+_WORD_PART = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|(?!^)\\(.)|([^'"\\]+|\\)""", re.DOTALL)
 _ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\(["\\$])')
 
 

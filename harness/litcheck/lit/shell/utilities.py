@@ -1,12 +1,18 @@
-"""`cat` and `count`: programs that the shell runs in process."""
+"""`cat`, `count` and a piped `echo`: programs that the shell runs in process."""
 
 import getopt
+import os
 import re
 from collections.abc import Callable
 
 from litcheck.lit.shell.state import Reply, State, complaint
 
 Stdin = Callable[[], bytes]
+
+_ESCAPE = re.compile(
+    rb"\\(?:(?P<letter>[\\abefnrtv])|0?(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9a-fA-F]{1,2})|c.*)", re.DOTALL
+)
+_LETTERS = dict(zip(b"\\abefnrtv", b"\\\a\b\x1b\f\n\r\t\v", strict=True))
 
 
 def cat(arguments: list[str], state: State, stdin: Stdin) -> Reply:
@@ -16,7 +22,7 @@ def cat(arguments: list[str], state: State, stdin: Stdin) -> Reply:
         return complaint(f"Unsupported: 'cat':  {error}")
     if not names:
         return Reply(stdout=stdin())
-    parts = []
+    parts: list[bytes] = []
     for name in names:
         try:
             data = stdin() if name == "-" else state.read(name)
@@ -38,3 +44,20 @@ def count(arguments: list[str], _: State, stdin: Stdin) -> Reply:
         return complaint(f"count: invalid count argument '{arguments[0]}'", 2)
     expected, lines = int(arguments[0]), stdin().count(b"\n")
     return Reply() if lines == expected else complaint(f"Expected {expected} lines, got {lines}.")
+
+
+def echo(arguments: list[str], _: State, stdin: Stdin) -> Reply:
+    """GNU's echo, which is what lit runs in a pipeline. Its flags and escapes differ from those of the builtin."""
+    flags = ""
+    while arguments and re.fullmatch("-[neE]+", arguments[0]):
+        flags, arguments = flags + arguments[0], arguments[1:]
+    text = os.fsencode(" ".join(arguments) + ("" if "n" in flags else "\n"))
+    return Reply(stdout=_ESCAPE.sub(_unescaped, text) if flags.rfind("e") > flags.rfind("E") else text)
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    if escape["letter"]:
+        return bytes([_LETTERS[escape["letter"][0]]])
+    if escape["octal"] or escape["hex"]:
+        return bytes([int(escape["octal"], 8) & 0xFF if escape["octal"] else int(escape["hex"], 16)])
+    return b""  # \c drops the rest

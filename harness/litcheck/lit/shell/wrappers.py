@@ -12,7 +12,7 @@ class Call(NamedTuple):
 
     argv: list[str]
     env: dict[str, str]
-    wrappers: list[str]  # "env", "not" or "not --crash", the outermost first
+    wrappers: list[str]  # "env", "!", "not" or "not --crash", the outermost first
 
 
 def unwrap(argv: list[str], env: dict[str, str]) -> Call:
@@ -23,7 +23,7 @@ def unwrap(argv: list[str], env: dict[str, str]) -> Call:
             argv, env = _apply_env(argv[1:], dict(env))
             continue
         crash = argv[1:2] == ["--crash"]
-        wrappers.append("not --crash" if crash else "not")
+        wrappers.append("not --crash" if crash else argv[0])
         argv = argv[1 + crash :]
         if not argv:
             raise ShellError("Error: 'not' requires a subcommand")
@@ -48,10 +48,13 @@ def _apply_env(arguments: list[str], env: dict[str, str]) -> tuple[list[str], di
 
 
 def wrapped_status(status: int, wrappers: list[str]) -> int:
-    """A crash is no ordinary failure, and nor are 126 and 127, which mean that a program could not be run."""
+    """A negative status is a crash, which is no ordinary failure: `not` does not accept it."""
+    crashed = status < 0 and "not --crash" not in wrappers
     for wrapper in reversed(wrappers):
-        if wrapper == "not":
-            status = 0 if status > 0 and status not in (126, 127) else 1
+        if wrapper == "!":
+            status = int(status == 0)
+        elif wrapper == "not":
+            status = int(status == 0 or crashed)
         elif wrapper == "not --crash":
             status = 0 if status < 0 else 1
     return status

@@ -1,0 +1,68 @@
+"""Our own suite of lit's features. litcheck and lit 22 must both give each test the verdict written above it."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from llvm_tools import LLVM_BIN, needs_llvm
+
+ARCHIVES = Path(__file__).parent / "conformance"
+SHARED_WITH_LIT = ["shell", "builtins", "scripts", "configs"]
+PATHS = ["source", "build"]
+
+
+def unpack(project, archives):
+    """Each `=== VERDICT path` line starts a file. FILE marks one that is not to be run as a test."""
+    expected = {}
+    for archive in ["suite", *archives]:
+        pieces = re.split(r"^=== (\w+) (.*)\n", (ARCHIVES / f"{archive}.txt").read_text(), flags=re.MULTILINE)[1:]
+        for verdict, path, text in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+            assert not (project.root / path).exists(), path
+            project.write({path: text.encode()})
+            if verdict != "FILE":
+                expected[path.rpartition("/")[2]] = verdict
+                assert sum(1 for _ in project.root.rglob(path.rpartition("/")[2])) == 1, path
+    return expected
+
+
+def by_file_name(codes):
+    return {re.split("/| :: ", name)[-1]: code for name, code in codes.items()}
+
+
+def test_litcheck_run_gives_the_verdicts(project):
+    expected = unpack(project, [*SHARED_WITH_LIT, "beyond-lit"])
+    done = project.run("-Dgiven=yes", paths=PATHS)
+    assert by_file_name(done.codes) == expected
+    assert len(done.codes) == len(expected)
+    assert "Traceback" not in done.output
+
+
+def test_pytest_gives_the_verdicts(project):
+    expected = unpack(project, [*SHARED_WITH_LIT, "beyond-lit"])
+    done = project.pytest("--lit-param=given=yes", "--junitxml=report.xml", *PATHS)
+    outcomes = {"PASS": None, "FLAKYPASS": None, "UNSUPPORTED": "pytest.skip", "XFAIL": "pytest.xfail"}
+    found = {
+        ".".join(case.get("name").split(".")[-2:]).replace(
+            "python.test_not_for_import", "test_not_for_import.py"
+        ): case[0].get("type", case[0].tag) if len(case) else None
+        for case in ElementTree.parse("report.xml").iter("testcase")
+    }
+    assert found == {name: outcomes.get(verdict, "failure") for name, verdict in expected.items()}
+    assert "Traceback" not in done.output
+
+
+@needs_llvm
+def test_lit_22_gives_the_verdicts(project):
+    if not (LLVM_BIN / "lit").exists():
+        pytest.skip("this LLVM has no lit")
+    expected = unpack(project, SHARED_WITH_LIT)
+    environment = {**os.environ, "PATH": f"{LLVM_BIN}{os.pathsep}{os.environ['PATH']}"}
+    command = [LLVM_BIN / "lit", "-j2", "-Dgiven=yes", "-o", "report.json", *PATHS]
+    subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
+    tests = json.loads(Path("report.json").read_text())["tests"]
+    assert by_file_name({test["name"]: test["code"] for test in tests}) == expected
