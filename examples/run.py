@@ -9,7 +9,7 @@ import numpy as np
 from problems import GROUP_SIZE, PROBLEMS, Array, Problem
 
 from wavecc.check.checker import Checker
-from wavecc.check.harness import Harness
+from wavecc.check.runner import run_function
 from wavecc.check.world import Group, Item, World
 from wavecc.emulator.memory import Memory
 from wavecc.errors import CompileError
@@ -19,8 +19,6 @@ from wavecc.options import Options
 from wavecc.pipeline import compile_module
 
 TRIPLE = "amdgcn-amd-amdhsa"
-BUFFER_SPACING = 1 << 32
-BUDGET = 1_000_000  # instructions for each wave
 
 
 def run(name: str, cpu: str, global_isel: bool = False, llc: str | None = None) -> tuple[bool, int]:
@@ -36,35 +34,19 @@ def run(name: str, cpu: str, global_isel: bool = False, llc: str | None = None) 
             raise CompileError(compiled.failures[name])
         assembly = compiled.assembly
     problem = PROBLEMS[name](np.random.default_rng(0))
-    result, executed = launch(
-        Checker(assembly, options).harness(read_module(path.read_bytes()).functions[name]), problem
-    )
-    return bool(np.allclose(result, problem.answer, rtol=0, atol=problem.tolerance)), executed
+    harness = Checker(assembly, options).harness(read_module(path.read_bytes()).functions[name])
+    done = run_function(harness, list(map(as_json, problem.arguments)), (GROUP_SIZE, 1, 1), (problem.groups, 1, 1))
+    result = np.array(done.buffers[0]).astype(problem.arguments[0].dtype)
+    return bool(np.allclose(result, problem.answer.ravel(), rtol=0, atol=problem.tolerance)), done.executed
 
 
-def launch(harness: Harness, problem: Problem) -> tuple[Array, int]:
-    memory, values, executed = Memory(), [], 0
-    program = harness.machine.program
-    for name in harness.function.module.globals:
-        if data := program.data(name):
-            memory.preset(program.address_of(name), data)
-    for number, argument in enumerate(problem.arguments, 1):
-        if isinstance(argument, np.ndarray):
-            memory.preset(number * BUFFER_SPACING, argument.tobytes())
-            values.append(number * BUFFER_SPACING)
-        else:
-            values.append(int.from_bytes(argument.tobytes(), "little"))
-    for number in range(problem.groups):
-        group = Group(shape=(GROUP_SIZE, 1, 1), ids=(number, 0, 0), counts=(problem.groups, 1, 1))
-        for address, cells in harness.launch_memory(group, values):
-            memory.preset(address, bytes(cell if isinstance(cell, int) else 0 for cell in cells))
-        world = World(group, harness.target.wave_size, local_start=0, private_end=0, variables={})
-        items = [Item(world, index, values, BUDGET) for index in range(GROUP_SIZE)]
-        waves = [wave for wave, _ in harness.start(world, items, memory)]
-        harness.machine.run(waves, BUDGET)
-        executed += sum(wave.executed for wave in waves)
-    first = np.asarray(problem.arguments[0])
-    return np.frombuffer(memory.read(BUFFER_SPACING, first.nbytes), first.dtype).reshape(first.shape), executed
+def as_json(argument: Array | np.generic) -> object:
+    if isinstance(argument, np.generic):
+        return argument.item()
+    return {
+        "type": "float" if argument.dtype.kind == "f" else f"i{8 * argument.itemsize}",
+        "data": argument.ravel().tolist(),
+    }
 
 
 def main() -> int:

@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import msgpack
 import pytest
 
 from llvm_tools import LLVM_BIN, needs_llvm
@@ -153,3 +154,17 @@ def test_a_kernel_reserves_the_stack_and_registers_of_its_callees():
     assert descriptor["private_segment_fixed_size"] == "400"
     assert descriptor["next_free_vgpr"] == "71"
     assert descriptor["uses_dynamic_stack"] == "0"
+
+
+@needs_llvm
+@pytest.mark.parametrize("is_packed", [True, False])
+def test_a_front_ends_pal_metadata_is_kept_as_llc_keeps_it(is_packed):
+    pipeline = {".api": "Vulkan", ".hash": [1 << 63, 2], ".registers": {0x2C0B: 0x40, 0x7777: 3}}
+    blob = "".join(f"\\{byte:02X}" for byte in msgpack.packb({"amdpal.pipelines": [pipeline]}))
+    node = f'!{{!"{blob}"}}' if is_packed else "!{i32 11275, i32 64, i32 30583, i32 3}"
+    text = f"""define amdgpu_ps float @p(i32 inreg %a, float %x) {{ ret float %x }}
+    !amdgpu.pal.metadata{".msgpack" * is_packed} = !{{!0}}
+    !0 = {node}"""
+    endings = [make(text, PAL, "gfx900").partition(".amd_amdgpu_isa")[2] for make in (ours, theirs)]
+    assert "0x7777" in endings[0]
+    assert endings[0] == endings[1]

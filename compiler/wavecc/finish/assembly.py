@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wavecc.finish import graphics, hsa
+from wavecc.finish import graphics, hsa, pal
 from wavecc.finish.data import data_lines, declaration_lines
 from wavecc.finish.resources import Resources, resources
 from wavecc.finish.symbols import COMMENT_COLUMN, commented, linkage_lines, plain_name, symbol, visibility_lines
@@ -45,7 +45,7 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     else:
         lines.append(f'\t.amd_amdgpu_isa "{identity}"')
     if target.os == "amdpal":
-        lines += graphics.pal_metadata_lines(described)
+        lines += pal.metadata_lines(module, described)
     return "\n".join(lines) + "\n"
 
 

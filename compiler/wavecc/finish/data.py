@@ -8,8 +8,8 @@ from wavecc.finish.symbols import commented, linkage_lines, symbol, visibility_l
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Undef, is_zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global, Module
-from wavecc.ir.types import IntType, VectorType
-from wavecc.lower.memory.globals import WIDEST_ACCESS, constant_address, variable_alignment
+from wavecc.ir.types import ArrayType, IntType, StructType, VectorType
+from wavecc.lower.memory.globals import WIDEST_ACCESS, constant_address
 from wavecc.lower.memory.spaces import LOCAL, REGION
 
 _DIRECTIVES = {1: "byte", 2: "short", 4: "long", 8: "quad"}
@@ -34,8 +34,7 @@ def declaration_lines(value: Global) -> list[str]:
 
 def _definition(variable: Global, initializer: Constant, layout: DataLayout) -> Iterator[str]:
     name, size = symbol(variable), layout.alloc_size(variable.value_type)
-    preferred = WIDEST_ACCESS if size > WIDEST_ACCESS and not variable.align else 1
-    alignment = max(variable_alignment(variable, layout), preferred).bit_length() - 1
+    alignment = _preferred_alignment(variable, size, layout).bit_length() - 1
     first, *rest = *visibility_lines(variable), f"\t.type\t{name},@object"
     yield from (commented(first, f"@{variable.name}"), *rest)
     if "common" in variable.keywords:
@@ -44,6 +43,15 @@ def _definition(variable: Global, initializer: Constant, layout: DataLayout) -> 
     yield from (_section(variable, initializer), *linkage_lines(variable), f"\t.p2align\t{alignment}, 0x0", f"{name}:")
     yield from _contents(initializer, size, layout)
     yield from (f"\t.size\t{name}, {size}", "")
+
+
+def _preferred_alignment(variable: Global, size: int, layout: DataLayout) -> int:
+    """LLVM's optimizer counts on this much where a definition gives none."""
+    innermost = variable.value_type
+    while isinstance(innermost, ArrayType):
+        innermost = innermost.element
+    least = WIDEST_ACCESS if size > WIDEST_ACCESS else 8 if isinstance(innermost, StructType) else 1
+    return variable.align or max(layout.alignment(variable.value_type), least)
 
 
 def _section(variable: Global, initializer: Constant) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from wavecc.lower.abi.inputs import WAVE_OFFSET
 from wavecc.mir.model import Function
 
 COMPUTE = frozenset({"amdgpu_kernel", "spir_kernel", "amdgpu_cs"})
@@ -34,7 +35,7 @@ class Resources:
 
     @property
     def uses_scratch(self) -> bool:
-        return bool(self.scratch_bytes) or self.has_dynamic_stack
+        return bool(self.scratch_bytes) or self.has_dynamic_stack or WAVE_OFFSET in self.function.launch.preloaded
 
     @property
     def sgpr_blocks(self) -> int:

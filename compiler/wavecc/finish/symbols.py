@@ -3,6 +3,7 @@
 import re
 
 from wavecc.errors import UnsupportedError
+from wavecc.ir.constant_text import unescape
 from wavecc.ir.module import Global
 
 COMMENT_COLUMN = 40
@@ -13,12 +14,7 @@ def plain_name(name: str) -> str:
     """An IR name without its quotes and escapes."""
     if not name.startswith('"'):
         return name
-    spelled = re.sub(rb"\\([0-9A-F]{2}|\\)", _unescape, name[1:-1].encode())
-    return spelled.decode(errors="replace").removeprefix("\1")
-
-
-def _unescape(escape: re.Match[bytes]) -> bytes:
-    return b"\\" if escape[1] == b"\\" else bytes.fromhex(escape[1].decode())
+    return unescape(name[1:-1]).decode(errors="replace").removeprefix("\1")
 
 
 def symbol(value: Global, suffix: str = "") -> str:

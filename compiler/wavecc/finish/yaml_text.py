@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from wavecc.errors import UnsupportedError
+
 Node = str | int | Mapping[str, "Node"] | Sequence["Node"]
 _NOT_STRINGS = re.compile("y|n|yes|no|true|false|on|off|null|nan|inf|infinity", re.I)
 
@@ -15,12 +17,14 @@ def document(root: Mapping[str, Node], hexadecimal: bool = False) -> list[str]:
 def _lines(node: Node, hexadecimal: bool) -> Iterator[str]:
     if isinstance(node, str | int):
         yield _scalar(node, hexadecimal)
+    elif not isinstance(node, Mapping | list):
+        raise UnsupportedError(f"{node!r} in a code object's metadata")
     elif isinstance(node, Mapping):
-        for name, value in sorted(node.items()):
-            key = f"'{name}':" if " (" in name and name.startswith("0x") else f"{_scalar(name, False)}:"
+        for name, value in sorted(node.items(), key=lambda item: (isinstance(item[0], str), item[0])):
+            key = f"{_scalar(name, hexadecimal)}:"
             if isinstance(value, str | int):
                 yield f"{key:16} {_scalar(value, hexadecimal)}"
-            elif not value:
+            elif value in ({}, []):
                 yield f"{key:16} {'{}' if isinstance(value, Mapping) else '[]'}"
             else:
                 yield key
@@ -36,6 +40,8 @@ def _scalar(value: str | int, hexadecimal: bool) -> str:
         return str(value).lower()
     if isinstance(value, int):
         return hex(value) if hexadecimal and value else str(value)
+    if re.fullmatch(r"0x\w+ \(\w+\)", value, re.ASCII):
+        return f"'{value}'"  # a register and its name
     if re.fullmatch(r"\.?[A-Za-z_][\w.+:-]*(?<!:)", value, re.ASCII) and not _NOT_STRINGS.fullmatch(value):
         return value
     # The assembler strips comments before it reads the YAML.

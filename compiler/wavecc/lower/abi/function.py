@@ -1,7 +1,7 @@
 """One function's side of its convention: what it finds in registers and memory when it starts."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 
 from wavecc.analysis.known_bits import KnownBits, low_mask
@@ -45,7 +45,8 @@ class Abi:
         self.machine = machine = context.machine
         self.target = machine.target
         self.is_kernel = source.calling_convention in KERNELS
-        self.used_inputs = inputs.used_inputs(source, self.target)
+        self.inputs_of = cache(partial(inputs.used_inputs, target=self.target))
+        self.used_inputs = self.inputs_of(source) if self.is_kernel else frozenset()
         self.result_address: Reg | None = None  # where a result too large for registers goes
         self._arguments = pseudo.arguments([])
         self._received: dict[int, Reg] = {}
@@ -74,7 +75,7 @@ class Abi:
 
     @property
     def flat_may_be_private(self) -> bool:
-        return not self.machine.is_entry or "flat_scratch_init" in self.used_inputs
+        return not self.is_kernel or "flat_scratch_init" in self.used_inputs
 
     def convention(self, name: str) -> Convention:
         return Convention(name, self.target, self.source.module.layout, not self.context.options.global_isel)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from wavecc.ir.constants import ConstExpr, InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
-from wavecc.ir.types import PointerType
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
 from wavecc.lower.abi.convention import SHADERS, Convention, Part, parameters_of
+from wavecc.lower.memory.editing import space_of
 from wavecc.lower.memory.spaces import FLAT, LOCAL, PRIVATE
 from wavecc.mir.launch import Launch
 
@@ -111,11 +111,11 @@ def _read_by(value: Value, target: Target) -> Iterator[str]:
     name = value.op.removeprefix("amdgcn_")
     if name in PASSED:
         yield name
-    elif value.op == "addrspacecast" and _space(value) == FLAT and _space(value.args[0]) in (LOCAL, PRIVATE):
+    elif value.op == "addrspacecast" and space_of(value) == FLAT and space_of(value.args[0]) in (LOCAL, PRIVATE):
         yield from _aperture_inputs(target)
-        if _space(value.args[0]) == PRIVATE:
+        if space_of(value.args[0]) == PRIVATE:
             yield "flat_scratch_init"
-    elif name in ("is_shared", "is_private"):
+    elif name in ("is_shared", "is_private") or (name in ("atomicrmw", "cmpxchg") and space_of(value.args[0]) == FLAT):
         yield from _aperture_inputs(target)
     elif name == "trap" and target.os == "amdhsa" and target.generation < 9:
         yield "implicitarg_ptr"
@@ -126,11 +126,6 @@ def _read_by(value: Value, target: Target) -> Iterator[str]:
 
 def _aperture_inputs(target: Target) -> list[str]:
     return [] if "aperture-regs" in target.features else ["implicitarg_ptr"]
-
-
-def _space(value: Value) -> int:
-    assert isinstance(value.type.scalar, PointerType)
-    return value.type.scalar.address_space
 
 
 def preload_kernel(launch: Launch, target: Target, inputs: frozenset[str], is_described: bool) -> None:

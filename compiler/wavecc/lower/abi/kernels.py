@@ -23,7 +23,7 @@ GRID_BYTES = 36  # with no operating system in the triple, the sizes of the grid
 
 def enter(abi: "Abi", t: Translator) -> list[Lanes]:
     source, target, launch = abi.source, abi.target, abi.machine.launch
-    _lay_out_segment(source, target, launch)
+    _lay_out_segment(source, target, launch, reads_hidden="implicitarg_ptr" in abi.used_inputs)
     wanted = abi.used_inputs
     if target.os != "amdhsa":
         # Nothing in the output names the inputs, so they are those that the attributes allow, as llc has it.
@@ -39,7 +39,7 @@ def enter(abi: "Abi", t: Translator) -> list[Lanes]:
     return [_argument(abi, t, *pair) for pair in zip(source.arguments, launch.arguments, strict=True)]
 
 
-def _lay_out_segment(source: Function, target: Target, launch: Launch) -> None:
+def _lay_out_segment(source: Function, target: Target, launch: Launch, reads_hidden: bool) -> None:
     layout, start, end = source.module.layout, 0 if target.os else GRID_BYTES, 0
     for argument in source.arguments:
         is_reference = "byref" in argument.attributes
@@ -49,7 +49,7 @@ def _lay_out_segment(source: Function, target: Target, launch: Launch) -> None:
         end = offset + layout.alloc_size(type)
         launch.arguments.append(KernelArgument(start + offset, end - offset, alignment))
     launch.hidden_offset = start + align_up(end, 8 if target.os == "amdhsa" else 4)
-    if "amdgpu-no-implicitarg-ptr" not in source.attributes:
+    if reads_hidden or "amdgpu-no-implicitarg-ptr" not in source.attributes:
         usual = "16" if target.os == "mesa3d" else "256" if launch.code_object_version >= 5 else "56"
         launch.hidden_bytes = int(source.attributes.get("amdgpu-implicitarg-num-bytes", usual))
 

@@ -7,11 +7,15 @@ from wavecc.lower.memory import copies
 from wavecc.lower.memory.allocas import promote_allocas
 from wavecc.lower.memory.atomic_loops import expand_atomic
 from wavecc.lower.memory.elements import load_only_element
+from wavecc.lower.memory.globals import mark_shared_lds
+from wavecc.lower.memory.sinking import sink_offsets
 from wavecc.options import Options
 
 
 def prepare_memory(function: Function, target: Target, options: Options) -> None:
-    for instruction in list(function.instructions()):
+    mark_shared_lds(function.module)
+    # Last first, so that splitting a block moves each instruction once.
+    for instruction in reversed(list(function.instructions())):
         if instruction.op in copies.OPERATIONS:
             copies.expand_copy(instruction)
         elif instruction.op in ("atomicrmw", "cmpxchg"):
@@ -21,3 +25,5 @@ def prepare_memory(function: Function, target: Target, options: Options) -> None
     expand_kills(function)
     if options.optimize and options.promote_allocas and "promote-alloca" not in target.disabled:
         promote_allocas(function)
+    if options.optimize and len(function.blocks) > 1:
+        sink_offsets(function, target)

@@ -1,6 +1,6 @@
 """Translates returns and calls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
@@ -14,6 +14,7 @@ from wavecc.lower.abi.values import facts_of, fixed, from_registers, to_register
 from wavecc.lower.emit import Emitter
 from wavecc.lower.intrinsics.inline_asm import translate_inline_asm
 from wavecc.lower.memory.access import Access, load, store
+from wavecc.lower.memory.ranges import bounded
 from wavecc.lower.memory.spaces import PRIVATE
 from wavecc.lower.memory.translate import load_value, store_value
 from wavecc.lower.nodes import DIVERGENT, Facts, Node
@@ -42,7 +43,7 @@ def _result_access(t: Translator, type: Type) -> Access:
     return Access(PRIVATE, max(t.layout.alignment(type), 4))
 
 
-def _fixed(emitter: Emitter, nodes: Sequence[Node], numbers: "dict[int, Node]") -> list[Operand]:
+def _fixed(emitter: Emitter, nodes: Sequence[Node], numbers: Iterable[int]) -> list[Operand]:
     return [fixed(emitter, node, number) for node, number in zip(nodes, numbers, strict=True)]
 
 
@@ -106,7 +107,7 @@ class _Call:
                     store(g, self._outgoing(part.stack_offset or 0), value, Access(PRIVATE, 4))
                 else:
                     self.values[part.register] = value
-        self._pass_inputs(permitted & (inputs.used_inputs(self.callee, abi.target) if self.callee else permitted))
+        self._pass_inputs(permitted & (abi.inputs_of(self.callee) if self.callee else permitted))
 
     def _outgoing(self, offset: int) -> Node:
         return self.abi.scratch.address(self.g, physical(STACK_POINTER), offset)
@@ -150,13 +151,7 @@ class _Call:
         g, registers = self.g, []
         attributes = self.call.return_attributes or (self.callee.return_attributes if self.callee else NO_ATTRIBUTES)
         for index, part in enumerate(results):
-            _, known, sign_bits = facts_of(part, attributes, DIVERGENT)
-            register = g.result(made, index, 32)
-            registers.append(
-                g.build("bounded", 32, (register,), detail=(known or register.known, sign_bits))
-                if known or sign_bits > 1
-                else register
-            )
+            registers.append(bounded(g, g.result(made, index, 32), facts_of(part, attributes, DIVERGENT)))
         return from_registers(self.t, registers, self.call.type, results)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from wavecc.analysis.known_bits import KnownBits
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1
@@ -12,6 +11,7 @@ from wavecc.lower.graph import Graph
 from wavecc.lower.intrinsics.operands import number, require
 from wavecc.lower.machine import machine
 from wavecc.lower.memory.deferred import instruction
+from wavecc.lower.memory.ranges import within_ranges
 from wavecc.lower.memory.spaces import LOCAL
 from wavecc.lower.nodes import DIVERGENT, PURE, READS, UNIFORM, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
@@ -67,7 +67,7 @@ def lane_number(g: Graph) -> Node:
 def _count_below(g: Graph, half: str, mask: Node, addend: Node) -> Node:
     count = instruction(g, f"v_mbcnt_{half}_u32_b32", mask, addend, width=32, bank=DIVERGENT)
     most = addend.known.umax + (32 if half == "lo" and g.target.wave_size == 64 else 31)
-    return g.build("bounded", 32, (count,), detail=(KnownBits.between(32, 0, most), 1)) if most < 1 << 31 else count
+    return within_ranges(g, count, [0, most + 1]) if most < 1 << 31 else count
 
 
 def _mbcnt(half: str, t: Translator, call: Instruction) -> Lanes:

@@ -16,7 +16,7 @@ BUFFER_OFFSETS = range(1 << 12)
 DS_OFFSETS = range(1 << 16)
 _UNSIGNED = range(1 << 31)
 _FLAT_OFFSET_BITS = {9: 12, 10: 11, 11: 12}
-_ADDRESS_TRANSLATION, _DWORD_FORMAT = 1 << 24, 0xF000
+_ADDRESS_TRANSLATION, _UNCACHED, _DWORD_FORMAT = 1 << 24, 2 << 27, 0xF000
 
 
 class Address(NamedTuple):
@@ -28,8 +28,8 @@ class Address(NamedTuple):
     modifiers: dict[str, Modifier]
 
 
-def family_of(space: int, target: Target) -> str:
-    """The vector instructions that reach a space."""
+def _family(space: int, target: Target, base: Node) -> str:
+    """The vector instructions that reach a space. GFX8's buffer instructions take no 64-bit address in VGPRs."""
     if space == LOCAL:
         return "ds"
     if space == PRIVATE:
@@ -40,7 +40,9 @@ def family_of(space: int, target: Target) -> str:
         raise UnsupportedError(f"{target.cpu} cannot reach address space {space}")
     if target.generation >= 9:
         return "global"
-    uses_flat = target.generation == 8 or (target.generation == 7 and "flat-for-global" in target.features)
+    uses_flat = (target.generation == 8 and base.bank != SCALAR) or (
+        target.generation > 6 and "flat-for-global" in target.features
+    )
     return "flat" if uses_flat else "buffer"
 
 
@@ -59,7 +61,7 @@ class Addresser:
 
     def vector(self, base: Node, access: Access, offset: int, lowest: int) -> Address:
         """`lowest` is the least offset that this access and its neighbours reach: surely a valid address."""
-        family = family_of(access.space, self.target)
+        family = _family(access.space, self.target, base)
         if family == "ds":
             return self.ds(*self.ds_base(base, access, offset, lowest))
         if access.space == PRIVATE:
@@ -155,28 +157,28 @@ class Addresser:
     def _buffer(self, base: Node, offset: int, lowest: int) -> Address:
         """A descriptor that spans all memory takes the scalar part of the address."""
         g = self.g
-        if offset not in _UNSIGNED:
-            anchor = self._anchor(base, offset, lowest, _UNSIGNED)
-            base, offset = self._plus(base, anchor), offset - anchor
-        modifiers: dict[str, Modifier] = {"offset": offset % len(BUFFER_OFFSETS)}
-        scalar, index = g.const(0, 64), base
+        anchor = self._anchor(base, offset, lowest, _UNSIGNED)
+        base, offset = self._plus(base, anchor), offset - anchor
+        immediate = offset % len(BUFFER_OFFSETS)
+        modifiers: dict[str, Modifier] = {"offset": immediate}
+        rest = g.const(offset - immediate)
         is_sum = base.op == "add" and "pointer" in base.flags and base.args[0].bank == SCALAR
-        if is_sum and (base.bank != SCALAR or base.args[1].known.umax in _UNSIGNED):
-            scalar, index = base.args
-        if index.bank == SCALAR and index is base:
-            return Address("buffer", (), ("off", self._spanning(base), g.const(offset & -4096)), modifiers)
-        is_narrow = index is not base and index.known.umax + offset in _UNSIGNED
-        if is_narrow and index.bank == SCALAR and offset in BUFFER_OFFSETS:
-            return Address("buffer", (), ("off", self._spanning(scalar), g.slice(index, 0, 32)), modifiers)
-        modifiers["offen" if is_narrow else "addr64"] = True
-        index = g.slice(index, 0, 32) if is_narrow else index
-        return Address("buffer", (), (index, self._spanning(scalar), g.const(offset & -4096)), modifiers)
+        scalar, index = base.args if is_sum else (g.const(0, 64), base)
+        if is_sum and index.known.umax + offset in _UNSIGNED:
+            narrow = g.slice(index, 0, 32)
+            if narrow.bank == SCALAR and rest.bits == 0:
+                return Address("buffer", (), ("off", self._spanning(scalar), narrow), modifiers)
+            return Address("buffer", (), (narrow, self._spanning(scalar), rest), modifiers | {"offen": True})
+        if base.bank == SCALAR:
+            return Address("buffer", (), ("off", self._spanning(base), rest), modifiers)
+        return Address("buffer", (), (index, self._spanning(scalar), rest), modifiers | {"addr64": True})
 
     def _spanning(self, base: Node) -> Node:
         """No stride, 2^32 - 1 records, and any valid format: untyped accesses ignore which."""
-        g = self.g
-        if self.target.os == "amdhsa" and self.target.generation > 6:
-            return g.concat([base, g.const(-1), g.const(_ADDRESS_TRANSLATION | _DWORD_FORMAT)])
+        g, generation = self.g, self.target.generation
+        if self.target.os == "amdhsa" and generation > 6:
+            last = _ADDRESS_TRANSLATION | _UNCACHED * (generation == 8) | _DWORD_FORMAT
+            return g.concat([base, g.const(-1), g.const(last)])
         return g.concat([base, instruction(g, "s_bfm_b64", 48, 0, width=64)])
 
     def _private(self, base: Node, access: Access, offset: int, lowest: int) -> Address:

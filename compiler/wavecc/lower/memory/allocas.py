@@ -1,9 +1,9 @@
 """Keeps an alloca in registers, as a vector, when only plain loads and stores reach it."""
 
+from collections.abc import Sequence
 from math import gcd
 from typing import NamedTuple
 
-from wavecc.analysis.dominators import depth_first
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import Const, Undef, integer
 from wavecc.ir.instructions import Block, Instruction
@@ -25,7 +25,7 @@ class Offset(NamedTuple):
     terms: tuple[tuple[Value, int], ...] = ()
 
 
-def indexed_offset(source_type: Type, indices: "list[Value]", layout: DataLayout, start: Offset) -> Offset:
+def indexed_offset(source_type: Type, indices: Sequence[Value], layout: DataLayout, start: Offset) -> Offset:
     """Where a getelementptr leads."""
     constant, terms = start
     indexed: Type = ArrayType(0, source_type)
@@ -39,14 +39,22 @@ def indexed_offset(source_type: Type, indices: "list[Value]", layout: DataLayout
 
 
 def promote_allocas(function: Function) -> None:
-    for alloca in function.blocks[0]:
-        if alloca.op == "alloca" and isinstance(alloca.args[0], Const):
-            _Promotion(alloca, alloca.args[0].bits).attempt()
+    allocas = [each for each in function.blocks[0] if each.op == "alloca"]
+    if not allocas:
+        return
+    positions = {instruction: number for number, instruction in enumerate(function.instructions())}
+    predecessors = function.predecessors()
+    for alloca in allocas:
+        if isinstance(count := alloca.args[0], Const):
+            _Promotion(alloca, count.bits, positions, predecessors).attempt()
 
 
 class _Promotion:
-    def __init__(self, alloca: Instruction, count: int) -> None:
-        self.alloca = alloca
+    def __init__(
+        self, alloca: Instruction, count: int, positions: dict[Instruction, int], predecessors: dict[Block, list[Block]]
+    ) -> None:
+        self.positions = positions
+        self.predecessors = predecessors
         self.layout = alloca.function.module.layout
         self.size = count * self.layout.alloc_size(alloca.source_type)
         self.accesses: dict[Instruction, Offset] = {}
@@ -87,22 +95,25 @@ class _Promotion:
         return self.layout.size_in_bits(type.scalar) % 8 == 0
 
     def _rewrite(self, type: VectorType) -> None:
-        """Puts a phi wherever paths join, then removes those that choose between no two values."""
-        function = self.alloca.function
-        predecessors = function.predecessors()
-        reachable = depth_first(function.blocks[0], lambda block: block.successors)[1][::-1]
-        by_block: dict[Block | None, bool] = dict.fromkeys((access.block for access in self.accesses), True)
-        at_end: dict[Block, Value] = {}
-        phis = {block: Builder(block).phi(type) for block in reachable if len(predecessors[block]) > 1}
-        for block in dict.fromkeys([*reachable, *function.blocks]):
-            sources = predecessors[block]
-            contents = phis.get(block) or (at_end.get(sources[0]) if sources else None) or Undef(type)
-            for access in block if block in by_block else ():
-                if access in self.accesses:
-                    contents = self._replace(access, contents, type)
-            at_end[block] = contents
-        for block, phi in phis.items():
-            phi.set_incoming((at_end[source], source) for source in predecessors[block])
+        """Starts with a phi in each block that needs the earlier contents, and removes those with one choice."""
+        phis: dict[Block, Instruction] = {}
+        unfilled: list[Block] = []
+
+        def at_start(block: Block) -> Value:
+            if self.predecessors[block] and block not in phis:
+                phis[block] = Builder(block).phi(type)
+                unfilled.append(block)
+            return phis.get(block) or Undef(type)
+
+        latest: dict[Block, Value] = {}
+        for access in sorted(self.accesses, key=self.positions.__getitem__):
+            block = access.block
+            assert block is not None
+            is_overwritten = access.op == "store" and self.layout.store_size(access.args[0].type) == self.size
+            contents = Undef(type) if is_overwritten else latest.get(block) or at_start(block)
+            latest[block] = self._replace(access, contents, type)
+        for block in unfilled:
+            phis[block].set_incoming((latest.get(each) or at_start(each), each) for each in self.predecessors[block])
         _remove_trivial(list(phis.values()))
         for dead in [*self.markers, *(address for address, _ in reversed(self.addresses))]:
             dead.erase()

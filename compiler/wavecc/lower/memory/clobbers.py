@@ -7,7 +7,7 @@ from wavecc.ir.values import Value
 from wavecc.lower.memory.access import are_distinct, underlying_object
 from wavecc.lower.memory.editing import space_of
 from wavecc.lower.memory.ordering import acquires_beyond_workgroup
-from wavecc.lower.memory.spaces import FLAT, GLOBAL
+from wavecc.lower.memory.spaces import LOCAL, PRIVATE
 
 # The objects that may have been written. None stands for any.
 Written = frozenset[Value | None]
@@ -49,6 +49,6 @@ def _written_by(instruction: Instruction) -> Written:
         return ANYTHING
     if op in ("store", "atomicrmw", "cmpxchg"):
         pointer = instruction.args[op == "store"]
-        if space_of(pointer) in (GLOBAL, FLAT):
+        if space_of(pointer) not in (LOCAL, PRIVATE):
             return frozenset({underlying_object(pointer)})
     return frozenset()

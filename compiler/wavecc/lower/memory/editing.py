@@ -7,6 +7,8 @@ from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import I8, VOID, IntType, PointerType, Type, VectorType, with_scalar
 from wavecc.ir.values import NO_FLAGS, Value
 
+_INBOUNDS = frozenset({"inbounds"})
+
 
 def space_of(pointer: Value) -> int:
     assert isinstance(pointer.type.scalar, PointerType)
@@ -59,10 +61,10 @@ class Editor(Builder):
     def store(self, value: Value, pointer: Value, align: int, flags: frozenset[str] = NO_FLAGS) -> None:
         self.emit("store", VOID, value, pointer, flags=flags).align = align
 
-    def offset(self, pointer: Value, distance: Value | int) -> Value:
+    def offset(self, pointer: Value, distance: Value | int, flags: frozenset[str] = _INBOUNDS) -> Value:
         if isinstance(distance, int):
             distance = integer(self.address_type(pointer), distance)
-        moved = self.emit("getelementptr", pointer.type, pointer, distance, flags=frozenset({"inbounds"}))
+        moved = self.emit("getelementptr", pointer.type, pointer, distance, flags=flags)
         moved.source_type = I8
         return moved
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from wavecc.errors import CompileError, UnsupportedError
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef
 from wavecc.ir.layout import DataLayout, align_up
-from wavecc.ir.module import Function, Global
+from wavecc.ir.module import Function, Global, Module
 from wavecc.ir.types import PointerType, element_type
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
@@ -13,6 +13,7 @@ from wavecc.lower.abi.convention import is_entry
 from wavecc.lower.memory.spaces import LOCAL, null_address
 
 WIDEST_ACCESS = 16
+_SHARED = "wavecc-used-outside-kernels"
 
 
 def variable_alignment(variable: Global, layout: DataLayout) -> int:
@@ -42,6 +43,15 @@ def constant_address(value: Constant, layout: DataLayout) -> tuple[Global | None
     raise UnsupportedError(f"the initializer {value!r}")
 
 
+def mark_shared_lds(module: Module) -> None:
+    """Marks the LDS variables that callable functions use, once, before compiling removes any of the uses."""
+    unmarked = [each for each in module.globals.values() if _is_lds(each) and _SHARED not in each.attributes]
+    if unmarked:
+        shared = set(_lds_variables(function for function in module.definitions if not is_entry(function)))
+        for variable in unmarked:
+            variable.attributes = variable.attributes.with_string(_SHARED, "yes" * (variable in shared))
+
+
 class LdsLayout:
     """The address of each LDS variable that one function uses.
 
@@ -55,7 +65,7 @@ class LdsLayout:
         self.size = 0
         own = list(_lds_variables([function]))
         if makes_calls or (own and not is_entry(function)):
-            self._place(_lds_variables(other for other in function.module.definitions if not is_entry(other)))
+            self._place(each for each in function.module.globals.values() if each.attributes.get(_SHARED))
         self._place(own)
         unsized = [variable for variable in own if variable not in self.addresses]
         if unsized and not is_entry(function):
@@ -81,6 +91,10 @@ class LdsLayout:
         return max(variable_alignment(variable, self.layout), min(size & -size, WIDEST_ACCESS))
 
 
+def _is_lds(value: Global) -> bool:
+    return value.type.address_space == LOCAL and not value.is_alias
+
+
 def _lds_variables(functions: Iterable[Function]) -> Iterator[Global]:
     seen: set[Value] = set()
     for function in functions:
@@ -93,5 +107,5 @@ def _lds_variables(functions: Iterable[Function]) -> Iterator[Global]:
                 pending += value.args
                 if isinstance(value, Global) and value.is_alias and value.initializer:
                     pending.append(value.initializer)
-                elif isinstance(value, Global) and value.type.address_space == LOCAL:
+                elif isinstance(value, Global) and _is_lds(value):
                     yield value

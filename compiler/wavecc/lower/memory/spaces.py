@@ -1,6 +1,7 @@
 """AMDGPU's address spaces."""
 
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
+LAST_DEFINED = 9  # 7 to 9 are for buffers, and any higher number is another name for global memory
 READ_ONLY = (CONSTANT, CONSTANT_32BIT)
 
 

@@ -1,19 +1,18 @@
 """Translates the instructions that reach memory."""
 
-import re
 from math import gcd
 
-from wavecc.analysis.known_bits import KnownBits, signed
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import Type
+from wavecc.ir.types import I1, I8, Type
 from wavecc.ir.values import Value
 from wavecc.lower.abi.convention import members
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory import atomics, ordering, pointers
 from wavecc.lower.memory.access import Access, load, store, underlying_object
 from wavecc.lower.memory.editing import space_of
-from wavecc.lower.memory.spaces import CONSTANT_32BIT, READ_ONLY
+from wavecc.lower.memory.ranges import within_ranges
+from wavecc.lower.memory.spaces import CONSTANT_32BIT, GLOBAL, LAST_DEFINED, READ_ONLY
 from wavecc.lower.nodes import Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 
@@ -45,7 +44,9 @@ def _at(access: Access, offset: int) -> Access:
 
 def _describe(t: Translator, inst: Instruction, pointer: Value, type: Type) -> Access:
     space, abi = space_of(pointer), t.context.abi
-    if space > CONSTANT_32BIT:
+    if space > LAST_DEFINED:
+        space = GLOBAL
+    elif space > CONSTANT_32BIT:
         raise UnsupportedError(f"address space {space}")
     if inst.ordering and not t.layout.store_size(type) <= min(inst.align, 8):
         raise UnsupportedError(f"an atomic {type} with alignment {inst.align}")
@@ -70,42 +71,17 @@ def _address(t: Translator, pointer: Value) -> Node:
 
 
 def _load(t: Translator, inst: Instruction) -> Lanes:
-    access = _describe(t, inst, inst.args[0], inst.type)
-    ordering.release(t.g, inst, access.space)
-    lanes = load_value(t, _address(t, inst.args[0]), inst.type, access)
-    ordering.acquire(t.g, inst, access.space)
-    if "range" in inst.metadata:
-        bounds = [
-            int(re.sub(r"^\S+ ", "", each)) for each in _range_operands(inst) if re.fullmatch(r"i\d+ -?\d+", each)
-        ]
-        return [bounded(t.g, lane, bounds) for lane in lanes]
-    return lanes
-
-
-def _range_operands(inst: Instruction) -> list[str]:
-    return inst.function.module.metadata_operands(inst.metadata["range"])
-
-
-def bounded(g: Graph, node: Node, bounds: list[int]) -> Node:
-    """A value that lies in one of the half-open ranges whose ends `bounds` lists."""
-    if not bounds:
-        return node
-    width, ranges = node.width, list(zip(bounds[::2], (bound - 1 for bound in bounds[1::2]), strict=True))
-    if all(low & node.mask <= high & node.mask for low, high in ranges):
-        bits = max(high & node.mask for _, high in ranges).bit_length()
-        if 0 < bits < width:
-            return _extended(g, node, KnownBits.between(width, 0, (1 << bits) - 1), width - bits)
-    ends = [signed(end & node.mask, width) for pair in ranges for end in pair]
-    if all(low <= high for low, high in zip(ends[::2], ends[1::2], strict=True)):
-        return _extended(g, node, KnownBits(width), width - max(max(end, ~end) for end in ends).bit_length())
-    return node
-
-
-def _extended(g: Graph, node: Node, known: KnownBits, sign_bits: int) -> Node:
-    if node.width == 64 and sign_bits > 32:
-        low = _extended(g, g.slice(node, 0, 32), known.trunc(32), sign_bits - 32)
-        return g.zext(low, 64) if known.is_nonnegative else g.sext(low, 64)
-    return g.build("bounded", node.width, (node,), detail=(known, sign_bits)) if node.width in (32, 64) else node
+    g, access = t.g, _describe(t, inst, inst.args[0], inst.type)
+    ordering.release(g, inst, access.space)
+    # A stored i1 is a byte that holds 0 or 1.
+    lanes = load_value(t, _address(t, inst.args[0]), I8 if inst.type is I1 else inst.type, access)
+    ordering.acquire(g, inst, access.space)
+    if inst.type is I1:
+        return [g.slice(within_ranges(g, lanes[0], [0, 2]), 0, 1)]
+    if "range" not in inst.metadata:
+        return lanes
+    bounds = [int(operand.split()[-1]) for operand in inst.function.module.metadata_operands(inst.metadata["range"])]
+    return [within_ranges(g, lane, bounds) for lane in lanes]
 
 
 def _store(t: Translator, inst: Instruction) -> None:

@@ -8,7 +8,6 @@ from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import can_be_scalar, size_of
 from wavecc.lower.nodes import Node
 
-_MOVES = ("slice", "concat")
 _DEEPEST = 4
 
 
@@ -39,12 +38,13 @@ class Usage:
         return is_descriptor or is_argument or not has_cheap_address or not self._is_only_stored(load, _DEEPEST)
 
     def _is_only_stored(self, value: Node, depth: int) -> bool:
-        return depth > 0 and all(
-            user.args[0] is not value
-            if user.op == "store"
-            else user.op in _MOVES and self._is_only_stored(user, depth - 1)
-            for user in self._users[value]
-        )
+        for user in self._users[value]:
+            # Dwords that are spread out must be moved wherever they start.
+            is_move = user.op == "slice" or (user.op == "concat" and user.width <= 32)
+            is_data = user.op == "store" and user.args[0] is not value
+            if not is_data and not (is_move and depth > 1 and self._is_only_stored(user, depth - 1)):
+                return False
+        return True
 
     def is_packed(self, value: Node, depth: int = _DEEPEST) -> bool:
         """Whether a narrow value is joined with others or stored, so that it need not have a register of its own."""

@@ -65,11 +65,6 @@ define i32 @inreg_overflows_to_vgprs(<18 x i32> inreg %many, i32 inreg %last) {
   ret i32 %sum
 }
 
-define amdgpu_gfx i32 @graphics_convention(i32 inreg %uniform, i32 %varying) {
-  %sum = add i32 %uniform, %varying
-  ret i32 %sum
-}
-
 define i32 @launch_values() {
   %item = call i32 @llvm.amdgcn.workitem.id.y()
   %group = call i32 @llvm.amdgcn.workgroup.id.z()

@@ -33,3 +33,8 @@ define amdgpu_cs float @scratch_without_a_descriptor(i32 inreg %unused, float %x
   %same = load volatile float, ptr addrspace(5) %slot
   ret float %same
 }
+
+define amdgpu_gfx i32 @graphics_convention(i32 inreg %uniform, i32 %varying) {
+  %sum = add i32 %uniform, %varying
+  ret i32 %sum
+}

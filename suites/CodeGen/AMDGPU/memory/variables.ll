@@ -92,3 +92,9 @@ define amdgpu_kernel void @flat_reaches_scratch(ptr addrspace(1) %out, i64 %x) {
   store i64 %same, ptr addrspace(1) %out
   ret void
 }
+
+define amdgpu_kernel void @scratch_without_a_frame(ptr addrspace(1) %out, ptr addrspace(5) %private) {
+  %value = load i32, ptr addrspace(5) %private
+  store i32 %value, ptr addrspace(1) %out
+  ret void
+}

@@ -1,0 +1,107 @@
+"""PAL's metadata: what the front end put in the module, with the settings of each function added."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from wavecc.errors import CompileError
+from wavecc.finish.graphics import PIXEL_INPUTS_LOADED, PIXEL_INPUTS_PLACED, RSRC1, stage_of
+from wavecc.finish.resources import Resources
+from wavecc.finish.symbols import symbol
+from wavecc.finish.yaml_text import document
+from wavecc.ir.constant_text import unescape
+from wavecc.ir.layout import align_up
+from wavecc.ir.module import Function, Module
+
+_PIXEL_CONTROL, _DISPATCH_INITIATOR, _STAGES_ENABLED = 0xA1B6, 0x2E00, 0xA2D5
+_NAMES = {
+    **{
+        first + index: f"COMPUTE_PGM_RSRC{index + 1}"
+        if stage == "cs"
+        else f"SPI_SHADER_PGM_RSRC{index + 1}_{stage.upper()}"
+        for stage, first in RSRC1.items()
+        for index in range(2)
+    },
+    PIXEL_INPUTS_LOADED: "SPI_PS_INPUT_ENA",
+    PIXEL_INPUTS_PLACED: "SPI_PS_INPUT_ADDR",
+    _PIXEL_CONTROL: "SPI_PS_IN_CONTROL",
+    _DISPATCH_INITIATOR: "COMPUTE_DISPATCH_INITIATOR",
+    _STAGES_ENABLED: "VGT_SHADER_STAGES_EN",
+}
+_WAVE32_BITS = {
+    "ps": (_PIXEL_CONTROL, 1 << 15),
+    "cs": (_DISPATCH_INITIATOR, 1 << 15),
+    "hs": (_STAGES_ENABLED, 1 << 21),
+    "gs": (_STAGES_ENABLED, 1 << 22),
+    "vs": (_STAGES_ENABLED, 1 << 23),
+}
+# The older format is a list of keys and values. These are the first key of each count, with one for each stage.
+_OLD_KEYS = {".vgpr_count": 0x10000021, ".sgpr_count": 0x10000028, ".scratch_memory_size": 0x10000044}
+_OLD_STAGES = (".ls", ".hs", ".es", ".gs", ".vs", ".ps", ".cs")
+
+
+def metadata_lines(module: Module, functions: Sequence[tuple[Function, Resources]]) -> list[str]:
+    root = _given_document(module)
+    pipeline = root["amdpal.pipelines"][0]
+    old_pairs = [int(operand.split()[-1]) for operand in _named_operands(module, "!amdgpu.pal.metadata")]
+    registers = pipeline.get(".registers", {}) | dict(zip(old_pairs[::2], old_pairs[1::2], strict=False))
+    for source, needs in functions:
+        _describe(pipeline, symbol(source).strip('"'), needs)
+        for register, value in _settings(needs) if needs.function.is_entry else ():
+            registers[register] = registers.get(register, 0) | value
+    if old_pairs:
+        for stage, counts in pipeline.get(".hardware_stages", {}).items():
+            registers |= {first + _OLD_STAGES.index(stage): counts[name] for name, first in _OLD_KEYS.items()}
+        numbers = (hex(number & 0xFFFFFFFF) for pair in sorted(registers.items()) for number in pair)
+        return [f"\t.amd_amdgpu_pal_metadata {','.join(numbers)}"]
+    pipeline[".registers"] = {
+        f"{key:#x} ({_NAMES[key]})" if key in _NAMES else key: registers[key] for key in registers
+    }
+    return ["\t.amdgpu_pal_metadata", *document(root, hexadecimal=True), "\t.end_amdgpu_pal_metadata"]
+
+
+def _named_operands(module: Module, name: str) -> list[str]:
+    """Those of the first node that a name lists."""
+    nodes = module.metadata_operands(name) if name in module.metadata else []
+    return module.metadata_operands(nodes[0]) if nodes else []
+
+
+def _given_document(module: Module) -> Any:
+    blobs = _named_operands(module, "!amdgpu.pal.metadata.msgpack")
+    if not blobs:
+        return {"amdpal.pipelines": [{}]}
+    import msgpack
+
+    try:
+        root = msgpack.unpackb(unescape(blobs[0][2:-1]), strict_map_key=False)
+        registers = root.setdefault("amdpal.pipelines", [{}])[0].get(".registers", {})
+        if all(isinstance(number, int) for pair in registers.items() for number in pair):
+            return root
+    except (ValueError, TypeError, AttributeError, LookupError):
+        pass
+    raise CompileError("!amdgpu.pal.metadata.msgpack does not describe a pipeline")
+
+
+def _describe(pipeline: Any, name: str, needs: Resources) -> None:
+    entry: dict[str, int | str] = {".sgpr_count": max(needs.sgprs, 1), ".vgpr_count": max(needs.vgprs, 1)}
+    if needs.function.is_entry:
+        entry |= {".entry_point": f"_amdgpu_{stage_of(needs)}_main", ".entry_point_symbol": name}
+        entry[".scratch_memory_size"] = align_up(needs.scratch_bytes, 16)
+        pipeline.setdefault(".hardware_stages", {}).setdefault(f".{stage_of(needs)}", {}).update(entry)
+    elif needs.function.convention == "amdgpu_gfx":
+        entry |= dict.fromkeys((".backend_stack_size", ".stack_frame_size_in_bytes"), needs.scratch_bytes)
+        entry[".lds_size"] = needs.function.launch.lds_bytes
+        pipeline.setdefault(".shader_functions", {}).setdefault(name, {}).update(entry)
+
+
+def _settings(needs: Resources) -> Iterator[tuple[int, int]]:
+    launch, stage = needs.function.launch, stage_of(needs)
+    yield RSRC1[stage], needs.rsrc1
+    yield RSRC1[stage] + 1, needs.compute_rsrc2 if stage == "cs" else int(needs.uses_scratch)
+    if stage == "ps":
+        yield RSRC1[stage] + 1, needs.extra_lds_blocks << 8
+        yield from (
+            (PIXEL_INPUTS_LOADED, launch.pixel_inputs_loaded),
+            (PIXEL_INPUTS_PLACED, launch.pixel_inputs_placed),
+        )
+    if needs.function.target.wave_size == 32 and stage in _WAVE32_BITS:
+        yield _WAVE32_BITS[stage]
