@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from wavecc.ir.constants import InlineAsm
-from wavecc.ir.instructions import Instruction
+from wavecc.ir.instructions import Instruction, Local
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
@@ -18,12 +18,23 @@ _DIVERGENT = (
     *("atomicrmw", "cmpxchg", "amdgcn_workitem_id", "amdgcn_mbcnt", "amdgcn_interp", "amdgcn_writelane"),
     *("amdgcn_inverse_ballot", "amdgcn_ds_", "amdgcn_ps_live", "amdgcn_live_mask", "amdgcn_wqm_vote"),
 )
-_UNIFORM = frozenset({"amdgcn_readfirstlane", "amdgcn_readlane", "amdgcn_ballot", "amdgcn_icmp", "amdgcn_fcmp"})
 
 
 def divergence_sources(function: Function, target: Target) -> Callable[[Value], bool]:
     divergent = _divergent_arguments(function, target)
     return lambda value: value in divergent or _is_source(value)
+
+
+def computed_from_sources(function: Function, target: Target) -> set[Value]:
+    """A first guess at what differs between lanes, for choices that come before the analysis: it ignores branches."""
+    is_source = divergence_sources(function, target)
+    pending: list[Local] = [each for each in (*function.arguments, *function.instructions()) if is_source(each)]
+    found: set[Value] = set(pending)
+    for value in pending:
+        fresh = [user for user in value.users if user not in found and user.op != "amdgcn_readfirstlane"]
+        found.update(fresh)
+        pending += fresh
+    return found
 
 
 def _divergent_arguments(function: Function, target: Target) -> set[Value]:
@@ -44,11 +55,11 @@ def _is_source(value: Value) -> bool:
     if value.op == "load":
         return space_of(value.args[0]) in (PRIVATE, FLAT)
     if value.op == "call":
-        return not is_always_uniform(value)
+        return not _is_scalar_assembly(value)
     return value.op.startswith(_DIVERGENT) or "_atomic_" in value.op
 
 
-def is_always_uniform(value: Value) -> bool:
+def _is_scalar_assembly(value: Value) -> bool:
     if isinstance(value, Instruction) and isinstance(value.callee, InlineAsm):
         return all(each.bank == "s" for each in result_constraints(value.callee)) and str(value.type) != "i1"
-    return value.op in _UNIFORM
+    return False

@@ -3,6 +3,7 @@
 from wavecc.ir.module import Function
 from wavecc.isa.processors import Target
 from wavecc.lower.intrinsics.kills import expand_kills
+from wavecc.lower.intrinsics.waterfall import add_waterfalls
 from wavecc.lower.memory import copies
 from wavecc.lower.memory.allocas import promote_allocas
 from wavecc.lower.memory.atomic_loops import expand_atomic
@@ -24,6 +25,7 @@ def prepare_memory(function: Function, target: Target, options: Options) -> None
             load_only_element(instruction)
     expand_kills(function)
     if options.optimize and options.promote_allocas and "promote-alloca" not in target.disabled:
-        promote_allocas(function)
+        promote_allocas(function, target)
+    add_waterfalls(function, target)
     if options.optimize and len(function.blocks) > 1:
         sink_offsets(function, target)

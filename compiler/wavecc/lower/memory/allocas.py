@@ -11,10 +11,13 @@ from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Function
 from wavecc.ir.types import I32, ArrayType, IntType, StructType, Type, VectorType, element_type
 from wavecc.ir.values import Value
+from wavecc.isa.processors import Target
+from wavecc.lower.abi.divergence import computed_from_sources
 from wavecc.lower.memory.editing import Editor
 
 MOST_ELEMENTS = 64
-MOST_INDEXED_ELEMENTS = 8  # an index that is not a constant costs a select for each
+MOST_PICKED = 32  # by a uniform index, in one instruction
+MOST_SELECTED = 8  # by any other index, with a select for each
 _MARKERS = ("lifetime_start", "lifetime_end")
 
 
@@ -38,15 +41,16 @@ def indexed_offset(source_type: Type, indices: Sequence[Value], layout: DataLayo
     return Offset(constant, terms)
 
 
-def promote_allocas(function: Function) -> None:
+def promote_allocas(function: Function, target: Target) -> None:
     allocas = [each for each in function.blocks[0] if each.op == "alloca"]
     if not allocas:
         return
     positions = {instruction: number for number, instruction in enumerate(function.instructions())}
     predecessors = function.predecessors()
+    varying = computed_from_sources(function, target) if "movrel" in target.features else None
     for alloca in allocas:
         if isinstance(count := alloca.args[0], Const):
-            _Promotion(alloca, count.bits, positions, predecessors).attempt()
+            _Promotion(alloca, count.bits, positions, predecessors).attempt(varying)
 
 
 class _Promotion:
@@ -61,7 +65,8 @@ class _Promotion:
         self.addresses = [(alloca, Offset())]
         self.markers: list[Instruction] = []
 
-    def attempt(self) -> None:
+    def attempt(self, varying: set[Value] | None) -> None:
+        """`varying` has the indices that cannot pick a register, and is None if none can."""
         if not all(self._follow(*address) for address in self.addresses):
             return
         amounts = [self.size, 8]
@@ -71,8 +76,9 @@ class _Promotion:
                 return
             amounts += [size, offset.constant, *(stride for _, stride in offset.terms)]
         unit = gcd(*amounts)
-        is_indexed = any(offset.terms for offset in self.accesses.values())
-        if 0 < self.size // unit <= (MOST_INDEXED_ELEMENTS if is_indexed else MOST_ELEMENTS):
+        indices = {index for offset in self.accesses.values() for index, _ in offset.terms}
+        is_picked = varying is not None and unit == 4 and varying.isdisjoint(indices)
+        if 0 < self.size // unit <= (MOST_ELEMENTS if not indices else MOST_PICKED if is_picked else MOST_SELECTED):
             self._rewrite(VectorType(self.size // unit, IntType(8 * unit)))
 
     def _follow(self, address: Instruction, offset: Offset) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Poison, integer, zero
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import I1, I32, IntType, PointerType, Type, struct_of
+from wavecc.ir.types import FLOAT, I1, I32, IntType, PointerType, Type, struct_of
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
 from wavecc.lower.memory.editing import Editor, space_of
@@ -14,6 +14,7 @@ from wavecc.lower.memory.spaces import FLAT, LOCAL, PRIVATE
 NATIVE = frozenset({"xchg", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap"})
 _OPERATIONS = {"max": "smax", "min": "smin", "fmax": "maxnum", "fmin": "minnum"}
 _OPERATIONS |= {"fmaximum": "maximum", "fminimum": "minimum"}
+_NEAR_MEMORY = frozenset({"amdgpu.no.remote.memory", "amdgpu.no.fine.grained.memory"})
 Update = Callable[[Value], Value]
 
 
@@ -34,9 +35,13 @@ def expand_atomic(atomic: Instruction, target: Target) -> None:
 
 
 def _has_instruction(atomic: Instruction, target: Target) -> bool:
+    is_local = space_of(atomic.args[0]) == LOCAL
     if atomic.operation == "fadd":
-        return space_of(atomic.args[0]) == LOCAL and str(atomic.type) == "float" and target.generation >= 8
-    return atomic.operation in NATIVE
+        return is_local and atomic.type is FLOAT and target.generation >= 8
+    # Across PCIe only these two and compare-and-swap are atomic.
+    works_anywhere = atomic.operation in ("add", "xchg")
+    is_near = is_local or not _NEAR_MEMORY.isdisjoint(atomic.metadata)
+    return works_anywhere or (is_near and atomic.operation in NATIVE)
 
 
 class _Atomic(Editor):

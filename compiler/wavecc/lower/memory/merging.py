@@ -85,6 +85,7 @@ class _Plan:
         rebased = addresser.pair_base(base, offset, gap, piece.size, is_shared=len(self.partners) > 2)
         encoded = rebased and pair_offsets(rebased[1], rebased[1] + gap, piece.size)
         if not rebased or not encoded:
+            del self.partners[first], self.partners[second]
             return None
         address = addresser.ds(rebased[0], 0)._replace(modifiers={"offset0": encoded[1], "offset1": encoded[2]})
         return f"2{encoded[0]}_b{8 * piece.size}", address

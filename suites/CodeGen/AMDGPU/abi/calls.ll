@@ -83,3 +83,14 @@ done:
   %result = phi i32 [ 0, %entry ], [ %sum, %recurse ]
   ret i32 %result
 }
+
+define internal i32 @negate(i32 %x) {
+  %negated = sub i32 0, %x
+  ret i32 %negated
+}
+
+define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
+  %callee = select i1 %triples, ptr @triple, ptr @negate
+  %result = call i32 %callee(i32 %x)
+  ret i32 %result
+}

@@ -59,3 +59,22 @@ define amdgpu_kernel void @scalar_until_written(ptr addrspace(1) %first, ptr add
   store i32 %next, ptr addrspace(1) %first
   ret void
 }
+
+define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, ptr addrspace(3) %local, i1 %copies) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %to = getelementptr [2 x i32], ptr addrspace(1) %out, i32 %id, i32 1
+  %first = getelementptr [8 x i32], ptr addrspace(3) %local, i32 %id, i32 1
+  %second = getelementptr [8 x i32], ptr addrspace(3) %local, i32 %id, i32 5
+  br i1 %copies, label %copy, label %done
+
+copy:
+  %a = load i32, ptr addrspace(3) %first
+  %b = load i32, ptr addrspace(3) %second
+  %sum = add i32 %a, %b
+  store i32 %sum, ptr addrspace(1) %to
+  br label %done
+
+done:
+  ret void
+}

@@ -11,8 +11,13 @@ define void @unused_result(ptr addrspace(1) %p, i32 %x) {
 }
 
 define i64 @sequentially_consistent(ptr addrspace(1) %p, i64 %x) {
-  %old = atomicrmw umax ptr addrspace(1) %p, i64 %x seq_cst
+  %old = atomicrmw umax ptr addrspace(1) %p, i64 %x seq_cst, !amdgpu.no.remote.memory !{}
   ret i64 %old
+}
+
+define i32 @may_cross_pcie(ptr addrspace(1) %p, i32 %x) {
+  %old = atomicrmw or ptr addrspace(1) %p, i32 %x monotonic
+  ret i32 %old
 }
 
 define i32 @in_lds(ptr addrspace(3) %p, i32 %x) {

@@ -98,3 +98,28 @@ define amdgpu_kernel void @scratch_without_a_frame(ptr addrspace(1) %out, ptr ad
   store i32 %value, ptr addrspace(1) %out
   ret void
 }
+
+define i32 @alloca_across_a_loop(i32 %x, i32 %limit) {
+entry:
+  %pair = alloca [2 x i32], addrspace(5)
+  %second = getelementptr i32, ptr addrspace(5) %pair, i32 1
+  store i32 1, ptr addrspace(5) %pair
+  store i32 %x, ptr addrspace(5) %second
+  %rounds = and i32 %limit, 7
+  br label %loop
+
+loop:
+  %round = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %a = load i32, ptr addrspace(5) %pair
+  %b = load i32, ptr addrspace(5) %second
+  %sum = add i32 %a, %b
+  store i32 %b, ptr addrspace(5) %pair
+  store i32 %sum, ptr addrspace(5) %second
+  %next = add i32 %round, 1
+  %again = icmp ult i32 %round, %rounds
+  br i1 %again, label %loop, label %done
+
+done:
+  %result = load i32, ptr addrspace(5) %pair
+  ret i32 %result
+}

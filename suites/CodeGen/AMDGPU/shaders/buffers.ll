@@ -32,3 +32,10 @@ define amdgpu_cs float @compare_and_swap(<4 x i32> inreg %buffer, i32 %offset, i
   %bits = bitcast i32 %old to float
   ret float %bits
 }
+
+define amdgpu_ps float @descriptor_differs_between_lanes(<4 x i32> inreg %first, <4 x i32> inreg %second, i32 %choice) {
+  %is_first = trunc i32 %choice to i1
+  %buffer = select i1 %is_first, <4 x i32> %first, <4 x i32> %second
+  %value = call float @llvm.amdgcn.s.buffer.load(<4 x i32> %buffer, i32 8, i32 0)
+  ret float %value
+}

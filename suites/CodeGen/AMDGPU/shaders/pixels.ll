@@ -44,3 +44,8 @@ define amdgpu_ps void @kill(i32 %coverage, float %shade) {
   call void @llvm.amdgcn.exp(i32 0, i32 1, float %shade, float poison, float poison, float poison, i1 true, i1 true)
   ret void
 }
+
+define amdgpu_ps float @image_differs_between_lanes(<8 x i32> %image, <4 x i32> inreg %sampler, float %s) {
+  %texel = call float @llvm.amdgcn.image.sample.lz.1d(i32 1, float %s, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+  ret float %texel
+}
