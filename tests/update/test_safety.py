@@ -2,7 +2,11 @@
 
 import errno
 import os
+import signal
 import stat
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -76,6 +80,16 @@ def test_handwritten_checks_stay_in_place_unless_forced(test, anchor, handwritte
     assert update("--check", test) == 0
     assert update("--force", test) == 0
     assert handwritten not in test.read_text()
+
+
+def test_a_line_loosened_by_hand_stays_while_it_matches(test):
+    edit(test, "[[A]], 1\n", "[[A]], {{[13]}}\n")
+    test.with_name("out.ll").write_text(ADD.replace("  ret", "  fence seq_cst\n  ret"))
+    assert update(test) == 0
+    assert "[[A]], {{[13]}}\n; CHECK-NEXT:    fence" in test.read_text()
+    test.with_name("out.ll").write_text(ADD.replace(", 1", ", 2"))
+    assert update(test) == 0
+    assert "[[A]], 2\n" in test.read_text()
 
 
 def test_a_handwritten_check_that_now_fails_stops_the_update(test, capsys):
@@ -202,3 +216,32 @@ def test_bad_input_is_named(test, capsys, old, new, phrase):
 def test_a_missing_file_is_named(tmp_path, capsys):
     assert update(tmp_path / "absent.ll") != 0
     assert "absent.ll" in capsys.readouterr().err
+
+
+def test_a_kill_leaves_the_file(test):
+    edit(test, "; RUN: cat", "; RUN: sh -c 'kill -9 $PPID' > %t\n; RUN: cat")
+    before = test.read_bytes()
+    script = Path(__file__).parents[2] / "update_checks.py"
+    assert subprocess.run([sys.executable, script, test], check=False).returncode == -signal.SIGKILL
+    assert test.read_bytes() == before
+
+
+def test_a_tool_that_writes_a_file_is_run_before_filecheck_reads_it(test):
+    edit(test, '"%S/out.ll" | FileCheck "%s"', "%S/out.ll > %t\n; RUN: FileCheck %s --input-file %t")
+    assert update(test) == 0
+    assert "mul" in test.read_text()
+
+
+def test_pytest_updates_only_failing_tests_with_generated_checks(test):
+    (test.parent / "pyproject.toml").write_text('[tool.litcheck]\nsuffixes = [".ll"]\nexcludes = ["out.ll"]\n')
+    untouched = {
+        test.with_name("passing.ll"): test.read_text().partition("; CHECK-NEXT")[0] + "  ret i32 %a\n}\n",
+        test.with_name("handwritten.ll"): RUN + "; CHECK: sub\n" + SOURCE,
+    }
+    for path, text in untouched.items():
+        path.write_text(text)
+    command = [sys.executable, "-m", "pytest", "--update-checks"]
+    done = subprocess.run(command, cwd=test.parent, capture_output=True, text=True, check=False)
+    assert "1 failed, 2 passed" in done.stdout
+    assert "mul" in test.read_text()
+    assert {path: path.read_text() for path in untouched} == untouched

@@ -56,7 +56,8 @@ class Generator(ABC):
     kind: ClassVar[KindName]
     pads_patterns: ClassVar[bool] = False
 
-    def __init__(self, source: Source, printed: Sequence[Printed]) -> None:
+    def __init__(self, source: Source, printed: Sequence[Printed], keep_handwritten: bool) -> None:
+        self.keep_handwritten = keep_handwritten
         self.source = source
         self.form = source.form
         self.printed = printed

@@ -11,7 +11,7 @@ from litcheck.update.generator import Printed, Source, SourceLine
 from litcheck.update.ir_names import Globals, Locals, capture_globals
 from litcheck.update.ll_layout import LlGenerator
 from litcheck.update.options import Format
-from litcheck.update.patterns import collapse_blanks, escape, filtered, loosen_names
+from litcheck.update.patterns import collapse_blanks, escape, filtered, keep_loosened, loosen_names
 from litcheck.update.prefixes import Choice, Function
 
 _HEADER = re.compile(r"^(?:; Function Attrs: (.*)\n)?define ([^@\n]*)@([\w.$-]+)(\(.*\{)\n", re.M)
@@ -24,8 +24,8 @@ _LABELLED_FUNCTION = re.compile(r"@([\w.$-]+)")
 class IrGenerator(LlGenerator):
     kind = "ir"
 
-    def __init__(self, source: Source, printed: Sequence[Printed]) -> None:
-        super().__init__(source, printed)
+    def __init__(self, source: Source, printed: Sequence[Printed], keep_handwritten: bool) -> None:
+        super().__init__(source, printed, keep_handwritten)
         self._globals: dict[str, Globals] = defaultdict(dict)
         self._after_stale = False
 
@@ -69,12 +69,13 @@ class IrGenerator(LlGenerator):
 
     def _patterns(self, name: str, choice: Choice, lines: list[str], form: Format) -> list[str]:
         lines = [line.partition(";")[0].rstrip() for line in lines]
-        if form.preserve_names:
-            return lines
-        lines = self._capture_globals(choice, lines)
-        old = () if form.reset_variable_names else self._old_patterns.get((name, choice.prefix), ())
-        variables = Locals(form)
-        return variables.capture(lines[:1]) + variables.capture(lines[1:], old)
+        old = self._old_patterns.get((name, choice.prefix), ())
+        if not form.preserve_names:
+            lines = self._capture_globals(choice, lines)
+            variables = Locals(form)
+            lines[:1] = variables.capture(lines[:1])
+            lines[1:] = variables.capture(lines[1:], () if form.reset_variable_names else old)
+        return lines[:1] + keep_loosened(old, lines[1:]) if self.keep_handwritten else lines
 
     def _globals_known_to(self, choice: Choice) -> Globals:
         """The variables that the chosen prefix, and the wider ones before it on its RUN line, have defined."""

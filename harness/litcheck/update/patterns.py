@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
+from litcheck import filecheck
 from litcheck.update.options import Filter
 
 _INNER_BLANKS = re.compile(r"(?<=\S)(?:[ \t]{2,}|\t)")
@@ -23,6 +25,29 @@ def escape(text: str) -> str:
 
 def _as_regex(match: re.Match[str]) -> str:
     return "{{" + re.escape(match[0]) + "}}"
+
+
+def keep_loosened(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """`new`, except where `old` has the same line with a part of it replaced by a regex that still matches."""
+    kept = list(new)
+    if any("{{" in pattern for pattern in old):
+        places = [index for index, pattern in enumerate(new) if pattern]
+        matcher = SequenceMatcher(None, [pattern.strip() for pattern in old], [new[i].strip() for i in places])
+        for _, start, stop, new_start, new_stop in matcher.get_opcodes():
+            candidates = places[new_start:new_stop]
+            for pattern in (pattern.strip() for pattern in old[start:stop] if "{{" in pattern):
+                if (place := next((i for i in candidates if _covers(pattern, new[i].strip())), None)) is not None:
+                    kept[place] = new[place].replace(new[place].strip(), pattern)
+                    candidates = candidates[candidates.index(place) + 1 :]
+    return kept
+
+
+def _covers(loose: str, exact: str) -> bool:
+    """Whether FileCheck finds the text of one pattern with the other, taking the variables in both as text."""
+    checks = "CHECK:" + loose.replace("[[", "<<")
+    arguments = ["checks", "--match-full-lines", "--dump-input=never"]
+    text = exact.replace("[[", "<<").encode(errors="replace")
+    return filecheck.run(arguments, text, files={"checks": checks.encode(errors="replace")}).exit_code == 0
 
 
 def collapse_blanks(text: str) -> str:

@@ -25,7 +25,7 @@ class Rewritten:
 
 
 def rewrite(kind: KindName, source: Source, printed: Sequence[Printed], *, keep_handwritten: bool) -> Rewritten:
-    generator = _GENERATORS[kind](source, printed)
+    generator = _GENERATORS[kind](source, printed, keep_handwritten)
     generator.lay_out()
     lines = generator.draft.lines(keep_handwritten=keep_handwritten)
     if not isinstance(generator, TextGenerator):

@@ -102,15 +102,26 @@ class _Renaming:
         displaced = [name for name in rest if name in self.taken]
         self.settled |= {name: name for name in rest}
         self.taken.update(rest)
+        # The numbers that the last search for each stem found taken, which the next need not try again.
+        searched: dict[str, range] = {}
         for name in displaced:
-            self.settled[name] = free_name(name, self.taken)
-            self.taken.add(self.settled[name])
+            stem, number = _stem_and_number(name)
+            known = searched.get(stem, range(0))
+            found = free_name(f"{stem}{known.stop if number in known else number}", self.taken)
+            searched[stem] = range(known.start if number in known else number, _stem_and_number(found)[1] + 1)
+            self.settled[name] = found
+            self.taken.add(found)
+
+
+def _stem_and_number(name: str) -> tuple[str, int]:
+    stem = name.rstrip("0123456789")
+    return stem, int(name[len(stem) :] or 1)
 
 
 def free_name(name: str, taken: set[str]) -> str:
     """`name` with its trailing number raised until it is not taken."""
-    stem = name.rstrip("0123456789")
-    numbered = (f"{stem}{number}" for number in count(int(name[len(stem) :] or 1)))
+    stem, first = _stem_and_number(name)
+    numbered = (f"{stem}{number}" for number in count(first))
     return next(candidate for candidate in numbered if candidate not in taken)
 
 

@@ -57,7 +57,7 @@ def update(session: Session, test: Test, request: Request) -> Update:
     try:
         return _Updater(session, test, request).run()
     except _NotOurs:
-        if request.is_named:
+        if request.is_named and not request.only_generated:
             raise
         return Update(Status.SKIPPED)
 
@@ -85,12 +85,15 @@ class _Updater:
         if not request.is_named and self._is_unsupported(script):
             return Update(Status.SKIPPED)
         steps = list(read_steps(self.test, script, ignore_bad_flags=request.force))
+        if not any(step.check for step in steps):
+            raise _NotOurs(f"{self.path}: no RUN line calls `FileCheck %s`")
         kind = self._kind(steps)
         form = initial_format(self.path, self.note, request.flags)
         sources = steps_of_kind(steps, self.path, kind, form.tool)
         if not sources:
             wanted = f"'{form.tool}'" if form.tool else f"{kind} output"
-            raise self._unfit(f"{self.path}: no RUN line sends {wanted} to `FileCheck %s`")
+            # A file with a NOTE is meant to be updated, so it is not skipped in silence.
+            raise (LitError if self.note else _NotOurs)(f"{self.path}: no RUN line sends {wanted} to `FileCheck %s`")
         if not (self.note or request.force) and (line := self._first_check(sources)):
             if request.check:
                 return Update(Status.SKIPPED)
@@ -100,19 +103,12 @@ class _Updater:
     def _is_unsupported(self, script: Script) -> bool:
         return self.test.config.unsupported or bool(unsupported_reason(script, self.test.config.available_features))
 
-    def _unfit(self, message: str) -> LitError:
-        """A file with a NOTE is meant to be updated, so it is never skipped in silence."""
-        return LitError(message) if self.note else _NotOurs(message)
-
     def _kind(self, steps: Sequence[Step]) -> KindName:
         note, asked = self.note, self.request.kind
         if note and (note.kind is None or asked not in (None, note.kind)) and not self.request.force:
             raise _NotOurs(f"{self.path}:{note.line}: these checks come from {note.generator}; --force replaces them")
         in_run_lines = (step.kind(self.path) for step in steps if step.check)
-        kinds = sorted(in_run_lines, key=lambda kind: kind in ("text", "mlir"))
-        if kind := asked or (note and note.kind) or next(iter(kinds), None):
-            return kind
-        raise self._unfit(f"{self.path}: no RUN line calls `FileCheck %s`")
+        return asked or (note.kind if note else None) or min(in_run_lines, key=lambda kind: kind in ("text", "mlir"))
 
     def _first_check(self, sources: Sequence[Step]) -> int | None:
         prefixes = list({prefix for step in sources for prefix in step.prefixes})
@@ -129,7 +125,7 @@ class _Updater:
         rewritten = rewrite(kind, source, printed, keep_handwritten=not request.force)
         data = self.file.encode(rewritten.lines)
         objections = rewritten.objections
-        if data != self.file.data and not objections:
+        if data != self.file.data and not (objections or request.check):
             objections = list(self._failures(data, {step: inputs[step] for step in affected}))
         if objections and not request.force:
             raise LitError("\n".join(objections))
