@@ -79,7 +79,7 @@ def users_of_wide_phi(size):
     """Many questions about one phi with many inputs."""
     text = wide_phi(size // 2).replace("add i32 %y, 0", "shl i32 %y, 4").replace("[ %y, %entry ]", "[ 0, %entry ]")
     users = "".join(
-        f"  %u{i} = icmp eq i32 %p, {i * 16}\n  store volatile i1 %u{i}, ptr null\n" for i in range(size // 4)
+        f"  %u{i} = icmp eq i32 %p, {i % 2 * 16}\n  store volatile i1 %u{i}, ptr null\n" for i in range(size // 4)
     )
     return text.replace("  ret ", f"{users}  ret ")
 

@@ -7,6 +7,8 @@ operation's result is not poison: a shift's amount is taken to be below the widt
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from wavecc.ir import integers
+
 Flags = frozenset[str]
 NO_FLAGS: Flags = frozenset()
 
@@ -25,14 +27,6 @@ def signed(bits: int, width: int) -> int:
 
 def count_trailing_zeros(bits: int, width: int) -> int:
     return (bits & -bits).bit_length() - 1 if bits else width
-
-
-def reverse_bits(bits: int, width: int) -> int:
-    return int(f"{bits:0{width}b}"[::-1], 2)
-
-
-def swap_bytes(bits: int, width: int) -> int:
-    return int.from_bytes(bits.to_bytes(width // 8, "little"), "big")
 
 
 class KnownBits(NamedTuple):
@@ -408,10 +402,9 @@ def transfer(op: str, width: int, operands: Sequence[KnownBits], flags: Flags = 
             return operands[1].either(operands[2])
         case "abs":
             return _abs(a, edge_is_poison)
-        case "bswap":
-            return KnownBits(width, swap_bytes(a.zeros, width), swap_bytes(a.ones, width))
-        case "bitreverse":
-            return KnownBits(width, reverse_bits(a.zeros, width), reverse_bits(a.ones, width))
+        case "bswap" | "bitreverse":
+            permute = integers.OPERATIONS[op]
+            return KnownBits(width, permute(width, a.zeros), permute(width, a.ones))
         case "ctpop":
             return _count(width, a.umax.bit_count())
         case "ctlz":

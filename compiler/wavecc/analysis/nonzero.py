@@ -22,7 +22,7 @@ from wavecc.analysis.shapes import (
     readings,
     recurrence,
 )
-from wavecc.analysis.site import MAX_DEPTH, Site, recent_uses
+from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi, recent_uses
 from wavecc.analysis.value_bits import known_bits
 from wavecc.ir.constants import Const
 from wavecc.ir.instructions import Instruction
@@ -161,7 +161,7 @@ def _by_operation(value: Value, site: Site, depth: int, lanes: int) -> bool:
                 (_excludes_zero(arm, args[0], holds, site) and is_well_defined(arm, site, poison=False)) or nonzero(arm)
                 for arm, holds in arms
             )
-        case "phi":
+        case "phi" if is_narrow_phi(value):
             return _never_reaches_zero(value) or all(_incoming_are_nonzero(value, site, depth, lanes))
         case "freeze":
             return nonzero(args[0]) and is_well_defined(args[0], site, undef=False, depth=depth)

@@ -5,7 +5,7 @@ from wavecc.analysis.effects import always_continues, parameter_attribute
 from wavecc.analysis.lanes import shuffle_mask, splatted
 from wavecc.analysis.predicates import OUTCOMES
 from wavecc.analysis.shapes import constant_bits, constant_lanes
-from wavecc.analysis.site import MAX_DEPTH, Site, recent_uses
+from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi, recent_uses
 from wavecc.ir.constants import Constant
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.integers import DIVISIONS, WITH_OVERFLOW
@@ -83,6 +83,8 @@ def _follows_from_operands(value: Value, site: Site, undef: bool, poison: bool, 
     if can_create_poison(value) if poison else value.op not in _TOTAL:
         return False
     if value.op == "phi":
+        if not is_narrow_phi(value):
+            return False
         inputs = dict(site.incoming(value))
         last = max(depth, MAX_DEPTH - 2) if len(inputs) > 2 else depth
         return all(is_well_defined(arg, end, undef, poison, last) for arg, end in inputs.items())

@@ -12,7 +12,7 @@ from wavecc.analysis.shapes import (
     negated,
     recurrence,
 )
-from wavecc.analysis.site import MAX_DEPTH, Site
+from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
 from wavecc.analysis.value_bits import known_bits
 from wavecc.ir.types import scalar_width
 from wavecc.ir.values import Value
@@ -70,7 +70,7 @@ def _by_operation(value: Value, site: Site, depth: int, or_zero: bool) -> bool:
             return power(args[1]) and power(args[2])
         case "fshl" | "fshr":
             return args[0] is args[1] and power(args[0])
-        case "phi":
+        case "phi" if is_narrow_phi(value):
             last = max(depth, MAX_DEPTH - 1)
             return _stays_power(value, site, depth, or_zero) or all(
                 is_power_of_two(arg, end, last, or_zero) for arg, end in site.incoming(value)

@@ -19,6 +19,7 @@ from wavecc.ir.values import Value
 # These limits keep the cost of one question constant, whatever the size of the function.
 MAX_DEPTH = 6
 MOST_USES = 20
+MOST_PHI_INPUTS = 256
 MOST_ASSUMPTIONS = 12
 MOST_STEPS_TO_ASSUMPTION = 15
 ASSUMPTION_REACH = 4
@@ -181,6 +182,11 @@ def _branch_condition(branch: Instruction, target: Block | None) -> tuple[Value,
     if branch.op == "br" and branch.args and branch.targets[0] is not branch.targets[1]:
         return branch.args[0], branch.targets[0] is target
     return None
+
+
+def is_narrow_phi(value: Value) -> bool:
+    """Whether `value` is a phi with few enough inputs to look at each one."""
+    return value.op == "phi" and len(value.args) <= MOST_PHI_INPUTS
 
 
 def recent_uses(value: Value) -> Iterator[tuple[Instruction, int]]:

@@ -4,7 +4,7 @@ from wavecc.analysis import nonzero, pointers
 from wavecc.analysis.implication import implies_comparison
 from wavecc.analysis.known_bits import KnownBits
 from wavecc.analysis.shapes import both_orders, constant_bits, is_addition, is_number, other_operand, recurrence
-from wavecc.analysis.site import MAX_DEPTH, Site
+from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
 from wavecc.analysis.value_bits import known_bits
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import PointerType
@@ -21,7 +21,7 @@ def are_unequal(a: Value, b: Value, site: Site, depth: int = 0) -> bool:
         return True
     if _bits_conflict(known_bits(a, site, depth), known_bits(b, site, depth)):
         return True
-    if a.op == b.op == "phi" and _phis_differ(a, b, site, depth + 1):
+    if is_narrow_phi(a) and is_narrow_phi(b) and _phis_differ(a, b, site, depth + 1):
         return True
     if a.op == b.op == "ptrtoint" and site.width(a.type) == site.width(a.args[0].type):
         return are_unequal(a.args[0], b.args[0], site, depth + 1)

@@ -14,7 +14,7 @@ from wavecc.analysis.known_bits import KnownBits, high_mask, low_mask
 from wavecc.analysis.lanes import ALL
 from wavecc.analysis.poison import is_well_defined
 from wavecc.analysis.shapes import both_orders, constant_bits, field_path, is_number, negated, other_operand, recurrence
-from wavecc.analysis.site import MAX_DEPTH, Site
+from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
 from wavecc.ir.constants import Const
 from wavecc.ir.integers import WITH_OVERFLOW
 from wavecc.ir.types import PPC_FP128, FloatType, IntType, PointerType, element_count
@@ -78,7 +78,7 @@ def _from_operation(value: Value, site: Site, depth: int, lanes: int, width: int
         case "ptrmask":
             pointer, mask = (known_bits(arg, site, depth, lanes) for arg in args)
             return KnownBits(width, pointer.zeros | mask.zeros, pointer.ones & mask.ones)
-        case "phi":
+        case "phi" if is_narrow_phi(value):
             return _from_phi(value, site, depth, lanes, width)
         case "freeze" if is_well_defined(args[0], site, undef=False, depth=depth):
             return known_bits(args[0], site, depth, lanes)
@@ -142,13 +142,14 @@ def _from_bitcast(value: Value, site: Site, depth: int, lanes: int, width: int) 
     narrow = site.width(scalar)
     if narrow == width:
         return known_bits(source, site, depth, lanes)
-    if width % narrow or site.facts.layout.big_endian or getattr(source.type, "scalable", False):
+    if width % narrow or getattr(source.type, "scalable", False):
         return KnownBits(width)
     ratio, zeros, ones = width // narrow, 0, 0
     first_lanes = sum(1 << lane for lane in range(0, element_count(source.type), ratio) if lanes >> lane // ratio & 1)
     for part in range(ratio):
         known = known_bits(source, site, depth, first_lanes << part)
-        zeros, ones = zeros | known.zeros << part * narrow, ones | known.ones << part * narrow
+        shift = (ratio - 1 - part if site.facts.layout.big_endian else part) * narrow
+        zeros, ones = zeros | known.zeros << shift, ones | known.ones << shift
     return KnownBits(width, zeros, ones)
 
 

@@ -7,7 +7,7 @@ from wavecc.analysis.annotations import promised_classes
 from wavecc.analysis.condition_classes import classes_given
 from wavecc.analysis.float_analysis import FloatAnalysis
 from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.site import MAX_DEPTH, Site
+from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
 from wavecc.ir.types import PPC_FP128, X86_FP80, FloatType, IntType, float_format
 from wavecc.ir.values import Value
 
@@ -78,7 +78,7 @@ class _AtSite(FloatAnalysis):
         op, args = value.op, value.args
         if op in vector.MOVES:
             return self._of_lanes(value, vector.ALL, depth)
-        if op == "phi" and depth < MAX_DEPTH - 1:
+        if is_narrow_phi(value) and depth < MAX_DEPTH - 1:
             return self._of_phi(value)
         if op == "arithmetic_fence" or (op == "freeze" and is_well_defined(args[0], self.site, depth=depth)):
             return self.classes(args[0], depth)

@@ -11,7 +11,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.opcodes import CASTS, FLOAT_BINARY, INTEGER_BINARY
 from wavecc.ir.types import Type
-from wavecc.ir.values import NO_FLAGS, Value
+from wavecc.ir.values import Value
 from wavecc.simplify.fold import members
 from wavecc.simplify.fold.calls import fold_call, fold_intrinsic
 from wavecc.simplify.fold.casts import fold_cast
@@ -46,12 +46,10 @@ def fold(instruction: Instruction, args: Sequence[Value] | None = None) -> Const
     return fold_operation(instruction.op, instruction.type, operands, function)
 
 
-def fold_operation(
-    op: str, type: Type, args: Sequence[Value], function: Function, flags: frozenset[str] = NO_FLAGS
-) -> Constant | None:
+def fold_operation(op: str, type: Type, args: Sequence[Value], function: Function) -> Constant | None:
     """The same for an operation that is no instruction. `function` gives the denormal modes and the data layout.
 
-    `flags` change nothing: they can only make a result poison, and any value may stand for poison.
+    Flags change nothing: they can only make a result poison, and any value may stand for poison.
     """
     if not _are_foldable(args):
         return None

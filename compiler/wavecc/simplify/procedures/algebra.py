@@ -2,13 +2,13 @@
 
 from wavecc.analysis.poison import POISON_FLAGS, implies_poison
 from wavecc.analysis.shapes import both_orders, is_number, relation
+from wavecc.analysis.site import is_narrow_phi
 from wavecc.ir.constants import integer
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.values import Value
 from wavecc.simplify.query import Query
 
 _DISTRIBUTES_OVER = {"mul": ("add",), "and": ("or", "xor"), "or": ("and",)}
-MOST_PHI_INPUTS = 256
 
 
 def reassociate(value: Value, query: Query) -> Value | None:
@@ -112,7 +112,7 @@ def thread_over_phi(value: Value, query: Query) -> Value | None:
         return None
     phi, site = value.args[position], query.site
     assert isinstance(phi, Instruction)
-    if len(phi.args) > MOST_PHI_INPUTS or not site.facts.dominates(value.args[1 - position], phi):
+    if not is_narrow_phi(phi) or not site.facts.dominates(value.args[1 - position], phi):
         return None
     common = None
     for incoming, end in site.incoming(phi):

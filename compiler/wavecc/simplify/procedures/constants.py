@@ -14,4 +14,4 @@ def fold_constants(value: Value, query: Query) -> Constant | None:
     original = getattr(value, "original", value)
     if isinstance(original, Instruction):
         return fold(original, args)
-    return fold_operation(value.op, value.type, args, query.site.facts.function, value.flags)
+    return fold_operation(value.op, value.type, args, query.site.facts.function)
