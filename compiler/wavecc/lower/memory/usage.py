@@ -40,7 +40,8 @@ class Usage:
     def _is_only_stored(self, value: Node, depth: int) -> bool:
         for user in self._users[value]:
             # Dwords that are spread out must be moved wherever they start.
-            is_move = user.op == "slice" or (user.op == "concat" and user.width <= 32)
+            is_spread = value.op == "slice" and value.width >= 32
+            is_move = user.op == "slice" or (user.op in ("concat", "sext") and not is_spread)
             is_data = user.op == "store" and user.args[0] is not value
             if not is_data and not (is_move and depth > 1 and self._is_only_stored(user, depth - 1)):
                 return False
