@@ -6,6 +6,17 @@ from itertools import groupby
 
 import numpy as np
 
+from wavecc.abi import inputs
+from wavecc.abi.convention import (
+    KERNELS,
+    SHADERS,
+    WORKITEM_IDS,
+    Convention,
+    Part,
+    callee_saved,
+    members,
+    needs_interpolation_mode,
+)
 from wavecc.check import dispatch, places
 from wavecc.check.encoding import Codec, member_values
 from wavecc.check.outcome import Mismatch
@@ -24,17 +35,6 @@ from wavecc.ir.integers import signed
 from wavecc.ir.module import Function
 from wavecc.ir.types import FLOAT, FloatType, IntType, Type
 from wavecc.isa.registers import EXEC, FIRST_VGPR, register_name
-from wavecc.lower.abi import inputs
-from wavecc.lower.abi.convention import (
-    KERNELS,
-    SHADERS,
-    WORKITEM_IDS,
-    Convention,
-    Part,
-    callee_saved,
-    members,
-    needs_interpolation_mode,
-)
 from wavecc.mir import operands
 
 _PIXEL_INPUT_ADDR = 0x286D0  # SPI_PS_INPUT_ADDR

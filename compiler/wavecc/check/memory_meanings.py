@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from wavecc.abi import spaces
 from wavecc.check import places
 from wavecc.check.encoding import Codec
 from wavecc.check.float_meanings import FloatOperation
@@ -19,7 +20,6 @@ from wavecc.ir.attributes import NO_ATTRIBUTES
 from wavecc.ir.instructions import Instruction, Local
 from wavecc.ir.types import VOID, FloatType, IntType, Type, VectorType
 from wavecc.ir.values import NO_FLAGS
-from wavecc.lower.memory import spaces
 
 _LONGEST_COPY = 1 << 14
 _INTEGER_UPDATES = {"min": "smin", "max": "smax", "usub_sat": "usub_sat"}

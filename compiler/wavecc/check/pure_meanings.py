@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from itertools import repeat
 
+from wavecc.abi import spaces
 from wavecc.check.encoding import filled, regroup
 from wavecc.check.float_meanings import FloatOperation, flagged_value, float_meaning
 from wavecc.check.float_results import RULES
@@ -16,7 +17,6 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import VOID, FloatType, IntType, PointerType, StructType, Type, VectorType, element_type
 from wavecc.ir.values import NO_FLAGS, Value
-from wavecc.lower.memory import spaces
 
 _APERTURES = {spaces.LOCAL: SHARED_APERTURE, spaces.PRIVATE: PRIVATE_APERTURE}
 _IDENTITIES = frozenset(

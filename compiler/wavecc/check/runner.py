@@ -5,6 +5,8 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
+from wavecc.abi import spaces
+from wavecc.abi.attributes import max_workgroup_size
 from wavecc.check import places
 from wavecc.check.encoding import Codec
 from wavecc.check.harness import Harness
@@ -18,8 +20,6 @@ from wavecc.errors import CompileError
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
 from wavecc.ir.types import VOID, ArrayType, PointerType, StructType, Type, VectorType, element_count, element_type
-from wavecc.lower.abi.attributes import max_workgroup_size
-from wavecc.lower.memory import spaces
 
 Size = tuple[int, int, int]
 _BUDGET = 2_000_000  # instructions, for each wave

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from wavecc.abi.attributes import code_object_version
+from wavecc.abi.convention import KERNELS
 from wavecc.finish import graphics, hsa, pal
 from wavecc.finish.data import data_lines, declaration_lines
 from wavecc.finish.resources import Resources, resources
@@ -10,8 +12,6 @@ from wavecc.finish.text import block_lines
 from wavecc.ir.module import Function as Source
 from wavecc.ir.module import Module
 from wavecc.isa.processors import Target
-from wavecc.lower.abi.attributes import code_object_version
-from wavecc.lower.abi.convention import KERNELS
 from wavecc.mir.model import Block, Function
 
 _S_CODE_END = 0xBF9F0000

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from wavecc.abi.spaces import LOCAL, REGION, null_address
 from wavecc.errors import UnsupportedError
 from wavecc.finish.symbols import commented, linkage_lines, symbol, visibility_lines
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Undef, is_zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global, Module
-from wavecc.ir.types import ArrayType, IntType, StructType, VectorType
-from wavecc.lower.memory.globals import WIDEST_ACCESS, constant_address
-from wavecc.lower.memory.spaces import LOCAL, REGION
+from wavecc.ir.types import ArrayType, IntType, PointerType, StructType, VectorType, element_type
 
 _DIRECTIVES = {1: "byte", 2: "short", 4: "long", 8: "quad"}
 
@@ -50,7 +49,7 @@ def _preferred_alignment(variable: Global, size: int, layout: DataLayout) -> int
     innermost = variable.value_type
     while isinstance(innermost, ArrayType):
         innermost = innermost.element
-    least = WIDEST_ACCESS if size > WIDEST_ACCESS else 8 if isinstance(innermost, StructType) else 1
+    least = 16 if size > 16 else 8 if isinstance(innermost, StructType) else 1
     return variable.align or max(layout.alignment(variable.value_type), least)
 
 
@@ -114,7 +113,30 @@ def _expression(value: Constant, layout: DataLayout) -> str:
     if isinstance(value, ConstExpr) and value.op in ("add", "sub"):
         left, right = (_expression(arg, layout) for arg in value.args)
         return f"({left}){'+' if value.op == 'add' else '-'}({right})"
-    base, offset = constant_address(value, layout)
+    base, offset = _constant_address(value, layout)
     if base is None:
         return str(offset)
     return f"{symbol(base)}{offset:+}" if offset else symbol(base)
+
+
+def _constant_address(value: Constant, layout: DataLayout) -> tuple[Global | None, int]:
+    """An initializer's pointer as a symbol, if it has one, and a byte offset."""
+    if isinstance(value, Const):
+        return None, value.signed
+    if isinstance(value, Global) and value.type.address_space != LOCAL:
+        return value, 0
+    if isinstance(value, ConstExpr) and value.op in ("getelementptr", "ptrtoint", "inttoptr", "addrspacecast", "trunc"):
+        base, offset = _constant_address(value.args[0], layout)
+        if value.op == "addrspacecast" and base is None and isinstance(value.type, PointerType):
+            return None, offset or null_address(value.type.address_space)
+        indexed = value.source_type
+        for position, index in enumerate(value.args[1:]):
+            if indexed is None or not isinstance(index, Const):
+                raise UnsupportedError(f"the initializer {value!r}")
+            if position == 0:
+                offset += index.signed * layout.alloc_size(indexed)
+            else:
+                offset += layout.offset_of(indexed, index.signed)
+                indexed = element_type(indexed, index.signed)
+        return base, offset
+    raise UnsupportedError(f"the initializer {value!r}")

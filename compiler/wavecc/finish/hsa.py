@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from wavecc.abi.attributes import required_size
+from wavecc.abi.inputs import HIDDEN_ARGUMENTS, USER_SGPRS, WORKGROUP_IDS
+from wavecc.abi.launch import KernelArgument
+from wavecc.abi.spaces import LOCAL
 from wavecc.finish.resources import Resources
 from wavecc.finish.symbols import plain_name, symbol
 from wavecc.finish.yaml_text import Node, document
 from wavecc.ir.instructions import Argument
 from wavecc.ir.module import Function
 from wavecc.ir.types import PointerType
-from wavecc.lower.abi.attributes import required_size
-from wavecc.lower.abi.inputs import HIDDEN_ARGUMENTS, USER_SGPRS, WORKGROUP_IDS
-from wavecc.lower.memory.spaces import LOCAL
-from wavecc.mir.launch import KernelArgument
 
 _SPACE_NAMES = ("generic", "global", "region", "local", "constant", "private")
 _HIDDEN_ARGUMENTS_OF_VERSION_4 = {

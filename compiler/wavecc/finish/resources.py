@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from wavecc.lower.abi.inputs import WAVE_OFFSET
+from wavecc.abi.inputs import WAVE_OFFSET
 from wavecc.mir.model import Function
 
 COMPUTE = frozenset({"amdgpu_kernel", "spir_kernel", "amdgpu_cs"})

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 
+from wavecc.abi.convention import KERNELS, SHADERS, Convention
+from wavecc.abi.inputs import callable_arguments
+from wavecc.abi.spaces import FLAT, PRIVATE, space_of
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction, Local
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
-from wavecc.lower.abi.convention import KERNELS, SHADERS, Convention
-from wavecc.lower.abi.inputs import callable_arguments
 from wavecc.lower.intrinsics.inline_asm import result_constraints
-from wavecc.lower.memory.editing import space_of
-from wavecc.lower.memory.spaces import FLAT, PRIVATE
 from wavecc.mir.operands import V0
 
 _DIVERGENT = (

@@ -4,14 +4,9 @@ from collections.abc import Sequence
 from functools import cache, cached_property, partial
 from itertools import groupby
 
-from wavecc.analysis.known_bits import KnownBits, low_mask
-from wavecc.errors import UnsupportedError
-from wavecc.ir.instructions import Argument, Instruction
-from wavecc.ir.module import Function
-from wavecc.isa.registers import sgpr_alignment
-from wavecc.lower.abi import inputs, kernels
-from wavecc.lower.abi.attributes import code_object_version, max_workgroup_size, max_workitem_id
-from wavecc.lower.abi.convention import (
+from wavecc.abi import inputs
+from wavecc.abi.attributes import code_object_version, max_workgroup_size, max_workitem_id
+from wavecc.abi.convention import (
     KERNELS,
     SHADERS,
     WORKITEM_IDS,
@@ -20,6 +15,13 @@ from wavecc.lower.abi.convention import (
     callee_saved,
     needs_interpolation_mode,
 )
+from wavecc.abi.spaces import CONSTANT, PRIVATE
+from wavecc.analysis.known_bits import KnownBits, low_mask
+from wavecc.errors import UnsupportedError
+from wavecc.ir.instructions import Argument, Instruction
+from wavecc.ir.module import Function
+from wavecc.isa.registers import sgpr_alignment
+from wavecc.lower.abi import kernels
 from wavecc.lower.abi.scratch import Scratch
 from wavecc.lower.abi.values import facts_of, from_registers
 from wavecc.lower.context import Context
@@ -27,8 +29,7 @@ from wavecc.lower.floats.modes import mode_of
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import Access, load
 from wavecc.lower.memory.clobbers import unwritten_loads
-from wavecc.lower.memory.globals import LdsLayout
-from wavecc.lower.memory.spaces import CONSTANT, PRIVATE
+from wavecc.lower.memory.lds import LdsLayout
 from wavecc.lower.nodes import DIVERGENT, SCALAR, Facts, Node
 from wavecc.lower.translate import Lanes, Translator
 from wavecc.mir import pseudo

@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING
 
+from wavecc.abi import inputs
+from wavecc.abi.attributes import max_workitem_id
+from wavecc.abi.launch import KernelArgument, Launch
+from wavecc.abi.spaces import CONSTANT
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
 from wavecc.ir.module import Function
 from wavecc.isa.processors import Target
-from wavecc.lower.abi import inputs
-from wavecc.lower.abi.attributes import max_workitem_id
 from wavecc.lower.memory.access import Access
-from wavecc.lower.memory.spaces import CONSTANT
 from wavecc.lower.memory.translate import load_value
 from wavecc.lower.translate import Lanes, Translator
-from wavecc.mir.launch import KernelArgument, Launch
 
 if TYPE_CHECKING:
     from wavecc.lower.abi.function import Abi

@@ -8,7 +8,7 @@ from wavecc.lower.memory import copies
 from wavecc.lower.memory.allocas import promote_allocas
 from wavecc.lower.memory.atomic_loops import expand_atomic
 from wavecc.lower.memory.elements import load_only_element
-from wavecc.lower.memory.globals import mark_shared_lds
+from wavecc.lower.memory.lds import mark_shared_lds
 from wavecc.lower.memory.sinking import sink_offsets
 from wavecc.options import Options
 

@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from wavecc.abi.inputs import WAVE_OFFSET
 from wavecc.errors import UnsupportedError
 from wavecc.isa.registers import FLAT_SCRATCH
-from wavecc.lower.abi.inputs import WAVE_OFFSET
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory.ops import STACK_ADDRESS
 from wavecc.lower.nodes import SCALAR, Facts, Node

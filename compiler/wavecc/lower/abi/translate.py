@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 
+from wavecc.abi import inputs
+from wavecc.abi.convention import CALLABLES, WORKITEM_IDS, Parameter, Part, callee_saved, parameters_of
+from wavecc.abi.spaces import PRIVATE
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.types import FunctionType, Type
-from wavecc.lower.abi import inputs
-from wavecc.lower.abi.convention import CALLABLES, WORKITEM_IDS, Parameter, Part, callee_saved, parameters_of
 from wavecc.lower.abi.values import facts_of, fixed, from_registers, to_registers
 from wavecc.lower.emit import Emitter
 from wavecc.lower.intrinsics.inline_asm import translate_inline_asm
 from wavecc.lower.memory.access import Access, load, store
 from wavecc.lower.memory.ranges import bounded
-from wavecc.lower.memory.spaces import PRIVATE
 from wavecc.lower.memory.translate import load_value, store_value
 from wavecc.lower.nodes import DIVERGENT, Facts, Node
 from wavecc.lower.translate import Handler, Lanes, Translator

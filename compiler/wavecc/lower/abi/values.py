@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from wavecc.abi.convention import Part, members
 from wavecc.analysis.known_bits import KnownBits, low_mask
 from wavecc.ir.attributes import Attributes
 from wavecc.ir.types import BFLOAT, Type
-from wavecc.lower.abi.convention import Part, members
 from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import Facts, Node

@@ -1,10 +1,10 @@
 """The floating-point mode that a function runs in."""
 
+from wavecc.abi.launch import Mode
 from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.module import Function
 from wavecc.ir.types import DOUBLE, FLOAT, FloatType
 from wavecc.lower.graph import Graph
-from wavecc.mir.launch import Mode
 
 _COMPUTE_CONVENTIONS = ("amdgpu_kernel", "amdgpu_gfx")
 

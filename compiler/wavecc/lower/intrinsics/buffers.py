@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import product
 
+from wavecc.abi.spaces import CONSTANT, GLOBAL
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.lower.graph import Graph
@@ -11,7 +12,6 @@ from wavecc.lower.memory.access import Access, load
 from wavecc.lower.memory.addressing import BUFFER_OFFSETS, Address
 from wavecc.lower.memory.atomics import atomic_instruction
 from wavecc.lower.memory.deferred import instruction
-from wavecc.lower.memory.spaces import CONSTANT, GLOBAL
 from wavecc.lower.memory.transfers import read, transfer, write
 from wavecc.lower.nodes import DIVERGENT, PURE, READS, WRITES, Node
 from wavecc.lower.translate import Handler, Lanes, Translator

@@ -3,12 +3,12 @@
 from functools import partial
 from itertools import product
 
+from wavecc.abi.spaces import GLOBAL
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Const
 from wavecc.ir.instructions import Instruction
 from wavecc.lower.intrinsics.operands import cache_modifiers, number
 from wavecc.lower.memory.deferred import instruction
-from wavecc.lower.memory.spaces import GLOBAL
 from wavecc.lower.nodes import READS, WRITES, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 from wavecc.mir.model import Modifier

@@ -1,5 +1,6 @@
 """llvm.amdgcn.kill as control flow: killed lanes wait at the end of the shader, and are switched off there."""
 
+from wavecc.abi.convention import SHADERS
 from wavecc.errors import UnsupportedError
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import FALSE, TRUE, Poison, zero
@@ -7,7 +8,6 @@ from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.types import I64, VOID
 from wavecc.ir.values import Value
-from wavecc.lower.abi.convention import SHADERS
 from wavecc.lower.emit import Emitter
 from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.editing import Editor

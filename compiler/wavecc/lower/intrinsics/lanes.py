@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from wavecc.abi.spaces import LOCAL
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1
@@ -12,7 +13,6 @@ from wavecc.lower.intrinsics.operands import number, require
 from wavecc.lower.machine import machine
 from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.ranges import within_ranges
-from wavecc.lower.memory.spaces import LOCAL
 from wavecc.lower.nodes import DIVERGENT, PURE, READS, UNIFORM, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 from wavecc.mir import pseudo

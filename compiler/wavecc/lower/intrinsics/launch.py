@@ -2,14 +2,14 @@
 
 from functools import partial
 
+from wavecc.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
+from wavecc.abi.spaces import LOCAL, PRIVATE
 from wavecc.ir.instructions import Instruction
-from wavecc.lower.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
 from wavecc.lower.emit import Emitter
 from wavecc.lower.intrinsics.operands import number, require
 from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.ordering import wait_for_memory
 from wavecc.lower.memory.pointers import aperture
-from wavecc.lower.memory.spaces import LOCAL, PRIVATE
 from wavecc.lower.nodes import WRITES, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 from wavecc.mir.operands import Const

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from wavecc.abi.spaces import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE
 from wavecc.errors import UnsupportedError
 from wavecc.isa.processors import Target
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import Access
 from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.pieces import pair_offsets
-from wavecc.lower.memory.spaces import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE
 from wavecc.lower.nodes import SCALAR, Node
 from wavecc.mir.model import Modifier
 

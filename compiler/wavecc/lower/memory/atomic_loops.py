@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
+from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE, space_of
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Poison, integer, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import FLOAT, I1, I32, IntType, PointerType, Type, struct_of
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
-from wavecc.lower.memory.editing import Editor, space_of
-from wavecc.lower.memory.spaces import FLAT, LOCAL, PRIVATE
+from wavecc.lower.memory.editing import Editor
 
 NATIVE = frozenset({"xchg", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap"})
 _OPERATIONS = {"max": "smax", "min": "smin", "fmax": "maxnum", "fmin": "minnum"}

@@ -1,13 +1,12 @@
 """atomicrmw, cmpxchg and fence. `atomic_loops` has already replaced those that have no instruction."""
 
+from wavecc.abi.spaces import FLAT, space_of
 from wavecc.ir.instructions import Instruction
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory import ordering
 from wavecc.lower.memory.access import Access, locate
 from wavecc.lower.memory.addressing import Address, Addresser
 from wavecc.lower.memory.deferred import instruction
-from wavecc.lower.memory.editing import space_of
-from wavecc.lower.memory.spaces import FLAT
 from wavecc.lower.memory.transfers import modifiers_of
 from wavecc.lower.nodes import DIVERGENT, WRITES, Node
 from wavecc.lower.translate import Lanes, Translator

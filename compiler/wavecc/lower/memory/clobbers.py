@@ -1,13 +1,12 @@
 """Finds the global loads that no earlier write of the same launch can reach. The scalar cache may serve those."""
 
+from wavecc.abi.spaces import LOCAL, PRIVATE, space_of
 from wavecc.analysis.dominators import depth_first
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 from wavecc.lower.memory.access import are_distinct, underlying_object
-from wavecc.lower.memory.editing import space_of
 from wavecc.lower.memory.ordering import acquires_beyond_workgroup
-from wavecc.lower.memory.spaces import LOCAL, PRIVATE
 
 # The objects that may have been written. None stands for any.
 Written = frozenset[Value | None]

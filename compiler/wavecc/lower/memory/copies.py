@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from math import gcd
 
+from wavecc.abi.spaces import may_overlap, space_of
 from wavecc.ir.constants import Const, Poison, integer, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I32, PTR, IntType, VectorType
 from wavecc.ir.values import NO_FLAGS, Value
-from wavecc.lower.memory.editing import Editor, chunk_type, space_of
-from wavecc.lower.memory.spaces import may_overlap
+from wavecc.lower.memory.editing import Editor, chunk_type
 
 OPERATIONS = frozenset({"memcpy", "memcpy_inline", "memmove", "memset", "memset_inline"})
 CHUNK = 16

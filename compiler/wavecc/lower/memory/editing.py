@@ -10,11 +10,6 @@ from wavecc.ir.values import NO_FLAGS, Value
 _INBOUNDS = frozenset({"inbounds"})
 
 
-def space_of(pointer: Value) -> int:
-    assert isinstance(pointer.type.scalar, PointerType)
-    return pointer.type.scalar.address_space
-
-
 class Editor(Builder):
     """Writes what takes an instruction's place, in new blocks if need be."""
 

@@ -1,11 +1,11 @@
 """The memory model: the cache policy of each access, and the waits and invalidations around ordered ones."""
 
+from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.isa.processors import Target
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory.deferred import instruction
-from wavecc.lower.memory.spaces import FLAT, LOCAL, PRIVATE
 from wavecc.lower.nodes import WRITES
 
 WAVE, WORKGROUP, DEVICE = range(3)

@@ -1,5 +1,6 @@
 """The instructions that make addresses: getelementptr, alloca, addrspacecast and the names of globals."""
 
+from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, null_address, space_of
 from wavecc.analysis.dominators import depth_first
 from wavecc.analysis.known_bits import signed
 from wavecc.errors import UnsupportedError
@@ -12,8 +13,6 @@ from wavecc.ir.values import NO_FLAGS
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import Access, load, underlying_object, widened
 from wavecc.lower.memory.deferred import instruction
-from wavecc.lower.memory.editing import space_of
-from wavecc.lower.memory.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, null_address
 from wavecc.lower.nodes import Node
 from wavecc.lower.translate import Lanes, Translator
 

@@ -1,5 +1,6 @@
 """Moves the part of an address that an addressing mode absorbs next to the accesses in other blocks."""
 
+from wavecc.abi.spaces import CONSTANT, GLOBAL, LOCAL, PRIVATE, space_of
 from wavecc.ir.constants import ConstExpr, zero
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.module import Function
@@ -7,8 +8,7 @@ from wavecc.ir.types import PointerType
 from wavecc.ir.values import NO_FLAGS, Value
 from wavecc.isa.processors import Target
 from wavecc.lower.memory.allocas import Offset, indexed_offset
-from wavecc.lower.memory.editing import Editor, space_of
-from wavecc.lower.memory.spaces import CONSTANT, GLOBAL, LOCAL, PRIVATE
+from wavecc.lower.memory.editing import Editor
 
 LONGEST_CHAIN = 8
 _POINTER_POSITIONS = {"load": 0, "store": 1, "atomicrmw": 0, "cmpxchg": 0}

@@ -2,17 +2,16 @@
 
 from math import gcd
 
+from wavecc.abi.convention import members
+from wavecc.abi.spaces import CONSTANT_32BIT, GLOBAL, LAST_DEFINED, READ_ONLY, space_of
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1, I8, Type
 from wavecc.ir.values import Value
-from wavecc.lower.abi.convention import members
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory import atomics, ordering, pointers
 from wavecc.lower.memory.access import Access, load, store, underlying_object
-from wavecc.lower.memory.editing import space_of
 from wavecc.lower.memory.ranges import within_ranges
-from wavecc.lower.memory.spaces import CONSTANT_32BIT, GLOBAL, LAST_DEFINED, READ_ONLY
 from wavecc.lower.nodes import Node
 from wavecc.lower.translate import Handler, Lanes, Translator
 

@@ -1,8 +1,16 @@
 """AMDGPU's address spaces."""
 
+from wavecc.ir.types import PointerType
+from wavecc.ir.values import Value
+
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
 LAST_DEFINED = 9  # 7 to 9 are for buffers, and any higher number is another name for global memory
 READ_ONLY = (CONSTANT, CONSTANT_32BIT)
+
+
+def space_of(pointer: Value) -> int:
+    assert isinstance(pointer.type.scalar, PointerType)
+    return pointer.type.scalar.address_space
 
 
 def may_overlap(first: int, second: int) -> bool:

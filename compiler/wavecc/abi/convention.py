@@ -21,12 +21,12 @@ from wavecc.ir.types import (
     element_type,
 )
 from wavecc.isa.processors import Target
-from wavecc.mir.operands import V0
+from wavecc.isa.registers import FIRST_VGPR
 
 KERNELS = frozenset({"amdgpu_kernel", "spir_kernel"})
 SHADERS = frozenset(f"amdgpu_{stage}" for stage in ("ps", "vs", "cs", "gs", "hs", "es", "ls"))
 CALLABLES = frozenset({"", "ccc", "fastcc", "coldcc", "amdgpu_gfx"})
-WORKITEM_IDS = V0 + 31  # a callable function receives all three here, ten bits each
+WORKITEM_IDS = FIRST_VGPR + 31  # a callable function receives all three here, ten bits each
 SHADER_SGPRS, SHADER_VGPRS = 44, 136
 PIXEL_INPUTS = 16
 
@@ -37,7 +37,7 @@ def is_entry(function: Function) -> bool:
 
 def callee_saved(convention: str) -> frozenset[int]:
     """From v40 and from s48 up, runs of eight registers are in turn preserved and not."""
-    vgprs = [V0 + number for number in range(40, 256) if number & 8]
+    vgprs = [FIRST_VGPR + number for number in range(40, 256) if number & 8]
     if convention == "amdgpu_gfx":
         return frozenset([*range(4, 32), *range(64, 106), *vgprs])
     return frozenset([*range(30, 40), *(number for number in range(48, 104) if not number & 8), 104, 105, *vgprs])
@@ -118,20 +118,20 @@ class Convention:
         """None if there are too many, so that they go through memory at an address that is passed first."""
         parts = list(self.parts(type))
         if self.name in SHADERS:
-            sgprs, vgprs = count(), count(V0)
+            sgprs, vgprs = count(), count(FIRST_VGPR)
             parts = [part._replace(register=next(vgprs if part.is_float else sgprs)) for part in parts]
-            if next(sgprs) > SHADER_SGPRS or next(vgprs) > V0 + SHADER_VGPRS:
+            if next(sgprs) > SHADER_SGPRS or next(vgprs) > FIRST_VGPR + SHADER_VGPRS:
                 raise UnsupportedError(f"a shader's result of type {type}, which is too large for its registers")
             return parts
         if len(parts) > (SHADER_VGPRS if self.name == "amdgpu_gfx" else 32):
             return None
-        return [part._replace(register=V0 + index) for index, part in enumerate(parts)]
+        return [part._replace(register=FIRST_VGPR + index) for index, part in enumerate(parts)]
 
     def arguments(self, parameters: Sequence[Parameter], taken_sgprs: Collection[int]) -> list[list[Part]]:
         """A callable function's. An `inreg` part with no SGPR left takes a VGPR, and any part then a stack slot."""
         is_graphics = self.name == "amdgpu_gfx"
         sgprs = (number for number in range(4 * is_graphics, 30) if number not in taken_sgprs)
-        vgprs = iter(range(V0, WORKITEM_IDS + is_graphics))
+        vgprs = iter(range(FIRST_VGPR, WORKITEM_IDS + is_graphics))
         placed = []
         for type, attributes, copied_bytes in parameters:
             if "byval" in attributes:
@@ -155,7 +155,7 @@ class Convention:
         numbers = self.pixel_input_numbers(function)
         # Without a used interpolation mode, the first is turned on anyway and takes v0 and v1.
         is_forced = self.name == "amdgpu_ps" and needs_interpolation_mode(pixel_inputs)
-        sgprs, vgprs = count(first_sgpr), count(V0 + 2 * is_forced)
+        sgprs, vgprs = count(first_sgpr), count(FIRST_VGPR + 2 * is_forced)
         placed = []
         for argument in function.arguments:
             free = sgprs if "inreg" in argument.attributes else vgprs
@@ -165,7 +165,7 @@ class Convention:
                 is_absent = number is not None and not pixel_inputs >> number & 1
                 row.append(part if is_absent else part._replace(register=next(free)))
             placed.append(row)
-        if next(sgprs) > SHADER_SGPRS or next(vgprs) > V0 + SHADER_VGPRS:
+        if next(sgprs) > SHADER_SGPRS or next(vgprs) > FIRST_VGPR + SHADER_VGPRS:
             raise UnsupportedError("more shader arguments than there are registers for")
         return placed
 

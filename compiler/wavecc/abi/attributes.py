@@ -2,9 +2,9 @@
 
 import re
 
+from wavecc.abi.convention import SHADERS
 from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import Target
-from wavecc.lower.abi.convention import SHADERS
 
 LARGEST_WORKGROUP = 1024
 

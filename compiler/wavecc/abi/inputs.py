@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
+from wavecc.abi.convention import SHADERS, Convention, Part, parameters_of
+from wavecc.abi.launch import Launch
+from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE, space_of
 from wavecc.ir.constants import ConstExpr, InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
-from wavecc.lower.abi.convention import SHADERS, Convention, Part, parameters_of
-from wavecc.lower.memory.editing import space_of
-from wavecc.lower.memory.spaces import FLAT, LOCAL, PRIVATE
-from wavecc.mir.launch import Launch
 
 # A kernel's user SGPRs, in the order that the hardware loads them, and their sizes.
 USER_SGPRS = {

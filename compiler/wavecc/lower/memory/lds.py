@@ -1,46 +1,22 @@
-"""Where global variables are: constant addresses, alignments, and the layout of LDS."""
+"""Gives each LDS variable its address."""
 
 from collections.abc import Iterable, Iterator
 
+from wavecc.abi.convention import is_entry
+from wavecc.abi.spaces import LOCAL
 from wavecc.errors import CompileError, UnsupportedError
-from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef
+from wavecc.ir.constants import Constant, Poison, Undef
 from wavecc.ir.layout import DataLayout, align_up
 from wavecc.ir.module import Function, Global, Module
-from wavecc.ir.types import PointerType, element_type
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
-from wavecc.lower.abi.convention import is_entry
-from wavecc.lower.memory.spaces import LOCAL, null_address
 
 WIDEST_ACCESS = 16
 _SHARED = "wavecc-used-outside-kernels"
 
 
-def variable_alignment(variable: Global, layout: DataLayout) -> int:
+def _declared_alignment(variable: Global, layout: DataLayout) -> int:
     return variable.align or layout.alignment(variable.value_type)
-
-
-def constant_address(value: Constant, layout: DataLayout) -> tuple[Global | None, int]:
-    """An initializer's pointer as a symbol, if it has one, and a byte offset."""
-    if isinstance(value, Const):
-        return None, value.signed
-    if isinstance(value, Global) and value.type.address_space != LOCAL:
-        return value, 0
-    if isinstance(value, ConstExpr) and value.op in ("getelementptr", "ptrtoint", "inttoptr", "addrspacecast", "trunc"):
-        base, offset = constant_address(value.args[0], layout)
-        if value.op == "addrspacecast" and base is None and isinstance(value.type, PointerType):
-            return None, offset or null_address(value.type.address_space)
-        indexed = value.source_type
-        for position, index in enumerate(value.args[1:]):
-            if indexed is None or not isinstance(index, Const):
-                raise UnsupportedError(f"the initializer {value!r}")
-            if position == 0:
-                offset += index.signed * layout.alloc_size(indexed)
-            else:
-                offset += layout.offset_of(indexed, index.signed)
-                indexed = element_type(indexed, index.signed)
-        return base, offset
-    raise UnsupportedError(f"the initializer {value!r}")
 
 
 def mark_shared_lds(module: Module) -> None:
@@ -71,7 +47,7 @@ class LdsLayout:
         if unsized and not is_entry(function):
             raise UnsupportedError(f"dynamically sized LDS (@{unsized[0].name}) outside a kernel")
         if unsized:
-            self.size = align_up(self.size, max(variable_alignment(variable, self.layout) for variable in unsized))
+            self.size = align_up(self.size, max(_declared_alignment(variable, self.layout) for variable in unsized))
             self.addresses |= dict.fromkeys(unsized, self.size)
         if self.size > target.lds_size:
             raise CompileError(f"local memory ({self.size}) exceeds limit ({target.lds_size})")
@@ -88,7 +64,7 @@ class LdsLayout:
     def _alignment(self, variable: Global) -> int:
         """Raised to suit the widest access that fits, unless that would leave a gap."""
         size = self.layout.alloc_size(variable.value_type)
-        return max(variable_alignment(variable, self.layout), min(size & -size, WIDEST_ACCESS))
+        return max(_declared_alignment(variable, self.layout), min(size & -size, WIDEST_ACCESS))
 
 
 def _is_lds(value: Global) -> bool:

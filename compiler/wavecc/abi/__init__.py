@@ -1,0 +1,1 @@
+"""The conventions that the compiler and the checker both follow: address spaces, arguments and launches."""
