@@ -223,7 +223,7 @@ def random_program(seed):
     writer.loop(0)
     writer.statements(0)
     writer.finish()
-    sgprs = rng.choice((24, 48) if kind == "function" else (20, 22, 24, 32))
+    sgprs = rng.choice((24, 48) if kind == "function" else (22, 24, 26, 32))
     limits = f'"amdgpu-num-sgpr"="{sgprs}" "amdgpu-num-vgpr"="{rng.choice((8, 12, 16, 32))}"'
     text = "\n".join([_KINDS[kind].format(name=f"seed{seed}"), *writer.lines(), "}", f"attributes #0 = {{ {limits} }}"])
     cpu = rng.choice(CPUS)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from wavecc.analysis.dominators import depth_first
 from wavecc.mir import pseudo
+from wavecc.mir.encoding import SCALAR_ALU
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import EXEC, VCC
 
@@ -32,9 +33,13 @@ def _drop_repeated_restores(function: Function) -> None:
     for block in reversed(function.blocks):
         *body, branch = block.instructions
         following = upcoming.get(branch.blocks[0]) if branch.opcode is pseudo.JUMP else None
-        if following and len(body) == 1 and _restores_exec(body[0]) and _ignores_exec(function, following):
+        if following and len(body) == 1 and _only_sets_exec(body[0]) and _ignores_exec(function, following):
             block.instructions, body = [branch], []
         upcoming[block] = body[0] if body else following or branch
+
+
+def _only_sets_exec(instruction: Instruction) -> bool:
+    return instruction.opcode.encoding in SCALAR_ALU and EXEC in instruction.writes()
 
 
 def _restores_exec(instruction: Instruction) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from wavecc.mir.encoding import is_vgpr, literals
 from wavecc.mir.model import Function, Instruction
-from wavecc.mir.operands import EXEC, Reg
+from wavecc.mir.operands import Reg
+from wavecc.regalloc.pairing import SECOND_ONLY, changes_vector_state
 
 _WINDOW = 16
-_SECOND_ONLY = ("v_add_u32", "v_lshlrev_b32", "v_and_b32")
 # The two halves read each of their three sources from different banks: that many banks, for each source.
 _BANKS = (4, 4, 2)
 
@@ -45,16 +45,11 @@ def _pair_with_later(function: Function, instructions: list[Instruction], index:
                 instructions[index if can_rise else position] = pair
                 del instructions[position if can_rise else index]
                 return True
-        if second.opcode.encoding == "pseudo" or EXEC in its_writes or _changes_state(second):
+        if second.opcode.encoding == "pseudo" or changes_vector_state(second):
             return False
         read_between |= its_reads
         written_between |= its_writes
     return False
-
-
-def _changes_state(instruction: Instruction) -> bool:
-    opcode = instruction.opcode
-    return "exec" in opcode.writes or ("side_effect" in opcode.traits and opcode.encoding != "exp")
 
 
 def _paired(function: Function, first: Instruction, second: Instruction) -> Instruction | None:
@@ -64,9 +59,9 @@ def _paired(function: Function, first: Instruction, second: Instruction) -> Inst
     scalars = {use.physical for use in (*first.uses, *second.uses) if isinstance(use, Reg) and not is_vgpr(use)}
     if len(constants) > 1 or len(constants) + len(scalars) > 2:
         return None
-    if first.opcode.generic in _SECOND_ONLY:
+    if first.opcode.generic in SECOND_ONLY:
         first, second = second, first
-    if first.opcode.generic in _SECOND_ONLY:
+    if first.opcode.generic in SECOND_ONLY:
         return None
     for x in _orders(function, first):
         for y in _orders(function, second):

@@ -79,7 +79,10 @@ def _carriers(spill_code: SpillCode, is_store: bool) -> list[Instruction]:
         for index, carrier in enumerate(frame.carriers)
         for instruction in spill_code.access(carrier, frame.carriers_offset + 4 * index, is_store)
     ]
-    return list(spill_code.in_all_lanes(physical(VCC, 2), accesses)) if accesses else []
+    function = spill_code.function
+    saved = physical(VCC, function.target.mask_size)
+    widen = function.make("s_or_saveexec_{mask}", [saved], Const(-1, saved.size))
+    return [widen, *accesses, function.make("s_mov_{mask}", [function.exec], saved)] if accesses else []
 
 
 def count_usage(function: Function) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from wavecc.finish.dataflow import rewrite_forward
 from wavecc.mir.encoding import SCALAR_ALU, VECTOR_ALU, VECTOR_MEMORY, is_vgpr
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import EXEC, M0, V0, VCC, Const, Keyword, Reg
+from wavecc.mir.operands import EXEC, M0, RETURN_ADDRESS, V0, VCC, Const, Keyword, Reg
 from wavecc.mir.pseudo import ARGUMENTS, CALL, INLINE_ASM, JUMP, PC_RELATIVE, RETURN
 
 # What happened to which register, and how many of the instructions that count have passed since.
@@ -123,6 +123,10 @@ class _WaitStates(_Model):
         opcode, generation = instruction.opcode, self.function.target.generation
         if opcode.encoding in VECTOR_MEMORY or opcode is INLINE_ASM:
             yield "valu", instruction.reads(), 5
+        if opcode is CALL:
+            yield "valu", instruction.reads(), 3  # the call and the callee's first wait supply the other two
+        if opcode is RETURN and not self.function.is_entry:
+            yield "valu", {*instruction.reads(), *self.function.frame.saved} - {RETURN_ADDRESS, RETURN_ADDRESS + 1}, 4
         if opcode.encoding == "smem" and generation == 6:
             yield "valu", instruction.reads(), 4
             yield "salu", instruction.reads() if "buffer" in opcode.name else (), 4

@@ -5,7 +5,7 @@ from collections import defaultdict
 from wavecc.finish.dataflow import rewrite_forward
 from wavecc.mir.encoding import is_plain
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import EXEC, M0, V0, Const, Reg
+from wavecc.mir.operands import EXEC, M0, V0, Const, Reg, bank_of
 
 # What each register is known to equal: another register's number, or a constant dword.
 Known = dict[int, int | Const]
@@ -27,7 +27,7 @@ def _step(block: Block, entering: Known) -> tuple[list[Instruction], Known]:
         copied_to[value].append(register)
     for instruction in block.instructions:
         moves = _moves(instruction)
-        if moves and all(known.get(register) == value for register, value in moves.items()):
+        if moves and all(_are_equal(known, register, value) for register, value in moves.items()):
             continue
         kept.append(instruction)
         if known:
@@ -43,6 +43,12 @@ def _step(block: Block, entering: Known) -> tuple[list[Instruction], Known]:
             known[register] = value
             copied_to[value].append(register)
     return kept, known
+
+
+def _are_equal(known: Known, register: int, value: int | Const) -> bool:
+    return known.get(register) == value or (
+        isinstance(value, int) and known.get(value) == register and bank_of(register) == bank_of(value)
+    )
 
 
 def _moves(instruction: Instruction) -> Known:

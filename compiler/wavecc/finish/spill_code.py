@@ -34,11 +34,11 @@ class SpillCode:
             if carrier < len(self.frame.carriers):
                 yield from self._lanes(self.frame.carriers[carrier], pairs, is_store)
             else:
-                yield from self.in_all_lanes(self.frame.spares[0], self._lanes_in_memory(carrier, pairs, is_store))
+                yield from self._in_all_lanes(self._lanes_in_memory(carrier, pairs, is_store))
 
-    def in_all_lanes(self, pair: Reg, instructions: Iterable[Instruction]) -> Iterator[Instruction]:
+    def _in_all_lanes(self, instructions: Iterable[Instruction]) -> Iterator[Instruction]:
         function = self.function
-        saved = pair.part(0, function.target.mask_size)
+        saved = self.frame.spares[0].part(0, function.target.mask_size)
         yield function.make("s_mov_{mask}", [saved], function.exec)
         yield function.make("s_mov_{mask}", [function.exec], Const(-1, saved.size))
         yield from instructions

@@ -19,10 +19,20 @@ _HARMLESS = frozenset({*SCALAR_ALU, *VECTOR_ALU, *VECTOR_MEMORY, "ds", "pseudo"}
 def place_exec_masks(function: Function) -> None:
     if len(function.blocks) == 1 and not function.blocks[0].successors:
         return
+    _fold_branches(function)
     _split_back_edges(function)
     function.blocks = list(_Layout(function).blocks())
     for number, block in enumerate(function.blocks):
         block.number = number
+
+
+def _fold_branches(function: Function) -> None:
+    """Selection may have found that a condition is a constant."""
+    masks = LaneMasks(function)
+    for block in function.blocks:
+        branch = block.instructions[-1]
+        if branch.blocks and branch.uses and isinstance(condition := masks.resolved(branch.uses[0]), Const):
+            block.instructions[-1] = pseudo.jump(branch.blocks[0 if condition.bits else 1])
 
 
 def _split_back_edges(function: Function) -> None:
@@ -51,10 +61,10 @@ class _Layout:
             if self._only_ends_program(block):
                 continue
             if gather is Gather.SUM:
-                self.sums[block] = function.new_mask()
+                self.sums[block] = function.new_exec_copy()
                 self.zeroed_in[anchor].append(self.sums[block])
             elif not self._follows_its_branch(block):
-                self.saved[anchor] = self.saved.get(anchor) or function.new_mask()
+                self.saved[anchor] = self.saved.get(anchor) or function.new_exec_copy()
 
     def _only_ends_program(self, block: Block) -> bool:
         return (

@@ -30,9 +30,8 @@ class PhiCode:
         # A value that is scalar on every edge needs a move to a VGPR once, not on each edge.
         is_scalar = block not in self.plan.gathers and {use.bank for use in phi.uses if isinstance(use, Reg)} == {"s"}
         variable = self.function.new_register("s" if is_scalar else result.bank, result.size, is_mask)
-        incoming = {
-            source: value for source, value in zip(phi.blocks, phi.uses, strict=True) if source in self.plan.index
-        }
+        values = dict(zip(phi.blocks, phi.uses, strict=True))
+        incoming = {source: value for source, value in values.items() if self._reaches(source, block)}
         if block in self.plan.gathers and is_mask:
             self._merge_masks(variable, incoming, block)
             return variable
@@ -44,6 +43,12 @@ class PhiCode:
             if variable.bank == "s":
                 self.setting_scalars.add(source)
         return variable
+
+    def _reaches(self, source: Block, block: Block) -> bool:
+        """Whether an edge is still there. One that returns to a header may since have been split."""
+        return source in self.plan.index and (
+            block in source.successors or self.plan.index[source] >= self.plan.index[block]
+        )
 
     def _merge_masks(self, variable: Reg, incoming: dict[Block, Operand], block: Block) -> None:
         """Lanes arrive at different times, so each predecessor sets only the bits of its own."""

@@ -12,14 +12,17 @@ from wavecc.mir.operands import EXEC, Const, Reg
 def run_whole_quads(function: Function) -> None:
     if function.convention != "amdgpu_ps" or not any(each.needs_quads for each in function.instructions()):
         return
-    live = function.new_mask()
+    live = function.new_exec_copy()
     blocks, is_left = _blocks_with_helpers(function)
     for block in blocks:
         block.instructions = list(_rewritten(function, block, live, leaves=is_left and block is blocks[-1]))
     entry = function.blocks[0].instructions
     start = next(index for index, each in enumerate(entry) if not _is_scalar(each))
+    needs_scc = _scc_liveness(entry)
+    while needs_scc[start]:
+        start -= 1
     widen = function.make("s_wqm_{mask}", [function.exec], function.exec)
-    entry[start:start] = [pseudo.copy(live, function.exec), *_keeping_scc(function, widen, _scc_liveness(entry)[start])]
+    entry[start:start] = [pseudo.copy(live, function.exec), widen]
 
 
 def _is_scalar(instruction: Instruction) -> bool:
@@ -55,7 +58,7 @@ def _rewritten(function: Function, block: Block, live: Reg, leaves: bool) -> Ite
             yield from instructions[index:]
             return
         if is_visible and instruction.opcode is not pseudo.CALL:
-            saved = function.new_mask()
+            saved = function.new_exec_copy()
             yield from _keeping_scc(function, function.make("s_and_saveexec_{mask}", [saved], live), needs_scc[index])
             yield instruction
             yield from [] if instruction.opcode is pseudo.RETURN else [function.make("s_mov_{mask}", [active], saved)]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from wavecc.abi.launch import Launch
 from wavecc.isa.opcode import Opcode
 from wavecc.isa.processors import Target
 from wavecc.isa.table import opcodes
-from wavecc.mir.launch import Launch
 from wavecc.mir.operands import EXEC, FRAME_POINTER, STACK_POINTER, Operand, Reg, Virtual, physical
 
 Modifier = bool | int | str
@@ -43,6 +43,16 @@ class Instruction:
         """The same instruction with each register operand changed."""
         uses = [change(use) if isinstance(use, Reg) else use for use in self.uses]
         return self.with_operands([change(result) for result in self.defs], uses)
+
+    def read_cells(self) -> set[int]:
+        return {cell for use in self.uses if isinstance(use, Reg) for cell in use.cells}
+
+    def written_cells(self) -> list[int]:
+        return [cell for result in self.defs for cell in result.cells]
+
+    def has_fixed_operand(self) -> bool:
+        operands = (*self.defs, *self.uses)
+        return any(isinstance(each, Reg) and each.virtual and each.physical is not None for each in operands)
 
     def reads(self) -> list[int]:
         """The physical registers that its operands read."""
@@ -154,6 +164,10 @@ class Function:
 
     def new_mask(self) -> Reg:
         return self.new_register("s", self.target.mask_size, is_mask=True)
+
+    def new_exec_copy(self) -> Reg:
+        """A lane mask that only scalar instructions read, and that therefore leaves vcc to others."""
+        return self.new_register("s", self.target.mask_size)
 
     def new_block(self, name: str = "") -> Block:
         self.blocks.append(Block(name, number=len(self.blocks)))

@@ -31,8 +31,10 @@ class VerifierError(CompileError):
 
 def verify(function: Function) -> None:
     defined = {cell for each in function.instructions() for result in each.defs for cell in result.cells}
+    # Once branches are real instructions, a block may be cut anywhere.
+    is_lowered = any(each.blocks and each.opcode.encoding != "pseudo" for each in function.instructions())
     for block in function.blocks:
-        for instruction, problem in _block_problems(block, function.target, defined):
+        for instruction, problem in _block_problems(block, function.target, defined, is_lowered):
             raise bad_code(function, block, instruction, problem)
 
 
@@ -41,8 +43,9 @@ def bad_code(function: Function, block: Block, instruction: Instruction, problem
     return VerifierError(f"bad machine code in {place}: {problem}: {print_instruction(instruction)}")
 
 
-def _block_problems(block: Block, target: Target, defined: set[int]) -> Iterator[tuple[Instruction, str]]:
-    has_scc = False
+def _block_problems(
+    block: Block, target: Target, defined: set[int], has_scc: bool
+) -> Iterator[tuple[Instruction, str]]:
     for instruction in block.instructions:
         opcode = instruction.opcode
         # Spill code saves SCC without knowing whether it is live, by then in physical registers.

@@ -15,10 +15,11 @@ from wavecc.regalloc.frame_plan import Needs, plan_frame
 from wavecc.regalloc.limits import sgpr_limit, vgpr_limit
 from wavecc.regalloc.liveness import STEP, Liveness
 from wavecc.regalloc.ordering import order_for_coalescing
+from wavecc.regalloc.pairing import Parities, gather_pairs
 from wavecc.regalloc.sinking import sink_loads
 from wavecc.regalloc.spill import Spiller, relieve_pressure
 
-_REST = 8 * STEP
+_ROOMY = 64
 
 
 def allocate(function: Function) -> None:
@@ -53,6 +54,7 @@ class _Attempt:
     spares: list[Reg] = field(default_factory=list)
     assignments: dict[str, Assignment] = field(default_factory=dict)
     temporaries: set[Virtual] = field(default_factory=set)  # made by spilling, so no use spilling again
+    parities: Parities = field(default_factory=dict)
     is_first: bool = True
 
     def run(self) -> None:
@@ -73,7 +75,7 @@ class _Attempt:
         for bank, first in (("lane", FIRST_LANE), ("stack", FIRST_STACK)):
             if total := sum(each.size for each in liveness.virtuals.values() if each.bank == bank):
                 self.assignments[bank] = Assignment(liveness, bank, range(first, first + total))
-                self.assignments[bank].place_rest()
+                self.assignments[bank].place_rest({})
         self._apply({virtual: at for each in self.assignments.values() for virtual, at in each.places().items()})
 
     def _prepare(self) -> None:
@@ -90,6 +92,7 @@ class _Attempt:
         propagate_copies(function)
         remove_dead_code(function)
         if function.optimize and not self.needs.scratch:
+            self.parities = gather_pairs(function) if function.can_dual_issue else {}
             order_for_coalescing(function)
         isolate_results(function)
         if self.needs.scratch:
@@ -101,12 +104,14 @@ class _Attempt:
         return self.function.enable_scratch()
 
     def _set_aside(self, size: int) -> Reg:
-        """Takes the first SGPRs that nothing is fixed to out of allocation."""
+        """Takes SGPRs that nothing is fixed to out of allocation."""
         function = self.function
         fixed = {number for each in function.instructions() for number in (*each.reads(), *each.writes())}
+        # A pair is needed only for a moment, so it may be one that calls destroy.
         lost = {number for each in function.instructions() for number in each.clobbers} if size == 4 else set()
         free = set(self.registers["s"]) - fixed - lost - function.callee_saved
-        for first in sorted(free):
+        # Low numbers keep the count down, but under a tight limit they would leave no room for a wide tuple.
+        for first in sorted(free, reverse=len(self.registers["s"]) < _ROOMY):
             if first % size == 0 and free.issuperset(range(first, first + size)):
                 self.registers["s"] = [each for each in self.registers["s"] if not first <= each < first + size]
                 return physical(first, size)
@@ -131,14 +136,13 @@ class _Attempt:
         function, registers = self.function, self.registers[bank]
         assignment = self.assignments[bank] = Assignment(liveness, bank, registers, function.callee_saved)
         assignment.coalesce()
-        # Dual issue moves instructions, which a register that is reused at once would prevent.
-        if not assignment.place_rest(rest=_REST if bank == "v" and function.can_dual_issue else 0):
+        if assignment.place_rest(self.parities):
             return []
         if victims := relieve_pressure(function, liveness, bank, frozenset(registers), self.temporaries):
             return victims
         # There are enough registers, but not side by side: give up on groups, and spill what still finds no room.
         assignment = self.assignments[bank] = Assignment(liveness, bank, registers, function.callee_saved)
-        victims = assignment.place_rest(urgent=self.temporaries)
+        victims = assignment.place_singly(urgent=self.temporaries)
         if not self.temporaries.isdisjoint(victims):
             raise _too_few(function, bank)
         return victims

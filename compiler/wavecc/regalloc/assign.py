@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from wavecc.isa.registers import sgpr_alignment
-from wavecc.mir.operands import VCC, Virtual
+from wavecc.mir.operands import VCC, Reg, Virtual
 from wavecc.regalloc.liveness import Liveness
+from wavecc.regalloc.pairing import Parities
 from wavecc.regalloc.track import Track
 
 # Tuples that overlap in part chain into ever wider groups, which get hard to place.
 _WIDEST_CHAIN = 16
-_FEW = 24
+_FEW = 32  # dual issue is not worth a register beyond these
 
 
 class _Group:
@@ -102,21 +103,20 @@ class Assignment:
         for votes, group in sorted(voted, key=lambda pair: max(pair[0].values(), default=0), reverse=True):
             self._try(group, (base for base, _ in votes.most_common()))
 
-    def place_rest(self, urgent: Collection[Virtual] = (), rest: int = 0) -> list[Virtual]:
-        """Places what `coalesce` left, `urgent` first, then the widest. Returns what found no room.
+    def place_rest(self, parities: Parities) -> bool:
+        """Places what `coalesce` left, the widest first, and returns whether all of it found room."""
+        return all(
+            self._try(group, self._wishes(group, parities)) or self._first_fit(group)
+            for group in self._unplaced_by_width()
+        )
 
-        Among the first few registers, it prefers one that has been free for `rest` positions.
-        """
-
-        def rank(group: _Group) -> tuple[bool, int, int]:
-            return next(iter(group.members)) not in urgent, group.low - group.high, group.start()
-
-        homeless: list[Virtual] = []
-        for group in sorted(self._unplaced(), key=rank):
-            # A free choice of place would scatter the urgent ones, and leave no room for their widest.
-            wishes = () if next(iter(group.members)) in urgent else self._wishes(group)
-            if not (self._try(group, wishes) or (rest and self._rested(group, rest)) or self._first_fit(group)):
-                homeless += group.members
+    def place_singly(self, urgent: Collection[Virtual]) -> list[Virtual]:
+        """Instead of `coalesce` and `place_rest`: packs `urgent` tightly, then the others. Returns what is left."""
+        groups = {next(iter(group.members)): group for group in self._unplaced_by_width()}
+        homeless = [each for each, group in groups.items() if each in urgent and not self._first_fit(group)]
+        for virtual, group in groups.items():
+            if virtual not in urgent and not (self._try(group, self._wishes(group, {})) or self._first_fit(group)):
+                homeless.append(virtual)
         return homeless
 
     def free_register(self, position: int) -> int | None:
@@ -126,6 +126,9 @@ class Assignment:
 
     def _unplaced(self) -> list[_Group]:
         return [group for group in dict.fromkeys(self._group.values()) if group.base is None]
+
+    def _unplaced_by_width(self) -> list[_Group]:
+        return sorted(self._unplaced(), key=lambda group: (group.low - group.high, group.start()))
 
     def _merge(self, first: _Group, second: _Group, shift: int) -> None:
         if len(first.members) < len(second.members):
@@ -143,25 +146,33 @@ class Assignment:
                     votes[other.base + other.members[partner] + shift - offset] += weight
         return votes
 
-    def _wishes(self, group: _Group) -> Iterator[int]:
+    def _wishes(self, group: _Group, parities: Parities) -> Iterator[int]:
+        """Bases that remove a copy, allow a shorter encoding, or allow dual issue."""
         for base, _ in self._votes(group).most_common():
             yield base
         for virtual, offset in group.members.items():
             addend = self.liveness.preferences.get(virtual)
-            if addend and addend.virtual and (other := self._group[addend.virtual]).base is not None:
-                yield other.base + other.members[addend.virtual] + addend.offset - offset
+            if addend and (number := self._number(addend)) is not None:
+                yield number - offset
+            if virtual in parities and (number := self._number(parities[virtual][1])) is not None:
+                own = offset + parities[virtual][0]
+                yield from (each - own for each in self.registers[:_FEW] if (each ^ number) % 2)
 
-    def _rested(self, group: _Group, rest: int) -> bool:
-        before = [(group.start() - rest, group.start(), -2)]
-        bases = (number - group.low for number in self.registers[:_FEW] if self.tracks[number].admits(before))
-        return self._try(group, bases)
+    def _number(self, dword: Reg) -> int | None:
+        group = self._group.get(dword.virtual) if dword.virtual else None
+        if group is None or group.base is None or dword.virtual is None:
+            return None
+        return group.base + group.members[dword.virtual] + dword.offset
 
     def _first_fit(self, group: _Group) -> bool:
         if group.is_mask and self._try(group, [VCC - group.low]):
             return True
-        for allowed in (self._cheap, self._allowed):
+        # Most places fail on the group's first segment, which is quick to test.
+        offset, segments = next(iter(group.segments.items()), (group.low, []))
+        probe, shift, tracks = segments[:1], offset - group.low, self.tracks
+        for allowed in (self._cheap, self._allowed) if len(self._cheap) < len(self._allowed) else (self._allowed,):
             for number in self.registers:
-                if number in allowed and self._fits(group, number - group.low, allowed):
+                if tracks[number + shift].admits(probe) and self._fits(group, number - group.low, allowed):
                     self._place(group, number - group.low)
                     return True
         return False

@@ -7,7 +7,7 @@ from wavecc.regalloc.copies import bare, parallel_copy
 
 
 def isolate_results(function: Function) -> None:
-    used = {cell for each in function.instructions() for use in each.uses if isinstance(use, Reg) for cell in use.cells}
+    used = {cell for each in function.instructions() for cell in each.read_cells()}
     for block in function.blocks:
         isolated = []
         for instruction in block.instructions:

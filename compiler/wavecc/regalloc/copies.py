@@ -121,7 +121,7 @@ class _Chains:
     """The source of each dword that is set once, by a copy of something that never changes."""
 
     def __init__(self, function: Function) -> None:
-        definitions = Counter(cell for each in function.instructions() for result in each.defs for cell in result.cells)
+        definitions = Counter(cell for each in function.instructions() for cell in each.written_cells())
         self.sources: dict[int, Operand] = {}
         for copy in function.instructions():
             if copy.opcode is not COPY:

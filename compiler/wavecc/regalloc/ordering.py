@@ -33,8 +33,8 @@ def order_for_coalescing(function: Function) -> None:
         for result, source in _register_pairs(copy)
     }
     for block in function.blocks:
-        occupants = reading | _returned(function, block, arriving)
-        if wishes := list(_wishes(block, occupants)):
+        returned = _returned(function, block, arriving)
+        if wishes := list(_wishes(block, returned or reading)):
             schedule = _Schedule(block)
             # Delaying one instruction can undo the wish of another.
             if [wish for wish in wishes if schedule.grant(wish)]:
@@ -115,10 +115,10 @@ class _Schedule:
     def __init__(self, block: Block) -> None:
         self.instructions = list(block.instructions)
         self._index = {instruction: index for index, instruction in enumerate(self.instructions)}
-        self._writer = {cell: each for each in self.instructions for result in each.defs for cell in result.cells}
+        self._writer = {cell: each for each in self.instructions for cell in each.written_cells()}
         self._readers: defaultdict[int, list[Instruction]] = defaultdict(list)
         for instruction in self.instructions:
-            for cell in _reads(instruction):
+            for cell in instruction.read_cells():
                 self._readers[cell].append(instruction)
 
     def grant(self, wish: Wish) -> bool:
@@ -129,7 +129,7 @@ class _Schedule:
         if not 0 < end - start <= _FARTHEST or end >= len(self.instructions) - 1:
             return False
         # The copy that sets a fixed operand stays next to its instruction.
-        end += self.instructions[end].opcode is COPY and _has_fixed_operand(self.instructions[end + 1])
+        end += self.instructions[end].opcode is COPY and self.instructions[end + 1].has_fixed_operand()
         split = self._split(start, end, wish[1]) if end < len(self.instructions) - 1 else None
         if split is None:
             return False
@@ -139,16 +139,16 @@ class _Schedule:
 
     def _split(self, start: int, end: int, occupant: int) -> list[Instruction] | None:
         """The range with its first instruction, and all that depends on it, moved to the end."""
-        staying, delayed = [], list[Instruction]()
+        staying, delayed = list[Instruction](), list[Instruction]()
         read, written = set[int](), set[int]()
         owns_scc = False  # whether a delayed instruction was the last to set it
         for instruction in self.instructions[start : end + 1]:
-            opcode, its_reads = instruction.opcode, _reads(instruction)
-            its_writes = {cell for result in instruction.defs for cell in result.cells}
+            opcode, its_reads = instruction.opcode, instruction.read_cells()
+            its_writes = set(instruction.written_cells())
             is_delayed = not delayed or not (written.isdisjoint(its_reads | its_writes) and read.isdisjoint(its_writes))
             is_delayed |= owns_scc and "scc" in opcode.reads
             if is_delayed:
-                if has_effect(instruction) or _has_fixed_operand(instruction) or (delayed and occupant in its_reads):
+                if has_effect(instruction) or instruction.has_fixed_operand() or (delayed and occupant in its_reads):
                     return None
                 if "scc" in opcode.reads and not owns_scc:
                     return None
@@ -166,15 +166,6 @@ class _Schedule:
             if "scc" in opcode.reads or "scc" in opcode.writes:
                 return "scc" in opcode.reads
         return False
-
-
-def _reads(instruction: Instruction) -> set[int]:
-    return {cell for use in instruction.uses if isinstance(use, Reg) for cell in use.cells}
-
-
-def _has_fixed_operand(instruction: Instruction) -> bool:
-    operands = (*instruction.defs, *instruction.uses)
-    return any(isinstance(each, Reg) and each.virtual and each.physical is not None for each in operands)
 
 
 def _passes(delayed: list[Instruction], effect: Instruction) -> bool:
