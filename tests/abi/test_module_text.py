@@ -68,20 +68,11 @@ def test_awkward_names_and_data_assemble(triple, cpu, tmp_path):
 
 @needs_llvm
 def test_data_and_relocations_equal_llcs(tmp_path):
-    dumps = [
-        tool(
-            "llvm-objdump",
-            "-s",
-            "-r",
-            "-j",
-            ".data",
-            "-j",
-            ".rela.data",
-            assembled(text, HSA, "gfx900", tmp_path / "a.o"),
-            text="",
-        )
-        for text in (ours(DATA, HSA, "gfx900"), theirs(DATA, HSA, "gfx900"))
-    ]
+    def dump(make):
+        path = assembled(make(DATA, HSA, "gfx900"), HSA, "gfx900", tmp_path / "a.o")
+        return tool("llvm-objdump", "-s", "-j", ".data", path, text="") + tool("llvm-objdump", "-r", path, text="")
+
+    dumps = [dump(ours), dump(theirs)]
     assert "mixed+0x8" in dumps[0]
     assert dumps[0] == dumps[1]
 
@@ -168,3 +159,13 @@ def test_a_front_ends_pal_metadata_is_kept_as_llc_keeps_it(is_packed):
     endings = [make(text, PAL, "gfx900").partition(".amd_amdgpu_isa")[2] for make in (ours, theirs)]
     assert "0x7777" in endings[0]
     assert endings[0] == endings[1]
+
+
+@pytest.mark.parametrize(("cpu", "may_share"), [("tonga", True), ("stoney", False)])
+def test_with_16_lds_banks_interpolation_keeps_its_source(cpu, may_share):
+    text = """define amdgpu_ps float @p(i32 inreg %primitive, float %i) {
+      %partial = call float @llvm.amdgcn.interp.p1(float %i, i32 0, i32 0, i32 %primitive)
+      ret float %partial
+    }"""
+    result, source = re.search(r"v_interp_p1_f32\w* (\w+), (\w+)", ours(text, BARE, cpu)).groups()
+    assert (result == source) == may_share

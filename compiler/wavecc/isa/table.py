@@ -102,6 +102,8 @@ def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
     if row.encoding == "ds" and target.generation < 9 and not re.search("swizzle|permute", name):
         reads.add("m0")
     traits = {word for word in words if word[0] not in "<>"} - {"commutes"}
+    if name == "v_interp_p1_f32" and "ldsbankcount16" in target.features:
+        traits.add("early_clobber")  # it takes two passes, and reads its source in both
     if row.encoding.startswith("vop"):
         traits = _vector_traits(name, row.encoding, defs, uses, traits, target)
     return Opcode(

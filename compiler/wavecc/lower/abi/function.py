@@ -13,8 +13,8 @@ from wavecc.abi.convention import (
     Convention,
     Part,
     callee_saved,
-    needs_interpolation_mode,
 )
+from wavecc.abi.shaders import place_shader_arguments
 from wavecc.abi.spaces import CONSTANT, PRIVATE
 from wavecc.analysis.known_bits import KnownBits, low_mask
 from wavecc.errors import UnsupportedError
@@ -83,13 +83,17 @@ class Abi:
 
     def enter(self, t: Translator) -> None:
         self.machine.blocks[0].instructions.insert(0, self._arguments)
+        source = self.source
         if self.is_kernel:
             values = kernels.enter(self, t)
-        elif self.source.calling_convention in SHADERS:
-            values = self._enter_shader(t)
         else:
-            values = self._enter_callable(t)
-        for argument, lanes in zip(self.source.arguments, values, strict=True):
+            convention = self.convention(source.calling_convention)
+            if source.calling_convention in SHADERS:
+                parts = place_shader_arguments(source, convention, self.target, self.machine.launch)
+            else:
+                parts = self._place_callable_arguments(convention)
+            values = [self._received_value(t, *pair) for pair in zip(source.arguments, parts, strict=True)]
+        for argument, lanes in zip(source.arguments, values, strict=True):
             t.define(argument, lanes)
 
     def register(self, number: int, size: int = 1) -> Reg:
@@ -155,37 +159,14 @@ class Abi:
         possible = sum(low_mask(count) << _ID_BITS * index for index, count in enumerate(bits))
         return self.leaf(g, self.register(number), Facts(DIVERGENT, KnownBits(32, low_mask(32) & ~possible)))
 
-    def _enter_shader(self, t: Translator) -> list[Lanes]:
-        source, launch = self.source, self.machine.launch
-        convention = self.convention(source.calling_convention)
-        used = sum(
-            1 << n for (index, _), n in convention.pixel_input_numbers(source).items() if source.arguments[index].uses
-        )
-        placed = used | int(source.attributes.get("InitialPSInputAddr", "0"), 0)
-        if self.target.os == "mesa3d":
-            launch.preloaded["implicit_buffer_ptr"] = 0
-        parts = convention.shader_arguments(source, placed, first_sgpr=2 * bool(launch.preloaded))
-        if source.calling_convention == "amdgpu_ps":
-            if needs_interpolation_mode(placed):
-                placed, used = placed | 1, used | 1
-                launch.input_vgprs = 2
-            elif self.target.os == "amdpal" and needs_interpolation_mode(used):
-                used |= placed & -placed
-            launch.pixel_inputs_placed, launch.pixel_inputs_loaded = placed, used
-        numbers = [part.register + 1 for row in parts for part in row if part.register is not None]
-        launch.input_sgprs = max([2 * bool(launch.preloaded), *(number for number in numbers if number <= V0)])
-        launch.input_vgprs = max([launch.input_vgprs, *(number - V0 for number in numbers)])
-        return [self._received_value(t, *pair) for pair in zip(source.arguments, parts, strict=True)]
-
-    def _enter_callable(self, t: Translator) -> list[Lanes]:
+    def _place_callable_arguments(self, convention: Convention) -> list[list[Part]]:
         source = self.source
-        convention = self.convention(source.calling_convention)
         self.register(RETURN_ADDRESS, 2)
         parts = inputs.callable_arguments(source, convention, self.target)
         self.machine.allocate_stack(convention.stack_bytes)
         if convention.results(source.return_type) is None:
             self.result_address = self.register(V0)
-        return [self._received_value(t, *pair) for pair in zip(source.arguments, parts, strict=True)]
+        return parts
 
     def _received_value(self, t: Translator, argument: Argument, parts: Sequence[Part]) -> Lanes:
         g = t.g

@@ -27,12 +27,10 @@ def enter(abi: "Abi", t: Translator) -> list[Lanes]:
     wanted = abi.used_inputs
     if target.os != "amdhsa":
         # Nothing in the output names the inputs, so they are those that the attributes allow, as llc has it.
-        flat = {
-            name
-            for name, axis in zip(inputs.WORKITEM_IDS, range(3), strict=True)
-            if not max_workitem_id(source, target, axis)
+        always_zero = {
+            name for axis, name in enumerate(inputs.WORKITEM_IDS) if not max_workitem_id(source, target, axis)
         }
-        wanted |= inputs.permitted_inputs(source) - flat
+        wanted |= inputs.permitted_inputs(source) - always_zero
     inputs.preload_kernel(launch, target, wanted, is_described=target.os in ("amdhsa", "mesa3d"))
     if "flat_scratch_init" in abi.used_inputs and "flat_scratch_init" in launch.preloaded:
         abi.scratch.enable_flat()

@@ -15,8 +15,10 @@ from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.transfers import read, transfer, write
 from wavecc.lower.nodes import DIVERGENT, PURE, READS, WRITES, Node
 from wavecc.lower.translate import Handler, Lanes, Translator
+from wavecc.mir.model import Modifier
 
 _VOLATILE = 1 << 31
+_MERGED_OFFSETS = range(0, 1 << 20, 4)
 _ATOMICS = {name: name for name in ("add", "sub", "and", "or", "xor", "umin", "umax")}
 _ATOMICS |= {"swap": "xchg", "smin": "min", "smax": "max", "inc": "uinc_wrap", "dec": "udec_wrap", "cmpswap": ""}
 
@@ -24,19 +26,15 @@ _ATOMICS |= {"swap": "xchg", "smin": "min", "smax": "max", "inc": "uinc_wrap", "
 def _address(
     g: Graph, descriptor: Node, index: Node | None, offset: Node, scalar_offset: Node, extra: int = 0
 ) -> Address:
-    """Part of a sum goes into the instruction, unless that would leave a register that may be negative."""
+    """The low bits of a positive constant in the offset go into the instruction."""
     offset = g.make("add", offset, extra)
-    rest, number = g.const(0), offset.bits
-    if number is None:
-        is_sum = offset.op == "add" and offset.args[1].bits is not None
-        rest, number = (offset.args[0], offset.args[1].known.ones) if is_sum else (offset, 0)
-    immediate = number % len(BUFFER_OFFSETS) if number < 1 << 31 else 0
-    rest = g.make("add", rest, number - immediate)
-    registers = [node for node in (index, rest if rest.bits != 0 else None) if node]
-    modifiers = {"idxen": index is not None, "offen": rest.bits != 0, "offset": immediate}
-    return Address(
-        "buffer", (), (g.concat(registers) if registers else "off", descriptor, scalar_offset), {**modifiers}
-    )
+    added = (offset.args[1] if offset.op == "add" else offset).bits or 0
+    immediate = added % len(BUFFER_OFFSETS) if added < 1 << 31 else 0
+    rest = g.make("add", offset, -immediate)
+    has_offset = rest.bits != 0
+    registers = ([index] if index else []) + [rest] * has_offset
+    modifiers: dict[str, Modifier] = {"idxen": index is not None, "offen": has_offset, "offset": immediate}
+    return Address("buffer", (), (g.concat(registers) if registers else "off", descriptor, scalar_offset), modifiers)
 
 
 def _sizes(g: Graph, size: int) -> list[tuple[int, int]]:
@@ -60,10 +58,8 @@ def _buffer(is_indexed: bool, operation: str, t: Translator, call: Instruction) 
 
     if operation.startswith("atomic_"):
         access = access._replace(policy=("slc",) * ("slc" in policy))
-        old = atomic_instruction(
-            g, _ATOMICS[operation.removeprefix("atomic_")], at(), access, data[::-1], bool(call.uses)
-        )
-        return t.split(old, call.type)
+        name = _ATOMICS[operation.removeprefix("atomic_")]
+        return t.split(atomic_instruction(g, name, at(), access, data[::-1], bool(call.uses)), call.type)
     if operation.endswith("format"):
         if set(t.lane_widths(call.args[0].type if data else call.type)) != {32}:
             raise UnsupportedError("16-bit formatted buffer data")
@@ -83,19 +79,13 @@ def _scalar_load(t: Translator, call: Instruction) -> Lanes:
     g = t.g
     descriptor, offset = map(t.node, call.args[:2])
     size, policy = sum(t.lane_widths(call.type)) // 8, cache_modifiers(call.args[2], t.target)
-    if size % 4:
-        raise UnsupportedError(f"a scalar buffer load of {size} bytes")
+    if size % 4 or descriptor.bank == DIVERGENT:
+        raise UnsupportedError("a size that is not whole dwords, or a descriptor that differs between lanes")
     if offset.bank == DIVERGENT:
         access = Access(CONSTANT, 4, policy=tuple(policy))
         at = partial(_address, g, descriptor, None, offset, g.const(0))
         loaded = g.concat([read(g, at(start), access, part, PURE) for start, part in _sizes(g, size)])
-    elif (
-        offset.bits is not None
-        and offset.bits % 4 == 0
-        and offset.bits < 1 << 20
-        and not policy
-        and descriptor.bank != DIVERGENT
-    ):
+    elif offset.bits is not None and offset.bits in _MERGED_OFFSETS and not policy:
         loaded = load(g, descriptor, 8 * size, Access(CONSTANT, 4, offset.bits))
     else:
         dwords = 1 << (size // 4 - 1).bit_length()

@@ -11,6 +11,7 @@ from wavecc.ir.types import VOID, StructType, Type
 from wavecc.isa.registers import FIRST_VGPR, SCC, parse_register
 from wavecc.lower.abi.values import fixed
 from wavecc.lower.emit import Emitter
+from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import DIVERGENT, Node, round_up
 from wavecc.lower.translate import Lanes, Translator
 from wavecc.mir import pseudo
@@ -74,15 +75,7 @@ def translate_inline_asm(t: Translator, call: Instruction, asm: InlineAsm) -> La
     inputs = [_constraint(code, results) for code in codes if code[0] not in "=~"]
     types = _result_types(call.type, len(results))
     widths = [_register_width(sum(t.lane_widths(type)), each) for type, each in zip(types, results, strict=True)]
-    values = [t.node(argument) for argument in call.args]
-    values = [
-        g.zext(value, _register_width(value.width, each))
-        if value.width == 1
-        else g.anyext(value)
-        if each.bank
-        else _number(t, value)
-        for value, each in zip(values, inputs, strict=True)
-    ]
+    values = [_value(t.g, t.node(argument), each) for argument, each in zip(call.args, inputs, strict=True)]
     clobbered = [code.strip("~{}").lower() for code in codes if code.startswith("~")]
     text = _format(asm.template, len(results) + len(inputs), clobbered)
     ties = [(each.tie, index) for index, each in enumerate(inputs) if each.tie is not None]
@@ -108,10 +101,12 @@ def _register_width(width: int, constraint: Constraint) -> int:
     return 1 if width == 1 and constraint.bank == "s" else round_up(width)
 
 
-def _number(t: Translator, value: Node) -> Node:
-    if value.bits is None:
+def _value(g: Graph, node: Node, constraint: Constraint) -> Node:
+    if not constraint.bank and node.bits is None:
         raise UnsupportedError("an operand of inline assembly that must be a constant is not")
-    return t.g.sext(value)
+    if node.width == 1:
+        return g.zext(node, _register_width(1, constraint))
+    return g.anyext(node) if constraint.bank else g.sext(node)
 
 
 def _new_register(emitter: Emitter, constraint: Constraint, width: int) -> Reg:

@@ -12,9 +12,8 @@ _PARAMETERS = ("p10", "p20", "p0")
 
 
 def _interpolate(t: Translator, call: Instruction) -> Lanes:
-    """With 16 LDS banks the first step's result must not share its operand's register, which nothing ensures."""
     step = call.op.rpartition("_")[2]
-    require(t.target.generation < 11 and not (step == "p1" and t.g.has("ldsbankcount16")), t.target)
+    require(t.target.generation < 11, t.target)
     *earlier, source, channel, attribute, primitive = call.args
     first = _PARAMETERS[number(source) % 3] if step == "mov" else t.node(source)
     operands = (

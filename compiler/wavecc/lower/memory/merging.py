@@ -1,5 +1,6 @@
 """Turns loads and stores into instructions: only the bytes that matter, neighbours merged, misaligned ones split."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from itertools import groupby
@@ -20,7 +21,7 @@ from wavecc.lower.nodes import Node
 
 def merge_accesses(g: Graph) -> None:
     """Must run once before legalization, at any level of optimization."""
-    if g.is_legal or not any(node.op in ("load", "store") for node in g.nodes()):
+    if not any(node.op in ("load", "store") for node in g.nodes()):
         return
     usage = Usage(g)
     plans: dict[Node, _Plan] = {}
@@ -28,6 +29,7 @@ def merge_accesses(g: Graph) -> None:
     for region in g.regions:
         grouping = Grouping(region.nodes, usage, merges=g.context.options.optimize)
         forwarded |= grouping.forwarded
+        # Loads are planned first: stores of their values merge only where they do.
         for members in sorted((group.members for group in grouping.groups), key=lambda members: members[0].op):
             plan = _Loads(g, members, usage) if members[0].op == "load" else _Stores(g, members, plans)
             plans |= dict.fromkeys(members, plan)
@@ -51,7 +53,7 @@ def _bytes_of(node: Node) -> range:
     return range(node.detail.offset, node.detail.offset + size_of(node))
 
 
-class _Plan:
+class _Plan(ABC):
     """The instructions for one group."""
 
     def __init__(self, g: Graph, members: list[Node]) -> None:
@@ -64,8 +66,9 @@ class _Plan:
         self.pieces: list[Piece] = []
         self.partners: dict[Piece, Piece] = {}
 
+    @abstractmethod
     def replace(self, old: Node, args: tuple[Node, ...], addresser: Addresser) -> Node:
-        raise NotImplementedError
+        """Makes the instructions that are due at one member, given its new operands."""
 
     def _alignment(self, offset: int) -> int:
         return max(alignment_at(member, offset) for member in (self.best_aligned, self.owner.get(offset)) if member)
@@ -169,7 +172,8 @@ class _Loads(_Plan):
     def _read(self, piece: Piece, base: Node, effect: int, addresser: Addresser) -> None:
         g, access = self.g, self.access
         if paired := self._paired_address(base, piece, addresser):
-            both = transfer(g, f"ds_read{paired[0]}", paired[1], access, width=16 * piece.size, effect=effect)
+            suffix, address = paired
+            both = transfer(g, f"ds_read{suffix}", address, access, width=16 * piece.size, effect=effect)
             self.values.update(zip(sorted((piece, self.partners[piece])), g.split(both, 8 * piece.size), strict=True))
             return
         if self.is_scalar:
@@ -207,14 +211,12 @@ class _Stores(_Plan):
 
     def _starts(self, byte: int) -> Iterator[tuple[int, int, int]]:
         """A piece ends before a register that would have to be packed from the values of two stores."""
-        for start in {byte, byte - (byte - self.owner[byte].detail.offset) % 4 * self._follows_undefined(byte)}:
+        member = self.owner[byte]
+        dword = byte - (byte - member.detail.offset) % 4
+        follows_undefined = all(self.owner[at] is member and self._is_undefined(at) for at in range(dword, byte))
+        for start in (byte, dword) if follows_undefined else (byte,):
             seams = (at for at in range(start + 1, start + 16) if (at - start) % 4 and self._is_seam(at))
             yield start, self._alignment(start), next(seams, start + 16) - start
-
-    def _follows_undefined(self, byte: int) -> bool:
-        member = self.owner[byte]
-        before = range(byte - (byte - member.detail.offset) % 4, byte)
-        return all(self.owner[at] is member and self._is_undefined(at) for at in before)
 
     def _is_seam(self, byte: int) -> bool:
         low, high = self.owner.get(byte - 1), self.owner.get(byte)
@@ -239,10 +241,9 @@ class _Stores(_Plan):
             if piece in written:
                 continue
             if paired := self._paired_address(base, piece, addresser):
-                written.add(self.partners[piece])
-                transfer(
-                    g, f"ds_write{paired[0]}", paired[1], access, self._value(piece), self._value(self.partners[piece])
-                )
+                (suffix, address), partner = paired, self.partners[piece]
+                written.add(partner)
+                transfer(g, f"ds_write{suffix}", address, access, self._value(piece), self._value(partner))
             else:
                 write(g, addresser.vector(base, access, piece.start, self.lowest), access, self._value(piece))
         return g.undef(0)

@@ -1,0 +1,79 @@
+"""The intrinsics that the interpreter does not model: each gives llc's instruction, in a form that assembles."""
+
+import re
+import subprocess
+
+import pytest
+
+from llvm_tools import LLVM_BIN, needs_llvm
+from wavecc.ir.reader import read_module
+from wavecc.isa.processors import make_target
+from wavecc.options import Options
+from wavecc.pipeline import compile_module
+
+TRIPLE = "amdgcn--amdpal"
+ARGUMENTS = "<8 x i32> inreg %image, <4 x i32> inreg %buffer, i32 inreg %s, i32 %x, i32 %y, float %f, <4 x float> %v"
+SAMPLER = "<8 x i32> %image, <4 x i32> %buffer"
+CALLS = {
+    "v_readlane": "i32 readlane(i32 %x, i32 %s)",
+    "ds_swizzle": "i32 ds.swizzle(i32 %x, i32 32795)",
+    "ds_bpermute": "i32 ds.bpermute(i32 %x, i32 %y)",
+    "s_wqm": "i1 wqm.vote(i1 %bit)",
+    "s_sleep": "void s.sleep(i32 3)",
+    "s_sendmsg": "void s.sendmsg(i32 1, i32 %s)",
+    "buffer_load_format": "<3 x float> struct.buffer.load.format(<4 x i32> %buffer, i32 %x, i32 %y, i32 %s, i32 1)",
+    "buffer_store_format": "void raw.buffer.store.format(<4 x float> %v, <4 x i32> %buffer, i32 12, i32 0, i32 2)",
+    "buffer_atomic": "i32 raw.buffer.atomic.smin(i32 %x, <4 x i32> %buffer, i32 %y, i32 %s, i32 2)",
+    "image_store": "void image.store.2darray(<4 x float> %v, i32 15, i32 %x, i32 %y, i32 %x, <8 x i32> %image, i32 0, i32 1)",
+    "image_gather4": f"<4 x float> image.gather4.lz.2d(i32 2, float %f, float %f, {SAMPLER}, i1 1, i32 0, i32 0)",
+    "image_get_lod": f"<2 x float> image.getlod.1d(i32 3, float %f, {SAMPLER}, i1 0, i32 0, i32 0)",
+    "image_get_resinfo": "<4 x float> image.getresinfo.cube(i32 15, i32 %x, <8 x i32> %image, i32 0, i32 0)",
+    "v_cmp": "i64 icmp(i32 %x, i32 %y, i32 33)",
+}
+
+
+def program(call):
+    type, name = re.match(r"(<.*?>|\S+) (.*)", call).groups()
+    lines = [f"call {type} @llvm.amdgcn.{name}"]
+    if type != "void":
+        lines = [f"%result = {lines[0]}", f"store {type} %result, ptr addrspace(3) null, align 16"]
+    return "\n".join(
+        [f"define amdgpu_cs void @f({ARGUMENTS}) {{", "%bit = trunc i32 %x to i1", *lines, "ret void", "}"]
+    )
+
+
+def encoded(assembly, cpu, prefix):
+    """The instructions with this prefix as the assembler prints them, without their registers."""
+    command = [LLVM_BIN / "llvm-mc", f"-triple={TRIPLE}", f"-mcpu={cpu}", "-mattr=-real-true16,+wavefrontsize64"]
+    printed = subprocess.run(command, input=assembly, capture_output=True, text=True, check=True).stdout
+    lines = re.findall(rf"^\t({prefix}.*)", printed, re.M)
+    return [re.sub(r"\[[v\d, ]+\]|\b[sv](\d+|\[[\d:]+\])|\bvcc\b|_e32|_e64", "", line).split() for line in lines]
+
+
+@needs_llvm
+@pytest.mark.parametrize("cpu", ["fiji", "gfx1100"])
+@pytest.mark.parametrize("prefix", CALLS)
+def test_same_instruction_as_llc(prefix, cpu):
+    text, features = program(CALLS[prefix]), "-real-true16,+wavefrontsize64"
+    compiled = compile_module(
+        read_module(text, triple=TRIPLE), Options(make_target(TRIPLE, cpu, features), verify=True)
+    )
+    assert not compiled.failures
+    command = [LLVM_BIN / "llc", f"-mtriple={TRIPLE}", f"-mcpu={cpu}", f"-mattr={features}"]
+    theirs = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
+    assert encoded(theirs, cpu, prefix)
+    assert encoded(compiled.assembly, cpu, prefix) == encoded(theirs, cpu, prefix)
+
+
+@pytest.mark.parametrize(
+    ("triple", "cpu", "expected"),
+    [
+        ("amdgcn-amd-amdhsa", "fiji", ["s_load_dwordx2 s[0:1]", "s_trap 2", "s_endpgm"]),
+        ("amdgcn-amd-amdhsa", "gfx900", ["s_trap 2", "s_endpgm"]),
+        ("amdgcn--", "gfx900", ["s_endpgm"]),
+    ],
+)
+def test_trap(triple, cpu, expected):
+    text = "define amdgpu_kernel void @f() {\n call void @llvm.trap()\n unreachable\n}"
+    assembly = compile_module(read_module(text, triple=triple), Options(make_target(triple, cpu), verify=True)).assembly
+    assert re.findall(r"^\t(s_(?!waitcnt)[^,\n]*)", assembly, re.M) == expected
