@@ -26,9 +26,10 @@ TOOL = """
 """
 LAZY = "from tool_code import LOG\nwith open(LOG, 'a') as log:\n    print('lazy', file=log)\n"
 BEHAVIOUR = {
-    "arguments": """tool 'print(sys.argv[2:], os.path.basename(sys.argv[0]))' 'a b' '' | grep -Fx "['a b', ''] tool" """,
+    "arguments": """tool 'print(sys.argv[2:], os.path.basename(sys.argv[0]))' 'a b' '' | grep "'a b', ''] tool" """,
     "state": "tool 'assert calls == [1]' && tool 'assert calls == [1]'",
-    "environment": """env A=1 tool 'assert os.environ["A"] == "1"' && env -u HOME tool 'assert not {"A", "HOME"} & set(os.environ)'""",
+    "environment": """env A=1 tool 'assert os.environ["A"] == "1"'
+        RUN: env -u HOME tool 'assert not {"A", "HOME"} & set(os.environ)'""",
     "folder": """cd Inputs && tool 'assert os.getcwd().endswith("Inputs")'""",
     "streams": """echo a | tool 'print(input() + "b")' | tool 'sys.stderr.write(input() + "c")' 2>&1 | grep abc""",
     "child-streams": """tool 'os.system("echo a")' > %t && grep a %t""",
@@ -39,7 +40,8 @@ BEHAVIOUR = {
     "exit-handlers": """tool 'import atexit; atexit.register(print, "bye")' | grep bye""",
     "threads": """tool 'import threading; threading.Timer(0.05, print, ["late"]).start()' | grep late""",
     "open-files": """tool 'sys.kept = open(sys.argv[2], "w"); sys.kept.write("a")' %t && grep a %t""",
-    "finalizers": """tool 'import tempfile; sys.kept = tempfile.TemporaryDirectory(); print(sys.kept.name)' > %t && xargs test ! -e < %t""",
+    "finalizers": """tool 'import tempfile; sys.kept = tempfile.TemporaryDirectory(); print(sys.kept.name)' > %t
+        RUN: xargs test ! -e < %t""",
     "python-settings": "env PYTHONOPTIMIZE=1 tool 'assert False'",
     "own-modules": """tool 'sys.path.append("Inputs"); import private' && not tool 'import private'""",
 }

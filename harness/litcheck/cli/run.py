@@ -6,11 +6,11 @@ import time
 from argparse import Namespace
 from contextlib import closing, suppress
 
+from litcheck.cli.run_flags import options_of, parse_flags
 from litcheck.lit import display, reports, selection
 from litcheck.lit.annotations import annotations
 from litcheck.lit.baseline import NOTHING_EXECUTED, Baseline, through_gate
 from litcheck.lit.errors import LitError
-from litcheck.lit.flags import options_of, parse_flags
 from litcheck.lit.limits import TimedOut, time_limit
 from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of
@@ -142,7 +142,8 @@ class _Run:
         )
         for line in annotations(results):
             display.say(line)
-        if not flags.quiet and not self._interrupted and (hint := warm_hint(results, "--warm")):
+        total = sum(result.elapsed for result in results)
+        if not flags.quiet and not self._interrupted and (hint := warm_hint(results, total, "--warm")):
             display.say(f"\n{hint}")
         reported = [result for result in results if result.code.is_failure or not flags.report_failures_only]
         try:

@@ -1,6 +1,6 @@
 """The settings of one run that both `litcheck run` and pytest can give."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -19,6 +19,7 @@ class Options:
     execute: bool = True
     log_passes: bool = False
     diagnostic_level: str = "note"
+    can_regenerate: Callable[[bytes], bool] = lambda test_text: False  # whether to suggest `litcheck update`
 
 
 def parse_params(assignments: Iterable[str]) -> dict[str, str]:

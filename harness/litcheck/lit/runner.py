@@ -60,10 +60,8 @@ def _judge(session: Session, test: Test) -> Result:
         return result_of(test, Code.PASS)
     with _parallelism_slot(session, test):
         result = _run_with_retries(session, test, script)
-    if result.failure:
-        from litcheck.update import has_generated_checks
-
-        result.failure.regenerate = _command("update", test, options) if has_generated_checks(data) else ""
+    if result.failure and options.can_regenerate(data):
+        result.failure.regenerate = _command("update", test, options)
     if should_fail and result.code is Code.FAIL:
         result.code = Code.XFAIL
     elif should_fail and result.code is Code.PASS:

@@ -15,8 +15,8 @@ MIN_SECONDS = 1.0
 _PATIENCE_SECONDS = 20
 
 
-def warm_hint(results: Sequence[Result], flag: str) -> str | None:
-    total = sum(result.elapsed for result in results)
+def warm_hint(results: Sequence[Result], total: float, flag: str) -> str | None:
+    """`total` is the sum of all tests' times."""
     if total < MIN_SECONDS:
         return None
     calls = Counter(script for result in results for script in result.python_starts)

@@ -33,6 +33,8 @@ _TO_FILE = {
     (None, "&>"): ((1, 2), _WRITE),
     (None, ">&"): ((1, 2), _WRITE),
 }
+# For each redirection to another stream: the stream that it sets, and the one that it copies.
+_TO_STREAM = {Redirect(2, ">&", "1"): (2, 1), Redirect(2, ">&", "2"): (2, 2), Redirect(None, ">&", "2"): (1, 2)}
 
 Stream = Channel | int  # an int is an open file
 
@@ -130,10 +132,8 @@ class PipelineRun:
             raise ShellError(f"File specified in readfile substitution does not exist: {match[1]}") from None
 
     def _redirect(self, redirect: Redirect, streams: list[Stream]) -> None:
-        if redirect in ((2, ">&", "1"), (2, ">&", "2")):
-            streams[2] = streams[int(redirect.target)]
-        elif redirect == (None, ">&", "2"):
-            streams[1] = streams[2]
+        if copy := _TO_STREAM.get(redirect):
+            streams[copy[0]] = streams[copy[1]]
         elif redirect[:2] in _TO_FILE:
             numbers, mode = _TO_FILE[redirect[:2]]
             descriptor = self._open(redirect.target, mode)

@@ -12,6 +12,7 @@ from litcheck.lit.compat import LIT_VERSION
 from litcheck.lit.compat.util import usable_core_count
 from litcheck.lit.options import Options, parse_names, parse_params
 from litcheck.lit.results import Code
+from litcheck.update import has_generated_checks
 
 _AMOUNTS = ("off", "failed", "all")
 
@@ -55,6 +56,7 @@ def options_of(flags: argparse.Namespace) -> Options:
         execute=not flags.no_execute,
         log_passes=flags.test_output == "all" or flags.output is not None,
         diagnostic_level=flags.diagnostic_level or ("error" if flags.quiet else "note"),
+        can_regenerate=has_generated_checks,
     )
 
 
@@ -66,10 +68,10 @@ def _add_execution(add: Callable[..., Any]) -> None:
     add("--warm", action="append", default=[], metavar="TOOL,...", help="import these Python tools once, then fork")
     add("--path", action="append", default=[], metavar="FOLDER", help="put this folder on the tests' PATH")
     add("--config-prefix", default="lit", metavar="NAME", help="read NAME.cfg.py instead of lit.cfg.py")
-    add("--timeout", type=seconds, metavar="SECONDS", help="the limit for each test; 0 is none")
+    add("--timeout", type=_seconds, metavar="SECONDS", help="the limit for each test; 0 is none")
     add("--max-retries-per-test", type=_positive, default=0, metavar="N", help="retry a test that fails")
     add("--max-failures", type=_positive, metavar="N", help="stop after this many failures")
-    add("--max-time", type=seconds, metavar="SECONDS", help="skip the tests that have not finished by then")
+    add("--max-time", type=_seconds, metavar="SECONDS", help="skip the tests that have not finished by then")
     add("--no-execute", action="store_true", help="run nothing, and assume that every test passes")
     add("--ignore-fail", action="store_true", help="exit with 0 even if tests fail")
     add("--allow-empty-runs", action="store_true", help="exit with 0 if the filters leave no test")
@@ -129,7 +131,7 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def seconds(text: str) -> float:
+def _seconds(text: str) -> float:
     if not 0 <= float(text) < 1e8:
         raise argparse.ArgumentTypeError(f"requires a number of seconds from 0 up, but found '{text}'")
     return float(text)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Generator, Iterable, Iterator
 from fnmatch import fnmatch
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
+from litcheck.update import has_generated_checks, update_test
 
 
 class Suites:
@@ -26,12 +28,17 @@ class Suites:
     def __init__(self, config: pytest.Config, known_failures: Iterable[str]) -> None:
         option = self._option = config.option
         self._known_failures = frozenset(known_failures)
-        self.session = Session(
-            Options(
-                option.lit_toolchain, parse_names(option.lit_warm), parse_params(option.lit_param), option.lit_timeout
-            )
+        self._reports_all = bool(option.lit_baseline or option.lit_html)  # xdist sends a result slowly
+        options = Options(
+            toolchain=option.lit_toolchain,
+            warm=parse_names(option.lit_warm),
+            params=parse_params(option.lit_param),
+            timeout=option.lit_timeout,
+            can_regenerate=has_generated_checks,
         )
+        self.session = Session(options)
         self.discovery = self.session.discovery
+        self._relative = cache(partial(os.path.relpath, start=config.rootpath))
         config.add_cleanup(self.session.close)
 
     def folder(self, path: Path, parent: pytest.Collector) -> LitFolder | None:
@@ -52,15 +59,13 @@ class Suites:
         return self.item(tests[0], path, parent) if tests else None
 
     def item(self, test: Test, path: Path, parent: pytest.Collector) -> LitItem:
-        nodeid = os.path.relpath(path, parent.config.rootpath)
+        nodeid = os.path.normpath(os.path.join(self._relative(str(path.parent)), path.name))
         return LitItem.from_parent(parent, name=path.name, path=path, nodeid=nodeid, test=test, suites=self)
 
     def run(self, test: Test) -> Result:
         result = self.session.run(test)
         if not self._option.update_checks or result.code is not Code.FAIL:
             return result
-        from litcheck.update import update_test
-
         try:
             return self.session.run(test) if update_test(self.session, test) else result
         except LitError as error:
@@ -73,7 +78,8 @@ class Suites:
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if report.when == "call" and isinstance(item, LitItem) and item.result:
-            vars(report)["lit_result"] = item.result.to_plain()
+            if self._reports_all or item.result.code.is_failure or item.result.python_starts:
+                vars(report)["lit_result"] = item.result.to_plain()
             if item.result.code is Code.UNSUPPORTED:
                 report.longrepr = item.test.source_path, 1, item.result.output  # not the place of our call of skip()
             item.result = None
@@ -116,12 +122,12 @@ class LitFolder(pytest.Directory):
             return
         suite, relative = place
         taken = set()
+        may_ignore = _may_ignore_files(self.config)
         for test in discovery.tests_directly_in(suite, relative):
-            path = (
-                self.path if test.path_in_suite in (relative, ".") else self.path / os.path.basename(test.path_in_suite)
-            )
+            stands_for_folder = test.path_in_suite in (relative, ".")
+            path = self.path if stands_for_folder else self.path / os.path.basename(test.path_in_suite)
             taken.add(path.name)
-            if not self._is_ignored(path):
+            if not (may_ignore and self._is_ignored(path)):
                 yield self._suites.item(test, path, self)
         if suite.config_folder == suite.source_root:
             yield from self._ordinary_children(taken)
@@ -156,6 +162,15 @@ class LitFolder(pytest.Directory):
         return entered and bool(self._suites.discovery.tests_in(str(folder)))
 
 
+def _may_ignore_files(config: pytest.Config) -> bool:
+    """Asking pytest about each file costs as much as running a small test, and mostly nothing could say yes."""
+    hooks = ("pytest_ignore_collect", "collect_ignore", "collect_ignore_glob")
+    others = [plugin for name, plugin in config.pluginmanager.list_name_plugin() if name != "main"]
+    return bool(config.option.ignore or config.option.ignore_glob) or any(
+        hasattr(plugin, hook) for plugin in others for hook in hooks
+    )
+
+
 class LitFailure(Exception):
     def __init__(self, result: Result) -> None:
         super().__init__(headline(result))
@@ -168,6 +183,7 @@ class LitItem(pytest.Item):
         self.test = test
         self.result: Result | None = None
         self._suites = suites
+        self.location = self.nodeid, 0, test.name  # pytest's own way to this is slow
 
     def runtest(self) -> None:
         self.result = self._suites.run(self.test)

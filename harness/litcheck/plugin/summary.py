@@ -26,15 +26,17 @@ def check_options(config: pytest.Config) -> list[str]:
         raise pytest.UsageError(str(error)) from None
 
 
-def finish(session: pytest.Session, plain_results: list[dict[str, Any]], known_failures: list[str]) -> list[str]:
-    """Returns the lines to print."""
+def finish(
+    session: pytest.Session, plain_results: list[dict[str, Any]], known_failures: list[str], seconds: float
+) -> list[str]:
+    """Returns the lines to print. `seconds` is the sum of all tests' times."""
     option = session.config.option
     if option.collectonly or (session.exitstatus == pytest.ExitCode.INTERRUPTED and not session.shouldstop):
         return []
     results = [Result.from_plain(plain) for plain in plain_results]
     known = set(known_failures)
     gated = [through_gate(result, known, option.lit_write_baseline) for result in results]
-    lines = [*annotations(gated), *filter(None, [warm_hint(results, "--lit-warm")])]
+    lines = [*annotations(gated), *filter(None, [warm_hint(results, seconds, "--lit-warm")])]
     try:
         if option.lit_html:
             from litcheck.lit.html_report import write_html

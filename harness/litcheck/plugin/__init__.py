@@ -11,7 +11,7 @@ import pytest
 from litcheck.lit.locate import suite_config_in
 
 if TYPE_CHECKING:
-    from litcheck.lit.pytest_nodes import Suites
+    from litcheck.plugin.nodes import Suites
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -46,6 +46,7 @@ class _Hooks:
         self._in_suite: dict[Path, bool] = {}
         self._suites: Suites | None = None
         self._results: list[dict[str, Any]] = []
+        self._seconds = 0.0
         self._closing_lines: list[str] = []
         self._workers_have_lit_tests = False
         self._is_worker = hasattr(config, "workerinput")
@@ -54,7 +55,7 @@ class _Hooks:
         if not self._is_worker and (
             option.lit_baseline or option.lit_write_baseline or option.lit_toolchain or option.lit_timeout
         ):
-            from litcheck.lit.pytest_summary import check_options
+            from litcheck.plugin.summary import check_options
 
             self._known_failures = check_options(config)
 
@@ -87,14 +88,15 @@ class _Hooks:
         return None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._seconds += report.duration
         if not self._is_worker and hasattr(report, "lit_result"):
             self._results.append(report.lit_result)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self._is_worker and (self._results or self._config.option.lit_baseline):
-            from litcheck.lit.pytest_summary import finish
+        if not self._is_worker and (self._results or self._config.option.lit_baseline or self._config.option.lit_html):
+            from litcheck.plugin.summary import finish
 
-            self._closing_lines += finish(session, self._results, self._known_failures)
+            self._closing_lines += finish(session, self._results, self._known_failures, self._seconds)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for line in self._closing_lines:
@@ -108,7 +110,7 @@ class _Hooks:
 
     def _loaded_suites(self) -> Suites:
         if self._suites is None:
-            from litcheck.lit.pytest_nodes import Suites
+            from litcheck.plugin.nodes import Suites
 
             self._suites = Suites(self._config, self._known_failures)
             self._config.pluginmanager.register(self._suites, "litcheck-suites")
