@@ -26,7 +26,7 @@ from wavecc.options import Options
 # With an effort of 1, checking stops after so many launches, work-items or interpreted operations.
 _ENOUGH_TRIALS, _ENOUGH_ITEMS, _ENOUGH_WORK = 24, 160, 8_000
 _LEAST_TRIALS = 4
-# It goes on this much longer while nothing has been compared.
+# It tries harder while a block has not run or nothing has been compared, but never beyond these.
 _MOST_TRIALS, _MOST_WORK = 100, 400_000
 DEPENDS_ON_ROUNDING = "its result depends on how v_rcp_f32 rounds, which the ISA leaves open"
 _EXPORT_TARGETS = {8: "mrtz", 9: "null", 20: "prim", 21: "dual_src_blend0", 22: "dual_src_blend1"}
@@ -78,8 +78,8 @@ def _run_trials(trials: Trials, seed: int, effort: float) -> str:
             _judge(trials, trial, seed * 7919 + number * 101, comparison)
             launches, items = launches + 1, items + len(trial.items)
         spent = max(launches / _ENOUGH_TRIALS, items / _ENOUGH_ITEMS, work / _ENOUGH_WORK)
-        if not comparison.compared and comparison.unknown:
-            spent /= 2
+        if trials.unvisited or (comparison.unknown and not comparison.compared):
+            spent /= 3
         if (spent >= effort and launches >= _LEAST_TRIALS) or work >= _MOST_WORK * max(effort, 1):
             break
     if not launches:

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wavecc.abi import inputs
+from wavecc.abi.convention import SHADERS
+from wavecc.abi.launch import Launch
 from wavecc.check import places
 from wavecc.check.world import Group
 from wavecc.emulator.memory import PRIVATE_APERTURE, SCRATCH, SHARED_APERTURE
 from wavecc.emulator.program import Entry
-from wavecc.emulator.wave import Lanes, Mode, Wave
+from wavecc.emulator.wave import SCRATCH_LANE_SIZE, SCRATCH_QUEUE_OFFSET, Lanes, Mode, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.layout import align_up
@@ -17,9 +20,6 @@ from wavecc.ir.module import Function
 from wavecc.ir.types import DOUBLE, FLOAT
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import FIRST_VGPR
-from wavecc.lower.abi import inputs
-from wavecc.lower.abi.convention import SHADERS
-from wavecc.mir.launch import Launch
 
 _GRID_BYTES = 36  # before the arguments, where the triple names no operating system
 
@@ -73,6 +73,7 @@ def scalar_inputs(wave: Wave, group: Group, hidden: int) -> dict[str, int]:
         "kernarg_segment_ptr": places.KERNEL_ARGUMENTS,
         "implicitarg_ptr": hidden,
         "dispatch_id": places.DISPATCH_ID,
+        "flat_scratch_init": SCRATCH if wave.target.generation >= 9 else SCRATCH_LANE_SIZE << 32 | SCRATCH_QUEUE_OFFSET,
         inputs.WAVE_OFFSET: wave.scratch_offset,
         **dict(zip(inputs.WORKGROUP_IDS, group.ids, strict=True)),
     }
@@ -124,6 +125,7 @@ class KernelLayout:
         for name, first in self.sgprs.items():
             if name in values:
                 wave.set_scalar(first, inputs.USER_SGPRS.get(name, 1), values[name])
+        wave.needs_flat_scratch = wave.target.os == "amdhsa" and "architected-flat-scratch" not in wave.target.features
         ids = workitem_ids(wave, group)[: self.dimensions]
         for axis, each in enumerate([packed_ids(ids)] if "packed-tid" in wave.target.features else ids):
             wave.vector(FIRST_VGPR + axis)[:] = each

@@ -153,9 +153,9 @@ def _stated_ulps(instruction: Instruction) -> int:
     return math.ceil(float_bits.to_python(FLOAT, read_float(FLOAT, text)))
 
 
-def _rule(instruction: Instruction, flags: frozenset[str]) -> Rule | None:
+def _rule(instruction: Instruction, flags: frozenset[str], flushes: bool) -> Rule | None:
     op = instruction.op
-    rule = float_results.RULES.get(op)
+    rule = partial(float_results.fused_or_not, flushes) if op == "fmuladd" else float_results.RULES.get(op)
     if rule is None or op in _SIGN_OPERATIONS:
         return rule
     if op in floats.ROUNDING_OF and "afn" in flags:
@@ -164,8 +164,9 @@ def _rule(instruction: Instruction, flags: frozenset[str]) -> Rule | None:
     is_chained = is_chained or any(user.op not in ("ret", "store") for user in instruction.users)
     if "reassoc" in flags and is_chained and op in ("fadd", "fsub", "fma", "fmuladd"):
         return reassociated(rule, multiplies=op.startswith("fm"))
-    approximate = op in ("fdiv", "sqrt") and ("afn" in flags or ("arcp" in flags and op == "fdiv"))
-    if approximate or ("reassoc" in flags and is_chained and op in ("fmul", "fdiv", "sqrt")):
+    if op == "fdiv" and flags & {"afn", "arcp"}:
+        return float_results.approximate_quotient
+    if (op == "sqrt" and "afn" in flags) or ("reassoc" in flags and is_chained and op in ("fmul", "fdiv", "sqrt")):
         return loosened(rule, LIBRARY_ULPS, is_moderate)
     if op == "frem" and "afn" in flags:
         return lambda format, a, b: None  # x - trunc(x / y) * y may be off by a whole y
@@ -254,7 +255,7 @@ def float_meaning(instruction: Instruction, contracts: bool) -> Meaning | None:
         return _frexp(lift(lambda a: floats.frexp(format, a)[0], op=op), format, instruction)
     if op == "canonicalize":
         return lift(partial(_canonical, format, denormal_mode(attributes, format).output), flushed=frozenset(), op=op)
-    if (rule := _rule(instruction, flags | {"contract"} if contracts else flags)) is None:
+    if (rule := _rule(instruction, flags | {"contract"} if contracts else flags, format in flushed)) is None:
         return None
     if op in _SIGN_OPERATIONS:
         return partial(_on_sign, lift(partial(rule, format), flushed=frozenset(), op=op))

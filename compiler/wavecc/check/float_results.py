@@ -59,6 +59,11 @@ def loosened(rule: Rule, ulps: int, domain: Callable[[FloatType, int], bool] | N
     return loose
 
 
+def approximate_quotient(format: FloatType, a: int, b: int) -> Results:
+    """A reciprocal that is refined makes a NaN of a division by zero."""
+    return None if is_zero(format, b) else loosened(floats.divide, LIBRARY_ULPS, is_moderate)(format, a, b)
+
+
 def reassociated(rule: Rule, multiplies: bool) -> Rule:
     """A sum in another order errs in proportion to its largest term, which for a multiply-add may be the product."""
 
@@ -115,7 +120,7 @@ def _periodic(function: Callable[[float], float], unit: float) -> Rule:
             return default_nan(format)
         if abs(x) > LARGEST_ANGLE:
             return None
-        return within(format, function(x * unit), 2 * epsilon(format) * (1 + abs(x * unit)))
+        return within(format, function(x * unit), LIBRARY_ULPS * epsilon(format) * (1 + abs(x * unit)))
 
     return rule
 
@@ -150,10 +155,14 @@ def _median(format: FloatType, *operands: int) -> Results:
     return [bits for bits in numbers if is_zero(format, bits)] if is_zero(format, numbers[1]) else numbers[1]
 
 
-def _unfused(format: FloatType, a: int, b: int, c: int) -> Sequence[int]:
+def _unfused(flushes: bool, format: FloatType, a: int, b: int, c: int) -> Sequence[int]:
     product = floats.multiply(format, a, b)
-    products = (product, product & format.sign_bit) if is_denormal(format, product) else (product,)
+    products = (product, product & format.sign_bit) if flushes and is_denormal(format, product) else (product,)
     return [floats.add(format, product, c) for product in products]
+
+
+def fused_or_not(flushes: bool, format: FloatType, *operands: int) -> Results:
+    return floats.fused_multiply_add(format, *operands), *_unfused(flushes, format, *operands)
 
 
 def half_toward_zero(format: FloatType, a: int) -> int:
@@ -171,7 +180,7 @@ HARDWARE_RULES: dict[str, Rule] = {
     "amdgcn_sqrt": loosened(floats.square_root, HARDWARE_ULPS),
     "amdgcn_log": loosened(_LOGARITHMS["log2"], HARDWARE_ULPS),
     "amdgcn_exp2": loosened(_real(math.exp2, 1), HARDWARE_ULPS),
-    "amdgcn_fmad_ftz": _unfused,
+    "amdgcn_fmad_ftz": partial(_unfused, True),
 }
 RULES: dict[str, Rule] = {
     **floats.OPERATIONS,
@@ -180,7 +189,6 @@ RULES: dict[str, Rule] = {
     **{name: loosened(rule, LIBRARY_ULPS) for name, rule in _LOGARITHMS.items()},
     **{name: _exponential(base, False) for name, base in BASES.items()},
     **{op: partial(_either_extreme, op) for op in ("minnum", "maxnum")},
-    "fmuladd": lambda format, *operands: (floats.fused_multiply_add(format, *operands), *_unfused(format, *operands)),
     "canonicalize": lambda format, a: a,
     "pow": _power,
     "sin": _periodic(math.sin, 1),

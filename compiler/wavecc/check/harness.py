@@ -61,6 +61,7 @@ class Harness:
         self.is_kernel = function.calling_convention in KERNELS
         self.is_callable = not self.is_kernel and function.calling_convention not in SHADERS
         self.hidden_arguments = places.KERNEL_ARGUMENTS
+        self.widens_halves = False  # whether a half travels as a float, which cannot keep it signalling
         self.stack_bytes = 0  # of the arguments
         self.result_parts: list[Part] | None = []
         self._mode = dispatch.initial_mode(function, entry)
@@ -72,6 +73,7 @@ class Harness:
             self._codecs = [Codec(argument.type, self.layout) for argument in function.arguments]
             return
         convention = Convention(function.calling_convention, self.target, self.layout, not global_isel)
+        self.widens_halves = convention.widens_halves
         self.result_parts = convention.results(function.return_type)
         if self.is_callable:
             self._parts = inputs.callable_arguments(function, convention, self.target)

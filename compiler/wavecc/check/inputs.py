@@ -1,14 +1,18 @@
 """Seeded inputs: edge cases, the function's own constants and their neighbours, and random values."""
 
 import random
-from collections.abc import Collection
+from collections.abc import Iterable
 from functools import cache
 
+from wavecc.abi import spaces
 from wavecc.check import places
 from wavecc.check.promises import Promise
 from wavecc.check.values import Datum
 from wavecc.errors import UnsupportedError
+from wavecc.ir.constants import Const
 from wavecc.ir.float_bits import default_nan, from_python
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.module import Function
 from wavecc.ir.types import (
     ArrayType,
     FloatType,
@@ -20,11 +24,10 @@ from wavecc.ir.types import (
     element_count,
     element_type,
 )
-from wavecc.lower.memory import spaces
 
 # A work-item's inputs share a mood, since all of its indices and trip counts must be small at once.
-WILD, SMALL, TAME = "wild", "small", "tame"
-MOODS = (WILD, WILD, SMALL, WILD, TAME, WILD, SMALL)
+WILD, SMALL, TAME, AIMED = "wild", "small", "tame", "aimed at what the function compares with"
+MOODS = (WILD, WILD, SMALL, WILD, TAME, WILD, SMALL, AIMED, WILD)
 _SLOT = 128  # the bytes between the objects that LDS and private pointers point to
 
 
@@ -45,16 +48,25 @@ def _float_edges(format: FloatType) -> list[int]:
     return [*specials, 1, smallest_normal - 1, smallest_normal, infinity - 1, numbers[0] - 1, *numbers]
 
 
+def _constants(instructions: Iterable[Instruction]) -> list[Const]:
+    operands = (arg for instruction in instructions for arg in instruction.args)
+    scalars = (scalar for arg in operands for scalar in (arg.args if arg.op == "aggregate" else [arg]))
+    return list(dict.fromkeys(scalar for scalar in scalars if isinstance(scalar, Const)))
+
+
 class Inputs:
-    def __init__(self, seed: str, constants: Collection[tuple[Type, int]]) -> None:
+    def __init__(self, seed: int, function: Function) -> None:
         self.random = random.Random(seed)
         self.mood = WILD
         self.alignment = 16  # of pointers: what the function's accesses need, and often no more
         self.skew = 0  # how far some pointers lie before that alignment, if an access needs it only after an offset
         self.may_alias = False
         self.local_start = 0
-        self._integers = [bits for type, bits in constants if isinstance(type, IntType)] or [0]
-        self._floats = [(type, bits) for type, bits in constants if isinstance(type, FloatType)]
+        instructions = list(function.instructions())
+        tests = [each for each in instructions if each.op.startswith(("icmp", "switch"))]
+        self._integers = [each.signed for each in _constants(instructions) if isinstance(each.type, IntType)] or [0]
+        self._compared = [each.signed for each in _constants(tests)] or self._integers
+        self._floats = [(each.type, each.bits) for each in _constants(instructions) if isinstance(each.type, FloatType)]
         self._previous: dict[Type, int] = {}
         self._slots = 0
 
@@ -98,8 +110,10 @@ class Inputs:
 
     def _integer(self, type: IntType) -> int:
         kind, bits = self.random.random(), self.random.getrandbits
-        if self.mood != WILD:
-            value = self._pick(self._integers) if kind < 0.15 else bits(1 + int(kind * kind * 6))
+        if self.mood == AIMED and kind < 0.7:
+            value = self._pick(self._compared) + self._pick([0, 0, 0, 1, -1])
+        elif self.mood in (SMALL, TAME):
+            value = self._pick(self._integers) if kind < 0.2 else bits(1 + int(kind * kind * 6))
         elif kind < 0.35 or type.width == 1:
             value = bits(type.width)
         elif kind < 0.6:
@@ -121,7 +135,7 @@ class Inputs:
         if kind < 0.55:
             return bits(format.width)
         own = [constant for type, constant in self._floats if type is format]
-        if kind < 0.67 and own:
+        if (kind < 0.67 or self.mood == AIMED) and own:
             return self._pick(own) + self._pick([0, 0, 1, -1]) & 2 * format.sign_bit - 1
         return sign | self._pick(_float_edges(format))
 

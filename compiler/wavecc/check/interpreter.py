@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from wavecc.abi import spaces
 from wavecc.check.encoding import filled
 from wavecc.check.float_meanings import flagged_value
 from wavecc.check.inline_assembly import assembly_meaning
@@ -17,11 +18,10 @@ from wavecc.check.wave_meanings import wave_meaning
 from wavecc.check.world import HIDDEN, Item
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, InlineAsm
-from wavecc.ir.instructions import Block, Instruction
+from wavecc.ir.instructions import Argument, Block, Instruction
 from wavecc.ir.module import Function, Global
 from wavecc.ir.types import PointerType, VectorType
 from wavecc.ir.values import Value
-from wavecc.lower.memory import spaces
 
 _DEEPEST_CALL = 40
 _DYNAMIC_LDS = 0x1000  # the size given to an LDS array that states none
@@ -53,6 +53,7 @@ class Interpreter:
         self._contracts = contracts
         self.layout = function.module.layout
         self.variables: dict[Global, Datum] = {}  # the address of each that the code names
+        self._module = function.module
         self._inputs = inputs
         self._address_of = address_of
         self._functions: dict[int, Function] = {}
@@ -135,6 +136,7 @@ class Interpreter:
         read, block = values.__getitem__, function.blocks[0]
         while True:
             code = self._code[block]
+            item.blocks.add(block)
             item.budget -= code.cost
             if item.budget < 0 or depth > _DEEPEST_CALL:
                 raise OverBudget("exceeds the interpreter's step budget")
@@ -167,9 +169,17 @@ class Interpreter:
         callee = self._functions.get(values[call.callee])
         if callee is None or callee.is_declaration or callee.value_type is not call.source_type:
             raise UndefinedBehaviour("calls an unknown function")
-        if any("byval" in argument.attributes for argument in callee.arguments):
-            raise UnsupportedError("the interpreter does not pass byval arguments")
-        return (yield from self.run(callee, [values[arg] for arg in call.args], item, depth + 1))
+        pairs = zip(callee.arguments, call.args, strict=False)
+        arguments = [self._passed(argument, values[arg], item) for argument, arg in pairs]
+        return (yield from self.run(callee, arguments, item, depth + 1))
+
+    def _passed(self, argument: Argument, value: Datum, item: Item) -> Datum:
+        if "byval" not in argument.attributes:
+            return value
+        size = self.layout.alloc_size(self._module.type_named(argument.attributes["byval"]))
+        copy, origin = item.allocate(size), item.locate(value, spaces.PRIVATE, size, 1)
+        item.store(copy.allocation.base, item.load(origin, size, lambda: self._inputs.random.randbytes(size)))
+        return copy
 
 
 def _successor(terminator: Instruction, values: dict[Value, Datum]) -> Block:

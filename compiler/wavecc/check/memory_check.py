@@ -69,10 +69,9 @@ class CheckedMemory(Memory):
                 raise Mismatch(self._report(address, size, value), address)
             # Where the IR itself says poison, all that it asks for is a store to the right place.
             comparison.compared += value is STATED_POISON and address in self.written
-        for address in sorted(self.written - self._expected.keys()):
-            if not self._is_own(address) and self[address] != self._world.initial.get(
-                address, self.__missing__(address)
-            ):
+        for address in sorted(() if self._world.sank else self.written - self._expected.keys()):
+            before = self._world.initial.get(address, self.__missing__(address))
+            if not self._is_own(address) and self[address] != before:
                 raise Mismatch(f"{describe(address)} is written, but not by the IR")
 
     def _report(self, address: int, size: int, value: Scalar) -> str:

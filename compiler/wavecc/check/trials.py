@@ -4,22 +4,21 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
+from wavecc.abi import spaces
+from wavecc.abi.attributes import max_workgroup_size, required_size
 from wavecc.check.encoding import Codec
 from wavecc.check.harness import Harness
-from wavecc.check.inputs import MOODS, SMALL, TAME, Inputs
+from wavecc.check.inputs import AIMED, MOODS, SMALL, TAME, Inputs
 from wavecc.check.interpreter import Execution, Interpreter
 from wavecc.check.memory_meanings import as_descriptor, feeds_descriptor
-from wavecc.check.promises import promise_of
+from wavecc.check.promises import Promise, promise_of
 from wavecc.check.values import Datum, Misaligned, OverBudget, Placed, UndefinedBehaviour
 from wavecc.check.wave_meanings import CROSS_LANE
 from wavecc.check.world import Cell, Group, Item, World
-from wavecc.ir.constants import Const
+from wavecc.ir.float_bits import SIGNALLING_NAN
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
-from wavecc.ir.module import Function
-from wavecc.ir.types import Type
-from wavecc.lower.abi.attributes import max_workgroup_size, required_size
-from wavecc.lower.memory import spaces
+from wavecc.ir.types import HALF, Type
 
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
 _FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000
@@ -32,19 +31,14 @@ class Trial(NamedTuple):
     work: int
 
 
-def _constants(function: Function) -> list[tuple[Type, int]]:
-    operands = (arg for instruction in function.instructions() for arg in instruction.args)
-    scalars = (scalar for arg in operands for scalar in (arg.args if arg.op == "aggregate" else [arg]))
-    return list(dict.fromkeys((scalar.type, scalar.bits) for scalar in scalars if isinstance(scalar, Const)))
-
-
 class Trials:
     def __init__(self, harness: Harness, seed: int, contracts: bool) -> None:
         self.harness = harness
         self.function = function = harness.function
-        self.inputs = Inputs(str(seed), _constants(function))
+        self.inputs = Inputs(seed, function)
         self.interpreter = Interpreter(function, self.inputs, harness.machine.program.address_of, contracts)
         self.obstacle = ""  # why the last work-item was left out
+        self.unvisited = {block for block in function.blocks if block.terminator.op != "unreachable"}
         instructions = [each for reached in self.interpreter.functions for each in reached.instructions()]
         ops = {instruction.op for instruction in instructions}
         self._size = len(instructions)
@@ -59,7 +53,7 @@ class Trials:
             each.callee and each.callee.op == "asm" and (each.args or each.uses) for each in instructions
         )
         self._runs_alone = not varies or has_assembly or not ops.isdisjoint(CROSS_LANE)
-        self._promises = [promise_of(each.type, each.attributes, {}, function.module) for each in function.arguments]
+        self._promises = [self._promise(argument) for argument in function.arguments]
         self._descriptors = [feeds_descriptor(argument) for argument in function.arguments]
         self._alignment = max([4 * ("amdgcn_s_buffer_load" in ops), 1, *(each.align for each in instructions)])
         self.inputs.may_alias = not (
@@ -71,6 +65,12 @@ class Trials:
         self.inputs.local_start = self._local_start()
         self.variables: dict[str, tuple[int, int]] = {}  # the address and size of each in global memory
         self._initializers = dict(self._read_initializers())
+
+    def _promise(self, argument: Argument) -> Promise | None:
+        promise = promise_of(argument.type, argument.attributes, {}, self.function.module)
+        if self.harness.widens_halves and argument.type.scalar is HALF:
+            return Promise(HALF, excluded_classes=SIGNALLING_NAN | (promise.excluded_classes if promise else 0))
+        return promise
 
     def _local_start(self) -> int:
         layout, placed = self.function.module.layout, self.interpreter.variables.values()
@@ -126,9 +126,12 @@ class Trials:
         return as_descriptor(value) if self._descriptors[argument.index] else value
 
     def _start_item(self, number: int) -> None:
-        self.inputs.start_item(
-            (SMALL, TAME)[number % 2] if self._has_looped and number % 8 else MOODS[number % len(MOODS)]
-        )
+        if self.unvisited and number % 3 == 2:
+            self.inputs.start_item(AIMED)
+        elif self._has_looped and number % 8:
+            self.inputs.start_item((SMALL, TAME)[number % 2])
+        else:
+            self.inputs.start_item(MOODS[number % len(MOODS)])
 
     def draw(self, number: int) -> Trial:
         harness, arguments = self.harness, self.function.arguments
@@ -185,6 +188,7 @@ class Trials:
                 item.commit()
                 item.result, self._has_finished = end.value, True
                 finished.append(item)
+                self.unvisited -= item.blocks
             else:
                 item.commit()
                 waiting.append((item, execution))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from wavecc.abi import spaces
 from wavecc.check import places
 from wavecc.check.values import (
     POISON,
@@ -23,7 +24,7 @@ from wavecc.check.values import (
     split,
 )
 from wavecc.emulator.memory import CODE, PRIVATE_APERTURE, SHARED_APERTURE, SYSTEM, private_address, shared_address
-from wavecc.lower.memory import spaces
+from wavecc.ir.instructions import Block
 
 HIDDEN = 1 << 64  # allocations lie from here up
 
@@ -100,6 +101,7 @@ class Item:
         self.comments: list[Any] = []  # see `inline_assembly`
         self.loaded: list[Datum] = []  # for reports, as is `written`
         self.written: set[int] = set()
+        self.blocks: set[Block] = set()  # that it has run
         self._stored: dict[int, Cell] = {}
         self._uses: dict[int, str] = {}
 

@@ -57,7 +57,10 @@ def flat_addresses(instruction: Instruction) -> Addresses:
         if encoding == "global":
             return [base + value & MASK64 for value in values]
         place = private_address if encoding == "scratch" else flat_address
-        return [place(wave.first_item + lane, base + value & MASK64) for lane, value in zip(lanes, values, strict=True)]
+        found = [place(wave.first_item + n, base + value & MASK64) for n, value in zip(lanes, values, strict=True)]
+        if wave.needs_flat_scratch and found and found[0] >> 32 == private_address(wave.first_item + lanes[0], 0) >> 32:
+            wave.check_flat_scratch()
+        return found
 
     return addresses
 

@@ -9,7 +9,7 @@ from wavecc.emulator.program import INSTRUCTION_SIZE, Program
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.wave import Fault, Step, Trap, Wave
 from wavecc.errors import UnsupportedError
-from wavecc.isa.registers import M0, SCC, VCC
+from wavecc.isa.registers import FLAT_SCRATCH, M0, SCC, VCC
 
 RETURN_ADDRESS = CODE - 0x1000  # jumping here returns to whoever started the wave
 
@@ -141,4 +141,7 @@ def _hardware_register(instruction: Instruction) -> Step:
     if not instruction.defs and register == "MODE":
         read = scalar_reader(instruction.uses[1])
         return lambda wave: _set_mode(wave, offset, size, read(wave))
-    return _no_effect if not instruction.defs and register.startswith("FLAT_SCR") else instruction.refuse()
+    if not instruction.defs and register in ("FLAT_SCR_LO", "FLAT_SCR_HI"):
+        read = scalar_reader(instruction.uses[1])
+        return lambda wave: wave.set_scalar(FLAT_SCRATCH + register.endswith("HI"), 1, read(wave))
+    instruction.refuse()

@@ -86,10 +86,20 @@ def parse_instruction(text: str, target: Target, relocate: Callable[[str], int])
     if len(words) < len(slots):
         raise UnsupportedError(f"too few operands in '{text}'")
     operands = tuple(_operand(word, slot, relocate) for word, slot in zip(words, slots, strict=False))
+    if misfit := next((operand for operand in operands if not _fits(operand)), None):
+        raise UnsupportedError(f"{misfit.text} is not a valid operand of '{text}'")
     modifiers = dict(word.partition(":")[::2] for word in words[len(slots) :])
     if spelling.endswith("_sdwa"):
         modifiers.setdefault("dst_sel", "DWORD")
     return Instruction(text, opcode, operands[: len(opcode.defs)], operands[len(opcode.defs) :], modifiers, target)
+
+
+def _fits(operand: Operand) -> bool:
+    slot = operand.slot
+    if operand.first < 0:
+        return slot.kind not in ("v", "s") or bool(operand.scattered) or (slot.optional and operand.text == "off")
+    right_file = slot.kind == "src" or operand.is_vector == (slot.kind == "v")
+    return right_file and (operand.size == slot.size or slot.size < 1 or operand.text.startswith(("null", "src_")))
 
 
 def touched_registers(instruction: Instruction) -> frozenset[int]:

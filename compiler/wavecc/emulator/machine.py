@@ -53,15 +53,14 @@ class Machine:
                     raise Fault(f"still running after {budget} instructions")
         except Fault as fault:
             raise type(fault)(f"{fault}, at '{self.program.lines[index]}'") from None
+        except (ValueError, LookupError, OverflowError) as error:
+            raise UnsupportedError(f"the emulator cannot run '{self.program.lines[index]}': {error}") from None
 
     def _decode(self, index: int) -> _Decoded:
         text = self.program.lines[index]
         # A symbol's value may depend on where the instruction is.
         if text not in self._by_text or "@" in text:
-            try:
-                self._by_text[text] = self._decode_text(text, index)
-            except (ValueError, IndexError, KeyError, OverflowError):
-                raise UnsupportedError(f"the emulator cannot read '{text}'") from None
+            self._by_text[text] = self._decode_text(text, index)
         self._by_index[index] = self._by_text[text]
         return self._by_text[text]
 

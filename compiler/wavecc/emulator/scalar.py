@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from wavecc.emulator.instruction import Instruction, Operand, split_name
-from wavecc.emulator.wave import Fault, Step, Wave
+from wavecc.emulator.wave import Step, Wave
 from wavecc.isa.registers import EXECZ, M0, SCC, VCC, VCCZ
 
 _BITWISE: dict[str, Callable[[int, int], int]] = {
@@ -93,8 +93,6 @@ def scalar_reader(operand: Operand) -> Callable[[Wave], int]:
         return lambda wave: int(not wave.scalar(VCC, wave.size // 32))
     if first == EXECZ:
         return lambda wave: int(not wave.exec)
-    if operand.is_vector:
-        raise Fault(f"{operand.text} stands where only a scalar can")
     if operand.text.startswith("src_") and size == 1 and first != SCC:
         return lambda wave: 0  # the low half of an aperture
     return (lambda wave: wave.s[first]) if size == 1 else (lambda wave: wave.scalar(first, size))

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SCRATCH, SHARED_APERTURE, Memory
 from wavecc.emulator.waits import Waits
 from wavecc.isa.processors import Target
-from wavecc.isa.registers import EXEC, FIRST_VGPR, M0, NULL, PRIVATE_BASE, SCC, SHARED_BASE
+from wavecc.isa.registers import EXEC, FIRST_VGPR, FLAT_SCRATCH, M0, NULL, PRIVATE_BASE, SCC, SHARED_BASE
 
 # One number for each lane. A register is zero-extended; a 64-bit value wraps around.
 Lanes = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Step = Callable[["Wave"], None]
 
+SCRATCH_QUEUE_OFFSET, SCRATCH_LANE_SIZE = 0x300, 0x20000
 _JUNK_VARIANTS = 4096
 
 
@@ -84,6 +85,7 @@ class Wave:
         self.pc = 0
         self.state = "running"  # or at barrier, ended (by s_endpgm), returned, fell through (to a shader's epilog)
         self.executed = 0
+        self.needs_flat_scratch = False  # whether the code itself must set that register up
         # The lanes of a pixel shader that run only to complete a quad, each with the live lane whose inputs it has.
         self.helpers: dict[int, int] = {}
         self.checks_quads = False  # whether a helper must then give a sample the same coordinates as that lane
@@ -96,6 +98,12 @@ class Wave:
     @property
     def scratch_base(self) -> int:
         return SCRATCH + self.scratch_offset
+
+    def check_flat_scratch(self) -> None:
+        """It must hold an address, or before GFX9 an offset in units of 256 bytes and a size."""
+        offset_and_size = SCRATCH_QUEUE_OFFSET + self.scratch_offset >> 8 << 32 | SCRATCH_LANE_SIZE
+        if self.scalar(FLAT_SCRATCH, 2) != (self.scratch_base if self.target.generation >= 9 else offset_and_size):
+            raise Fault("FLAT_SCRATCH is not set up to reach this wave's private memory")
 
     @property
     def exec(self) -> int:

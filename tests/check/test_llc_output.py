@@ -1,0 +1,70 @@
+"""llc's code must pass: that is what shows the emulator, the interpreter and the conventions to be right."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from llvm_tools import LLVM_BIN, needs_llvm
+from operation_programs import functions
+from wavecc.check.checker import check_module
+from wavecc.ir.reader import read_module
+from wavecc.isa.processors import make_target
+from wavecc.options import Options
+
+pytestmark = needs_llvm
+INPUTS = Path(__file__).with_name("inputs")
+HSA = "amdgcn-amd-amdhsa"
+FLUSHING = '"denormal-fp-math-f32"="preserve-sign,preserve-sign"'
+
+
+def not_ok(text, cpu, triple=HSA, mattr="", global_isel=False, effort=0.25):
+    flags = [f"-mtriple={triple}", f"-mcpu={cpu}", f"-mattr={mattr}", f"-global-isel={global_isel:d}"]
+    assembly = subprocess.run([LLVM_BIN / "llc", *flags], input=text, capture_output=True, text=True, check=True).stdout
+    options = Options(make_target(triple, cpu, mattr), global_isel)
+    verdicts = list(check_module(read_module(text, "<test>", triple), assembly, options, effort=effort))
+    assert verdicts
+    return [str(verdict) for verdict in verdicts if verdict.status != "ok"]
+
+
+@pytest.mark.parametrize(
+    ("cpu", "uniform", "attributes"),
+    [
+        ("hawaii", False, ""),
+        ("fiji", False, FLUSHING),
+        ("gfx900", True, ""),
+        ("gfx1030", False, ""),
+        ("gfx1100", False, ""),
+    ],
+)
+def test_each_operation(cpu, uniform, attributes):
+    assert not_ok("".join(text for _, text in functions(uniform, attributes)), cpu) == []
+
+
+@pytest.mark.parametrize(
+    ("cpu", "triple", "mattr", "global_isel"),
+    [
+        ("tahiti", "amdgcn--", "", False),
+        ("fiji", HSA, "", True),
+        ("gfx900", HSA, "+enable-flat-scratch", False),
+        ("gfx900", "amdgcn-amd-amdpal", "", False),
+        ("gfx1010", HSA, "+wavefrontsize64", False),
+        ("gfx1100", "amdgcn--", "-real-true16", True),
+        ("gfx1100", HSA, "", False),
+    ],
+)
+def test_memory_and_calls(cpu, triple, mattr, global_isel):
+    assert not_ok((INPUTS / "memory.ll").read_text(), cpu, triple, mattr, global_isel) == []
+
+
+@pytest.mark.parametrize("cpu", ["hawaii", "fiji", "gfx900", "gfx1010", "gfx1100"])
+def test_flat_pointers_and_the_dispatch_packet(cpu):
+    assert not_ok((INPUTS / "hsa.ll").read_text(), cpu) == []
+
+
+@pytest.mark.parametrize(
+    ("cpu", "triple"),
+    [("tahiti", "amdgcn--"), ("fiji", "amdgcn-mesa-mesa3d"), ("gfx900", "amdgcn-amd-amdpal"), ("gfx1010", "amdgcn--")],
+)
+def test_shaders(cpu, triple):
+    assert not_ok((INPUTS / "shaders.ll").read_text(), cpu, triple, effort=1) == []
