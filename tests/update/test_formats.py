@@ -147,6 +147,13 @@ def test_x86_assembly_hides_offsets(generate):
         """) in generate(STUB, output, flags="--kind=asm")
 
 
+def test_assembly_keeps_an_authors_regex_but_not_a_stale_one_of_its_own(generate, tmp_path):
+    output = "f:   # @f\n# %bb.0:\n\tmovl\t8(%rsp), %eax\n\taddl\t$1, %eax\n.Lfunc_end0:\n\t.size\tf, 4\n"
+    (tmp_path / "a.ll").write_text(generate(STUB, output, flags="--kind=asm").replace("$1", "${{[12]}}"))
+    text = generate(None, output, flags="--no_x86_scrub_sp")
+    assert "movl 8(%rsp), %eax\n; CHECK-NEXT:    addl ${{[12]}}, %eax\n" in text
+
+
 def test_mir_registers_are_named_after_opcodes(generate):
     mir = """\
         ---

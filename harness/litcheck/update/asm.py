@@ -7,9 +7,9 @@ from litcheck.lit.errors import LitError
 from litcheck.update.generator import Printed
 from litcheck.update.ll_layout import LlGenerator
 from litcheck.update.options import Format
-from litcheck.update.patterns import escape, filtered, loosen_names
+from litcheck.update.patterns import escape, filtered, keep_loosened, loosen_names
 from litcheck.update.prefixes import Choice, Function
-from litcheck.update.targets import Target, target_for
+from litcheck.update.targets import LOOSENED_BY_TARGET, Target, target_for
 
 _ANNOUNCEMENT = re.compile(r'-- Begin function (\S+)|\.type\s+([^\s,]+),\s*[@%]function|: +\S+ @"?([^\s"]+)')
 _LABEL = re.compile(r"^([^\s:]+):.*\n", re.M)
@@ -58,6 +58,9 @@ class AsmGenerator(LlGenerator):
         loosest = target.loosen_to_share(text)
         return Function(text, (target.label_suffix,), essence=loosest, shared_body=loosest)
 
+    def labelled_function(self, label: str) -> str:
+        return label.strip().rstrip(":(")
+
     def checks(self, name: str, choices: list[Choice], form: Format) -> Iterator[str]:
         for index, (prefix, function, _) in enumerate(choices):
             if index:
@@ -66,6 +69,9 @@ class AsmGenerator(LlGenerator):
             if not function.body:
                 continue
             lines = function.body.split("\n")
+            if self.keep_handwritten:
+                old = self.old_patterns.get((name, prefix), ())
+                lines = keep_loosened([pattern for pattern in old if not LOOSENED_BY_TARGET.search(pattern)], lines)
             if form.skips_lines:
                 yield from (f"; {prefix}:  {line}" for line in lines if line)
             else:

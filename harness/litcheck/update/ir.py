@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from litcheck.update import ir_globals
 from litcheck.update.draft import SECTION, Check
@@ -69,7 +68,7 @@ class IrGenerator(LlGenerator):
 
     def _patterns(self, name: str, choice: Choice, lines: list[str], form: Format) -> list[str]:
         lines = [line.partition(";")[0].rstrip() for line in lines]
-        old = self._old_patterns.get((name, choice.prefix), ())
+        old = self.old_patterns.get((name, choice.prefix), ())
         if not form.preserve_names:
             lines = self._capture_globals(choice, lines)
             variables = Locals(form)
@@ -94,17 +93,9 @@ class IrGenerator(LlGenerator):
         self._globals[choice.prefix].update(list(known.items())[count:])
         return lines
 
-    @cached_property
-    def _old_patterns(self) -> dict[tuple[str, str], list[str]]:
-        """The patterns that the file has now, by function and prefix."""
-        patterns = defaultdict(list)
-        function = ""
-        for check in filter(None, map(self.check_in, self.source.lines)):
-            if check.suffix == "LABEL":
-                function = match[1] if (match := _LABELLED_FUNCTION.search(check.pattern.split("}}", 1)[-1])) else ""
-            elif check.suffix in ("", "NEXT") and check.pattern.startswith("  "):
-                patterns[function, check.prefix].append(check.pattern)
-        return patterns
+    def labelled_function(self, label: str) -> str:
+        match = _LABELLED_FUNCTION.search(label.split("}}", 1)[-1])
+        return match[1] if match else ""
 
     def leading_checks(self) -> list[str]:
         return self._section_checks(ir_globals.VARIABLES)

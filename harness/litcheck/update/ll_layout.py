@@ -2,7 +2,9 @@
 
 import re
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from litcheck.update.draft import SECTION, Check
 from litcheck.update.generator import Generator, SourceLine
@@ -18,6 +20,22 @@ class LlGenerator(Generator):
     @abstractmethod
     def checks(self, name: str, choices: list[Choice], form: Format) -> Iterator[str]:
         """The blocks of checks for one function."""
+
+    @abstractmethod
+    def labelled_function(self, label: str) -> str:
+        """The name of the function that a label's pattern stands for."""
+
+    @cached_property
+    def old_patterns(self) -> dict[tuple[str, str], list[str]]:
+        """The generated patterns that the file has now, by function and prefix."""
+        patterns = defaultdict(list)
+        function = ""
+        for check in filter(None, map(self.check_in, self.source.lines)):
+            if check.suffix == "LABEL":
+                function = self.labelled_function(check.pattern)
+            elif check.suffix in ("", "NEXT") and check.pattern.startswith("  "):
+                patterns[function, check.prefix].append(check.pattern)
+        return patterns
 
     def leading_checks(self) -> list[str]:
         """Checks that come before those of the first function."""

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from litcheck.update.options import Format
 
+# The regexes that the functions below write, as opposed to those that an author put in.
+LOOSENED_BY_TARGET = re.compile(r"\{\{\.\*#\+\}\}|\}\}\(%|LCPI\[|\[l\|q\]")
+
 
 def _as_is(body: str, _form: Format) -> str:
     return body
