@@ -6,11 +6,11 @@ import re
 import subprocess
 
 from wavecc.analysis.predicates import FCMP, ICMP
-from wavecc.check.inputs import Inputs
-from wavecc.check.interpreter import Interpreter
+from wavecc.check.interpreter.execution import Interpreter
+from wavecc.check.interpreter.inputs import Inputs
+from wavecc.check.interpreter.values import POISON, Range, UndefinedBehaviour, allows, known_bits, show
+from wavecc.check.interpreter.world import Group, Item, World
 from wavecc.check.proofs.typings import SOURCE, Typings, operands, place_of
-from wavecc.check.values import POISON, Range, UndefinedBehaviour, allows, known_bits, show
-from wavecc.check.world import Group, Item, World
 from wavecc.ir.constant_text import constant_text
 from wavecc.ir.constants import Const
 from wavecc.ir.float_bits import from_python
@@ -29,7 +29,8 @@ FLOATS = (0.0, -0.0, 0.0, 1.0, -1.0, 2.0, -0.5, INF, -INF, NAN, 65504.0, -65504.
 FLAGS = {
     **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), ("nuw", "nsw")),
     **dict.fromkeys(("lshr", "ashr", "udiv", "sdiv"), ("exact",)),
-    "or": ("disjoint",), "zext": ("nneg",),
+    "or": ("disjoint",),
+    "zext": ("nneg",),
 }
 INTEGER_OPS = (
     *sorted(INTEGER_BINARY),
@@ -326,13 +327,8 @@ def miscompiles(text, trials):
             yield function.name, f"{report}, after {sorted(fired[function.name])}"
 
 
-def inputs_for(function):
-    constants = [(arg.type, arg.bits) for each in function.instructions() for arg in each.args if arg.op == "const"]
-    return Inputs(function.name, constants)
-
-
 def _difference(original, function, trials):
-    inputs = inputs_for(original)
+    inputs = Inputs(0, original)
     interpreters = [(Interpreter(each, inputs, len, contracts=False), each) for each in (original, function)]
     width = getattr(function.return_type.scalar, "width", 64)
     for _ in range(trials):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from random_identities import execute, inputs_for, random_function
+from random_identities import execute, random_function
 from wavecc.analysis import float_classes as fc
 from wavecc.analysis.known_bits import KnownBits
 from wavecc.analysis.nonzero import is_nonzero
@@ -11,7 +11,8 @@ from wavecc.analysis.site import FunctionFacts, Site
 from wavecc.analysis.value_bits import count_sign_bits, known_bits
 from wavecc.analysis.value_classes import float_classes
 from wavecc.analysis.value_ranges import value_range
-from wavecc.check.interpreter import Interpreter
+from wavecc.check.interpreter.execution import Interpreter
+from wavecc.check.interpreter.inputs import Inputs
 from wavecc.ir.reader import read_module
 from wavecc.ir.types import FloatType, IntType
 
@@ -43,7 +44,7 @@ def check_claims(seeds):
     for function in read_module("".join(texts.values())).definitions:
         if not (tests := claims(function)):
             continue
-        inputs = inputs_for(function)
+        inputs = Inputs(0, function)
         interpreter = Interpreter(function, inputs, len, contracts=False)
         for _ in range(24):
             arguments = [inputs.draw(argument.type) for argument in function.arguments]

@@ -37,9 +37,9 @@ class FunctionFacts:
         self.assumptions: dict[Value, list[Instruction]] = defaultdict(list)
         for instruction in function.instructions():
             if instruction.op == "assume":
-                self.note_assumption(instruction)
+                self._note_assumption(instruction)
 
-    def note_assumption(self, assume: Instruction) -> None:
+    def _note_assumption(self, assume: Instruction) -> None:
         """Files `assume` under each value that it may say something about."""
         reached = frontier = {assume.args[0], *assume.side_args[1:]}
         for _ in range(ASSUMPTION_REACH - 1):

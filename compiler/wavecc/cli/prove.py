@@ -11,7 +11,7 @@ from pathlib import Path
 from wavecc.cli import command, options
 from wavecc.cli.options import Arguments, Option
 from wavecc.errors import CompileError
-from wavecc.rewrite.rules import Rule, RuleError, read_rules
+from wavecc.rewrite.rules import Rule, RuleError, parse_rules
 
 REQUIRED_SHARE = 0.95
 WIDEST = 128
@@ -56,7 +56,8 @@ def _widths(arguments: Arguments) -> list[int]:
 def _rules(arguments: Arguments) -> list[Rule]:
     from wavecc.simplify.solver import rule_set
 
-    rules = read_rules(*map(Path, arguments.inputs)) if arguments.inputs else rule_set().rules
+    own = [rule for name in arguments.inputs for rule in parse_rules(Path(name).read_text("utf-8-sig"), name)]
+    rules = own if arguments.inputs else rule_set().rules
     chosen = [rule for rule in rules if arguments.value("rule") in rule.name]
     if not chosen:
         raise CompileError("there is no rule to prove")

@@ -10,7 +10,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 from wavecc.simplify.dce import erase_dead
-from wavecc.simplify.query import Query
+from wavecc.simplify.query import Answer, Query
 from wavecc.simplify.solver import rule_set, solve
 
 Explain = Callable[[str], None]
@@ -41,13 +41,8 @@ def _sweep(
     dead = []
     replaced = set()
     for instruction in instructions:
-        if (
-            instruction.uses
-            and instruction.block
-            and (answer := solve(instruction, Query(solve, Site(facts, instruction))))
-        ):
+        if answer := _simplify(instruction, facts):
             name, value = answer
-            value = Poison(value.type) if value is instruction else value
             if explain:
                 explain(f"@{facts.function.name}: {_text(instruction)} => {_text(value)} by {name}")
             changed.update(user for user, _ in instruction.uses)
@@ -59,6 +54,12 @@ def _sweep(
     for instruction in erase_dead(dead):
         if explain and instruction not in replaced:
             explain(f"@{facts.function.name}: {_text(instruction)} is unused")
+
+
+def _simplify(instruction: Instruction, facts: FunctionFacts) -> Answer | None:
+    answer = solve(instruction, Query(solve, Site(facts, instruction))) if instruction.uses else None
+    # Only a value that no execution computes can be defined by itself.
+    return (answer[0], Poison(instruction.type)) if answer and answer[1] is instruction else answer
 
 
 def _text(value: Value) -> str:

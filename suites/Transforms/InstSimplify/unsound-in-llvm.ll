@@ -44,6 +44,18 @@ define half @nsz_is_no_promise(half %x) {
   ret half %r
 }
 
+define half @nsz_fabs_may_be_negative_zero(half %x) {
+; CHECK-LABEL: define half @nsz_fabs_may_be_negative_zero(
+; CHECK-SAME: half [[X:%.*]]) {
+; CHECK-NEXT:    [[INNER:%.*]] = call nsz half @llvm.fabs.f16(half [[X]])
+; CHECK-NEXT:    [[R:%.*]] = call half @llvm.fabs.f16(half [[INNER]])
+; CHECK-NEXT:    ret half [[R]]
+;
+  %inner = call nsz half @llvm.fabs(half %x)
+  %r = call half @llvm.fabs(half %inner)
+  ret half %r
+}
+
 ; The subtraction may change a NaN's payload, and copysign must keep it.
 define half @subtraction_is_no_sign_flip(half %x) {
 ; CHECK-LABEL: define half @subtraction_is_no_sign_flip(

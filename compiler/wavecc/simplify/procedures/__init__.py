@@ -77,7 +77,7 @@ AFTER_RULES = _by_op(
     # Floats
     (floats.product_with_zero, ["fmul"]),
     (floats.constrained_arithmetic, _CONSTRAINED),
-    (floats.already_done, [*floats.ROUNDINGS, "fabs", "canonicalize", "arithmetic_fence"]),
+    (floats.already_done, [*floats.ROUNDINGS, "canonicalize", "arithmetic_fence"]),
     (floats.power_of_zero_or_one, ["powi"]),
     (floats.scaling_changes_nothing, ["ldexp"]),
     (floats.extremum_with_constant, _FLOAT_EXTREMA),
