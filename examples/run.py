@@ -6,12 +6,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from problems import GROUP_SIZE, PROBLEMS, Array, Problem
+from problems import GROUP_SIZE, PROBLEMS, Array
 
 from wavecc.check.checker import Checker
 from wavecc.check.runner import run_function
-from wavecc.check.world import Group, Item, World
-from wavecc.emulator.memory import Memory
 from wavecc.errors import CompileError
 from wavecc.ir.reader import read_module
 from wavecc.isa.processors import make_target

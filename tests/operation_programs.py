@@ -64,21 +64,20 @@ ROWS = [
 def _result_type(body, type_):
     if match := re.match(r"call (?:afn )? *(\{.*?\}|<.*?>|\w+) @", body):
         return match[1]
-    return (
-        "i1" if "cmp " in body else body.split(" to ")[1] if " to " in body else "i32" if "extract" in body else type_
-    )
+    if " to " in body:
+        return body.partition(" to ")[2]
+    return "i1" if "cmp " in body else "i32" if "extract" in body else type_
 
 
-def functions(uniform=False, attributes=""):
-    """Each function's name and text. The arguments of a uniform one are in SGPRs."""
-    inreg = " inreg" * uniform
-    for number, (template, types) in enumerate(ROWS):
-        for position, type_ in enumerate(types):
+def module_text(uniform=False, attributes=""):
+    """All the functions. The arguments of a uniform one are in SGPRs."""
+    inreg, functions = " inreg" * uniform, []
+    for template, types in ROWS:
+        name = re.search(r"(?:call.*@llvm\.)?([\w.]+)", template)[1]
+        for type_ in types:
             body = re.sub(r"\bT\b", type_, template)
-            words = re.search(r"llvm\.([\w.]+)|\w+", body.removeprefix("call").partition("@")[2] or body)
-            name, result = f"{(words[1] or words[0]).replace('.', '_')}_{number}_{position}", _result_type(body, type_)
+            result = _result_type(body, type_)
             parameters = [f"{type_}{inreg} %{each}" for each in "abc" if f"%{each}" in body] + [f"i32{inreg} %n"]
-            yield (
-                name,
-                f"define {result} @{name}({', '.join(parameters)}) {attributes} {{\n  %r = {body}\n  ret {result} %r\n}}\n",
-            )
+            header = f"define {result} @{name}.{len(functions)}({', '.join(parameters)}) {attributes}"
+            functions.append(f"{header} {{\n  %r = {body}\n  ret {result} %r\n}}\n")
+    return "".join(functions)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from llvm_tools import LLVM_BIN, needs_llvm
-from operation_programs import functions
+from operation_programs import module_text
 from wavecc.check.checker import check_module
 from wavecc.ir.reader import read_module
 from wavecc.isa.processors import make_target
@@ -38,7 +38,7 @@ def not_ok(text, cpu, triple=HSA, mattr="", global_isel=False, effort=0.25):
     ],
 )
 def test_each_operation(cpu, uniform, attributes):
-    assert not_ok("".join(text for _, text in functions(uniform, attributes)), cpu) == []
+    assert not_ok(module_text(uniform, attributes), cpu) == []
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ CASES = {
     "trap": (ADD, f"v_add_u32 v0, v0, v1 | s_nop 2 | {RETURN}", "s_nop", "s_trap", "reached s_trap"),
     "endless loop": (
         ADD,
-        f"v_add_u32 v0, v0, v1 | .L1: | s_cbranch_execz .L1 | {RETURN}",
+        f"v_add_u32 v0, v0, v1 | L: | s_cbranch_execz L | {RETURN}",
         "cz",
         "cnz",
         "still running",
@@ -110,7 +110,7 @@ CASES = {
         "the result is",
     ),
     "flushed denormal": (
-        "define float @f(float %a, float %b) { %r = call float @llvm.fmuladd(float %a, float 1.0, float -0.0) | ret float %r }",
+        "define float @f(float %a) { %r = call float @llvm.fmuladd(float %a, float 1.0, float -0.0) | ret float %r }",
         f"v_fma_f32 v0, v0, 1.0, neg(0) | {RETURN}",
         "fma",
         "mad",
@@ -163,6 +163,33 @@ def test_one_change_makes_right_code_wrong(name):
     ir, code, old, new, reason = CASES[name]
     assert str(verdict(ir, code)) == "ok f"
     found = verdict(ir, code.replace(old, new))
+    assert found.status == "wrong"
+    assert reason in found.reason
+
+
+KERNEL = """@cell = addrspace(3) global i32 poison
+define amdgpu_kernel void @f(ptr addrspace(1) %out) { %slot = alloca i32, addrspace(5)
+    store volatile i32 1, ptr addrspace(5) %slot | store volatile i32 1, ptr addrspace(3) @cell
+    store i32 1, ptr addrspace(1) %out | ret void }"""
+KERNEL_CODE = """s_load_b64 s[2:3], s[0:1], 0 | v_mov_b32 v0, 0 | v_mov_b32 v1, 1 | s_waitcnt lgkmcnt(0)
+    scratch_store_b32 v0, v1, off | ds_store_b32 v0, v1 | global_store_b32 v0, v1, s[2:3] | s_endpgm
+    .amdhsa_kernel f | .amdhsa_user_sgpr_kernarg_segment_ptr 1 | .amdhsa_next_free_vgpr 2 | .amdhsa_next_free_sgpr 4
+    .amdhsa_private_segment_fixed_size 4 | .amdhsa_group_segment_fixed_size 4 | .end_amdhsa_kernel"""
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ("kernarg_segment_ptr 1", "global["),
+        ("next_free_vgpr 2", "v1 is written"),
+        ("next_free_sgpr 4", "s3 is written"),
+        ("private_segment_fixed_size 4", "private[0x3]"),
+        ("group_segment_fixed_size 4", "local[0x3]"),
+    ],
+)
+def test_a_descriptor_must_ask_for_what_the_kernel_uses(setting, reason):
+    assert verdict(KERNEL, KERNEL_CODE, "gfx1100").status == "ok"
+    found = verdict(KERNEL, KERNEL_CODE.replace(setting, f"{setting[:-1]}{int(setting[-1]) - 1}"), "gfx1100")
     assert found.status == "wrong"
     assert reason in found.reason
 

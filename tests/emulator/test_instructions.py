@@ -55,7 +55,7 @@ ANSWERS = """
     gfx900  | v_add_u16 v0, 1, v1 | v0=0x55550000 v1=2 | v0=3
     gfx1010 | v_add_nc_u16 v0, 1, v1 | v0=0x55550000 v1=2 | v0=0x55550003
     gfx900  | v_mad_u16 v0, v1, v1, 1 op_sel:[1,0,0,1] | v0=7 v1=0x30002 | v0=0x70007
-    gfx900  | v_mov_b32_sdwa v0, sext(v1) dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1 | v0=1 v1=0x8000 | v0=0xff800001
+    gfx900  | v_mov_b32_sdwa v0, sext(v1) dst_sel:WORD_1 src0_sel:BYTE_1 | v0=1 v1=0x8000 | v0=0xff800001
     gfx900  | v_mov_b32_sdwa v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT src0_sel:DWORD | v1=0x80 | v0=0xffff8000
     gfx900  | v_pk_add_f16 v0, v1, 1.0 op_sel_hi:[1,0] neg_hi:[0,1] | v1=0x42004200 | v0=0x40004400
     gfx900  | v_mad_mixhi_f16 v0, v1, 2.0, v1 op_sel:[1,0,0] op_sel_hi:[1,0,1] | v0=1 v1=0x42003c00 | v0=0x47000001
@@ -74,7 +74,7 @@ ANSWERS = """
     gfx1010 | v_movreld_b32 v0, 7 | m0=3 | v3=7
     gfx900  | v_swap_b32 v0, v1 | v0=1 v1=2 | v0=2 v1=1
     gfx1100 | v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v1, v0 | v0=1 v1=2 | v0=2 v1=1
-    gfx1100 | v_dual_fmaak_f32 v0, 2.0, v2, 0x3f800000 :: v_dual_cndmask_b32 v1, 3, v3 | v2=0x40000000 vcc_lo=0 | v0=0x40a00000 v1=3
+    gfx1100 | v_dual_add_nc_u32 v0, 2, v2 :: v_dual_cndmask_b32 v1, 3, v3 | v2=4 vcc_lo=0 | v0=6 v1=3
     gfx1100 | v_and_b16 v0.h, v1.l, v1.h | v0=5 v1=0x60003 | v0=0x20005
     gfx906  | v_dot4_i32_i8 v0, v1, v2, 1 | v1=0x02ff v2=0x0305 | v0=2
     gfx906  | v_dot2_f32_f16 v0, v1, v1, 1.0 | v1=0x40003c00 | v0=0x40c00000

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavecc.check.encoding import filled, member_values
-from wavecc.check.inputs import Inputs
-from wavecc.check.integer_meanings import Meaning
+from wavecc.check.interpreter.encoding import filled, member_values
+from wavecc.check.interpreter.inputs import Inputs
+from wavecc.check.interpreter.integers import Meaning
+from wavecc.check.interpreter.values import UNDEF, Datum, join, known_bits
+from wavecc.check.interpreter.world import Item
 from wavecc.check.outcome import Comparison
-from wavecc.check.values import UNDEF, Datum, join, known_bits
-from wavecc.check.world import Item
 from wavecc.emulator.wave import Fault, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import InlineAsm

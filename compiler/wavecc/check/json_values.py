@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from wavecc.check.values import Datum
+from wavecc.check.interpreter.values import Datum
 from wavecc.errors import CompileError
 from wavecc.ir.float_bits import from_python, to_python
 from wavecc.ir.integers import signed

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from wavecc.check import places
+from wavecc.check.interpreter.values import STATED_POISON, Scalar, allows, show
+from wavecc.check.interpreter.world import HIDDEN, Cell, Piece, World, from_cells, to_cells
 from wavecc.check.outcome import Comparison, Mismatch
-from wavecc.check.values import STATED_POISON, Scalar, allows, show
-from wavecc.check.world import HIDDEN, Cell, Piece, World, from_cells
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE, Memory, describe
 
 
@@ -13,22 +12,22 @@ def _units(stored: Mapping[int, Cell]) -> Iterator[tuple[int, int, Scalar]]:
     """The address, size and value of each inexact value that is still whole, and of each other byte."""
     end = 0
     for address in sorted(stored):
-        cell = stored[address]
-        if address >= end:
-            size = cell.size if isinstance(cell, Piece) and cell.position == 0 else 1
-            cells = [stored.get(address + position) for position in range(size)]
-            if size > 1 and not all(isinstance(own, Piece) and own.value is cells[0].value for own in cells):  # type: ignore[union-attr]
-                size, cells = 1, [cell]
-            end = address + size
-            yield address, size, from_cells(cells)
+        if address < end:
+            continue
+        first = stored[address]
+        whole = to_cells(first.value, first.size) if isinstance(first, Piece) else [first]
+        cells = whole if whole == [stored.get(address + position) for position in range(len(whole))] else [first]
+        end = address + len(cells)
+        yield address, len(cells), from_cells(cells)
 
 
 class CheckedMemory(Memory):
-    def __init__(self, world: World, seed: int, stack_size: int) -> None:
+    def __init__(self, world: World, seed: int, own_stack: range, own_lds: int) -> None:
         super().__init__(seed)
         self.update((address, cell) for address, cell in world.initial.items() if isinstance(cell, int))
         self._world = world
-        self._stack_size = stack_size  # of an entry point; 0 for a callable function
+        self._own_stack = own_stack
+        self._own_lds = own_lds
         self._expected = {
             address: cell for address, cell in world.stored.items() if address < HIDDEN and not self._is_own(address)
         }
@@ -43,8 +42,8 @@ class CheckedMemory(Memory):
         """Whether the code may use this byte as it likes: for its stack, or for the module's LDS variables."""
         offset = address & MASK32
         if address >> 48 == PRIVATE_APERTURE >> 48:
-            return offset < self._stack_size if self._stack_size else 0 <= offset - places.STACK_POINTER < 1 << 20
-        return address - offset == SHARED_APERTURE and offset < self._world.local_start
+            return offset in self._own_stack
+        return address - offset == SHARED_APERTURE and offset < self._own_lds
 
     def write(self, address: int, data: bytes) -> None:
         if not self._world.sank or self._is_own(address):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from wavecc.check.values import Scalar, allows, is_informative, show, with_any_payload
+from wavecc.check.interpreter.values import Scalar, allows, is_informative, show, with_any_payload
 from wavecc.ir.types import FloatType, Type
 
 

@@ -5,6 +5,7 @@ from wavecc.emulator.memory import SYSTEM
 # In each work-item's private space: an entry point's own stack, the caller's objects, and a callee's stack.
 CALLERS_OBJECTS = 0x20000
 STACK_POINTER = 0x40000
+LARGE_RESULT = 0x140000  # where a result goes that registers cannot hold
 # In LDS, the module's variables come first. GFX6 needs every address to be positive.
 LOCAL_END = 0x4000_0000
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from wavecc.abi import spaces
 from wavecc.abi.attributes import max_workgroup_size
 from wavecc.check import places
-from wavecc.check.encoding import Codec
-from wavecc.check.harness import Harness
+from wavecc.check.harness.base import Harness
+from wavecc.check.interpreter.encoding import Codec
+from wavecc.check.interpreter.values import Datum, split
+from wavecc.check.interpreter.world import Group, Item
 from wavecc.check.json_values import from_json, to_json
 from wavecc.check.outcome import Mismatch
-from wavecc.check.values import Datum, split
-from wavecc.check.world import Group, Item
 from wavecc.emulator.memory import Memory, private_address, shared_address
 from wavecc.emulator.wave import Fault
 from wavecc.errors import CompileError

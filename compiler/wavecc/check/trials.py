@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from wavecc.abi import spaces
 from wavecc.abi.attributes import max_workgroup_size, required_size
-from wavecc.check.encoding import Codec
-from wavecc.check.harness import Harness
-from wavecc.check.inputs import AIMED, MOODS, SMALL, TAME, Inputs
-from wavecc.check.interpreter import Execution, Interpreter
-from wavecc.check.memory_meanings import as_descriptor, feeds_descriptor
-from wavecc.check.promises import Promise, promise_of
-from wavecc.check.values import Datum, Misaligned, OverBudget, Placed, UndefinedBehaviour
-from wavecc.check.wave_meanings import CROSS_LANE
-from wavecc.check.world import Cell, Group, Item, World
+from wavecc.check.harness.base import Harness
+from wavecc.check.harness.kernel import KernelHarness
+from wavecc.check.interpreter.encoding import Codec
+from wavecc.check.interpreter.execution import Execution, Interpreter
+from wavecc.check.interpreter.inputs import AIMED, MOODS, SMALL, TAME, Inputs
+from wavecc.check.interpreter.intrinsics import CROSS_LANE
+from wavecc.check.interpreter.memory import as_descriptor, feeds_descriptor
+from wavecc.check.interpreter.promises import Promise, promise_of
+from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed, UndefinedBehaviour
+from wavecc.check.interpreter.world import Cell, Group, Item, World
 from wavecc.ir.float_bits import SIGNALLING_NAN
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
@@ -66,6 +67,12 @@ class Trials:
         self.variables: dict[str, tuple[int, int]] = {}  # the address and size of each in global memory
         self._initializers = dict(self._read_initializers())
 
+    @property
+    def own_lds(self) -> int:
+        """The bytes of LDS that the code may use as it likes. Those of an array without a size lie past the stated."""
+        is_dynamic = any(not self.harness.layout.alloc_size(each.value_type) for each in self.interpreter.variables)
+        return self.inputs.local_start if is_dynamic or self.harness.lds_size is None else self.harness.lds_size
+
     def _promise(self, argument: Argument) -> Promise | None:
         promise = promise_of(argument.type, argument.attributes, {}, self.function.module)
         if self.harness.widens_halves and argument.type.scalar is HALF:
@@ -77,7 +84,8 @@ class Trials:
         local = [each for each in self.function.module.globals.values() if each.type.address_space == spaces.LOCAL]
         total = sum(layout.alloc_size(each.value_type) + max(each.align, 16) for each in local)
         own = sum(each.allocation.size + 256 for each in placed if isinstance(each, Placed))
-        return align_up(max(own, min(total, 0x8000)), 256) if own else 0
+        stated = self.harness.lds_size or 0  # it may also hold what the compiler has moved there
+        return align_up(max(own, min(total, 0x8000), stated + 0x1000) if own else stated, 256)
 
     def _read_initializers(self) -> Iterator[tuple[int, Cell]]:
         layout, interpreter = self.function.module.layout, self.interpreter
@@ -109,7 +117,7 @@ class Trials:
         random, total, wave_size = self.inputs.random, prod(group.shape), self.harness.target.wave_size
         if self._runs_alone:
             return [random.randrange(total if number % 2 else min(total, 4))]
-        if self._has_barrier and self.harness.is_kernel:
+        if self._has_barrier and isinstance(self.harness, KernelHarness):
             return list(range(total))
         start = random.randrange(0, total, wave_size)
         lanes = range(start, min(total, start + wave_size))

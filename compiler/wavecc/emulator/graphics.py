@@ -71,6 +71,6 @@ def _export(instruction: Instruction) -> Step:
         for lane in wave.active_lanes:
             channels = [int(wave.vector(source.first)[lane]) if source.is_vector else None for source in sources]
             if any(channel is not None for channel in channels):
-                wave.exports[lane, target.text] = channels
+                wave.exports.setdefault(lane, {})[target.text] = channels
 
     return step

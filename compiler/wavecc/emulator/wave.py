@@ -92,7 +92,7 @@ class Wave:
         self.truncates_reciprocals = False  # the ISA promises one ulp, so to nearest is only one possibility
         self.waits = Waits()
         self.indexed_operands: frozenset[str] = frozenset()  # what s_set_gpr_idx_on turned on
-        self.exports: dict[tuple[int, str], list[int | None]] = {}  # the channels, by lane and target
+        self.exports: dict[int, dict[str, list[int | None]]] = {}  # the channels, by lane and target
         self.on_comment: Callable[[Wave, str], None] | None = None  # called for comments in inline assembly
 
     @property

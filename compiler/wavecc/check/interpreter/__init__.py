@@ -1,0 +1,1 @@
+"""The IR interpreter, whose values stand for every result that the IR allows."""
