@@ -24,7 +24,7 @@ CALLS = {
     "buffer_load_format": "<3 x float> struct.buffer.load.format(<4 x i32> %buffer, i32 %x, i32 %y, i32 %s, i32 1)",
     "buffer_store_format": "void raw.buffer.store.format(<4 x float> %v, <4 x i32> %buffer, i32 12, i32 0, i32 2)",
     "buffer_atomic": "i32 raw.buffer.atomic.smin(i32 %x, <4 x i32> %buffer, i32 %y, i32 %s, i32 2)",
-    "image_store": "void image.store.2darray(<4 x float> %v, i32 15, i32 %x, i32 %y, i32 %x, <8 x i32> %image, i32 0, i32 1)",
+    "image_store": "void image.store.1darray(<4 x float> %v, i32 15, i32 %x, i32 %y, <8 x i32> %image, i32 0, i32 1)",
     "image_gather4": f"<4 x float> image.gather4.lz.2d(i32 2, float %f, float %f, {SAMPLER}, i1 1, i32 0, i32 0)",
     "image_get_lod": f"<2 x float> image.getlod.1d(i32 3, float %f, {SAMPLER}, i1 0, i32 0, i32 0)",
     "image_get_resinfo": "<4 x float> image.getresinfo.cube(i32 15, i32 %x, <8 x i32> %image, i32 0, i32 0)",
