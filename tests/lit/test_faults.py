@@ -87,7 +87,7 @@ def test_a_flood_of_output_is_not_kept(project):
     flood = "RUN: sh -c 'echo first; head -c 400000000 /dev/zero; echo last; exit 1'"
     project.suite({"a.test": flood})
     with open("log", "w") as log:
-        process = project.start("litcheck", "run", ".", stdout=log)
+        process = project.start("litcheck", "run", "-v", ".", stdout=log)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     output = Path("log").read_text()

@@ -42,6 +42,7 @@ BEHAVIOUR = {
     "open-files": """tool 'sys.kept = open(sys.argv[2], "w"); sys.kept.write("a")' %t && grep a %t""",
     "finalizers": """tool 'import tempfile; sys.kept = tempfile.TemporaryDirectory(); print(sys.kept.name)' > %t
         RUN: xargs test ! -e < %t""",
+    "native-buffers": """tool 'import ctypes; ctypes.CDLL(None).puts(b"from C")' | grep 'from C'""",
     "python-settings": "env PYTHONOPTIMIZE=1 tool 'assert False'",
     "own-modules": """tool 'sys.path.append("Inputs"); import private' && not tool 'import private'""",
 }
@@ -74,6 +75,12 @@ def test_modules_are_imported_once_even_lazy_ones(tools):
     tools.write({"lit.local.cfg": "config.warm = ['tool']", "a.test": "RUN: tool 'import lazy'\n" * 5})
     assert tools.run().status == 0
     assert imports() == ["tool", "lazy", "lazy"]  # by the first call, then by the server
+
+
+def test_a_script_that_changes_its_import_path_gets_its_own_modules(tools):
+    script = f"#!{sys.executable}\nimport sys\nsys.path.insert(0, 'Inputs')\nimport colorsys\nprint(colorsys.mine)\n"
+    tools.write({"bin/tool": script, "Inputs/colorsys.py": "mine = 1", "a.test": "RUN: tool\nRUN: tool"})
+    assert tools.run("--warm=tool").codes == {"a.test": "PASS"}
 
 
 def test_the_server_survives_timeouts_and_its_own_death(tools):

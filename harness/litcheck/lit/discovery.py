@@ -123,6 +123,7 @@ class Discovery:
             load_project_file(config, path)
         else:
             _checked(self._lit_config.load_config(config, path), path)
+        config.suffixes, config.excludes = set(config.suffixes), set(config.excludes)  # local configs call add()
         source_root = config.test_source_root = os.path.abspath(config.test_source_root or folder)
         exec_root = config.test_exec_root = os.path.abspath(config.test_exec_root or folder)
         output_root = exec_root if _writable(exec_root) else _private_folder_for(folder)

@@ -10,7 +10,11 @@ _TEMPLATE = """#!/bin/sh
 '''exec' {python} "$0" "$@"
 ' '''
 # Written by litcheck.
+import os
 import sys
+
+if sys.executable != {executable!r}:  # CMake runs lit with a Python of its own choice
+    os.execv("/bin/sh", ["sh", *sys.argv])
 
 from {module} import {function}
 
@@ -33,7 +37,11 @@ def write_executable(path: str, target: str) -> None:
     if folders := os.environ.get("PYTHONPATH"):  # the module may be found only through it
         python[:0] = "/usr/bin/env", f"PYTHONPATH={os.pathsep.join(map(os.path.abspath, folders.split(os.pathsep)))}"
     with open(path, "wb") as file:
-        file.write(os.fsencode(_TEMPLATE.format(python=shlex.join(python), module=module, function=function)))
+        file.write(
+            os.fsencode(
+                _TEMPLATE.format(python=shlex.join(python), executable=sys.executable, module=module, function=function)
+            )
+        )
     os.chmod(path, 0o755)
 
 

@@ -6,16 +6,21 @@ import re
 from litcheck.lit.results import FailedCheck, Failure, Result
 from litcheck.lit.transcript import Entry, format_entry, format_steps
 
+_MOST_LINES = 25
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def failure_of(entry: Entry, remark: str, repeat: str, cwd: str) -> Failure:
-    failure = Failure(entry.line.line, entry.line.text, entry.status, repeat, log=remark + format_entry(entry))
+    failure = Failure(
+        entry.line.line, entry.line.text, entry.status, repeat, log=remark + format_entry(entry, _MOST_LINES)
+    )
     if checks := [check for step in entry.steps if step.status for check in step.checks]:
         from litcheck.filecheck.diff import MOST_FAILURES, diff_rows, explain
 
         failure.explanation = explain(checks, color=True)
-        failure.tool_errors = format_steps([s for s in entry.steps if (s.status or s.stderr) and not s.checks])
+        failure.tool_errors = format_steps(
+            [s for s in entry.steps if (s.status or s.stderr) and not s.checks], _MOST_LINES
+        )
         for index, check in enumerate(checks):
             path = os.path.join(cwd, check.check_file)
             place = os.path.normpath(path) if os.path.exists(path) else check.check_file

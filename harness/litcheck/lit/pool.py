@@ -35,8 +35,9 @@ class _Worker:
 
     def wait(self) -> int:
         self.answers.close()
-        with self.orders:
-            return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        status = os.waitpid(self.pid, 0)[1]
+        self.orders.close()
+        return os.waitstatus_to_exitcode(status)
 
 
 def run_parallel(

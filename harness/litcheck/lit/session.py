@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 from litcheck.lit.discovery import Discovery
 from litcheck.lit.errors import LitError
-from litcheck.lit.limits import time_limit
+from litcheck.lit.limits import TimedOut, time_limit
 from litcheck.lit.lit_config import LitConfig
 from litcheck.lit.options import Options
 from litcheck.lit.pool import run_parallel
@@ -62,13 +62,14 @@ class Session:
         toolchain = self.options.toolchain or config.litcheck_toolchain
         tools = Tools(self._benches[os.getpid()], toolchain, (*self.options.warm, *config.warm), config.environment)
         state = State(_prepared_folder(test), {**tools.env, "LIT_CURRENT_TESTCASE": test.name})
-        interrupted = True
         try:
             with time_limit(self._timeout(test)):
                 yield Shell(state, tools, config.pipefail)
-            interrupted = False
+        except (TimedOut, KeyboardInterrupt):
+            tools.abort()
+            raise
         finally:
-            tools.finish(interrupted)
+            tools.finish()
 
     def _timeout(self, test: Test) -> float:
         if self.options.timeout is not None:

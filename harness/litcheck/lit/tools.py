@@ -98,11 +98,13 @@ class Tools:
         self._processes.append(process)
         return process
 
-    def finish(self, interrupted: bool) -> None:
+    def abort(self) -> None:
+        """For a test cut off at any point: hunts down what left its group, and drops servers that may be stuck."""
+        self._bench.sandbox.kill_strays()
+        self._bench.stop_warm_tools()
+
+    def finish(self) -> None:
         """Ends every process that the test started."""
-        if interrupted:
-            self._bench.sandbox.kill_strays()
-            self._bench.stop_warm_tools()
         if self._processes:
             self._bench.sandbox.kill_group()
         for process in self._processes:

@@ -26,9 +26,11 @@ class WarmProcess:
         self._status: int | None = None
 
     def poll(self) -> int | None:
-        if self._status is None and select.select([self._status_pipe], [], [], 0)[0]:
-            self.wait()
-        return self._status
+        if self._status is not None:
+            return self._status
+        poller = select.poll()
+        poller.register(self._status_pipe, select.POLLIN)
+        return self.wait() if poller.poll(0) else None
 
     def wait(self) -> int:
         if self._status is None:

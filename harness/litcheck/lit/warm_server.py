@@ -8,9 +8,11 @@ Arguments: the script, the descriptor of the control socket, a scratch folder, a
 import ast
 import atexit
 import contextlib
+import ctypes
 import gc
 import importlib.util
 import io
+import itertools
 import marshal
 import os
 import select
@@ -18,26 +20,20 @@ import signal
 import socket
 import sys
 import types
-from typing import NoReturn
 
 
 def load(script: str, warm_up_modules: list[str]) -> types.CodeType:
-    """Runs the script's top-level imports and nothing else of it."""
+    """Runs the imports that the script starts with. Later ones may depend on its other statements."""
     sys.argv[:] = [script]
     if sys.path[0] == os.path.dirname(os.path.realpath(__file__)):
         sys.path[0] = os.path.dirname(os.path.realpath(script))
     with open(script, "rb") as file:
         tree = ast.parse(file.read(), script)
-    for statement in tree.body:
-        try:
-            if isinstance(statement, (ast.Import, ast.ImportFrom)):
-                exec(compile(ast.Module([statement], []), script, "exec"), {})
-        except ImportError:
-            if warm_up_modules:
-                raise
-            break  # the script may extend sys.path first; each call will find out
+    statements = tree.body[ast.get_docstring(tree) is not None :]
+    imports = itertools.takewhile(lambda node: isinstance(node, (ast.Import, ast.ImportFrom)), statements)
+    exec(compile(ast.Module(list(imports), []), script, "exec"), {})
     for name in warm_up_modules:
-        getattr(sys.modules[name], "warm_up", lambda: None)()
+        getattr(importlib.import_module(name), "warm_up", lambda: None)()
     return compile(tree, script, "exec")
 
 
@@ -46,6 +42,7 @@ class Server:
         self.code = code
         self.script = code.co_filename
         self.control = control
+        self.c_library = ctypes.PyDLL(None)
         self.status_pipes: dict[int, int] = {}
         # Each call appends the modules that it had to import, for the server to import before later calls.
         self.lessons = open(f"{scratch}/lessons-{os.getpid()}", "a+b", buffering=0)  # noqa: SIM115
@@ -110,7 +107,7 @@ class Server:
                     if spec and str(spec.origin) == file:
                         importlib.import_module(name)
 
-    def call(self, arguments: list[str], environment: dict[str, str], folder: str, group: int) -> NoReturn:
+    def call(self, arguments: list[str], environment: dict[str, str], folder: str, group: int) -> None:
         os.setpgid(0, group)
         os.chdir(folder)
         for name in os.environ.keys() - environment.keys():
@@ -123,7 +120,7 @@ class Server:
         lessons = [(name, vars(module).get("__spec__")) for name, module in _modules() if name not in known]
         with contextlib.suppress(OSError):
             self.lessons.write(os.fsencode("".join(f"{name} {spec.origin}\n" for name, spec in lessons if spec)))
-        os._exit(_shut_down(status))
+        self.c_library.exit(_shut_down(status))  # unlike os._exit, this flushes what native code has buffered
 
     def run_script(self) -> int:
         main = sys.modules["__main__"] = types.ModuleType("__main__")

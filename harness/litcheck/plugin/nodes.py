@@ -201,7 +201,8 @@ class LitItem(pytest.Item):
         # JUnit XML takes the same text, and colour codes are no text.
         color = self.config.get_terminal_writer().hasmarkup and not self.config.getoption("xmlpath", None)
         result = excinfo.value.result
-        return f"{result.code.name}: {describe(result, color)}"
+        summary = f"{headline(result)}\n" if result.failure else ""
+        return f"{result.code.name}: {summary}{describe(result, color)}"
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.test.name

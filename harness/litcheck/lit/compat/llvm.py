@@ -33,12 +33,7 @@ _TARGET_FEATURES = {
     "riscv64": "target-riscv64",
     "loongarch64": "target-loongarch64",
 }
-_FLAG_FEATURES = {
-    "have_zlib": "zlib",
-    "have_zstd": "zstd",
-    "llvm_enable_assertions": "asserts",
-    "long_tests": "long_tests",
-}
+_CLANG_MODES = {"clang_cpp": "cpp", "clang_cl": "cl", "clang_dxc": "dxc", "clangxx": "g++"}
 
 
 class LLVMConfig:
@@ -51,12 +46,10 @@ class LLVMConfig:
     def _features(self) -> Iterator[str]:
         host, target = (getattr(self.config, name, None) for name in ("host_triple", "target_triple"))
         yield from (f"system-{os.uname().sysname.lower()}", "symlinks", f"host={host}", f"target={target}")
-        if not self.use_lit_shell:
-            yield "shell"
         if host and host == target:
             yield "native"
         yield from (feature for pattern, feature in _TARGET_FEATURES.items() if re.match(pattern, target or ""))
-        yield from (feature for flag, feature in _FLAG_FEATURES.items() if getattr(self.config, flag, False))
+        yield from (library for library in ("zlib", "zstd") if getattr(self.config, f"have_{library}", False))
         for sanitizer in (getattr(self.config, "llvm_use_sanitizer", None) or "").lower().split(";"):
             yield from (feature for name, feature in _SANITIZER_FEATURES.items() if sanitizer.startswith(name))
 
@@ -145,6 +138,55 @@ class LLVMConfig:
         if tool and not quiet:
             self.lit_config.note(f"using {name}: {tool}")
         return tool
+
+    def use_clang(
+        self,
+        additional_tool_dirs: Sequence[str] = (),
+        additional_flags: Sequence[str] = (),
+        required: bool = True,
+        use_installed: bool = False,
+    ) -> None:
+        folders = self._put_on_paths("clang", additional_tool_dirs)
+        clang = self.config.clang = self.use_llvm_tool("clang", "CLANG", required, False, folders, use_installed)
+        if not clang:
+            return
+        headers = self.get_process_output([clang, "-print-file-name=include"])[0].strip()
+        front_end = ["-cc1", "-internal-isystem", headers, "-nostdsysteminc"]
+        flags = {"clang": [], "clang_cc1": front_end} | {
+            key: [f"--driver-mode={mode}"] for key, mode in _CLANG_MODES.items()
+        }
+        flags["clang_analyze_cc1"] = [*front_end, "-analyze", "-setup-static-analyzer"]
+        tools = [ToolSubst(f"%{key}", clang, extra_args=[*words, *additional_flags]) for key, words in flags.items()]
+        self.add_tool_substitutions(tools, folders)
+        self.config.substitutions.append(("%resource_dir", headers))
+        for key, setting in (
+            ("%llvmshlibdir", "llvm_shlib_dir"),
+            ("%pluginext", "llvm_plugin_ext"),
+            ("%itanium_abi_triple", "target_triple"),
+        ):
+            if value := getattr(self.config, setting, None):
+                self.config.substitutions.append((key, value))
+
+    def use_lld(
+        self, additional_tool_dirs: Sequence[str] = (), required: bool = True, use_installed: bool = False
+    ) -> bool:
+        folders = self._put_on_paths("lld", additional_tool_dirs)
+        names = ("ld.lld", "lld-link", "ld64.lld", "wasm-ld")
+        found = {name: self.use_llvm_tool(name, None, required, False, folders, use_installed) for name in names}
+        self.add_tool_substitutions([ToolSubst(re.escape(name), path) for name, path in found.items() if path], folders)
+        return all(found.values())
+
+    def _put_on_paths(self, project: str, extra_folders: Sequence[str]) -> list[str]:
+        """Puts a project's and LLVM's folders on PATH and LD_LIBRARY_PATH, and returns those with tools."""
+
+        def configured(*names: str) -> list[str]:
+            return [folder for name in names if (folder := getattr(self.config, name, None))]
+
+        folders = [*extra_folders, *configured(f"{project}_tools_dir", "llvm_tools_dir")]
+        self.with_environment("PATH", folders, append_path=True)
+        if libraries := configured(f"{project}_libs_dir", "llvm_shlib_dir", "llvm_libs_dir"):
+            self.with_environment("LD_LIBRARY_PATH", libraries, append_path=True)
+        return folders
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"litcheck does not support llvm_config.{name}")

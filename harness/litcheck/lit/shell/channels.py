@@ -4,6 +4,9 @@ import os
 import select
 from collections.abc import Callable
 
+from litcheck.lit.shell.state import ShellError
+
+MAX_INPUT_BYTES = 2_000_000_000
 KEPT_BYTES = 256 * 1024  # of the start, and again of the end, of output that is only for reading by people
 _CHUNK = 1 << 16
 _IDLE_MILLISECONDS = 50
@@ -27,6 +30,9 @@ class Channel:
         if not isinstance(self._data, bytearray):
             self._data = bytearray(self._data)
         self._data += data
+        if len(self._data) > MAX_INPUT_BYTES:
+            self._data = b""
+            raise ShellError(f"a command that runs in process cannot read more than {MAX_INPUT_BYTES:,} bytes")
         if not self.whole and len(self._data) > 4 * KEPT_BYTES:
             self._dropped += len(self._data) - 2 * KEPT_BYTES
             del self._data[KEPT_BYTES:-KEPT_BYTES]
