@@ -179,3 +179,20 @@ def test_a_long_chain_needs_no_recursion():
         function("i32 @f(i64 %v0, i64 %b)", *body, "trunc i64 %v1500 to i32"), options_for("gfx900")
     )
     assert compiled.assembly.count("v_mul_lo_u32") == 375
+
+
+def test_constant_vector_indices_give_a_vector_of_addresses():
+    text = function(
+        "<2 x ptr addrspace(3)> @f(ptr addrspace(3) %p)",
+        "getelementptr i32, ptr addrspace(3) %p, <2 x i32> splat (i32 1)",
+    )
+    assert opcodes(text, "gfx900") == ["v_add_u32", "v_mov_b32"]
+
+
+def test_a_denormal_constant_is_ordered():
+    assert opcodes(function("i1 @f()", "fcmp ord float 0x3800000000000000, 1.0"), "gfx900") == ["v_mov_b32"]
+
+
+@pytest.mark.parametrize("name", ["smul.fix", "umul.fix", "smul.fix.sat", "umul.fix.sat"])
+def test_fixed_point_products(name):
+    assert opcodes(function("i16 @f(i16 %a, i16 %b)", f"call i16 @llvm.{name}(i16 %a, i16 %b, i32 5)"), "gfx900")

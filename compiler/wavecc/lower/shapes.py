@@ -105,13 +105,22 @@ def _first_argument(t: Translator, inst: Instruction) -> Lanes:
 
 
 _HINTS = ("assume", "donothing", "sideeffect", "lifetime_start", "lifetime_end", "experimental_noalias_scope_decl")
-_IDENTITIES = ("expect", "expect_with_probability", "ssa_copy", "arithmetic_fence", "launder_invariant_group")
+_IDENTITIES = (
+    "expect",
+    "expect_with_probability",
+    "ssa_copy",
+    "arithmetic_fence",
+    "launder_invariant_group",
+    "strip_invariant_group",
+)
 
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("trunc", "zext", "sext", "ptrtoint", "ptrtoaddr", "inttoptr"), _resize),
     **dict.fromkeys(_HINTS, _nothing),
     **dict.fromkeys(_IDENTITIES, _first_argument),
     "bitcast": lambda t, inst: t.split(t.node(inst.args[0]), inst.type),
+    "is_constant": lambda t, inst: [t.g.const(isinstance(inst.args[0], Const), 1)],
+    "vector_reverse": lambda t, inst: t.lanes(inst.args[0])[::-1],
     "select": _select,
     "freeze": _freeze,
     "extractvalue": lambda t, inst: t.lanes(inst.args[0])[_member_range(t, inst.args[0].type, inst.indices)],

@@ -74,6 +74,8 @@ class Translator:
         return [make(*(column[index % len(column)] for column in columns)) for index in range(count)]
 
     def define(self, value: Local, lanes: Lanes) -> None:
+        if self.context.options.verify:
+            assert [lane.width for lane in lanes] == self.lane_widths(value.type), value
         self.values[value] = lanes
         for lane in lanes:
             lane.uses += len(value.uses)
@@ -82,7 +84,7 @@ class Translator:
         handler = handlers().get(instruction.op)
         try:
             if handler is None:
-                raise UnsupportedError("no lowering")
+                raise UnsupportedError("wavecc cannot compile this operation")
             return handler(self, instruction) or ()
         except UnsupportedError as error:
             raise UnsupportedError(f"{_describe(instruction)}: {error}") from None

@@ -15,7 +15,7 @@ from wavecc.abi.convention import (
     callee_saved,
 )
 from wavecc.abi.shaders import place_shader_arguments
-from wavecc.abi.spaces import CONSTANT, PRIVATE
+from wavecc.abi.spaces import CONSTANT, PRIVATE, space_of
 from wavecc.analysis.known_bits import KnownBits, low_mask
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Argument, Instruction
@@ -171,6 +171,8 @@ class Abi:
     def _received_value(self, t: Translator, argument: Argument, parts: Sequence[Part]) -> Lanes:
         g = t.g
         if "byval" in argument.attributes and not self.machine.is_entry:
+            if space_of(argument) != PRIVATE:
+                raise UnsupportedError("a byval argument outside address space 5")
             return [self.scratch.address(g, self.machine.frame_base, parts[0].stack_offset or 0)]
         registers: list[Node] = []
         for (bank, is_whole), run in groupby(parts, key=lambda part: (_bank_of(part), part.width == 32)):

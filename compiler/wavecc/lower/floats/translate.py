@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import BFLOAT, DOUBLE, FLOAT, HALF, FloatType, StructType, Type
+from wavecc.ir.types import BFLOAT, DOUBLE, FLOAT, HALF, FloatType, StructType, Type, scalar_width
 from wavecc.lower.floats import conversions, functions
 from wavecc.lower.floats.nans import quieted
 from wavecc.lower.floats.ops import COMPARISONS, CONVERSIONS, PACKED
@@ -205,6 +205,10 @@ HANDLERS: dict[str, Handler] = {
     **{f"amdgcn_{name}": partial(_instruction, "instruction", v) for name, v in _PACKING_INSTRUCTIONS.items()},
     **{f"vector_reduce_{name}": partial(_reduction, name) for name in ("fadd", "fmul")},
     **{f"vector_reduce_f{name}": partial(_reduction, f"{name}num") for name in ("min", "max")},
+    "convert_to_fp16": lambda t, inst: [conversions.resized(t.g, _columns(t, inst)[0][0], 16)],
+    "convert_from_fp16": lambda t, inst: [
+        conversions.resized(t.g, t.node(inst.args[0]), scalar_width(_format(inst.type)))
+    ],
     "fsub": _subtract,
     "fmuladd": _multiply_add,
     "minimumnum": partial(_number_extreme, "minnum"),

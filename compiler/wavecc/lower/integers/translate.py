@@ -111,6 +111,21 @@ def _saturating_shift(t: Translator, inst: Instruction) -> Lanes:
     return t.each_lane(inst.args, shift)
 
 
+def _fixed_point_product(t: Translator, inst: Instruction) -> Lanes:
+    g, sign, scale = t.g, inst.op[0], t.node(inst.args[2])
+    extend = g.sext if sign == "s" else g.zext
+
+    def multiply(first: Node, second: Node) -> Node:
+        exact = g.make("mul", extend(first, 2 * first.width), extend(second, 2 * first.width))
+        result = g.make("ashr" if sign == "s" else "lshr", exact, scale)
+        if inst.op.endswith("_sat"):
+            most = first.mask >> (sign == "s")
+            result = g.make(f"{sign}min", g.make("smax", result, ~most) if sign == "s" else result, most)
+        return g.slice(result, 0, first.width)
+
+    return t.each_lane(inst.args[:2], multiply)
+
+
 def _reduction(op: str, t: Translator, inst: Instruction) -> Lanes:
     return [reduce(partial(t.g.make, op), t.lanes(inst.args[0]))]
 
@@ -138,5 +153,6 @@ HANDLERS: dict[str, Handler] = {
         for op in ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax")
     },
     **{f"amdgcn_{intrinsic}": instruction_intrinsic(name) for intrinsic, name in _INSTRUCTIONS.items()},
+    **dict.fromkeys(("smul_fix", "umul_fix", "smul_fix_sat", "umul_fix_sat"), _fixed_point_product),
     "abs": _absolute,
 }

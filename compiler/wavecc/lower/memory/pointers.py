@@ -56,7 +56,9 @@ def translate_offset(t: Translator, gep: Instruction) -> Lanes:
             pointer = g.make("add", pointer, varying, flags=_POINTER)
         return g.make("add", pointer, fixed + moved, flags=_INBOUNDS if is_in_order and not moved else NO_FLAGS)
 
-    return t.each_lane([gep.args[0], *indices], address)
+    addresses = t.each_lane([gep.args[0], *indices], address)
+    # The only vectors may have been constant indices.
+    return [*addresses] * (len(t.lane_widths(gep.type)) // len(addresses))
 
 
 def _offset_of(t: Translator, indexed: Type, index: int) -> int:
