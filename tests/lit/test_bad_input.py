@@ -44,6 +44,7 @@ def test_broken_config(project, files, message):
         ("RUN: true\nRUN: cat < gone", "", "UNRESOLVED", "a.test:2: cannot open gone"),
         ("RUN: true\nXFAIL: a ||", "", "UNRESOLVED", "a.test:2: expected '!', '(' or a feature"),
         ("RUN: true\nREQUIRES: " + "(" * 5000, "", "UNRESOLVED", "a.test:2: more than 100 levels"),
+        ("RUN: true\rRUN: false\r", "", "UNRESOLVED", "a.test:1: this line holds a lone carriage return"),
         ("RUN: echo a\0b", "", "UNRESOLVED", "a.test:1: the RUN line holds a NUL byte"),
         ("RUN: true".encode("utf-16"), "", "UNRESOLVED", "the file is UTF-16"),
         ("RUN: true", "config.substitutions.append(('(', 'x'))", "UNRESOLVED", "a.test:1: cannot substitute"),

@@ -147,6 +147,11 @@ def test_a_failed_check_is_a_diff_with_commands(project, monkeypatch):
     assert "\x1b[31m" in project.run().output
 
 
+def test_plain_pipelines_of_a_bash_suite_get_the_diff_too(project):
+    project.suite({"f.test": "RUN: seq 1 | FileCheck %s\nCHECK: b"}, "config.test_format = lit.formats.ShTest(True)")
+    assert "- expected, + actual" in project.run().output
+
+
 def test_hand_written_checks_get_no_regenerate_command(project):
     project.suite({"f.test": "RUN: echo a | FileCheck %s\nCHECK: b"})
     assert "regenerate" not in project.run().output

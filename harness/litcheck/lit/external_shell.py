@@ -1,14 +1,41 @@
 """Runs a test's RUN lines as one bash script, for suites whose format is `ShTest(True)`."""
 
 import os
+import re
 import shlex
 import shutil
 
+from litcheck.lit.errors import LitError
 from litcheck.lit.script import RunLine
+from litcheck.lit.shell.builtins import BUILTINS
 from litcheck.lit.shell.interpreter import Shell
-from litcheck.lit.shell.syntax import Command, Pipeline
+from litcheck.lit.shell.syntax import Command, Pipeline, parse_shell
 from litcheck.lit.suite import Test
 from litcheck.lit.transcript import Entry
+
+_PLAIN_TEXT = re.compile(r"""(?:2>&1|[-+=.,:/%@|<>\w \t]|'[^']*'|"[^"\\$`]*")*+""")
+_BASH_WORDS = """
+    . alias bg break builtin case command continue coproc declare dirs disown do done elif else enable esac eval exec exit
+    fg fi for function getopts hash if jobs kill let local mapfile printf pwd read readonly return select set shift shopt
+    source test then time trap type typeset unalias unset until wait while
+"""
+# Commands that bash, or the system's program of that name, treats differently from the internal shell.
+_NOT_PLAIN = frozenset([*_BASH_WORDS.split(), *BUILTINS, "cat", "diff", "env", "not"])
+
+
+def needs_bash(lines: list[RunLine]) -> bool:
+    """False if every line is a pipeline of ordinary programs, which means the same in the faster internal shell."""
+    return not all(_is_plain(line.text) for line in lines)
+
+
+def _is_plain(text: str) -> bool:
+    try:
+        tree = parse_shell(text) if _PLAIN_TEXT.fullmatch(text) else None
+    except LitError:
+        return False
+    if not isinstance(tree, Pipeline):
+        return False
+    return all(command.words[0] not in _NOT_PLAIN and "=" not in command.words[0] for command in tree.commands)
 
 
 def run_in_bash(shell: Shell, test: Test, lines: list[RunLine], entries: list[Entry]) -> None:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from litcheck.lit.compat.formats import unsupported_format
 from litcheck.lit.errors import LitError
-from litcheck.lit.external_shell import run_in_bash
+from litcheck.lit.external_shell import needs_bash, run_in_bash
 from litcheck.lit.failures import failure_of
 from litcheck.lit.limits import TimedOut, group_slot
 from litcheck.lit.results import Code, Result
 from litcheck.lit.script import RunLine, Script, expects_failure, parse_script, unsupported_reason
-from litcheck.lit.shell.interpreter import Shell
+from litcheck.lit.shell.interpreter import NOT_RUN, Shell
 from litcheck.lit.shell.syntax import parse_shell
 from litcheck.lit.substitutions import expand
 from litcheck.lit.suite import Test
@@ -128,10 +128,11 @@ def _attempt(session: Session, test: Test, lines: list[RunLine]) -> Result:
     result = result_of(test, Code.PASS)
     try:
         with session.shell(test) as shell:
-            if getattr(test.config.test_format, "execute_external", False):
-                run_in_bash(shell, test, lines, entries)
-            else:
+            if not getattr(test.config.test_format, "execute_external", False):
                 _run_in_own_shell(shell, test, lines, entries)
+            elif needs_bash(lines) or not _could_run_in_own_shell(shell, test, lines, entries):
+                entries.clear()
+                run_in_bash(shell, test, lines, entries)
     except TimedOut as error:
         result.code, result.output = Code.TIMEOUT, f"Timeout: {error}\n"
     if not entries:
@@ -163,6 +164,15 @@ def _run_in_own_shell(shell: Shell, test: Test, lines: list[RunLine], entries: l
                 return
     except LitError as error:
         raise LitError(f"{error}\n  {line.text}").at(test.source_path, line.line) from None
+
+
+def _could_run_in_own_shell(shell: Shell, test: Test, lines: list[RunLine], entries: list[Entry]) -> bool:
+    """What the internal shell cannot open or start, bash may, or may give another verdict on."""
+    try:
+        _run_in_own_shell(shell, test, lines, entries)
+    except LitError:
+        return False
+    return entries[-1].status != NOT_RUN
 
 
 def _command(subcommand: str, test: Test, options: Options) -> str:

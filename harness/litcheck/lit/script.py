@@ -52,6 +52,8 @@ def parse_script(data: bytes, path: str) -> Script:
         if keyword in ("RUN", "DEFINE", "REDEFINE"):
             _require_finished(unfinished, {"RUN", "DEFINE", "REDEFINE"} - {keyword}, path)
         try:
+            if "\r" in text:
+                raise LitError("this line holds a lone carriage return; save the file with LF or CRLF line ends")
             directive = _continued(keyword, unfinished.pop(keyword, None), _with_line_numbers(text, line), line)
             if directive.text.endswith("\\"):
                 unfinished[keyword] = directive

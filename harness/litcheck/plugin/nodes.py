@@ -150,6 +150,8 @@ class LitFolder(pytest.Directory):
     def _is_ignored(self, path: Path) -> bool:
         if self.session.isinitpath(path, with_parents=True):
             return False
+        if path.name in ("Inputs", "Output") and self._suites.folder(path, self) is None:
+            return True  # a test_*.py in these is some lit test's data
         if not self.ihook.pytest_ignore_collect(collection_path=path, config=self.config):
             return False
         # pytest's defaults skip folders such as `build` and `dist`, which in a suite may well hold tests.

@@ -12,6 +12,8 @@ from litcheck.lit.shell.syntax import Chain, Pipeline, links
 if TYPE_CHECKING:
     from litcheck.lit.tools import Tools
 
+NOT_RUN = 127  # the status of a command that could not be started
+
 
 class Outcome(NamedTuple):
     status: int
@@ -43,7 +45,7 @@ class Shell:
                     statuses = PipelineRun(self.state, self.tools, self.steps).run(pipeline, keep_stdout)
                     status = next(filter(None, reversed(statuses if self._pipefail else statuses[-1:])), 0)
         except ShellError as error:
-            status = self.steps[-1].status = 127
+            status = self.steps[-1].status = NOT_RUN
             self.steps[-1].stderr += f"{error}\n".encode(errors="surrogateescape")
         except OSError as error:
             raise LitError(str(error)) from None
