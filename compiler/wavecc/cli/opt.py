@@ -32,6 +32,16 @@ OPTIONS = (
     Option("f"),
 )
 
+# Reading and printing this compiles the regular expressions that most inputs need.
+_SAMPLE = b"""
+@g = constant i8 1
+define float @f(ptr noundef %p, float %x) nounwind {
+  %loaded = load float, ptr %p, !noundef !{}
+  %r = call float @llvm.maxnum.f32(float %loaded, float 1.0)
+  ret float %r
+}
+"""
+
 
 @command("opt")
 def main(argv: Sequence[str]) -> int:
@@ -55,7 +65,9 @@ def warm_up() -> None:
     from wavecc.simplify import instsimplify
 
     instsimplify.warm_up()
-    print_module(read_module("define void @f() {\n  ret void\n}", triple="amdgcn"))
+    module = read_module(_SAMPLE, triple="amdgcn")
+    instsimplify.run(module.functions["f"])
+    print_module(module)
 
 
 def _pipeline(text: str) -> list[str]:

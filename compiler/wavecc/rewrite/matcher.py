@@ -27,7 +27,8 @@ class RuleSet:
         for rule in self.rules:
             for op in {rule.root, dialect.commuted.get(rule.root, rule.root)}:
                 self._by_root[op].append(rule)
-        self._forms: dict[str, list[tuple[Rule, Operation]]] = {}
+        self._indexes: dict[str, _Index] = {}
+        self._translated: dict[Rule, tuple[str, str, dict[str, object]]] = {}
         self._compiled: dict[tuple[Rule, Operation], Attempt] = {}
         self._by_shape: dict[tuple[str, ...], list[tuple[Rule, Attempt]]] = {}
 
@@ -44,7 +45,7 @@ class RuleSet:
         shape = (value.op, *[arg.op for arg in value.args[: MOST_INDEXED_OPERANDS + 1]])
         attempts = self._by_shape.get(shape)
         if attempts is None:
-            fitting = (form for form in self._forms_of(value.op) if self._fits(form[1], shape[1:]))
+            fitting = self._index(value.op).fitting(shape[1:])
             attempts = self._by_shape[shape] = [(form[0], self._attempt(*form)) for form in fitting]
         for rule, attempt in attempts:
             result = attempt(value, context)
@@ -55,40 +56,64 @@ class RuleSet:
     def compile_all(self) -> None:
         """Does now what `apply` would do bit by bit: for a server that forks, and to find malformed rules."""
         for op in self._by_root:
-            for form in self._forms_of(op):
+            for form in self._index(op).forms:
                 self._attempt(*form)
 
-    def _forms_of(self, op: str) -> list[tuple[Rule, Operation]]:
-        if op not in self._forms:
-            self._forms[op] = [
+    def _index(self, op: str) -> "_Index":
+        if op not in self._indexes:
+            forms = [
                 (rule, form)
                 for rule in self._by_root[op]
                 for form in dict.fromkeys(commuted_forms(rule.pattern(self.dialect.reserved), self.dialect.commuted))
                 if form.op == op
             ]
-        return self._forms[op]
-
-    def _fits(self, form: Operation, operand_ops: tuple[str, ...]) -> bool:
-        if form.args is None:
-            return True
-        if min(len(form.args), MOST_INDEXED_OPERANDS + 1) != len(operand_ops):
-            return False
-        return all(
-            arg.op == op
-            if isinstance(arg, Operation)
-            else isinstance(arg, Variable) or self.dialect.may_be_constant(op)
-            for arg, op in zip(form.args, operand_ops, strict=False)
-        )
+            self._indexes[op] = _Index(self.dialect, forms)
+        return self._indexes[op]
 
     def _attempt(self, rule: Rule, form: Operation) -> Attempt:
         if (rule, form) not in self._compiled:
-            guard, result, names = self.dialect.translate(rule, rule.guard(), rule.result())
+            if rule not in self._translated:
+                self._translated[rule] = self.dialect.translate(rule, rule.guard(), rule.result())
+            guard, result, names = self._translated[rule]
             body = [*_Steps(self.dialect).match(form, "root"), f"if {guard}: return {result}"]
             source = "\n    ".join(["def attempt(root, cx):", *body])
             scope: dict[str, Any] = dict(names)
             exec(compile(source, f"<rule {rule.name} at {rule.location}>", "exec"), scope)
             self._compiled[rule, form] = scope["attempt"]
         return self._compiled[rule, form]
+
+
+class _Index:
+    """The forms for one root opcode. A set of them is a bit mask, so a shape costs one AND for each operand."""
+
+    def __init__(self, dialect: Dialect, forms: list[tuple[Rule, Operation]]) -> None:
+        self.dialect = dialect
+        self.forms = forms
+        self._any_operands = 0
+        self._by_count: dict[int, int] = defaultdict(int)
+        # Keyed by an operand's position and what is wanted there: an opcode, a variable or a constant.
+        self._wanting: dict[tuple[int, str | type], int] = defaultdict(int)
+        for number, (_, form) in enumerate(forms):
+            if form.args is None:
+                self._any_operands |= 1 << number
+                continue
+            indexed = form.args[: MOST_INDEXED_OPERANDS + 1]
+            self._by_count[len(indexed)] |= 1 << number
+            for position, arg in enumerate(indexed):
+                wanted = arg.op if isinstance(arg, Operation) else Variable if isinstance(arg, Variable) else Constant
+                self._wanting[position, wanted] |= 1 << number
+
+    def fitting(self, operand_ops: tuple[str, ...]) -> Iterator[tuple[Rule, Operation]]:
+        """In order of priority."""
+        chosen = self._by_count[len(operand_ops)]
+        for position, op in enumerate(operand_ops):
+            constants = self._wanting[position, Constant] if self.dialect.may_be_constant(op) else 0
+            chosen &= self._wanting[position, op] | self._wanting[position, Variable] | constants
+        chosen |= self._any_operands
+        while chosen:
+            lowest = chosen & -chosen
+            yield self.forms[lowest.bit_length() - 1]
+            chosen ^= lowest
 
 
 class _Steps:
