@@ -67,7 +67,7 @@ def _vcc_is_fresh(block: Block) -> bool:
     """Whether vcc comes from a comparison under the present exec mask, and so is zero in the inactive lanes."""
     for instruction in reversed(block.instructions):
         changed = {*instruction.writes(), *instruction.clobbers}
-        if not changed.isdisjoint((VCC, VCC + 1, EXEC)) or "exec" in instruction.opcode.writes:
+        if not changed.isdisjoint((VCC, VCC + 1)) or instruction.changes_exec():
             return instruction.opcode.encoding == "vopc"
     return False
 

@@ -32,7 +32,7 @@ def _step(block: Block, entering: Known) -> tuple[list[Instruction], Known]:
         kept.append(instruction)
         if known:
             changed = [*instruction.writes(), *instruction.clobbers]
-            if "exec" in instruction.opcode.writes or EXEC in changed:
+            if instruction.changes_exec():
                 # A vector move set only the lanes that were active.
                 changed += [EXEC, EXEC + 1, *(register for register in known if register >= V0)]
             for register in changed + ([M0] if "m0" in instruction.opcode.writes else []):

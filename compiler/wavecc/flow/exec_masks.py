@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from wavecc.flow.lane_masks import LaneMasks
 from wavecc.flow.phis import PhiCode
-from wavecc.flow.plan import Gather, Plan, machine_loops
+from wavecc.flow.plan import Gather, Plan
+from wavecc.isa.opcode import Opcode
 from wavecc.mir import pseudo
 from wavecc.mir.encoding import SCALAR_ALU, VECTOR_ALU, VECTOR_MEMORY
 from wavecc.mir.model import Block, Function, Instruction
@@ -37,13 +38,18 @@ def _fold_branches(function: Function) -> None:
 
 def _split_back_edges(function: Function) -> None:
     """Lanes then go round a loop by a jump, like any others. The header's phis still name the old latch."""
-    nest = machine_loops(function)
+    nest = function.loops()
     for loop in nest.loops:
         branch = nest.nodes(loop)[-1].instructions[-1]
         if branch.opcode is not pseudo.JUMP:
             latch = function.new_block()
             latch.instructions.append(pseudo.jump(loop.header))
             branch.blocks = [latch if target is loop.header else target for target in branch.blocks]
+
+
+def _is_harmless(opcode: Opcode) -> bool:
+    """Whether it may run for no lane, when its scalar operands need not be valid addresses or indices."""
+    return opcode.encoding in _HARMLESS and "side_effect" not in opcode.traits and "movrel" not in opcode.name
 
 
 class _Layout:
@@ -126,8 +132,7 @@ class _Layout:
         if self.plan.next_block(block, list(branch.blocks)) is not skip_target:
             return False
         real = [each.opcode for each in block.instructions[:-1] if each.opcode is not pseudo.CONCAT]
-        is_harmless = all(each.encoding in _HARMLESS and "side_effect" not in each.traits for each in real)
-        return is_harmless and len(real) <= _LONGEST_UNSKIPPED
+        return len(real) <= _LONGEST_UNSKIPPED and all(map(_is_harmless, real))
 
     def _part(self, block: Block, branch: Instruction) -> Iterator[Instruction]:
         """Ends a block at which lanes may part."""

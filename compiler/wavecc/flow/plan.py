@@ -7,7 +7,6 @@ a branch, and nothing is restructured or duplicated.
 
 from enum import Enum, auto
 
-from wavecc.analysis.loops import LoopNest
 from wavecc.mir.model import Block, Function
 from wavecc.mir.pseudo import BRANCH_DIVERGENT, RETURN
 
@@ -20,13 +19,9 @@ class Gather(Enum):
     SUM = auto()  # each edge into it adds its lanes to a mask
 
 
-def machine_loops(function: Function) -> LoopNest[Block]:
-    return LoopNest(function.blocks[0], lambda block: block.successors)
-
-
 class Plan:
     def __init__(self, function: Function) -> None:
-        self.nest = machine_loops(function)
+        self.nest = function.loops()
         # A shader falls from its return into its epilog.
         self.order = sorted(self.nest.order, key=lambda block: block.instructions[-1].opcode is RETURN)
         self.index = {block: index for index, block in enumerate(self.order)}

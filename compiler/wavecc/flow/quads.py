@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from wavecc.flow.plan import machine_loops
 from wavecc.mir import pseudo
 from wavecc.mir.encoding import SCALAR_ALU, is_vgpr
 from wavecc.mir.model import Block, Function, Instruction
@@ -36,7 +35,7 @@ def _is_scalar(instruction: Instruction) -> bool:
 
 def _blocks_with_helpers(function: Function) -> tuple[list[Block], bool]:
     """The blocks up to the first that follows all derivatives and that each lane runs once, and whether one does."""
-    nest = machine_loops(function)
+    nest = function.loops()
     last = max(nest.index[block] for block in nest.order if any(each.needs_quads for each in block.instructions))
     farthest = 0
     for index, block in enumerate(nest.order):

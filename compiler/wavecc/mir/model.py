@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from wavecc.abi.launch import Launch
+from wavecc.analysis.loops import LoopNest
+from wavecc.errors import UnsupportedError
 from wavecc.isa.opcode import Opcode
 from wavecc.isa.processors import Target
 from wavecc.isa.table import opcodes
-from wavecc.mir.operands import EXEC, FRAME_POINTER, STACK_POINTER, Operand, Reg, Virtual, physical
+from wavecc.mir.operands import CELL_BITS, EXEC, FRAME_POINTER, STACK_POINTER, Operand, Reg, Virtual, physical
 
 Modifier = bool | int | str
 
@@ -49,6 +51,9 @@ class Instruction:
 
     def written_cells(self) -> list[int]:
         return [cell for result in self.defs for cell in result.cells]
+
+    def changes_exec(self) -> bool:
+        return "exec" in self.opcode.writes or any(result.physical in (EXEC, EXEC + 1) for result in self.defs)
 
     def has_fixed_operand(self) -> bool:
         operands = (*self.defs, *self.uses)
@@ -159,6 +164,8 @@ class Function:
         return physical(FRAME_POINTER if self.has_calls else STACK_POINTER)
 
     def new_register(self, bank: str, size: int = 1, is_mask: bool = False) -> Reg:
+        if size > 1 << CELL_BITS:
+            raise UnsupportedError(f"a value of {size} registers")
         self.virtual_count += 1
         return Reg(Virtual(self.virtual_count, bank, size, is_mask), 0, size)
 
@@ -185,6 +192,9 @@ class Function:
         self.stack_bytes = offset + size
         self.stack_alignment = max(self.stack_alignment, alignment)
         return offset
+
+    def loops(self) -> LoopNest[Block]:
+        return LoopNest(self.blocks[0], lambda block: block.successors)
 
     def instructions(self) -> Iterator[Instruction]:
         for block in self.blocks:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from wavecc.mir.encoding import is_plain, is_vgpr
 from wavecc.mir.model import Function, Instruction
-from wavecc.mir.operands import EXEC, Reg, Undef, Virtual
+from wavecc.mir.operands import Reg, Undef, Virtual
 from wavecc.mir.pseudo import COPY
 
 _WINDOW = 12
@@ -44,7 +44,7 @@ def changes_vector_state(instruction: Instruction) -> bool:
     """Whether vector arithmetic may work differently after it: in other lanes, or in another mode."""
     opcode = instruction.opcode
     has_effect = "side_effect" in opcode.traits and opcode.encoding != "exp"
-    return has_effect or "exec" in opcode.writes or EXEC in instruction.writes()
+    return has_effect or instruction.changes_exec()
 
 
 def _lone_result(instruction: Instruction) -> Reg | None:

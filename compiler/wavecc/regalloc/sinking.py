@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import reduce
 
-from wavecc.flow.plan import machine_loops
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import Reg, Virtual
 from wavecc.regalloc.liveness import Liveness
@@ -12,7 +11,7 @@ _CONSTANT_SPACES = (4, 6)
 
 
 def sink_loads(function: Function, liveness: Liveness) -> None:
-    nest = machine_loops(function)
+    nest = function.loops()
     # A place is a block and a key: (index, 1) for an instruction that stays, less for the loads before it.
     users: defaultdict[Virtual | None, list[tuple[Block, tuple[int, int]]]] = defaultdict(list)
     placed: defaultdict[Block, list[tuple[tuple[int, int], Instruction]]] = defaultdict(list)

@@ -116,6 +116,8 @@ class Spiller:
             rewritten: list[Instruction] = []
             self._reloads.clear()
             for index, instruction in enumerate(block.instructions):
+                if instruction.changes_exec():
+                    self._reloads.clear()
                 if not any(map(self._is_spilled, (*instruction.defs, *instruction.uses))):
                     rewritten.append(instruction)
                     continue
