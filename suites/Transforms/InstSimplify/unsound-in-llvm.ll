@@ -56,6 +56,18 @@ define half @nsz_fabs_may_be_negative_zero(half %x) {
   ret half %r
 }
 
+define half @nsz_maximum_may_be_the_lesser_zero(half %x, half %y) {
+; CHECK-LABEL: define half @nsz_maximum_may_be_the_lesser_zero(
+; CHECK-SAME: half [[X:%.*]], half [[Y:%.*]]) {
+; CHECK-NEXT:    [[INNER:%.*]] = call nsz half @llvm.maximum.f16(half [[X]], half [[Y]])
+; CHECK-NEXT:    [[R:%.*]] = call half @llvm.maximum.f16(half [[INNER]], half [[Y]])
+; CHECK-NEXT:    ret half [[R]]
+;
+  %inner = call nsz half @llvm.maximum(half %x, half %y)
+  %r = call half @llvm.maximum(half %inner, half %y)
+  ret half %r
+}
+
 ; The subtraction may change a NaN's payload, and copysign must keep it.
 define half @subtraction_is_no_sign_flip(half %x) {
 ; CHECK-LABEL: define half @subtraction_is_no_sign_flip(

@@ -176,11 +176,10 @@ def _winner(call: Value, lane: Constant) -> str | None:
 
 
 def extremum_repeats_operands(call: Value, query: Query) -> Value | None:
-    family = {
-        call.op,
-        call.op.replace("min", "max", 1) if call.op.startswith("min") else call.op.replace("max", "min", 1),
-    }
+    opposite = {"min": "max", "max": "min"}[call.op[:3]] + call.op[3:]
     for inner, other in both_orders(call.args):
-        if inner.op == call.op and (other in inner.args or (other.op in family and {*other.args} == {*inner.args})):
+        if inner.op != call.op or "nsz" in inner.flags - call.flags:
+            continue
+        if other in inner.args or (other.op in (call.op, opposite) and {*other.args} == {*inner.args}):
             return inner
     return None
