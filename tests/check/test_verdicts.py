@@ -214,6 +214,13 @@ def test_flags_allow_other_roundings(flags, code):
     assert verdict(ir.replace("X", ""), f"{code} | {RETURN}").status == "wrong"
 
 
+@pytest.mark.parametrize(("mode", "status"), [("positive-zero", "ok"), ("preserve-sign", "wrong"), ("ieee", "wrong")])
+def test_the_denormal_mode_decides_which_zero_is_allowed(mode, status):
+    ir = f"""define i32 @f() "denormal-fp-math"="{mode}" {{
+        %p = fmul float 0xB800000000000000, 1.0 | %r = bitcast float %p to i32 | ret i32 %r }}"""
+    assert verdict(ir, f"v_mov_b32 v0, 0 | {RETURN}").status == status
+
+
 def test_nnan_allows_med3():
     code = f"v_med3_f32 v0, v0, 2.0, 4.0 | {RETURN}"
     assert verdict(MIN_THEN_MAX.replace("call", "call nnan"), code).status == "ok"
@@ -233,6 +240,7 @@ def test_poison_allows_any_result():
         ("define void @f() { br label %l | l: br label %l }", RETURN, "step budget"),
         ("declare void @g() | define void @f() { call void @g() | ret void }", RETURN, "@g, which has no body"),
         ("define i64 @f() { %t = call i64 @llvm.readcyclecounter() | ret i64 %t }", RETURN, "readcyclecounter"),
+        ("@g = global [9999999 x i32] zeroinitializer | define ptr @f() { ret ptr @g }", RETURN, "@g has more than"),
         (ADD, "v_wave_hello v0", "v_wave_hello"),
         (ADD, "v_add_u32 v0, v0", "too few operands"),
         (ADD, "v_add_u32 v0, v0, v1 row_shr:1", "row_shr"),

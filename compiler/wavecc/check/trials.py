@@ -16,6 +16,7 @@ from wavecc.check.interpreter.memory import as_descriptor, feeds_descriptor
 from wavecc.check.interpreter.promises import Promise, promise_of
 from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed, UndefinedBehaviour
 from wavecc.check.interpreter.world import Cell, Group, Item, World
+from wavecc.errors import UnsupportedError
 from wavecc.ir.float_bits import SIGNALLING_NAN
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
@@ -24,6 +25,7 @@ from wavecc.ir.types import HALF, Type
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
 _FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000
 _FEW_ITEMS = 6
+_LARGEST_INITIALIZER = 1 << 18
 
 
 class Trial(NamedTuple):
@@ -96,7 +98,10 @@ class Trials:
             if isinstance(address, int) and variable.name not in self.variables
         ]:
             for variable, address in pending:
-                self.variables[variable.name] = address, layout.alloc_size(variable.value_type) or 1 << 20
+                size = layout.alloc_size(variable.value_type)
+                self.variables[variable.name] = address, size or _LARGEST_INITIALIZER
+                if variable.initializer and size > _LARGEST_INITIALIZER:
+                    raise UnsupportedError(f"@{variable.name} has more than {_LARGEST_INITIALIZER} initialized bytes")
                 if variable.initializer:
                     value = interpreter.constant(variable.initializer)
                     yield from enumerate(Codec(variable.value_type, layout).encode(value, as_input=True), address)

@@ -12,7 +12,10 @@ END_OF_FUNCTION = "end of function"
 COMMENT = ";"  # starts a line of inline assembly that is only a comment; such lines stay among the instructions
 
 _LABEL = re.compile(r'\s*("[^"]*"|[\w.$@-]+):')
-_RELOCATION = re.compile(r'("[^"]*"|[A-Za-z_.$][\w.$]*)(?:@(gotpcrel32|rel32|abs32)(?:@(lo|hi))?)?([+-]\d+)?')
+_SYMBOL = r'("[^"]*"|[A-Za-z_.$][\w.$]*)'
+_RELOCATION = re.compile(rf"{_SYMBOL}(?:@(gotpcrel32|rel32|abs32)(?:@(lo|hi))?)?([+-]\d+)?")
+_ALIAS = re.compile(rf"(?:\.set\s+)?{_SYMBOL}(?:,| =) {_SYMBOL}([+-]\d+)?")
+_LARGEST_FILL = 1 << 24
 _DATA_SIZES = {".byte": 1, ".short": 2, ".long": 4, ".quad": 8}
 _SYMBOL_SPACING = 1 << 28
 _GOT = DATA - _SYMBOL_SPACING
@@ -32,7 +35,9 @@ class Program:
         self.lines: list[str] = []
         self.entries: dict[str, Entry] = {}  # every label in the code
         self._data: dict[str, list[tuple[str, str]]] = {}
+        self._aliases: dict[str, tuple[str, int]] = {}  # each stands for another symbol and an offset
         self._data_numbers: dict[str, int] = {}
+        self._slots: dict[int, int] = {}  # of the global offset table, by the address that each holds
         self._read(assembly)
 
     def _read(self, assembly: str) -> None:
@@ -56,6 +61,9 @@ class Program:
                     config = []
                 else:
                     directives = self._data[name] = []
+            if alias := (line.startswith(".set") or " = " in line) and _ALIAS.fullmatch(line):
+                self._aliases[alias[1].strip('"')] = alias[2].strip('"'), int(alias[3] or 0)
+                continue
             if line and line[0] != ".":
                 self.lines.append(line)
                 continue
@@ -88,10 +96,15 @@ class Program:
     def address_of(self, name: str) -> int:
         """Where a function or variable is. Variables get a place when they are first asked for."""
         name = name.strip('"').removesuffix("$local")
+        offset = 0
+        for _ in self._aliases:  # bounded, since aliases may form a cycle
+            if name not in self._aliases:
+                break
+            name, offset = self._aliases[name][0], offset + self._aliases[name][1]
         if entry := self.entry(name):
             return CODE + INSTRUCTION_SIZE * entry.start
         number = self._data_numbers.setdefault(name.removeprefix(".L"), len(self._data_numbers))
-        return DATA + _SYMBOL_SPACING * number
+        return DATA + _SYMBOL_SPACING * number + offset
 
     def relocate(self, text: str, index: int) -> tuple[int, dict[int, bytes]]:
         """The value of a symbolic operand of instruction `index`, and the memory that it relies on."""
@@ -104,7 +117,7 @@ class Program:
             raise UnsupportedError(f"the emulator cannot read the operand '{text}'")
         value, table = self.address_of(name), {}
         if kind == "gotpcrel32":
-            slot = _GOT + 8 * (value // INSTRUCTION_SIZE if value < DATA else -1 - value // _SYMBOL_SPACING) % (1 << 27)
+            slot = _GOT + 8 * self._slots.setdefault(value, len(self._slots))
             value, table = slot, {slot: value.to_bytes(8, "little")}
         if kind and kind != "abs32":
             value -= CODE + INSTRUCTION_SIZE * index + 4
@@ -126,6 +139,8 @@ class Program:
             return b"".join((number % (1 << 8 * size)).to_bytes(size, "little") for number in numbers)
         if word in (".zero", ".space"):
             count, _, fill = text.partition(",")
+            if int(count, 0) > _LARGEST_FILL:
+                raise UnsupportedError(f"the emulator holds no variable of more than {_LARGEST_FILL} bytes")
             return bytes([int(fill or "0", 0)]) * int(count, 0)
         if word in (".ascii", ".asciz"):
             escaped = text[1 : text.rindex('"')].encode("latin-1")

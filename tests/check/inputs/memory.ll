@@ -3,6 +3,7 @@
 @table = private addrspace(4) constant [4 x i16] [i16 3, i16 -1, i16 400, i16 7]
 @text = addrspace(4) constant [6 x i8] c"a;\22\0A\FF\00"
 @counter = addrspace(1) global i32 5
+@second = weak alias i16, getelementptr (i16, ptr addrspace(4) @table, i32 1)
 @shared = addrspace(3) global [128 x i32] poison
 
 define amdgpu_kernel void @variables(ptr addrspace(1) %out, i32 %index) {
@@ -17,6 +18,11 @@ define amdgpu_kernel void @variables(ptr addrspace(1) %out, i32 %index) {
   store i32 %sum, ptr addrspace(1) @counter
   store i32 %old, ptr addrspace(1) %out
   ret void
+}
+
+define i16 @through_alias() {
+  %entry = load volatile i16, ptr addrspace(4) @second
+  ret i16 %entry
 }
 
 define amdgpu_kernel void @reverse(ptr addrspace(1) %data) "amdgpu-flat-work-group-size"="128,128" {

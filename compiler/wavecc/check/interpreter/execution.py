@@ -29,7 +29,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, InlineAsm
 from wavecc.ir.instructions import Argument, Block, Instruction
 from wavecc.ir.module import Function, Global
-from wavecc.ir.types import PointerType, VectorType
+from wavecc.ir.types import PPC_FP128, X86_FP80, PointerType, VectorType
 from wavecc.ir.values import Value
 
 _DEEPEST_CALL = 40
@@ -122,6 +122,9 @@ class Interpreter:
 
     def _step(self, instruction: Instruction) -> _Step:
         op, callee = instruction.op, instruction.callee
+        for value in (instruction, *instruction.args):
+            if value.type.scalar in (X86_FP80, PPC_FP128) or getattr(value.type, "scalable", False):
+                raise UnsupportedError(f"the interpreter does not compute with {value.type}")
         if op == "call" and isinstance(callee, Function) and callee.is_declaration:
             raise UnsupportedError(f"calls @{callee.name}, which has no body")
         if isinstance(callee, InlineAsm):

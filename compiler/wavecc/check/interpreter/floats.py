@@ -25,7 +25,7 @@ from wavecc.check.interpreter.values import (
     unrank,
 )
 from wavecc.ir import float_bits, floats, integers
-from wavecc.ir.denormals import IEEE, denormal_mode
+from wavecc.ir.denormals import IEEE, DenormalMode, denormal_mode
 from wavecc.ir.float_bits import default_nan, is_denormal, is_signalling
 from wavecc.ir.float_text import read_float
 from wavecc.ir.instructions import Instruction
@@ -72,6 +72,7 @@ class FloatOperation:
     result_format: FloatType | None
     flags: frozenset[str] = frozenset()
     flushed: frozenset[FloatType] = frozenset()  # the formats whose denormals may count as zeros
+    flushes_to_positive: bool = False
     op: str = ""
 
     def __call__(self, *operands: Scalar) -> Scalar:
@@ -118,7 +119,7 @@ class FloatOperation:
                 return None
             flushes = format in self.flushed and is_denormal(format, bits)
             if flushes:
-                found.append(bits & format.sign_bit)
+                found += [bits & format.sign_bit, *[0] * self.flushes_to_positive]
             if "nsz" in self.flags and (flushes or size == 0):
                 found += [0, format.sign_bit]
         return found
@@ -179,10 +180,10 @@ def _rule(instruction: Instruction, flags: frozenset[str], flushes: bool) -> Rul
     return loosened(rule, ulps) if ulps else rule
 
 
-def _canonical(format: FloatType, mode: str, a: int) -> Results:
-    if mode == "ieee" or not is_denormal(format, a):
+def _canonical(format: FloatType, mode: DenormalMode, a: int) -> Results:
+    if mode == IEEE or not is_denormal(format, a):
         return a
-    return a & format.sign_bit if mode == "preserve-sign" else (a, 0, format.sign_bit)
+    return a & format.sign_bit if {*mode} <= {"preserve-sign", "ieee"} else (a, 0, format.sign_bit)
 
 
 def _conversion(instruction: Instruction, source: Type, result: Type) -> Callable[..., Results] | None:
@@ -236,11 +237,18 @@ def float_meaning(instruction: Instruction, contracts: bool) -> Meaning | None:
     result = instruction.type.fields[0] if isinstance(instruction.type, StructType) else instruction.type
     formats, result_format = [_format(arg.type) for arg in instruction.args], _format(result)
     present = {format for format in (*formats, result_format) if format}
-    flushed = {format for format in present if denormal_mode(attributes, format) != IEEE}
+    modes = {format: denormal_mode(attributes, format) for format in present}
+    flushed = {format for format, mode in modes.items() if mode != IEEE}
+    to_positive = any({"positive-zero", "dynamic"} & {*mode} for mode in modes.values())
     if op in float_results.HARDWARE_RULES or ("afn" in flags and op[:3] in ("exp", "log")):
         flushed |= {FLOAT, HALF} if op == "amdgcn_fmad_ftz" else {FLOAT}
     lift = partial(
-        FloatOperation, formats=formats, result_format=result_format, flags=flags, flushed=frozenset(flushed)
+        FloatOperation,
+        formats=formats,
+        result_format=result_format,
+        flags=flags,
+        flushed=frozenset(flushed),
+        flushes_to_positive=to_positive,
     )
     if conversion := _conversion(instruction, instruction.args[0].type.scalar, result.scalar):
         return lift(conversion, op=op)
@@ -254,7 +262,7 @@ def float_meaning(instruction: Instruction, contracts: bool) -> Meaning | None:
     if op == "frexp":
         return _frexp(lift(lambda a: floats.frexp(format, a)[0], op=op), format, instruction)
     if op == "canonicalize":
-        return lift(partial(_canonical, format, denormal_mode(attributes, format).output), flushed=frozenset(), op=op)
+        return lift(partial(_canonical, format, modes[format]), flushed=frozenset(), op=op)
     if (rule := _rule(instruction, flags | {"contract"} if contracts else flags, format in flushed)) is None:
         return None
     if op in _SIGN_OPERATIONS:
