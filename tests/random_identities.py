@@ -335,7 +335,11 @@ def _difference(original, function, trials):
         arguments = [_draw(inputs, argument) for argument in original.arguments]
         before, after = (execute(*pair, arguments) for pair in interpreters)
         # Signed division of poison by -1 is undefined behaviour, but the interpreter makes it poison.
-        if after is None and POISON in (before if isinstance(before, list) else [before]) and _divides_signed(original):
+        if (
+            after is None
+            and POISON in (before if isinstance(before, list | tuple) else [before])
+            and _divides_signed(original)
+        ):
             continue
         if before is not None and (after is None or not _refines(before, after, width)):
             return f"{show(arguments)} gave {show(before)}, now {'undefined' if after is None else show(after)}"

@@ -49,7 +49,7 @@ def check_claims(seeds):
         for _ in range(24):
             arguments = [inputs.draw(argument.type) for argument in function.arguments]
             result = execute(interpreter, function, arguments)
-            for bits in result if isinstance(result, list) else [result]:
+            for bits in result if isinstance(result, list | tuple) else [result]:
                 for name, test in tests.items() if isinstance(bits, int) else ():
                     assert test(bits), f"{name} is wrong for {arguments}, which give {bits}\n{texts[function.name]}"
                     checked[name] += 1
