@@ -8,7 +8,7 @@ import subprocess
 from wavecc.analysis.predicates import FCMP, ICMP
 from wavecc.check.interpreter.execution import Interpreter
 from wavecc.check.interpreter.inputs import Inputs
-from wavecc.check.interpreter.values import POISON, Range, UndefinedBehaviour, allows, known_bits, show
+from wavecc.check.interpreter.values import POISON, Poison, Range, UndefinedBehaviour, allows, known_bits, show
 from wavecc.check.interpreter.world import Group, Item, World
 from wavecc.check.proofs.typings import SOURCE, Typings, operands, place_of
 from wavecc.ir.constant_text import constant_text
@@ -305,7 +305,7 @@ def execute(interpreter, function, arguments):
 def _refines(before, after, width):
     if isinstance(before, list | tuple):
         return all(_refines(*pair, width) for pair in zip(before, after, strict=True))
-    if before is POISON or before == after:
+    if isinstance(before, Poison) or before == after:
         return True
     if isinstance(after, int):
         return allows(before, width, after)
@@ -335,15 +335,15 @@ def _difference(original, function, trials):
         arguments = [_draw(inputs, argument) for argument in original.arguments]
         before, after = (execute(*pair, arguments) for pair in interpreters)
         # Signed division of poison by -1 is undefined behaviour, but the interpreter makes it poison.
-        if (
-            after is None
-            and POISON in (before if isinstance(before, list | tuple) else [before])
-            and _divides_signed(original)
-        ):
+        if after is None and _has_poison(before) and _divides_signed(original):
             continue
         if before is not None and (after is None or not _refines(before, after, width)):
             return f"{show(arguments)} gave {show(before)}, now {'undefined' if after is None else show(after)}"
     return None
+
+
+def _has_poison(result):
+    return any(map(_has_poison, result)) if isinstance(result, list | tuple) else isinstance(result, Poison)
 
 
 def _divides_signed(function):
