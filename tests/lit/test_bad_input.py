@@ -16,7 +16,7 @@ TOML = '[tool.litcheck]\nsuffixes = [".test"]\n'
         ({"lit.cfg.py": "x = 1\nlit_config.fatal('no tool')"}, "lit.cfg.py:2: fatal: no tool"),
         ({"lit.cfg.py": "raise SystemExit(4)"}, "lit.cfg.py:1: the config exited with 4"),
         ({"lit.cfg.py": "lit_config.load_config(config, 'gone.py')"}, "unable to load config file gone.py"),
-        ({"lit.cfg.py": "config.suffixes = '.test'"}, "config.suffixes must be a list or a set"),
+        ({"lit.cfg.py": "config.suffixes = None"}, "config.suffixes must be a list or a set"),
         ({"lit.cfg.py": "config.environment['A'] = 1"}, "config.environment['A'] must be a string"),
         ({"lit.cfg.py": "config.substitutions.append(('%a', None))"}, "config.substitutions must hold pairs"),
         ({"lit.cfg.py": "config.recursiveExpansionLimit = -1"}, "config.recursiveExpansionLimit must be"),
@@ -72,6 +72,7 @@ def test_broken_test(project, text, config, code, message):
     ("config", "name"),
     [
         ("config.test_format = lit.formats.GoogleTest('.', 'Tests')", "GoogleTest"),
+        ("class Own(lit.formats.base.FileBasedTest): pass\nconfig.test_format = Own()", "Own"),
         ("class Mine(lit.formats.ShTest):\n  def execute(self, *_): pass\nconfig.test_format = Mine()", "Mine"),
     ],
 )

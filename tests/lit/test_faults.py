@@ -64,6 +64,14 @@ def test_a_background_child_lives_as_long_as_its_test(project):
         project.assert_ends(project.pid_in("child"))
 
 
+def test_a_child_that_keeps_filechecks_pipe_open_is_heard_but_not_awaited(project, monkeypatch):
+    monkeypatch.setattr("litcheck.lit.shell.channels.ORPHAN_PATIENCE_MILLISECONDS", 1500)
+    run = "RUN: sh -c '(sleep 0.1; echo late; exec sleep 600) & echo $! > child' | FileCheck %s"
+    project.suite({"a.test": f"{run}\nCHECK: late"})
+    assert project.run().codes == {"a.test": "PASS"}
+    project.assert_ends(project.pid_in("child"))
+
+
 def test_a_daemon_ends_with_the_run(project):
     project.suite({"a.test": "RUN: %python Inputs/daemon.py %S/daemon", "Inputs/daemon.py": DAEMON})
     assert project.run().codes == {"a.test": "PASS"}

@@ -3,7 +3,9 @@
 import copy
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
+
+Copied = TypeVar("Copied")
 
 # The only variables that tests inherit.
 _INHERITED = """
@@ -56,10 +58,15 @@ class Config:
 
     def for_subfolder(self) -> "Config":
         """A copy that a `lit.local.cfg` can change without touching this one."""
-        child = copy.copy(self)
-        for name, value in vars(self).items():
-            if isinstance(value, list | set | dict):
-                setattr(child, name, copy.copy(value))
-        child.test_format = copy.deepcopy(self.test_format)
+        child = _with_own_containers(self)
+        child.test_format = self.test_format and _with_own_containers(self.test_format)
         child.parent = self
         return child
+
+
+def _with_own_containers(original: Copied) -> Copied:
+    duplicate = copy.copy(original)
+    for name, value in getattr(original, "__dict__", {}).items():
+        if isinstance(value, list | set | dict):
+            setattr(duplicate, name, copy.copy(value))
+    return duplicate

@@ -150,9 +150,10 @@ def _checked(config: Config, path: str) -> Config:
     """Refuses values that would otherwise fail far from their cause, or be silently misread."""
     for name in ("suffixes", "excludes", "available_features", "warm"):
         values = getattr(config, name)
-        if not isinstance(values, list | tuple | set | frozenset):
+        if isinstance(values, str):
+            setattr(config, name, {values})
+        elif not isinstance(values, list | tuple | set | frozenset):
             raise LitError(f"{path}: config.{name} must be a list or a set, not {values!r}")
-    config.available_features = set(map(str, config.available_features))
     for name, value in config.environment.items():
         if not isinstance(value, str | os.PathLike):
             raise LitError(f"{path}: config.environment[{name!r}] must be a string, not {value!r}")

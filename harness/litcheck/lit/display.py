@@ -122,5 +122,5 @@ def show_suites(tests: Sequence[Test]) -> None:
         substitutions = sorted(f"{pattern} => {value}" for pattern, value in suite.config.substitutions)
         say(f"  {suite.config.name} - {counts[suite]} tests")
         say(f"    Source Root: {suite.source_root}\n    Exec Root  : {suite.exec_root}")
-        say(f"    Available Features: {' '.join(sorted(suite.config.available_features))}")
+        say(f"    Available Features: {' '.join(sorted(map(str, suite.config.available_features)))}")
         say("    Available Substitutions: " + ("\n" + " " * 29).join(substitutions))

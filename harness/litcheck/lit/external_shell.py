@@ -15,9 +15,9 @@ from litcheck.lit.transcript import Entry
 
 _PLAIN_TEXT = re.compile(r"""(?:2>&1|[-+=.,:/%@|<>\w \t]|'[^']*'|"[^"\\$`]*")*+""")
 _BASH_WORDS = """
-    . alias bg break builtin case command continue coproc declare dirs disown do done elif else enable esac eval exec exit
-    fg fi for function getopts hash if jobs kill let local mapfile printf pwd read readonly return select set shift shopt
-    source test then time trap type typeset unalias unset until wait while
+    . alias bg break builtin case command continue coproc declare dirs disown do done elif else enable esac eval
+    exec exit fg fi for function getopts hash if jobs kill let local mapfile printf pwd read readonly return select
+    set shift shopt source test then time trap type typeset unalias unset until wait while
 """
 # Commands that bash, or the system's program of that name, treats differently from the internal shell.
 _NOT_PLAIN = frozenset([*_BASH_WORDS.split(), *BUILTINS, "cat", "diff", "env", "not"])

@@ -21,7 +21,7 @@ def _has_feature(name: str, features: Collection[str]) -> bool:
         return name == "true" or name in features
     parts = re.split(r"\{\{(.+?)\}\}", name)
     pattern = re.compile("".join(f"(?:{part})" if index % 2 else re.escape(part) for index, part in enumerate(parts)))
-    return any(pattern.fullmatch(feature) for feature in features)
+    return any(pattern.fullmatch(str(feature)) for feature in features)
 
 
 class _Evaluator:

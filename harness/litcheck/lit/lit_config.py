@@ -33,7 +33,7 @@ class LitConfig:
         self.valgrindArgs: list[str] = []
         self.test_updaters: list[object] = []
         self.numErrors = self.numWarnings = 0
-        self._package = LitPackage()
+        self._package = LitPackage(LitConfig)
 
     def load_config(self, config: Config, path: str) -> Config:
         path = os.fspath(path)

@@ -81,7 +81,7 @@ def _read(path: str) -> bytes:
 def _outside_limit(script: Script, test: Test) -> str | None:
     """With `limit_to_features`, only tests that need one of those features run."""
     limit = set(test.config.limit_to_features)
-    if limit and not unsupported_reason(script, test.config.available_features - limit):
+    if limit and not unsupported_reason(script, set(test.config.available_features) - limit):
         return f"Test does not require any of the features specified in limit_to_features: {', '.join(sorted(limit))}"
     return None
 

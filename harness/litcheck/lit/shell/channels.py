@@ -8,6 +8,7 @@ from litcheck.lit.shell.state import ShellError
 
 MAX_INPUT_BYTES = 2_000_000_000
 KEPT_BYTES = 256 * 1024  # of the start, and again of the end, of output that is only for reading by people
+ORPHAN_PATIENCE_MILLISECONDS = 5000
 _CHUNK = 1 << 16
 _IDLE_MILLISECONDS = 50
 
@@ -65,10 +66,16 @@ class Pump:
         self._poller.unregister(reader)
         return reader
 
-    def read_to_end(self, channel: Channel) -> bytes:
+    def read_to_end(self, channel: Channel, all_exited: Callable[[], bool]) -> bytes:
+        """Reads until the pipe closes, or until the children that outlived its writers have long been silent."""
         channel.whole = True
+        only_orphans = False
         while channel.reader is not None:
-            self._read(None)
+            if self._read(ORPHAN_PATIENCE_MILLISECONDS if only_orphans else _IDLE_MILLISECONDS):
+                continue
+            if only_orphans:
+                break
+            only_orphans = all_exited()
         return channel.take()
 
     def drain(self, all_exited: Callable[[], bool]) -> None:
@@ -83,9 +90,11 @@ class Pump:
         for reader in list(self._channels):
             os.close(self.release(reader))
 
-    def _read(self, timeout: int | None, chunk: int = _CHUNK) -> None:
-        for reader, _ in self._poller.poll(timeout):
+    def _read(self, timeout: int, chunk: int = _CHUNK) -> bool:
+        ready = self._poller.poll(timeout)
+        for reader, _ in ready:
             if data := os.read(reader, chunk):
                 self._channels[reader].write(data)
             else:
                 os.close(self.release(reader))
+        return bool(ready)

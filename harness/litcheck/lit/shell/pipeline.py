@@ -114,12 +114,15 @@ class PipelineRun:
         step.status, step.checks = wrapped_status(reply.status, call.wrappers), reply.checks
 
     def _wait(self) -> None:
-        running = [(stage, stage.process) for stage in self._stages if stage.process]
-        self._pump.drain(lambda: all(process.poll() is not None for _, process in running))
-        for stage, process in running:
-            status = process.wait()
-            stage.stderr.write(crash_message(status))
-            stage.step.status = wrapped_status(status, stage.call.wrappers)
+        self._pump.drain(self._all_exited)
+        for stage in self._stages:
+            if stage.process:
+                status = stage.process.wait()
+                stage.stderr.write(crash_message(status))
+                stage.step.status = wrapped_status(status, stage.call.wrappers)
+
+    def _all_exited(self) -> bool:
+        return all(stage.process.poll() is not None for stage in self._stages if stage.process)
 
     def _arguments(self, command: Command) -> list[str]:
         words = self._state.expand_globs(command.words)
@@ -154,7 +157,7 @@ class PipelineRun:
 
     def _read(self, stdin: Stream) -> bytes:
         if isinstance(stdin, Channel):
-            return self._pump.read_to_end(stdin)
+            return self._pump.read_to_end(stdin, self._all_exited)
         with open(stdin, "rb", closefd=False) as file:
             return file.read()
 
@@ -175,7 +178,7 @@ class PipelineRun:
         if stream.reader is not None:
             self._descriptors.append(self._pump.release(stream.reader))
         else:
-            self._descriptors.append(_readable(self._pump.read_to_end(stream)))
+            self._descriptors.append(_readable(self._pump.read_to_end(stream, self._all_exited)))
         return self._descriptors[-1]
 
     def _close_descriptors(self) -> None:
