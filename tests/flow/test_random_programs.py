@@ -19,3 +19,21 @@ def test_branches_by_way_of_relays(seed, monkeypatch):
     relayed, problems = compile_and_check(*random_program(seed), effort=0.1)
     assert problems == []
     assert relayed.count("s_branch") > direct.count("s_branch")
+
+
+def test_a_branch_that_selection_decides_does_not_move_a_block_out_of_its_loop():
+    """%odd is read in the loop, so no phi keeps each lane's bit. That holds only while %last is part of the loop."""
+    text = """define i32 @f(i32 %a, i32 %b) {
+        entry: br label %loop
+        loop: %rest = phi i32 [%a, %entry], [%next, %latch]
+          %odd = trunc i32 %rest to i1
+          %next = lshr i32 %rest, 3
+          %more = icmp ugt i32 %next, %b
+          br i1 %more, label %latch, label %last
+        last: %result = select i1 %odd, i32 %a, i32 7
+          %low = and i32 %a, 3
+          %never = icmp ugt i32 %low, 3
+          br i1 %never, label %latch, label %done
+        latch: br label %loop
+        done: ret i32 %result }"""
+    assert compile_and_check(text, ["-mtriple=amdgcn--", "-mcpu=gfx900"])[1] == []

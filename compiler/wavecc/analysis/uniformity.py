@@ -21,6 +21,15 @@ class Uniformity:
         #: The blocks that lanes may reach by different edges, or in different iterations of a loop.
         self.joins: set[Block] = set()
         self._work: list[Local] = [each for each in (*function.arguments, *function.instructions()) if is_source(each)]
+        self._branches: list[int] = []  # a heap of the negated places of those not yet followed
+        meetings: dict[Block, Block] = {}
+        self._spread()
+        # The last branch goes first, so that earlier ones can skip to where its lanes meet.
+        while self._branches:
+            _Paths(nest, nest.order[-heappop(self._branches)], self._join, meetings).follow()
+            self._spread()
+
+    def _spread(self) -> None:
         while self._work:
             value = self._work.pop()
             if value in self._divergent or value.op in _ALWAYS_UNIFORM:
@@ -28,7 +37,7 @@ class Uniformity:
             self._divergent.add(value)
             self._work += (user for user, _ in value.uses)
             if isinstance(value, Instruction) and value.op == "br" and value.block is not None:
-                _Paths(nest, value.block, self._join).follow()
+                heappush(self._branches, -self._nest.index[value.block])
 
     def is_divergent(self, value: Value) -> bool:
         """For a branch: whether lanes may part there."""
@@ -46,7 +55,10 @@ class _Paths:
     Each block on the way is labelled with the last place where its lanes were told apart; two labels make a join.
     """
 
-    def __init__(self, nest: LoopNest[Block], branch: Block, join: Callable[[Block], None]) -> None:
+    def __init__(
+        self, nest: LoopNest[Block], branch: Block, join: Callable[[Block], None], meetings: dict[Block, Block]
+    ) -> None:
+        self._meetings = meetings  # where the lanes that part at other branches are together again
         self._nest, self._branch, self._join = nest, branch, join
         self._labels: dict[Block, Block] = {}
         self._frontier: list[int] = []
@@ -57,8 +69,12 @@ class _Paths:
             self._reach(self._branch, target, target)
         while len(self._frontier) > 1:
             block = self._nest.order[heappop(self._frontier)]
-            for target in block.successors:
+            meeting = self._meetings.get(block)
+            can_skip = meeting is not None and self._nest.index[meeting] <= self._frontier[0]
+            for target in [meeting] if meeting and can_skip else block.successors:
                 self._reach(block, target, self._labels[block])
+        if self._frontier:
+            self._meetings[self._branch] = self._nest.order[self._frontier[0]]
 
     def _reach(self, source: Block, target: Block, label: Block) -> None:
         nest = self._nest

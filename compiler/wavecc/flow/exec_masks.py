@@ -28,9 +28,12 @@ def place_exec_masks(function: Function) -> None:
 
 
 def _fold_branches(function: Function) -> None:
-    """Selection may have found that a condition is a constant."""
-    masks = LaneMasks(function)
-    for block in function.blocks:
+    """Selection may have found that a condition is a constant.
+
+    A loop keeps its edges: a block that dropped out of it would read the loop's values without a phi.
+    """
+    masks, nest = LaneMasks(function), function.loops()
+    for block in (block for block in nest.order if not nest.depth(block)):
         branch = block.instructions[-1]
         if branch.blocks and branch.uses and isinstance(condition := masks.resolved(branch.uses[0]), Const):
             block.instructions[-1] = pseudo.jump(branch.blocks[0 if condition.bits else 1])
@@ -68,7 +71,8 @@ class _Layout:
                 continue
             if gather is Gather.SUM:
                 self.sums[block] = function.new_exec_copy()
-                self.zeroed_in[anchor].append(self.sums[block])
+                if not self._starts_sum(anchor, block):
+                    self.zeroed_in[anchor].append(self.sums[block])
             elif not self._follows_its_branch(block):
                 self.saved[anchor] = self.saved.get(anchor) or function.new_exec_copy()
 
@@ -77,6 +81,13 @@ class _Layout:
             self.function.is_entry
             and len(block.instructions) == 1
             and not (block.successors or self.branches[block].uses)
+        )
+
+    def _starts_sum(self, block: Block, target: Block) -> bool:
+        """Whether the block's branch can set the target's sum outright, being the first to add to it."""
+        branch = self.branches[block]
+        return (
+            branch.opcode is pseudo.BRANCH_DIVERGENT and target in branch.blocks and self.plan.anchor(target) is block
         )
 
     def _follows_its_branch(self, block: Block) -> bool:
@@ -158,11 +169,12 @@ class _Layout:
         yield pseudo.jump(self.entries[following])
 
     def _add_side(self, block: Block, branch: Instruction, target: Block) -> Iterator[Instruction]:
-        lanes = branch.uses[0]
+        lanes, total = branch.uses[0], self.sums[target]
         if target is not branch.blocks[0] or not self.masks.is_clean(lanes, block):
             lanes = self.function.new_mask()
             yield self._side(lanes, self.function.exec, branch, target)
-        yield self.function.make("s_or_{mask}", [self.sums[target]], self.sums[target], lanes)
+        is_first = self._starts_sum(block, target)
+        yield pseudo.copy(total, lanes) if is_first else self.function.make("s_or_{mask}", [total], total, lanes)
 
     def _stay_together(self, block: Block, branch: Instruction) -> list[Block]:
         """Ends a block whose lanes all go the same way. Returns the new blocks on its edges."""

@@ -55,7 +55,6 @@ class _Attempt:
     assignments: dict[str, Assignment] = field(default_factory=dict)
     temporaries: set[Virtual] = field(default_factory=set)  # made by spilling, so no use spilling again
     parities: Parities = field(default_factory=dict)
-    is_first: bool = True
 
     def run(self) -> None:
         function = self.function
@@ -70,8 +69,10 @@ class _Attempt:
         if function.optimize and any(victim.bank == "s" for victim in victims):
             sink_loads(function, liveness)
             victims = self._assign(liveness := Liveness(function))
+        shares_reloads = True
         while victims:
-            victims = self._assign(liveness := self._spill(liveness, victims))
+            liveness = self._spill(liveness, victims, shares_reloads)
+            victims, shares_reloads = self._assign(liveness), False
         for bank, first in (("lane", FIRST_LANE), ("stack", FIRST_STACK)):
             if total := sum(each.size for each in liveness.virtuals.values() if each.bank == bank):
                 self.assignments[bank] = Assignment(liveness, bank, range(first, first + total))
@@ -147,11 +148,9 @@ class _Attempt:
             raise _too_few(function, bank)
         return victims
 
-    def _spill(self, liveness: Liveness, victims: list[Virtual]) -> Liveness:
-        spiller = Spiller(
-            self.function, liveness, [each for each in victims if each not in self.temporaries], self.is_first
-        )
-        self.is_first = False
+    def _spill(self, liveness: Liveness, victims: list[Virtual], shares_reloads: bool = False) -> Liveness:
+        victims = [victim for victim in victims if victim not in self.temporaries]
+        spiller = Spiller(self.function, liveness, victims, shares_reloads)
         spiller.rewrite()
         self.temporaries |= spiller.temporaries
         return Liveness(self.function)

@@ -49,25 +49,27 @@ class Liveness:
         exposed, written = {}, {}
         for block in function.blocks:
             exposed[block], written[block] = self._summarize(block)
-        live_in: dict[Block, set[int]] = {block: set() for block in function.blocks}
-        live_out: dict[Block, set[int]] = {block: set() for block in function.blocks}
+        live_in, live_out = exposed, {block: set[int]() for block in function.blocks}
         if len(function.blocks) == 1:
-            return exposed, live_out
-        per_lane = {
-            cell for cells in exposed.values() for cell in cells if self.virtuals[cell >> CELL_BITS].bank in PER_LANE
-        }
-        changed = True
-        while changed:
-            changed = False
+            return live_in, live_out
+        cells = set[int]().union(*exposed.values())
+        per_lane = {cell for cell in cells if self.virtuals[cell >> CELL_BITS].bank in PER_LANE}
+        edges: defaultdict[Block, list[tuple[Block, set[int]]]] = defaultdict(list)  # with the cells that follow them
+        per_wave = cells - per_lane
+        for block in function.blocks:
+            for successors, following in ((block.successors, per_wave), (block.lane_successors, per_lane)):
+                for successor in successors:
+                    edges[successor].append((block, following))
+        news = {block: set(live_in[block]) for block in function.blocks}  # what predecessors have yet to learn
+        while news:
             for block in reversed(function.blocks):
-                leaving = live_out[block]
-                for successor in block.successors:
-                    leaving |= live_in[successor] - per_lane
-                for successor in block.lane_successors:
-                    leaving |= live_in[successor] & per_lane
-                entering = exposed[block] | (leaving - written[block])
-                changed |= len(entering) != len(live_in[block])
-                live_in[block] = entering
+                learnt = news.pop(block, set())
+                for source, following in edges[block] if learnt else ():
+                    leaving = (learnt & following) - live_out[source]
+                    live_out[source] |= leaving
+                    if entering := leaving - written[source] - live_in[source]:
+                        live_in[source] |= entering
+                        news.setdefault(source, set()).update(entering)
         return live_in, live_out
 
     def _summarize(self, block: Block) -> tuple[set[int], set[int]]:

@@ -196,11 +196,10 @@ class Spiller:
                 source = own
             if not _is_slot(target):
                 remaining.append((target, source))
-            elif isinstance(source, Undef):
+            elif isinstance(source, Undef) or (source is value and self._is_direct(target, source)):
                 stores.append((target, source))
             elif self._is_direct(target, source):
-                is_fresh = isinstance(source, Reg) and source is not value
-                indirect.append(parallel_copy([(target, source)])) if is_fresh else stores.append((target, source))
+                indirect.append(parallel_copy([(target, source)]))
             else:
                 own = self._temporary("s" if target.bank == "lane" else "v")
                 indirect += [parallel_copy([(own, source)]), parallel_copy([(target, own)])]
