@@ -14,8 +14,7 @@ def verdict(ir, code, cpu="gfx900", **more):
     assembly = "f:\n" + code.replace(" | ", "\n") + "\n.Lfunc_end0:\n"
     options = Options(make_target("amdgcn-amd-amdpal", cpu))
     module = read_module(ir.replace(" | ", "\n"), "<test>", options.target.triple)
-    (found,) = check_module(module, assembly, options, **more)
-    return found
+    return next(check_module(module, assembly, options, **more))
 
 
 ADD = "define i32 @f(i32 %a, i32 %b) { %r = add i32 %a, %b | ret i32 %r }"
@@ -253,6 +252,13 @@ def test_what_cannot_be_checked_is_skipped_with_its_reason(ir, code, reason):
     found = verdict(ir, code)
     assert found.status == "skipped"
     assert reason in found.reason
+
+
+def test_a_call_to_a_function_that_the_assembly_lacks_is_skipped():
+    ir = "define void @f() { call void @g() | ret void } | define void @g() { ret void }"
+    code = "s_mov_b32 s4, g@abs32@lo | s_mov_b32 s5, g@abs32@hi | s_setpc_b64 s[4:5]"
+    assert str(verdict(ir, code)) == "skipped f: it calls @g, which the assembly does not have"
+    assert verdict(ir, f"{code} | g: | {RETURN}").status == "ok"
 
 
 def test_a_seed_gives_the_same_inputs_each_time():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wavecc.abi.convention import KERNELS, SHADERS
+from wavecc.abi.spaces import CONSTANT_32BIT
 from wavecc.check.harness.base import Harness
 from wavecc.check.harness.callable import CallableHarness
 from wavecc.check.harness.kernel import KernelHarness
@@ -40,6 +41,9 @@ class Checker:
             target = replace(target, features=target.features | {"real-true16"})
         if target not in self._machines:
             self._machines[target] = Machine(self._program, target)
+        for name, variable in function.module.globals.items():
+            if variable.type.address_space == CONSTANT_32BIT:
+                self._program.low_variables.add(name.strip('"'))
         if function.calling_convention in KERNELS:
             return KernelHarness(function, self._machines[target])
         harness = ShaderHarness if function.calling_convention in SHADERS else CallableHarness

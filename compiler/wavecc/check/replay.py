@@ -11,7 +11,7 @@ from wavecc.check.interpreter.world import Item
 from wavecc.check.memory_check import CheckedMemory
 from wavecc.check.outcome import Comparison, Mismatch
 from wavecc.check.trials import Trial, Trials
-from wavecc.emulator.wave import Fault, Trap, Wave
+from wavecc.emulator.wave import Fault, StrayJump, Trap, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.integers import DIVISIONS
 from wavecc.ir.module import Function
@@ -54,11 +54,20 @@ def _emulate(trials: Trials, trial: Trial, seed: int, comparison: Comparison, tr
         culprit = trial.items[0]
         memory.compare(comparison)
     except (Fault, Mismatch) as error:
-        if isinstance(error, Trap) and isinstance(harness, CallableHarness) and trial.world.local_start:
-            raise UnsupportedError("it traps, since only a kernel can allocate the LDS that it uses") from None
+        if isinstance(error, Fault):
+            _excuse(trials, error)
         if isinstance(error, Mismatch) and error.address is not None:
             culprit = next((item for item in trial.items if error.address in item.written), culprit)
         raise Mismatch(f"{_describe(harness.function, culprit, len(trial.items))}: {error}") from None
+
+
+def _excuse(trials: Trials, fault: Fault) -> None:
+    """Raises `UnsupportedError` if the fault only shows that the code cannot run on its own."""
+    if isinstance(fault, Trap) and isinstance(trials.harness, CallableHarness) and trials.own_lds:
+        raise UnsupportedError("it traps, since only a kernel can allocate the LDS that it uses")
+    for callee in trials.interpreter.functions:
+        if isinstance(fault, StrayJump) and not trials.harness.machine.program.entry(callee.name.strip('"')):
+            raise UnsupportedError(f"it calls @{callee.name}, which the assembly does not have")
 
 
 def _compare_result(harness: Harness, wave: Wave, item: Item, is_first: bool, comparison: Comparison) -> None:

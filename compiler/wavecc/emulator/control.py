@@ -7,7 +7,7 @@ from wavecc.emulator.instruction import Instruction
 from wavecc.emulator.memory import CODE, PRIVATE_APERTURE, SHARED_APERTURE
 from wavecc.emulator.program import INSTRUCTION_SIZE, Program
 from wavecc.emulator.scalar import scalar_reader
-from wavecc.emulator.wave import Fault, Step, Trap, Wave
+from wavecc.emulator.wave import Fault, Step, StrayJump, Trap, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.isa.registers import FLAT_SCRATCH, M0, SCC, VCC
 
@@ -102,7 +102,7 @@ def _jump(instruction: Instruction, program: Program) -> Step:
             if address == RETURN_ADDRESS:
                 wave.state = "returned"
             elif misaligned or not 0 <= wave.pc < len(program.lines):
-                raise Fault(f"jumps to {address:#x}, where there is no code")
+                raise StrayJump(f"jumps to {address:#x}, where there is no code")
 
     return step
 

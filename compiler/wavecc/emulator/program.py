@@ -18,6 +18,7 @@ _ALIAS = re.compile(rf"(?:\.set\s+)?{_SYMBOL}(?:,| =) {_SYMBOL}([+-]\d+)?")
 _LARGEST_FILL = 1 << 24
 _DATA_SIZES = {".byte": 1, ".short": 2, ".long": 4, ".quad": 8}
 _SYMBOL_SPACING = 1 << 28
+_LOW_DATA = 1 << 30
 _GOT = DATA - _SYMBOL_SPACING
 
 
@@ -34,6 +35,7 @@ class Program:
     def __init__(self, assembly: str) -> None:
         self.lines: list[str] = []
         self.entries: dict[str, Entry] = {}  # every label in the code
+        self.low_variables: set[str] = set()  # those whose addresses must fit in 32 bits
         self._data: dict[str, list[tuple[str, str]]] = {}
         self._aliases: dict[str, tuple[str, int]] = {}  # each stands for another symbol and an offset
         self._data_numbers: dict[str, int] = {}
@@ -104,6 +106,8 @@ class Program:
         if entry := self.entry(name):
             return CODE + INSTRUCTION_SIZE * entry.start
         number = self._data_numbers.setdefault(name.removeprefix(".L"), len(self._data_numbers))
+        if name.removeprefix(".L") in self.low_variables:
+            return _LOW_DATA + _LARGEST_FILL * number + offset
         return DATA + _SYMBOL_SPACING * number + offset
 
     def relocate(self, text: str, index: int) -> tuple[int, dict[int, bytes]]:

@@ -29,6 +29,10 @@ class Trap(Fault):
     pass
 
 
+class StrayJump(Fault):
+    pass
+
+
 @dataclass
 class Mode:
     """The floating-point fields of the MODE register. In `denormals`, each pair of bits keeps inputs and outputs."""
