@@ -14,6 +14,14 @@ CONFIGURATIONS = list(product(PROCESSORS, (False, True)))
 TRIPLE = "amdgcn-amd-amdpal"
 
 
+def function(signature, *body, attributes=""):
+    """The last line's value is returned."""
+    *first, last = body
+    result = signature.partition(" @")[0].removeprefix("amdgpu_ps ")
+    lines = "\n".join([*first, f"%result = {last}", f"ret {result} %result"])
+    return f"define {signature} {attributes} {{\n{lines}\n}}"
+
+
 def options_for(cpu, global_isel=False, mattr="", **more):
     return Options(make_target(TRIPLE, cpu, mattr), global_isel=global_isel, verify=True, **more)
 

@@ -22,7 +22,8 @@ INTRINSICS = {
 FLOAT_INSTRUCTIONS = {"fadd": 2, "fmul": 2, "fdiv": 2, "fneg": 1}
 FLOAT_INTRINSICS = {
     **dict.fromkeys(("fabs", "canonicalize", "sqrt", "floor", "ceil", "rint", "llvm_trunc"), 1),
-    **{"minnum": 2, "maxnum": 2, "copysign": 2, "fma": 3, "fmed3": 3},
+    **dict.fromkeys(("minnum", "maxnum", "copysign"), 2),
+    **dict.fromkeys(("fma", "fmed3"), 3),
 }
 FLOAT_ATTRIBUTES = (
     "",

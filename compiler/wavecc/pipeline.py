@@ -1,5 +1,7 @@
 """The back end, from an IR module to assembly."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from wavecc.dag import selector as dag
@@ -44,15 +46,34 @@ def compile_function(source: Function, options: Options) -> mir.Function:
     return machine
 
 
-def compile_module(module: Module, options: Options) -> Compiled:
-    """Compiles each function that it can. It rewrites the module's functions on the way."""
+def compile_module(module: Module, options: Options, contains_faults: bool = False) -> Compiled:
+    """Compiles each function that it can. It rewrites the module's functions on the way.
+
+    With `contains_faults`, an exception that shows a fault in wavecc is that function's failure too.
+    """
     compiled, functions = Compiled(), []
-    for source in module.definitions:
+    caught = Exception if contains_faults else CompileError
+
+    @contextmanager
+    def failures_of(name: str) -> Iterator[None]:
         try:
+            yield
+        except caught as error:
+            is_fault = not isinstance(error, CompileError)
+            compiled.failures[name] = f"internal error: {type(error).__name__}: {error}" if is_fault else str(error)
+
+    for source in module.definitions:
+        with failures_of(source.name):
             functions.append(compile_function(source, options))
-        except CompileError as error:
-            compiled.failures[source.name] = str(error)
-    compiled.assembly = print_assembly(module, options.target, functions)
+    with suppress(caught):
+        compiled.assembly = print_assembly(module, options.target, functions)
+    if not compiled.assembly:
+        print_assembly(module, options.target, [])  # raises again if no function is to blame
+        for function in functions:
+            with failures_of(function.name):
+                print_assembly(module, options.target, [function])
+        printable = [function for function in functions if function.name not in compiled.failures]
+        compiled.assembly = print_assembly(module, options.target, printable)
     return compiled
 
 

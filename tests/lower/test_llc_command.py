@@ -1,10 +1,17 @@
+from pkgutil import resolve_name
+
 import pytest
 
 from wavecc.cli import main
 from wavecc.pipeline import STAGE_NAMES
 
 TARGET = ["-mtriple=amdgcn-amd-amdpal", "-mcpu=gfx900"]
-GOOD = "define i32 @good(i32 %a, ptr addrspace(1) %p) {\n  %b = add i32 %a, 1\n  store i32 %b, ptr addrspace(1) %p\n  ret i32 %b\n}\n"
+GOOD = """define i32 @good(i32 %a, ptr addrspace(1) %p) {
+  %b = add i32 %a, 1
+  store i32 %b, ptr addrspace(1) %p
+  ret i32 %b
+}
+"""
 BAD = "define fp128 @bad(fp128 %a) {\n  %sum = fadd fp128 %a, %a\n  ret fp128 %sum\n}\n"
 
 
@@ -33,6 +40,19 @@ def test_what_is_unsupported_is_named_with_its_function_and_instruction(llc):
 def test_keep_going_emits_the_rest(llc):
     status, out, err = llc(BAD + GOOD, *TARGET, "--keep-going", "-o", "-")
     assert (status, "good:" in out, "bad:" in out, "@bad" in err) == (1, True, False, True)
+
+
+@pytest.mark.parametrize("step", ["wavecc.pipeline.expand_remainders", "wavecc.finish.assembly.block_lines"])
+def test_an_internal_error_costs_only_its_function(llc, monkeypatch, step):
+    real = resolve_name(step)
+
+    def faulty(function, *more):
+        return real(function, *more) if function.name == "good" else {}["missing"]
+
+    monkeypatch.setattr(step, faulty)
+    status, out, err = llc(GOOD.replace("good", "bad") + GOOD, *TARGET, "--keep-going", "-o", "-")
+    assert (status, "good:" in out, "bad:" in out) == (1, True, False)
+    assert "in function @bad: internal error: KeyError: 'missing'" in err
 
 
 @pytest.mark.parametrize(

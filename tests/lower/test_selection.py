@@ -2,18 +2,10 @@
 
 import pytest
 
-from compiling import compile_text, opcodes, options_for, verdicts
+from compiling import compile_text, function, opcodes, options_for, verdicts
 from wavecc.lower.rulebook import rulebook
 
 both_selectors = pytest.mark.parametrize("global_isel", [False, True])
-
-
-def function(signature, *body, attributes=""):
-    """The last line's value is returned."""
-    *first, last = body
-    result = signature.partition(" @")[0].removeprefix("amdgpu_ps ")
-    lines = "\n".join([*first, f"%result = {last}", f"ret {result} %result"])
-    return f"define {signature} {attributes} {{\n{lines}\n}}"
 
 
 def saturating(type, convention="", inreg=""):

@@ -111,7 +111,8 @@ def main(argv: Sequence[str]) -> int:
     from wavecc.pipeline import compile_module
 
     graphs: list[str] = []
-    compiled = compile_module(module, replace(parse_options(arguments, module), observe=_observer(arguments, graphs)))
+    chosen = replace(parse_options(arguments, module), observe=_observer(arguments, graphs))
+    compiled = compile_module(module, chosen, contains_faults=True)
     for name, message in compiled.failures.items():
         print(f"wavecc llc: error: {module.name}: in function @{name}: {message}", file=sys.stderr)
     if "view-dags" in arguments:

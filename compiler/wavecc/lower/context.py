@@ -20,5 +20,5 @@ class Context:
     machine: mir.Function
     options: Options
     is_divergent: Callable[[Value], bool]  # of a value, or of a branch
-    constants: dict[tuple[int | None, int], Node] = field(default_factory=dict)  # shared by the function's graphs
+    constants: dict[tuple[int | str | None, int], Node] = field(default_factory=dict)  # shared by all its graphs
     abi: "Abi" = field(init=False)

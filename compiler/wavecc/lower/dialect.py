@@ -28,6 +28,7 @@ _SHORTHANDS = {
     "odd": "(root.width % 32 != 0 and root.width > 1)",
     "gfx": "cx.target.generation",
     "early": "(not cx.is_legal)",
+    "translating": "cx.is_translating",
     "wanted": "cx.wanted",
     "undef": "cx.undef(root.width)",
 }

@@ -46,6 +46,7 @@ class Graph:
         self.ops = rulebook.ops
         self.rules: RuleSet = rulebook.combine
         self.regions: list[Region] = []
+        self.is_translating = True  # until the first pass
         self.wanted = 0  # the bits of the root that matter, for the rules in bypass.rules and narrow.rules
         self._constants = context.constants
 
@@ -74,20 +75,16 @@ class Graph:
             node.sign_bits = node.known.sign_bits
         return node
 
-    def undef(self, width: int) -> Node:
-        node = self._constants.get((None, width))
+    def undef(self, width: int, detail: str | None = None) -> Node:
+        node = self._constants.get((detail, width))
         if node is None:
-            node = self._constants[None, width] = Node("undef", width)
+            node = self._constants[detail, width] = Node("undef", width, detail=detail)
             node.known = KnownBits(width)
         return node
 
     def poison(self, width: int) -> Node:
         """An undefined value that makes whole results undefined, while IR is being translated."""
-        node = self._constants.get((-1, width))
-        if node is None:
-            node = self._constants[-1, width] = Node("undef", width, detail="poison")
-            node.known = KnownBits(width)
-        return node
+        return self.undef(width, "poison")
 
     def operand(self, operand: Operand, width: int = 32, facts: Facts = Facts(SCALAR)) -> Node:  # noqa: B008
         """A register that is set outside the graph, or a symbol or keyword. Its width is 1 or a multiple of 32."""
@@ -163,7 +160,7 @@ class Graph:
             return simpler
         if info.fold:
             if any(arg.op == "undef" for arg in args):
-                if not self.is_legal and any(arg is self.poison(arg.width) for arg in args):
+                if self.is_translating and any(arg.is_poison for arg in args):
                     return self.poison(width)
                 args = tuple(self.const(0, arg.width) if arg.op == "undef" else arg for arg in args)
             bits = [arg.bits for arg in args]
@@ -249,6 +246,7 @@ class Graph:
     def rebuild(self, visit: Callable[[Node, tuple[Node, ...]], Node] | None = None) -> None:
         """Makes each live node again, in order. `visit` gets the old node and its new operands; the default copies."""
         self.count_uses()
+        self.is_translating = False
         visit = visit or self.copy
         old_regions, self.regions = self.regions, []
         renewed: dict[Node, Node] = {}

@@ -53,6 +53,10 @@ class Node(Value):
     def mask(self) -> int:
         return (1 << self.width) - 1
 
+    @property
+    def is_poison(self) -> bool:
+        return self.op == "undef" and self.detail == "poison"
+
     def __repr__(self) -> str:
         return f"<{self.op}[{self.width}]>" if self.bits is None else f"<{self.bits:#x}[{self.width}]>"
 

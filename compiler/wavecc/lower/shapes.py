@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from wavecc.ir.constants import Const, elements
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import Type, element_type
+from wavecc.lower.freezing import frozen
 from wavecc.lower.graph import Graph
 from wavecc.lower.integers.indexing import element_at, with_element_at
 from wavecc.lower.nodes import Node
@@ -14,28 +15,18 @@ from wavecc.lower.translate import Handler, Lanes, Translator
 def _resize(t: Translator, inst: Instruction) -> Lanes:
     extend = t.g.sext if inst.op == "sext" else t.g.zext
     width = t.lane_widths(inst.type)[0]
-    return [
-        t.g.poison(width) if lane is t.g.poison(lane.width) else extend(lane, width) for lane in t.lanes(inst.args[0])
-    ]
+    return [t.g.poison(width) if lane.is_poison else extend(lane, width) for lane in t.lanes(inst.args[0])]
 
 
 def _select(t: Translator, inst: Instruction) -> Lanes:
     g = t.g
     condition, if_true, if_false = map(t.lanes, inst.args)
+    if not if_true:
+        return []
     if len(condition) == 1 and len(if_true) > 1 and 1 < if_true[0].width == if_true[-1].width < 32:
         # Narrow lanes that share a register are chosen together.
         return t.split(g.make("select", condition[0], g.concat(if_true), g.concat(if_false)), inst.type)
     return t.each_lane(inst.args, lambda *args: g.make("select", *args, flags=inst.flags))
-
-
-def _freeze(t: Translator, inst: Instruction) -> Lanes:
-    return [_frozen(t.g, lane) for lane in t.lanes(inst.args[0])]
-
-
-def _frozen(g: Graph, node: Node) -> Node:
-    if node.op == "concat":
-        return g.concat([_frozen(g, part) for part in node.args])
-    return g.const(0, node.width) if node.op == "undef" else node
 
 
 def _member_range(t: Translator, type: Type, indices: Sequence[int]) -> slice:
@@ -122,7 +113,7 @@ HANDLERS: dict[str, Handler] = {
     "is_constant": lambda t, inst: [t.g.const(isinstance(inst.args[0], Const), 1)],
     "vector_reverse": lambda t, inst: t.lanes(inst.args[0])[::-1],
     "select": _select,
-    "freeze": _freeze,
+    "freeze": lambda t, inst: [frozen(t.g, lane) for lane in t.lanes(inst.args[0])],
     "extractvalue": lambda t, inst: t.lanes(inst.args[0])[_member_range(t, inst.args[0].type, inst.indices)],
     "insertvalue": _insert_value,
     "shufflevector": _shuffle,

@@ -6,8 +6,8 @@ from wavecc.ir.floats import EQUAL, GREATER, LESS, PREDICATES, UNORDERED
 from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits
 from wavecc.lower.floats.conversions import resized
-from wavecc.lower.floats.modes import flushes, mode
-from wavecc.lower.floats.nans import never_nan, never_snan
+from wavecc.lower.floats.modes import flushes, keeps_denormals, mode
+from wavecc.lower.floats.nans import is_canonical, never_nan, never_snan
 from wavecc.lower.floats.ops import COMPARISONS, ROUNDINGS, SELECTING
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import fits_signed, high, inline, low
@@ -50,7 +50,7 @@ def is_median(g: Graph, node: Node, value: Node, least: int, most: int) -> bool:
     """Whether v_med3 should hold a value between two bounds. In IEEE mode it sends a signalling NaN to the top."""
     bounds = [g.const(bits, node.width) for bits in (least, most)]
     literals = sum(not inline(g, bound.known.ones, f"f{node.width}") for bound in bounds)
-    if not has_median(g, node.width) or g.make("fcmp_ole", *bounds).bits != 1 or literals > 1:
+    if not has_median(g, node.width) or g.make("fcmp_olt", *bounds).bits != 1 or literals > 1:
         return False
     return "nnan" in node.args[0].flags or not mode(g).ieee or never_snan(g, value)
 
@@ -78,13 +78,19 @@ def as_extreme(g: Graph, select: Node) -> Node | None:
     # With a NaN operand the select gives this one, and minnum agrees if it is the other that is NaN.
     on_nan, other = (if_true, if_false) if relations & UNORDERED else (if_false, if_true)
     passes_nans = "nnan" in flags or (never_nan(g, on_nan) and never_snan(g, other))
-    if zeros_agree and passes_nans and (select.width != 16 or g.has("16-bit-insts")):
+    exists = select.width != 16 or g.has("16-bit-insts")
+    if zeros_agree and passes_nans and exists and _extreme_flushes_nothing(g, if_true, if_false):
         return g.make(f"{name}num", if_true, if_false, flags=flags)
     # The legacy instructions are `a < b ? a : b` and `a >= b ? a : b`.
     takes_first_on_tie = bool(relations & EQUAL) != bool(relations & UNORDERED)
     if select.width == 32 and g.has("v_min_legacy_f32") and (zeros_agree or takes_first_on_tie == (name == "max")):
         return g.make(f"{name}_legacy", other, on_nan)
     return None
+
+
+def _extreme_flushes_nothing(g: Graph, *operands: Node) -> bool:
+    """From GFX9 on, a minimum or maximum obeys the denormal mode."""
+    return g.target.generation < 9 or all(keeps_denormals(g, each.width) or is_canonical(g, each) for each in operands)
 
 
 def _as_class_test(node: Node) -> tuple[Node, int] | None:

@@ -47,6 +47,20 @@ def to_odd_float(g: Graph, op: str, value: Node) -> Node:
     return g.make("or", toward_zero, g.zext(g.make("fcmp_one", *magnitudes)))
 
 
+def odd_multiply_add(g: Graph, first: Node, second: Node, addend: Node) -> Node:
+    """The fma of three bfloats, rounded to odd. Their product is exact, so Knuth's two-sum finds the error."""
+
+    def minus(left: Node, right: Node) -> Node:
+        return g.make("fadd", left, g.make("fneg", right))
+
+    nearest = g.make("fma", first, second, addend)
+    product_share = minus(nearest, addend)
+    product_error = g.make("fma", first, second, g.make("fneg", product_share))
+    error = g.make("fadd", product_error, minus(addend, minus(nearest, product_share)))
+    toward_zero = g.make("add", nearest, g.make("ashr", g.make("xor", nearest, error), 31))
+    return g.make("select", g.make("fcmp_one", error, 0.0), g.make("or", toward_zero, 1), nearest)
+
+
 def from_integer(g: Graph, node: Node) -> Node | None:
     """None if an instruction does it."""
     op, (value,), width = node.op, node.args, node.width

@@ -7,12 +7,13 @@ from wavecc.ir.types import DOUBLE, FLOAT, FloatType
 from wavecc.lower.graph import Graph
 
 _COMPUTE_CONVENTIONS = ("amdgpu_kernel", "amdgpu_gfx")
+_KEEPS_OPERANDS, _KEEPS_RESULTS = 1, 2
 
 
 def _denormal_bits(function: Function, format: FloatType) -> int:
-    """Bit 0 keeps denormal operands and bit 1 denormal results. The hardware flushes only by preserving signs."""
+    """The hardware flushes only by preserving signs."""
     mode = denormal_mode(function.attributes, format)
-    return (mode.input != "preserve-sign") | (mode.output != "preserve-sign") << 1
+    return _KEEPS_OPERANDS * (mode.input != "preserve-sign") | _KEEPS_RESULTS * (mode.output != "preserve-sign")
 
 
 def mode_of(function: Function) -> Mode:
@@ -29,9 +30,17 @@ def mode(g: Graph) -> Mode:
     return g.context.machine.launch.mode
 
 
+def _kept(g: Graph, width: int) -> int:
+    return mode(g).bits >> (4 if width == 32 else 6) & (_KEEPS_OPERANDS | _KEEPS_RESULTS)
+
+
 def flushes(g: Graph, width: int) -> bool:
     """Whether denormal operands and results are both sure to become zeros."""
-    return mode(g).bits >> (4 if width == 32 else 6) & 3 == 0
+    return not _kept(g, width)
+
+
+def flushes_only_operands(g: Graph, width: int) -> bool:
+    return _kept(g, width) == _KEEPS_RESULTS
 
 
 def keeps_denormals(g: Graph, width: int) -> bool:

@@ -4,7 +4,7 @@ from wavecc.analysis import float_classes as fc
 from wavecc.analysis.float_analysis import MAX_DEPTH, FloatAnalysis
 from wavecc.ir.types import float_format
 from wavecc.ir.values import Value
-from wavecc.lower.floats.modes import keeps_denormals, mode
+from wavecc.lower.floats.modes import flushes_only_operands, keeps_denormals, mode
 from wavecc.lower.floats.ops import ARITHMETIC, SELECTING
 from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import Node
@@ -42,22 +42,19 @@ class _HardwareFloats(FloatAnalysis):
                 return _NUMBER | (fc.QNAN if can_be_nan else 0)
             case "float_instruction" if value.detail in _ALWAYS_FINITE:
                 return fc.FINITE
-        if _is_packed_half(value) or (value.op in ARITHMETIC and not value.op.startswith("pk_")):
+        if _is_computed(value):
             return fc.ANY & ~fc.SNAN
         has_clear_exponent_bit = value.known.zeros & float_format(value.type).exponent_mask
         return fc.FINITE if has_clear_exponent_bit else fc.ANY
 
 
-def _is_high_half_of_arithmetic(node: Node) -> bool:
-    return node.op == "lshr" and node.args[1].bits == 16 and node.args[0].op in ARITHMETIC
-
-
-def _is_packed_half(node: Node) -> bool:
-    """Whether a node is one half of what a packed operation computed."""
-    if node.op != "slice" or node.width != 16 or node.args[1].bits not in (0, 16):
-        return False
-    whole = node.args[0].args[0] if _is_high_half_of_arithmetic(node.args[0]) else node.args[0]
-    return whole.op.startswith("pk_") and whole.op in ARITHMETIC
+def _is_computed(node: Node) -> bool:
+    """Whether a float is the result of arithmetic, or one half of the result of packed arithmetic."""
+    is_half = node.op == "slice" and node.width == 16 and node.args[1].bits in (0, 16)
+    if is_half:
+        node = node.args[0]
+        node = node.args[0] if node.op == "lshr" and node.args[1].bits == 16 else node
+    return node.op in ARITHMETIC and node.op.startswith("pk_") == is_half
 
 
 def never_nan(g: Graph, *nodes: Node) -> bool:
@@ -70,10 +67,8 @@ def never_snan(g: Graph, *nodes: Node) -> bool:
 
 def is_canonical(g: Graph, node: Node, depth: int = 0) -> bool:
     """Whether `canonicalize` would change nothing: no signalling NaN, and no denormal that the mode flushes."""
-    if node.op in ARITHMETIC:
-        return not node.op.startswith("pk_")
-    if _is_packed_half(node):
-        return True
+    if _is_computed(node):
+        return not flushes_only_operands(g, node.width)
     if node.op in SELECTING and mode(g).ieee and g.target.generation >= 9:
         return True  # before GFX9, a minimum or maximum ignores the denormal mode
     passed = {"fneg": node.args, "fabs": node.args, "copysign": node.args[:1], "select": node.args[1:]}

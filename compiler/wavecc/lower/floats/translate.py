@@ -8,7 +8,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import BFLOAT, DOUBLE, FLOAT, HALF, FloatType, StructType, Type, scalar_width
 from wavecc.lower.floats import conversions, functions
 from wavecc.lower.floats.nans import quieted
-from wavecc.lower.floats.ops import COMPARISONS, CONVERSIONS, PACKED
+from wavecc.lower.floats.ops import COMPARISONS, CONVERSIONS, PACKED, ROUNDINGS
 from wavecc.lower.graph import Graph
 from wavecc.lower.integers.translate import in_pairs
 from wavecc.lower.nodes import Node
@@ -23,22 +23,9 @@ _ATTRIBUTE_FLAGS = {
     "no-infs-fp-math": ("ninf",),
     "no-signed-zeros-fp-math": ("nsz",),
 }
-_SAME = (
-    "fadd",
-    "fmul",
-    "fma",
-    "fdiv",
-    "sqrt",
-    "minnum",
-    "maxnum",
-    "canonicalize",
-    "floor",
-    "ceil",
-    "llvm_trunc",
-    "rint",
-)
+_SAME = ("fadd", "fmul", "fdiv", "sqrt", "minnum", "maxnum", "canonicalize", *ROUNDINGS, *COMPARISONS)
 _RENAMED = {
-    **{name: name for name in (*_SAME, *COMPARISONS)},
+    **{name: name for name in _SAME},
     "nearbyint": "rint",
     "roundeven": "rint",
     **{f"amdgcn_{name}": name for name in ("rcp", "rsq", "fract", "frexp_mant", "fmed3", "fmul_legacy")},
@@ -121,13 +108,20 @@ def _subtract(t: Translator, inst: Instruction) -> Lanes:
     return _operation("fadd", t, inst, [first, [t.g.make("fneg", lane) for lane in second]])
 
 
+def _fused_multiply_add(t: Translator, inst: Instruction) -> Lanes:
+    if _format(inst.type) is BFLOAT:
+        return _apply(t, inst, lambda g, _, *args: conversions.odd_multiply_add(g, *args), _columns(t, inst))
+    return _operation("fma", t, inst)
+
+
 def _multiply_add(t: Translator, inst: Instruction) -> Lanes:
     def separate(g: Graph, flags: Flags, first: Node, second: Node, addend: Node) -> Node:
         flags |= {"contract"} if t.context.options.fp_contract != "off" else set()
         return g.make("fadd", g.make("fmul", first, second, flags=flags), addend, flags=flags)
 
-    if _format(inst.type) is HALF and t.g.has("vop3p") and len(t.lanes(inst.args[0])) > 1:
-        return _operation("fma", t, inst)
+    is_packed = _format(inst.type) is HALF and t.g.has("vop3p") and len(t.lanes(inst.args[0])) > 1
+    if is_packed or _format(inst.type) is BFLOAT:
+        return _fused_multiply_add(t, inst)
     return _apply(t, inst, separate, _columns(t, inst))
 
 
@@ -210,6 +204,7 @@ HANDLERS: dict[str, Handler] = {
         conversions.resized(t.g, t.node(inst.args[0]), scalar_width(_format(inst.type)))
     ],
     "fsub": _subtract,
+    "fma": _fused_multiply_add,
     "fmuladd": _multiply_add,
     "minimumnum": partial(_number_extreme, "minnum"),
     "maximumnum": partial(_number_extreme, "maxnum"),

@@ -206,6 +206,7 @@ OPS: dict[str, Op] = {
     "xor": _ir_op("xor", _same_bits),
     "fshr": _ir_op("fshr", _funnel_demanded)._replace(bank=_scalar_if_last_is_constant),
     "bswap": _ir_op("bswap")._replace(bank=VECTOR),
+    "frozen": Op(SCALAR, demanded=lambda node, wanted: (wanted,)),  # its operand, of which nothing is known
     "sext": _ir_op("sext"),
     "select": _ir_op("select", lambda node, wanted: (1, wanted, wanted))._replace(operand_widths=(1,)),
     **{

@@ -93,7 +93,11 @@ def _store(t: Translator, inst: Instruction) -> None:
 
 
 def _mask_pointer(t: Translator, inst: Instruction) -> Lanes:
-    return t.each_lane(inst.args, lambda pointer, mask: t.g.make("and", pointer, mask))
+    def padded(mask: Node, width: int) -> Node:
+        """The mask covers only the offset of a buffer pointer."""
+        return t.g.concat([mask, t.g.const(-1, width - mask.width)]) if width > mask.width else mask
+
+    return t.each_lane(inst.args, lambda pointer, mask: t.g.make("and", pointer, padded(mask, pointer.width)))
 
 
 HANDLERS: dict[str, Handler] = {

@@ -1,0 +1,104 @@
+"""Programs on which a plausible rewrite is wrong. `opcodes` runs the code against the IR."""
+
+import pytest
+
+from compiling import function, opcodes
+
+FLUSH = '"denormal-fp-math"="preserve-sign"'
+
+
+@pytest.fixture(params=[("tahiti", False), ("gfx900", True), ("gfx1100", False)], ids=str)
+def run(request):
+    return lambda *lines, **more: opcodes(function(*lines, **more), *request.param)
+
+
+@pytest.mark.parametrize(("first", "second"), [("lshr", "shl"), ("shl", "lshr")])
+def test_a_sum_of_masked_shifts_is_no_rotation(run, first, second):
+    assert "v_alignbit_b32" not in run(
+        "i32 @f(i32 %x, i32 %n)",
+        "%amount = and i32 %n, 31",
+        "%rest = sub i32 32, %n",
+        "%other = and i32 %rest, 31",
+        f"%a = {first} i32 %x, %amount",
+        f"%b = {second} i32 %x, %other",
+        "add i32 %a, %b",
+    )
+
+
+@pytest.mark.parametrize(("mask", "is_field"), [(31, False), (-1, True)])
+def test_shifting_up_and_down_by_a_masked_amount_may_keep_every_bit(run, mask, is_field):
+    found = run(
+        "i32 @f(i32 %x, i32 %n)",
+        "%size = lshr i32 %n, 27",
+        "%rest = sub i32 32, %size",
+        f"%amount = and i32 %rest, {mask}",
+        "%up = shl i32 %x, %amount",
+        "lshr i32 %up, %amount",
+    )
+    assert ("v_bfe_u32" in found) == is_field
+
+
+def test_a_frozen_count_may_have_any_bits(run):
+    assert "v_and_b32" in run(
+        "i32 @f(i32 %x)", "%count = call i32 @llvm.ctlz(i32 %x, i1 true)", "%y = freeze i32 %count", "and i32 %y, 63"
+    )
+
+
+def test_a_frozen_nnan_result_may_be_nan(run):
+    assert "v_cmp_o_f32" in run(
+        "float @f(float %x, float %y)",
+        "%sum = fadd nnan float %x, %y",
+        "%frozen = freeze float %sum",
+        "%is_number = fcmp ord float %frozen, %frozen",
+        "select i1 %is_number, float %frozen, float 0.0",
+    )
+
+
+def test_a_frozen_load_may_be_outside_its_range(run):
+    body = "%x = load i32, ptr addrspace(3) %p, !range !{i32 0, i32 4}", "%y = freeze i32 %x", "urem i32 %y, 8"
+    assert "v_and_b32" in run("i32 @f(ptr addrspace(3) %p)", *body)
+
+
+def test_freezing_hides_nothing_where_nothing_was_promised(run):
+    assert run("i32 @f(i32 %x)", "%y = lshr i32 %x, 24", "%z = freeze i32 %y", "and i32 %z, 255") == ["v_lshrrev_b32"]
+
+
+@pytest.mark.parametrize("name", ["fma", "fmuladd"])
+def test_a_bfloat_multiply_add_is_not_rounded_twice(run, name):
+    """The product lies halfway between two values, so the smallest addend decides."""
+    for factors in ("bfloat 0xR3F88, bfloat 0xR3F88", "bfloat %a, bfloat %b"):
+        assert run("bfloat @f(bfloat %a, bfloat %b, bfloat %c)", f"call bfloat @llvm.{name}({factors}, bfloat %c)")
+
+
+def test_a_product_that_was_trusted_to_quiet_a_nan_stays(run):
+    assert run(
+        "float @f(float %x, float %y, ptr addrspace(3) %p)",
+        "store float 1.0, ptr addrspace(3) %p",
+        "%one = load float, ptr addrspace(3) %p",
+        "%product = fmul float %x, %one",
+        "call float @llvm.minimumnum(float %product, float %y)",
+    )
+
+
+def test_zeros_of_opposite_signs_are_not_bounds_of_a_median(run):
+    assert "v_med3_f32" not in run(
+        "float @f(float %x)",
+        "%y = call nnan float @llvm.maximum(float %x, float 0.0)",
+        "call nnan float @llvm.minimum(float %y, float -0.0)",
+    )
+
+
+def test_arithmetic_is_not_canonical_where_only_operands_are_flushed(run):
+    body = "%product = fmul float %x, %y", "call float @llvm.canonicalize(float %product)"
+    assert len(run("float @f(float %x, float %y)", *body, attributes='"denormal-fp-math"="ieee,preserve-sign"')) == 2
+
+
+def test_a_select_does_not_flush_a_denormal(run):
+    body = "%is_less = fcmp nnan olt float %x, 1.0", "select i1 %is_less, float %x, float 1.0"
+    assert run("float @f(float %x)", *body, attributes=FLUSH)
+
+
+@pytest.mark.parametrize("type", ["{}", "[0 x i32]"])
+def test_a_select_of_nothing(run, type):
+    body = f"%chosen = select i1 %c, {type} %a, {type} %b", "add i32 %x, 1"
+    assert len(run(f"i32 @f(i32 %x, i1 %c, {type} %a, {type} %b)", *body)) == 1
