@@ -71,6 +71,13 @@ CASES = {
     "no wait at the return": (LOAD, LOAD_CODE, "vmcnt", "lgkmcnt", "still being loaded"),
     "use before the wait": (LOAD, LOAD_CODE, "s_waitcnt", "v_mov_b32 v3, v0 | s_waitcnt", "before the wait"),
     "wrong address": (LOAD, LOAD_CODE, "off", "off offset:4", "the result is"),
+    "32-bit constant address": (
+        "@g = addrspace(6) constant i32 11 | define i32 @f() { %r = load i32, ptr addrspace(6) @g | ret i32 %r }",
+        f"v_mov_b32 v0, g@abs32@lo | v_mov_b32 v1, 0 | {LOAD_CODE} | .data | g: | .long 11",
+        ".long 11",
+        ".long 12",
+        "the result is 0xc",
+    ),
     "wide store": (STORE, f"global_store_short v[0:1], v2, off | {RETURN}", "short", "dword", "not by the IR"),
     "narrow store": (STORE, f"global_store_short v[0:1], v2, off | {RETURN}", "short", "byte", "holds"),
     "assumed extension": (

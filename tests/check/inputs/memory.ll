@@ -4,7 +4,6 @@
 @text = addrspace(4) constant [6 x i8] c"a;\22\0A\FF\00"
 @counter = addrspace(1) global i32 5
 @second = weak alias i16, getelementptr (i16, ptr addrspace(4) @table, i32 1)
-@near = addrspace(6) constant [2 x i32] [i32 11, i32 13]
 @shared = addrspace(3) global [128 x i32] poison
 
 define amdgpu_kernel void @variables(ptr addrspace(1) %out, i32 %index) {
@@ -24,12 +23,6 @@ define amdgpu_kernel void @variables(ptr addrspace(1) %out, i32 %index) {
 define i16 @through_alias() {
   %entry = load volatile i16, ptr addrspace(4) @second
   ret i16 %entry
-}
-
-define i32 @through_a_short_pointer(i32 %index) {
-  %entry = getelementptr inbounds i32, ptr addrspace(6) @near, i32 %index
-  %value = load i32, ptr addrspace(6) %entry
-  ret i32 %value
 }
 
 define amdgpu_kernel void @reverse(ptr addrspace(1) %data) "amdgpu-flat-work-group-size"="128,128" {

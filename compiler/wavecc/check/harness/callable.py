@@ -80,7 +80,7 @@ class CallableHarness(RegisterHarness):
     def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:
         if clobbered := self._preserved.intersection(registers):
             raise Mismatch(f"{register_name(min(clobbered))} is not preserved")
-        if (rows := lanes[:, ~wave.active].any(axis=1).nonzero()[0]).size:
+        if (rows := lanes[:, ~wave.active].nonzero()[0]).size:
             raise Mismatch(f"the inactive lanes of v{rows[0]} are not preserved")
         if wave.mode != self.mode:
             raise Mismatch("the floating-point mode is not preserved")

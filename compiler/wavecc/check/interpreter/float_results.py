@@ -165,8 +165,8 @@ def _unfused(flushes: bool, format: FloatType, a: int, b: int, c: int) -> Sequen
     return [floats.add(format, product, c) for product in products]
 
 
-def fused_or_not(flushes: bool, format: FloatType, *operands: int) -> Results:
-    return floats.fused_multiply_add(format, *operands), *_unfused(flushes, format, *operands)
+def fused_or_not(flushes: bool, format: FloatType, a: int, b: int, c: int) -> Results:
+    return floats.fused_multiply_add(format, a, b, c), *_unfused(flushes, format, a, b, c)
 
 
 def half_toward_zero(format: FloatType, a: int) -> int:
