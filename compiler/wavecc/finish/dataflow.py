@@ -7,6 +7,12 @@ from typing import TypeVar
 from wavecc.mir.model import Block, Function, Instruction
 
 State = TypeVar("State")
+Ages = dict[tuple[str, int], int]
+
+
+def youngest(first: Ages, second: Ages) -> Ages:
+    """Joins two records of how long ago something happened to a register."""
+    return first | {key: min(age, first.get(key, age)) for key, age in second.items()}
 
 
 def rewrite_forward(

@@ -5,7 +5,7 @@ GFX6 to GFX9 need a number of wait states, which s_nop supplies. GFX10 and GFX11
 
 from collections.abc import Iterable, Iterator
 
-from wavecc.finish.dataflow import rewrite_forward
+from wavecc.finish.dataflow import rewrite_forward, youngest
 from wavecc.mir.encoding import SCALAR_ALU, VECTOR_ALU, VECTOR_MEMORY, is_vgpr
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import EXEC, M0, RETURN_ADDRESS, V0, VCC, Const, Keyword, Reg
@@ -34,11 +34,7 @@ def avoid_hazards(function: Function) -> None:
             output.append(instruction)
         return output, model.events
 
-    rewrite_forward(function, Events(), step, _join)
-
-
-def _join(first: Events, second: Events) -> Events:
-    return first | {key: min(age, first.get(key, age)) for key, age in second.items()}
+    rewrite_forward(function, Events(), step, youngest)
 
 
 def _scalars(numbers: Iterable[int]) -> list[int]:

@@ -67,11 +67,11 @@ def instruction_text(instruction: Instruction, target: Target) -> str:
         return " :: ".join(_dual_half(half, target) for half in (instruction, instruction.partner))
     operands = _operands(instruction, target)
     if opcode.encoding in VECTOR_ALU:
-        return " ".join([opcode.name + _suffix(instruction, target), *filter(None, [", ".join(operands)])]) + "".join(
-            f" {word}" for word in _vector_modifiers(instruction)
-        )
-    head = f"{opcode.name} {operands.pop(0)}" if opcode.encoding == "exp" else opcode.name
-    return " ".join([head, *filter(None, [", ".join(operands)]), *_memory_modifiers(instruction)])
+        head, modifiers = opcode.name + _suffix(instruction, target), list(_vector_modifiers(instruction))
+    else:
+        head = f"{opcode.name} {operands.pop(0)}" if opcode.encoding == "exp" else opcode.name
+        modifiers = _memory_modifiers(instruction)
+    return " ".join(filter(None, [head, ", ".join(operands), *modifiers]))
 
 
 def _dual_half(instruction: Instruction, target: Target) -> str:

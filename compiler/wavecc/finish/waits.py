@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wavecc.finish.dataflow import rewrite_forward
+from wavecc.finish.dataflow import rewrite_forward, youngest
 from wavecc.mir.encoding import VECTOR_MEMORY
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import EXEC, Const, Keyword, Reg
@@ -24,11 +24,7 @@ def insert_waits(function: Function) -> None:
             counters.issue(instruction)
         return counters.output, counters.state()
 
-    rewrite_forward(function, State(), step, _join)
-
-
-def _join(first: State, second: State) -> State:
-    return first | {key: min(age, first.get(key, age)) for key, age in second.items()}
+    rewrite_forward(function, State(), step, youngest)
 
 
 class _Counters:

@@ -34,8 +34,8 @@ def verify(function: Function) -> None:
     # Once branches are real instructions, a block may be cut anywhere.
     is_lowered = any(each.blocks and each.opcode.encoding != "pseudo" for each in function.instructions())
     for block in function.blocks:
-        for instruction, problem in _block_problems(block, function.target, defined, is_lowered):
-            raise bad_code(function, block, instruction, problem)
+        if first := next(_block_problems(block, function.target, defined, is_lowered), None):
+            raise bad_code(function, block, *first)
 
 
 def bad_code(function: Function, block: Block, instruction: Instruction, problem: str) -> VerifierError:
@@ -73,7 +73,8 @@ def problems(instruction: Instruction, target: Target) -> Iterator[str]:
     if len(instruction.defs) < len(opcode.defs) or len(instruction.uses) < len(opcode.uses) + ("tied" in opcode.traits):
         yield "too few operands"
         return
-    for slot, operand in zip(opcode.defs + opcode.uses, instruction.defs[: len(opcode.defs)] + instruction.uses):  # noqa: B905
+    written = [*instruction.defs[: len(opcode.defs)], *instruction.uses]
+    for slot, operand in zip(opcode.defs + opcode.uses, written, strict=False):
         if not _fits(as_written(instruction, operand), slot, target):
             yield f"an operand does not fit its class, {slot.kind}:{slot.type}"
     for name, number in (("m0", M0), ("vcc", VCC)):
