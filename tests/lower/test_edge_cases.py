@@ -102,3 +102,11 @@ def test_a_select_does_not_flush_a_denormal(run):
 def test_a_select_of_nothing(run, type):
     body = f"%chosen = select i1 %c, {type} %a, {type} %b", "add i32 %x, 1"
     assert len(run(f"i32 @f(i32 %x, i1 %c, {type} %a, {type} %b)", *body)) == 1
+
+
+@pytest.mark.parametrize("op", ["udiv", "urem", "sdiv", "srem"])
+@pytest.mark.parametrize("width", [32, 48, 64, 128])
+def test_each_kind_of_constant_divisor(op, width):
+    """7 needs a factor that is a bit wider than the type, and 14 avoids that by shifting first."""
+    for divisor in (3, 7, 14, 16, 25, -1, -7, -16, 2 ** (width - 1) - 1, -(2 ** (width - 1))):
+        assert opcodes(function(f"i{width} @f(i{width} %x)", f"{op} i{width} %x, {divisor}"), "gfx900")

@@ -8,7 +8,7 @@ from wavecc.analysis.known_bits import signed
 from wavecc.errors import UnsupportedError
 from wavecc.lower.floats.conversions import truncated_double
 from wavecc.lower.graph import Graph
-from wavecc.lower.guards import is_power_of_two, log2
+from wavecc.lower.guards import high, is_power_of_two, log2
 from wavecc.lower.nodes import Node, round_up
 
 WIDEST_DIVISION = 512
@@ -121,12 +121,12 @@ def _in_steps(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node,
 
 
 def _high_product(g: Graph, value: Node, factor: int, is_signed: bool) -> Node:
-    if value.width == 32:
-        return g.make("smulh" if is_signed else "umulh", value, factor)
-    extended = (g.sext if is_signed else g.zext)(value, 2 * value.width)
-    return g.slice(
-        g.make("mul", extended, signed(factor, value.width) if is_signed else factor), value.width, value.width
-    )
+    """The factor is read as a number of the value's width."""
+    width, constant = value.width, g.const(factor, value.width)
+    if width == 32:
+        return g.make("smulh" if is_signed else "umulh", value, constant)
+    extend = g.sext if is_signed else g.zext
+    return high(g, g.make("mul", extend(value, 2 * width), extend(constant, 2 * width)))
 
 
 def _magic(divisor: int, bits: int, least_shift: int) -> tuple[int, int]:
@@ -141,7 +141,7 @@ def _unsigned_by_constant(g: Graph, dividend: Node, divisor: int, bits: int) -> 
     width = dividend.width
     if is_power_of_two(divisor):
         return g.make("lshr", dividend, log2(divisor))
-    if divisor >> bits - 1 if bits else True:
+    if divisor.bit_length() >= bits:  # the quotient is 0 or 1
         return g.zext(g.make("icmp_uge", dividend, divisor), width)
     factor, shift = _magic(divisor, bits, width)
     if not factor >> width:
