@@ -46,6 +46,7 @@ def test_a_timeout_covers_filecheck_in_process(project):
     assert project.run().codes == {"a.test": "TIMEOUT"}
 
 
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_a_timeout_works_off_the_main_thread(project):
     project.suite({"a.test": "RUN: sleep 600"})
     codes = []
