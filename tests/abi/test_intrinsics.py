@@ -15,6 +15,7 @@ TRIPLE = "amdgcn--amdpal"
 ARGUMENTS = "<8 x i32> inreg %image, <4 x i32> inreg %buffer, i32 inreg %s, i32 %x, i32 %y, float %f, <4 x float> %v"
 SAMPLER = "<8 x i32> %image, <4 x i32> %buffer"
 CALLS = {
+    "v_rsq": "float rsq.clamp(float %f)",
     "v_readlane": "i32 readlane(i32 %x, i32 %s)",
     "ds_swizzle": "i32 ds.swizzle(i32 %x, i32 32795)",
     "ds_bpermute": "i32 ds.bpermute(i32 %x, i32 %y)",
@@ -28,6 +29,9 @@ CALLS = {
     "image_gather4": f"<4 x float> image.gather4.lz.2d(i32 2, float %f, float %f, {SAMPLER}, i1 1, i32 0, i32 0)",
     "image_get_lod": f"<2 x float> image.getlod.1d(i32 3, float %f, {SAMPLER}, i1 0, i32 0, i32 0)",
     "image_get_resinfo": "<4 x float> image.getresinfo.cube(i32 15, i32 %x, <8 x i32> %image, i32 0, i32 0)",
+    "v_div_scale": "{float,i1} div.scale(float %f, float %f, i1 true)",
+    "v_div_fmas": "float div.fmas(float %f, float %f, float %f, i1 %bit)",
+    "s_incperflevel": "void s.incperflevel(i32 2)",
     "v_cmp": "i64 icmp(i32 %x, i32 %y, i32 33)",
 }
 

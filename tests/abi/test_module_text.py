@@ -58,6 +58,28 @@ def assembled(assembly, triple, cpu, path):
 
 
 @needs_llvm
+def test_named_sections_keep_one_set_of_flags(tmp_path):
+    text = """
+    @fixed = addrspace(1) constant i32 1, section "both"
+    @changing = addrspace(1) global i32 1, section "both"
+    @blank = addrspace(1) global i32 0, section ".bss"
+    @table = addrspace(1) global i32 1, section ".rodata"
+    define amdgpu_kernel void @f() section "code" { ret void }
+    """
+    path = assembled(ours(text, HSA, "gfx900"), HSA, "gfx900", tmp_path / "sections.o")
+    symbols = tool("llvm-objdump", "-t", path, text="")
+    sections = {name: section for section, name in re.findall(r"(\S+)\t.* (\w+)$", symbols, re.M)}
+    assert sections == {"fixed": "both", "changing": "both", "blank": ".bss", "table": ".rodata", "f": "code"}
+
+
+@needs_llvm
+@pytest.mark.parametrize("convention", ["amdgpu_kernel", ""])
+def test_a_clobbered_register_that_the_processor_lacks_is_ignored(convention, tmp_path):
+    text = f'define {convention} void @f() {{ call void asm sideeffect "", "~{{s105}}"() ret void }}'
+    assert assembled(ours(text, HSA, "fiji"), HSA, "fiji", tmp_path / "clobber.o").exists()
+
+
+@needs_llvm
 @pytest.mark.parametrize("triple", TRIPLES)
 @pytest.mark.parametrize("cpu", ["tahiti", "tonga", "gfx1010", "gfx1100"])
 def test_awkward_names_and_data_assemble(triple, cpu, tmp_path):

@@ -116,7 +116,7 @@ def _read_by(value: Value, target: Target) -> Iterator[str]:
             yield "flat_scratch_init"
     elif name in ("is_shared", "is_private") or (name in ("atomicrmw", "cmpxchg") and space_of(value.args[0]) == FLAT):
         yield from _aperture_inputs(target)
-    elif name == "trap" and target.os == "amdhsa" and target.generation < 9:
+    elif name in ("trap", "ubsantrap") and target.os == "amdhsa" and target.generation < 9:
         yield "implicitarg_ptr"
     for arg in value.args:
         if isinstance(arg, ConstExpr) or arg.op == "aggregate":

@@ -7,7 +7,15 @@ from wavecc.abi.convention import KERNELS
 from wavecc.finish import graphics, hsa, pal
 from wavecc.finish.data import data_lines, declaration_lines
 from wavecc.finish.resources import Resources, resources
-from wavecc.finish.symbols import COMMENT_COLUMN, commented, linkage_lines, plain_name, symbol, visibility_lines
+from wavecc.finish.symbols import (
+    COMMENT_COLUMN,
+    commented,
+    linkage_lines,
+    plain_name,
+    section_name,
+    symbol,
+    visibility_lines,
+)
 from wavecc.finish.text import block_lines
 from wavecc.ir.module import Function as Source
 from wavecc.ir.module import Module
@@ -68,9 +76,10 @@ def _function_lines(source: Source, needs: Resources, number: int) -> Iterator[s
     is_kernel = function.convention in KERNELS
     if system not in ("amdhsa", "amdpal"):
         yield from graphics.config_lines(needs)
+    section = f'\t.section\t{chosen},"ax",@progbits' if (chosen := section_name(source)) else "\t.text"
     alignment = max(256 if function.is_entry else 4, source.align).bit_length() - 1
     first, *rest = *visibility_lines(source), *linkage_lines(source), f"\t.p2align\t{alignment}"
-    yield from ("\t.text", commented(first, f"-- Begin function {name.strip(chr(34))}"), *rest)
+    yield from (section, commented(first, f"-- Begin function {name.strip(chr(34))}"), *rest)
     yield f"\t.type\t{name},@function"
     if is_kernel and system == "mesa3d" and name[0] != '"':  # this directive takes no quoted name
         yield f"\t.amdgpu_hsa_kernel {name}"
@@ -79,7 +88,7 @@ def _function_lines(source: Source, needs: Resources, number: int) -> Iterator[s
         yield from hsa.kernel_code_lines(needs)
     yield from _body_lines(function, number)
     if is_kernel and system == "amdhsa":
-        yield from hsa.descriptor_lines(source, needs)
+        yield from (*hsa.descriptor_lines(source, needs), section)
     yield from (f".Lfunc_end{number}:", f"\t.size\t{name}, .Lfunc_end{number}-{name}")
     yield f"{'':{COMMENT_COLUMN}}; -- End function"
     yield from _resource_lines(source, needs)

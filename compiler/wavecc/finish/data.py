@@ -1,11 +1,10 @@
 """Global variables and aliases as assembler directives."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from wavecc.abi.spaces import LOCAL, REGION, null_address
 from wavecc.errors import UnsupportedError
-from wavecc.finish.symbols import commented, linkage_lines, symbol, visibility_lines
+from wavecc.finish.symbols import commented, linkage_lines, section_name, symbol, visibility_lines
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Undef, is_zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global, Module
@@ -15,6 +14,7 @@ _DIRECTIVES = {1: "byte", 2: "short", 4: "long", 8: "quad"}
 
 
 def data_lines(module: Module) -> Iterator[str]:
+    written = {section_name(variable) for variable in module.globals.values() if _is_written(variable)}
     for variable in module.globals.values():
         if variable.name.startswith("llvm.") or variable.type.address_space in (LOCAL, REGION):
             continue
@@ -24,14 +24,15 @@ def data_lines(module: Module) -> Iterator[str]:
             yield from (*linkage_lines(variable), *visibility_lines(variable))
             yield f".set {symbol(variable)}, {_expression(variable.initializer, module.layout)}"
         else:
-            yield from _definition(variable, variable.initializer, module.layout)
+            yield from _definition(variable, variable.initializer, module.layout, written)
 
 
 def declaration_lines(value: Global) -> list[str]:
     return visibility_lines(value) + (linkage_lines(value) if "extern_weak" in value.keywords else [])
 
 
-def _definition(variable: Global, initializer: Constant, layout: DataLayout) -> Iterator[str]:
+def _definition(variable: Global, initializer: Constant, layout: DataLayout, written: Set[str | None]) -> Iterator[str]:
+    """`written` has the named sections that cannot be read-only."""
     name, size = symbol(variable), layout.alloc_size(variable.value_type)
     alignment = _preferred_alignment(variable, size, layout).bit_length() - 1
     first, *rest = *visibility_lines(variable), f"\t.type\t{name},@object"
@@ -39,7 +40,8 @@ def _definition(variable: Global, initializer: Constant, layout: DataLayout) -> 
     if "common" in variable.keywords:
         yield f"\t.comm\t{name},{max(size, 1)},{alignment}"
         return
-    yield from (_section(variable, initializer), *linkage_lines(variable), f"\t.p2align\t{alignment}, 0x0", f"{name}:")
+    yield _section(variable, initializer, written)
+    yield from (*linkage_lines(variable), f"\t.p2align\t{alignment}, 0x0", f"{name}:")
     yield from _contents(initializer, size, layout)
     yield from (f"\t.size\t{name}, {size}", "")
 
@@ -53,13 +55,21 @@ def _preferred_alignment(variable: Global, size: int, layout: DataLayout) -> int
     return variable.align or max(layout.alignment(variable.value_type), least)
 
 
-def _section(variable: Global, initializer: Constant) -> str:
-    is_read_only = variable.is_constant and not _has_addresses(initializer)
-    if chosen := re.search(r', section ("[^"]*")', variable.text):
-        return f'\t.section\t{chosen[1]},"{"a" if is_read_only else "aw"}",@progbits'
-    if variable.is_constant:
-        return '\t.section\t.rodata,"a",@progbits' if is_read_only else '\t.section\t.data.rel.ro,"aw",@progbits'
-    return '\t.section\t.bss,"aw",@nobits' if _is_blank(initializer) else "\t.data"
+def _section(variable: Global, initializer: Constant, written: Set[str | None]) -> str:
+    name = section_name(variable)
+    if name is None and not variable.is_constant and not _is_blank(initializer):
+        return "\t.data"
+    if name is None:
+        name = ".data.rel.ro" if _has_addresses(initializer) else ".rodata" if variable.is_constant else ".bss"
+    # The assembler has its own idea of the flags of the standard sections.
+    family = name.strip('"').split(".")[:2]
+    is_written = family in (["", "bss"], ["", "data"]) or (name in written and family != ["", "rodata"])
+    return f'\t.section\t{name},"{"aw" if is_written else "a"}",@{"nobits" if family == ["", "bss"] else "progbits"}'
+
+
+def _is_written(variable: Global) -> bool:
+    """By the program, or by the loader."""
+    return not variable.is_constant or (variable.initializer is not None and _has_addresses(variable.initializer))
 
 
 def _is_blank(value: Constant) -> bool:

@@ -39,7 +39,7 @@ def descriptor_lines(source: Function, needs: Resources) -> Iterator[str]:
     for name, value, applies in _descriptor_fields(needs):
         if applies:
             yield f"\t\t.amdhsa_{name} {value:d}"
-    yield from ("\t.end_amdhsa_kernel", "\t.text")
+    yield "\t.end_amdhsa_kernel"
 
 
 def _descriptor_fields(needs: Resources) -> list[tuple[str, int, bool]]:

@@ -4,7 +4,7 @@ import re
 
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constant_text import unescape
-from wavecc.ir.module import Global
+from wavecc.ir.module import Function, Global
 
 COMMENT_COLUMN = 40
 _WEAK = frozenset({"weak", "weak_odr", "linkonce", "linkonce_odr", "extern_weak"})
@@ -25,6 +25,12 @@ def symbol(value: Global, suffix: str = "") -> str:
     if not name.isprintable():
         raise UnsupportedError(f"the name @{value.name} has a control character, which assembly cannot spell")
     return '"' + re.sub(r'["\\]', r"\\\g<0>", name) + '"'
+
+
+def section_name(value: Global) -> str | None:
+    """The section that the IR asks for, in quotes."""
+    found = re.search(r'\bsection ("[^"]*")', value.trailer if isinstance(value, Function) else value.text)
+    return found[1] if found else None
 
 
 def is_internal(value: Global) -> bool:

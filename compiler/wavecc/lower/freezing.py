@@ -13,8 +13,11 @@ def frozen(g: Graph, node: Node) -> Node:
     if node.op == "undef":
         return g.const(0, node.width)
     # All that can be known of one bit is its value, and then it is a constant.
-    if node.width == 1 or not _may_rest_on_promise(node):
-        return node
+    return opaque(g, node) if node.width > 1 and _may_rest_on_promise(node) else node
+
+
+def opaque(g: Graph, node: Node) -> Node:
+    """The same bits, of which nothing is known and which no rule looks through."""
     return g.slice(g.make("frozen", g.anyext(node)), 0, node.width)
 
 

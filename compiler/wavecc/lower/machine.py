@@ -1,6 +1,6 @@
 """Machine instructions as nodes, which is what selection rules make."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from wavecc.analysis.known_bits import KnownBits
 from wavecc.errors import UnsupportedError
@@ -9,7 +9,10 @@ from wavecc.isa.opcode import Opcode, Slot
 from wavecc.lower.graph import Graph, Source
 from wavecc.lower.nodes import PURE, READS, SCALAR, VECTOR, WRITES, Node
 from wavecc.mir.model import Modifier
-from wavecc.mir.operands import Keyword, Mods
+from wavecc.mir.operands import Keyword, Mods, Operand
+
+if TYPE_CHECKING:
+    from wavecc.lower.emit import Emitter
 
 
 class Machine(NamedTuple):
@@ -65,6 +68,15 @@ def modified(g: Graph, node: Node, mods: Mods) -> Node:
 def scc(g: Graph, node: Node) -> Node:
     """The condition code that a scalar instruction sets, as the last operand of one that reads it."""
     return _numbered(g, "scc", 1, (node,), None, PURE, None)
+
+
+def copied_to_vgprs(g: Graph, node: Node) -> Node:
+    """The value in VGPRs of its own, which takes no modifiers."""
+    return g.pseudo(_copy_to_vgprs, node, width=node.width, effect=PURE, bank=VECTOR)
+
+
+def _copy_to_vgprs(emitter: "Emitter", node: Node) -> list[Operand]:
+    return [emitter.register(node.args[0], "v")]
 
 
 def _numbered(g: Graph, op: str, width: int, args: tuple[Node, ...], detail: object, effect: int, name: object) -> Node:

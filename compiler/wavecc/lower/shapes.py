@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from wavecc.ir.constants import Const, elements
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import Type, element_type
+from wavecc.ir.values import Value
 from wavecc.lower.freezing import frozen
 from wavecc.lower.graph import Graph
 from wavecc.lower.integers.indexing import element_at, with_element_at
@@ -37,9 +38,10 @@ def _member_range(t: Translator, type: Type, indices: Sequence[int]) -> slice:
     return slice(start, start + len(t.lane_widths(type)))
 
 
-def _insert_value(t: Translator, inst: Instruction) -> Lanes:
+def _replaced(t: Translator, inst: Instruction, place: slice) -> Lanes:
+    """The first operand with the second in a place."""
     lanes = list(t.lanes(inst.args[0]))
-    lanes[_member_range(t, inst.type, inst.indices)] = t.lanes(inst.args[1])
+    lanes[place] = t.lanes(inst.args[1])
     return lanes
 
 
@@ -47,6 +49,11 @@ def _shuffle(t: Translator, inst: Instruction) -> Lanes:
     lanes = [*t.lanes(inst.args[0]), *t.lanes(inst.args[1])]
     mask = elements(inst.args[2]) or ()
     return [lanes[index.bits] if isinstance(index, Const) else t.g.poison(lanes[0].width) for index in mask]
+
+
+def _subvector_range(t: Translator, part: Type, start: Value) -> slice:
+    assert isinstance(start, Const)
+    return slice(start.bits, start.bits + len(t.lane_widths(part)))
 
 
 def _shares_registers(lanes: Lanes) -> bool:
@@ -87,35 +94,16 @@ def _merge_bits(g: Graph, field: Node, inside: Node, outside: Node) -> Node:
     return g.make("or", g.make("and", field, inside), g.make("and", g.make("xor", field, -1), outside))
 
 
-def _nothing(t: Translator, inst: Instruction) -> None:
-    return None
-
-
-def _first_argument(t: Translator, inst: Instruction) -> Lanes:
-    return t.lanes(inst.args[0])
-
-
-_HINTS = ("assume", "donothing", "sideeffect", "lifetime_start", "lifetime_end", "experimental_noalias_scope_decl")
-_IDENTITIES = (
-    "expect",
-    "expect_with_probability",
-    "ssa_copy",
-    "arithmetic_fence",
-    "launder_invariant_group",
-    "strip_invariant_group",
-)
-
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("trunc", "zext", "sext", "ptrtoint", "ptrtoaddr", "inttoptr"), _resize),
-    **dict.fromkeys(_HINTS, _nothing),
-    **dict.fromkeys(_IDENTITIES, _first_argument),
     "bitcast": lambda t, inst: t.split(t.node(inst.args[0]), inst.type),
-    "is_constant": lambda t, inst: [t.g.const(isinstance(inst.args[0], Const), 1)],
     "vector_reverse": lambda t, inst: t.lanes(inst.args[0])[::-1],
     "select": _select,
     "freeze": lambda t, inst: [frozen(t.g, lane) for lane in t.lanes(inst.args[0])],
     "extractvalue": lambda t, inst: t.lanes(inst.args[0])[_member_range(t, inst.args[0].type, inst.indices)],
-    "insertvalue": _insert_value,
+    "insertvalue": lambda t, inst: _replaced(t, inst, _member_range(t, inst.type, inst.indices)),
+    "vector_extract": lambda t, inst: t.lanes(inst.args[0])[_subvector_range(t, inst.type, inst.args[1])],
+    "vector_insert": lambda t, inst: _replaced(t, inst, _subvector_range(t, inst.args[1].type, inst.args[2])),
     "shufflevector": _shuffle,
     "extractelement": _extract_element,
     "insertelement": _insert_element,

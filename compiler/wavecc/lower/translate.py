@@ -25,7 +25,7 @@ MOST_LANE_BITS = 4096
 @cache
 def handlers() -> Mapping[str, Handler]:
     """How to translate each opcode and intrinsic. Each package lists its own in `translate.HANDLERS`."""
-    modules = ["shapes", *(f"{package}.translate" for package in PACKAGES)]
+    modules = ["hints", "shapes", *(f"{package}.translate" for package in PACKAGES)]
     return {op: handler for name in modules for op, handler in import_module(f"wavecc.lower.{name}").HANDLERS.items()}
 
 

@@ -5,15 +5,8 @@ from functools import cache, cached_property, partial
 from itertools import groupby
 
 from wavecc.abi import inputs
-from wavecc.abi.attributes import code_object_version, max_workgroup_size, max_workitem_id
-from wavecc.abi.convention import (
-    KERNELS,
-    SHADERS,
-    WORKITEM_IDS,
-    Convention,
-    Part,
-    callee_saved,
-)
+from wavecc.abi.attributes import LARGEST_WORKGROUP, code_object_version, max_workgroup_size, max_workitem_id
+from wavecc.abi.convention import KERNELS, SHADERS, WORKITEM_IDS, Convention, Part, callee_saved
 from wavecc.abi.shaders import place_shader_arguments
 from wavecc.abi.spaces import CONSTANT, PRIVATE, space_of
 from wavecc.analysis.known_bits import KnownBits, low_mask
@@ -129,11 +122,9 @@ class Abi:
         offset, size = inputs.HIDDEN_ARGUMENTS[name]
         return load(g, g.make("add", self.scalar_input(g, "implicitarg_ptr"), offset), 8 * size, Access(CONSTANT, 4))
 
-    def workitem_id(self, g: Graph, dimension: int, limit: int = 0) -> Node:
-        """A `limit` other than zero promises that the id is below it."""
+    def workitem_id(self, g: Graph, dimension: int, promised_most: int = LARGEST_WORKGROUP) -> Node:
         bits = [max_workitem_id(self.source, self.target, each).bit_length() for each in range(3)]
-        if limit:
-            bits[dimension] = min(bits[dimension], (limit - 1).bit_length())
+        bits[dimension] = min(bits[dimension], promised_most.bit_length())
         if bits[dimension] == 0:
             return g.const(0)
         if self.is_kernel and "packed-tid" not in self.target.features:

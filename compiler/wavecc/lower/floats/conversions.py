@@ -9,6 +9,7 @@ from wavecc.lower.guards import fits_signed, fits_unsigned, high, low
 from wavecc.lower.nodes import Node, round_up
 
 WIDEST_INTEGER = 1024
+_KEPT_BITS = 53  # the precision of a double
 
 
 def double_from_bits(bits: int) -> float:
@@ -36,15 +37,26 @@ def to_bfloat(g: Graph, value: Node) -> Node:
 def to_odd_float(g: Graph, op: str, value: Node) -> Node:
     """Converts to float, rounding an inexact result to its odd neighbour, so that rounding again is harmless."""
     if op.endswith("itofp"):
-        if value.width > 32:
-            raise UnsupportedError(f"conversion of i{value.width} to bfloat")
-        value = g.make(op, value, width=64)
+        value = _to_odd_double(g, op, value)
     if value.width < 64:
         return resized(g, value, 32)
     nearest = g.make("fptrunc", value, width=32)
     magnitudes = g.make("fabs", g.make("fpext", nearest, width=64)), g.make("fabs", value)
     toward_zero = g.make("subb", nearest, 0, g.make("fcmp_ogt", *magnitudes))
     return g.make("or", toward_zero, g.zext(g.make("fcmp_one", *magnitudes)))
+
+
+def _to_odd_double(g: Graph, op: str, value: Node) -> Node:
+    """Exact if an integer is short. A longer one keeps its leading bits, with their last set if any later one is."""
+    if value.width <= _KEPT_BITS:
+        return g.make(op, value, width=64)
+    magnitude = g.make("abs", value) if op == "sitofp" else value
+    leading_zeros = g.zext(g.make("ctlz", magnitude), 32)
+    dropped_count = g.make("usub_sat", value.width - _KEPT_BITS, leading_zeros)
+    kept = g.make("shl", g.make("lshr", magnitude, dropped_count), dropped_count)
+    sticky = g.make("shl", g.zext(g.make("icmp_ne", kept, magnitude), value.width), dropped_count)
+    result = g.make("uitofp", g.make("or", kept, sticky), width=64)
+    return g.make("copysign", result, g.split(g.sext(value))[-1]) if op == "sitofp" else result
 
 
 def odd_multiply_add(g: Graph, first: Node, second: Node, addend: Node) -> Node:

@@ -13,7 +13,7 @@ from wavecc.lower.floats.functions import SMALLEST_NORMAL, fraction
 from wavecc.lower.floats.modes import flushes, keeps_denormals
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import high
-from wavecc.lower.machine import machine
+from wavecc.lower.machine import copied_to_vgprs, machine
 from wavecc.lower.nodes import PURE, VECTOR, Node
 from wavecc.mir.model import Instruction
 from wavecc.mir.operands import Const, Keyword, Mods, Operand, Reg
@@ -57,9 +57,7 @@ def divide(g: Graph, node: Node) -> Node | None:
     if "afn" in flags or ("ulp1" in flags and is_reciprocal and flushes(g, 32)):
         return _times_reciprocal(g, dividend, divisor, flags)
     if "ulp2.5" in flags and flushes(g, 32):
-        # The reciprocal of a huge divisor would be flushed.
-        scale = g.make("select", g.make("fcmp_ogt", g.make("fabs", divisor), 2.0**96), 2.0**-32, 1.0)
-        return g.make("fmul", scale, g.make("fmul", dividend, g.make("rcp", g.make("fmul", divisor, scale))))
+        return divide_without_denormals(g, dividend, divisor)
     if "ulp2.5" in flags or ("ulp1" in flags and _signed_one(dividend)):
         # The instruction has no denormals, so it gets the mantissas alone.
         mantissa, exponent = dividend, g.const(0)
@@ -68,6 +66,12 @@ def divide(g: Graph, node: Node) -> Node | None:
         quotient = _times_reciprocal(g, mantissa, fraction(g, flags, divisor), flags)
         return g.make("ldexp", quotient, g.make("sub", exponent, g.make("frexp_exp", divisor)))
     return None
+
+
+def divide_without_denormals(g: Graph, dividend: Node, divisor: Node) -> Node:
+    """Within 2.5 ulp. A huge divisor is scaled down, or its reciprocal would be flushed."""
+    scale = g.make("select", g.make("fcmp_ogt", g.make("fabs", divisor), 2.0**96), 2.0**-32, 1.0)
+    return g.make("fmul", scale, g.make("fmul", dividend, g.make("rcp", g.make("fmul", divisor, scale))))
 
 
 def _divide_halves(g: Graph, dividend: Node, divisor: Node, flags: frozenset[str]) -> Node:
@@ -98,9 +102,7 @@ def exact_quotient(g: Graph, dividend: Node, divisor: Node) -> Node:
     """Scales both operands out of harm's way, refines a reciprocal, and lets two instructions undo the scaling."""
     suffix = f"f{dividend.width}"
     # One of the last two sources must be the first, so they cannot take modifiers or be copied apart.
-    top, bottom = (
-        g.pseudo(_in_vgprs, each, width=each.width, effect=PURE, bank=VECTOR) for each in (dividend, divisor)
-    )
+    top, bottom = copied_to_vgprs(g, dividend), copied_to_vgprs(g, divisor)
     denominator = machine(g, f"v_div_scale_{suffix}", bottom, bottom, top)
     numerator = machine(g, f"v_div_scale_{suffix}", top, bottom, top)
     is_scaled = g.result(numerator, 1, 1)
@@ -115,10 +117,6 @@ def exact_quotient(g: Graph, dividend: Node, divisor: Node) -> Node:
     )
     quotient = machine(g, f"v_div_fmas_{suffix}", *(g.result(refined, i, top.width) for i in range(3)), is_scaled)
     return machine(g, f"v_div_fixup_{suffix}", quotient, bottom, top)
-
-
-def _in_vgprs(emitter: Emitter, node: Node) -> list[Operand]:
-    return [emitter.register(node.args[0], "v")]
 
 
 def _refine(switches_mode: bool, emitter: Emitter, node: Node) -> list[Operand]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import chain
 
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import BFLOAT, DOUBLE, FLOAT, HALF, FloatType, StructType, Type, scalar_width
-from wavecc.lower.floats import conversions, functions
+from wavecc.lower.floats import conversions, division, functions
 from wavecc.lower.floats.nans import quieted
 from wavecc.lower.floats.ops import COMPARISONS, CONVERSIONS, PACKED, ROUNDINGS
+from wavecc.lower.freezing import opaque
 from wavecc.lower.graph import Graph
 from wavecc.lower.integers.translate import in_pairs
 from wavecc.lower.nodes import Node
@@ -18,11 +20,7 @@ Flags = frozenset[str]
 # Gets the graph, the flags and one lane of each operand.
 Expansion = Callable[..., Node]
 
-_ATTRIBUTE_FLAGS = {
-    "no-nans-fp-math": ("nnan",),
-    "no-infs-fp-math": ("ninf",),
-    "no-signed-zeros-fp-math": ("nsz",),
-}
+_ATTRIBUTE_FLAGS = {"no-nans-fp-math": "nnan", "no-infs-fp-math": "ninf", "no-signed-zeros-fp-math": "nsz"}
 _SAME = ("fadd", "fmul", "fdiv", "sqrt", "minnum", "maxnum", "canonicalize", *ROUNDINGS, *COMPARISONS)
 _RENAMED = {
     **{name: name for name in _SAME},
@@ -35,20 +33,6 @@ _RENAMED = {
     "amdgcn_sin": "sin_turns",
     "amdgcn_cos": "cos_turns",
     "amdgcn_fmad_ftz": "fmad",
-}
-# Intrinsics that are one instruction. `{}` is the width of the first operand.
-_INSTRUCTIONS = {
-    **{f"cube{part}": f"v_cube{part}_f32" for part in ("id", "sc", "tc", "ma")},
-    **{name: f"v_{name}_f{{}}" for name in ("div_fixup", "trig_preop", "rcp_legacy", "rsq_legacy", "log_clamp")},
-    "fma_legacy": "v_fma_legacy_f32",
-}
-_PACKING_INSTRUCTIONS = {
-    "cvt_pkrtz": "v_cvt_pkrtz_f16_f32",
-    "cvt_pknorm_i16": "v_cvt_pknorm_i16_f32",
-    "cvt_pknorm_u16": "v_cvt_pknorm_u16_f32",
-    "cvt_pk_u8_f32": "v_cvt_pk_u8_f32",
-    "cvt_off_f32_i4": "v_cvt_off_f32_i4",
-    "fdot2": "v_dot2_f32_f16",
 }
 
 
@@ -65,9 +49,7 @@ def _flags(t: Translator, inst: Instruction) -> Flags:
     `ulp1` and `ulp2.5` say that !fpmath allows that error.
     """
     source = t.context.source
-    flags = set(inst.flags)
-    for attribute, implied in _ATTRIBUTE_FLAGS.items():
-        flags.update(implied if source.attributes.get(attribute) == "true" else ())
+    flags = {*inst.flags, *(flag for name, flag in _ATTRIBUTE_FLAGS.items() if source.attributes.get(name) == "true")}
     if t.context.options.fp_contract == "fast":
         flags.add("contract")
     if "fpmath" in inst.metadata:
@@ -95,12 +77,16 @@ def _expanded(expansion: Expansion) -> Handler:
     return lambda t, inst: _apply(t, inst, expansion, _columns(t, inst))
 
 
+def _plain(op: str) -> Expansion:
+    return lambda g, flags, *args: g.make(op, *args, flags=flags)
+
+
 def _operation(op: str, t: Translator, inst: Instruction, columns: list[Lanes] | None = None) -> Lanes:
     columns, paired = columns or _columns(t, inst), []
     if op in PACKED and _format(inst.type) is HALF and t.g.has("vop3p"):
         paired = in_pairs(t.g, f"pk_{op}", *columns, flags=_flags(t, inst))
     rest: list[Lanes] = [column[len(paired) :] for column in columns]
-    return [*paired, *_apply(t, inst, lambda g, flags, *args: g.make(op, *args, flags=flags), rest)]
+    return [*paired, *_apply(t, inst, _plain(op), rest)]
 
 
 def _subtract(t: Translator, inst: Instruction) -> Lanes:
@@ -166,25 +152,35 @@ def _class_test(t: Translator, inst: Instruction) -> Lanes:
     return _apply(t, inst, lambda g, _, value, classes: g.make("fclass", value, classes), _columns(t, inst))
 
 
-def _instruction(op: str, name: str, t: Translator, inst: Instruction) -> Lanes:
-    args = [t.node(arg) for arg in inst.args]
-    clamp = args[-1].width == 1 and args.pop().bits == 1
-    detail = name.format(args[0].width) if op == "float_instruction" else (name, clamp)
-    return t.split(t.g.make(op, *args, width=sum(t.lane_widths(inst.type)), detail=detail), inst.type)
-
-
-def _reduction(op: str, t: Translator, inst: Instruction) -> Lanes:
+def _reduction(step: Expansion, t: Translator, inst: Instruction) -> Lanes:
     """In order, which is right with or without `reassoc`."""
     if _format(inst.type) is BFLOAT:
         raise UnsupportedError("a reduction of bfloat")
-    lanes = [lane for column in _columns(t, inst) for lane in column]
-    return [reduce(partial(t.g.make, op, flags=_flags(t, inst)), lanes)]
+    return [reduce(partial(step, t.g, _flags(t, inst)), chain(*_columns(t, inst)))]
+
+
+def _constrained(op: str, t: Translator, inst: Instruction) -> Lanes:
+    """It rounds by whatever mode is set, so rules must see neither its operands nor what computes its result."""
+    if _format(inst.type) is BFLOAT:
+        raise UnsupportedError("constrained arithmetic on bfloat")
+    columns = [t.split(opaque(t.g, t.node(arg)), arg.type) for arg in inst.args[:-2]]
+    if op == "fsub":
+        op, columns[1] = "fadd", [t.g.make("fneg", lane) for lane in columns[1]]
+    return t.split(opaque(t.g, t.g.concat(_operation(op, t, inst, columns))), inst.type)
 
 
 def _constant_comparison(t: Translator, inst: Instruction) -> Lanes:
     return [t.g.const(inst.op == "fcmp_true", 1)] * len(t.lanes(inst.args[0]))
 
 
+_REDUCTIONS = {
+    "fadd": _plain("fadd"),
+    "fmul": _plain("fmul"),
+    "fmin": _plain("minnum"),
+    "fmax": _plain("maxnum"),
+    "fminimum": functions.EXPANSIONS["minimum"],
+    "fmaximum": functions.EXPANSIONS["maximum"],
+}
 HANDLERS: dict[str, Handler] = {
     **{name: partial(_operation, op) for name, op in _RENAMED.items()},
     **{name: _expanded(expansion) for name, expansion in functions.EXPANSIONS.items()},
@@ -195,10 +191,9 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("is_fpclass", "amdgcn_class"), _class_test),
     **dict.fromkeys(("lround", "llround"), _rounded_to_integer(functions.round_half_away)),
     **dict.fromkeys(("lrint", "llrint"), _rounded_to_integer(lambda g, _, value: g.make("rint", value))),
-    **{f"amdgcn_{name}": partial(_instruction, "float_instruction", v) for name, v in _INSTRUCTIONS.items()},
-    **{f"amdgcn_{name}": partial(_instruction, "instruction", v) for name, v in _PACKING_INSTRUCTIONS.items()},
-    **{f"vector_reduce_{name}": partial(_reduction, name) for name in ("fadd", "fmul")},
-    **{f"vector_reduce_f{name}": partial(_reduction, f"{name}num") for name in ("min", "max")},
+    **{f"vector_reduce_{name}": partial(_reduction, step) for name, step in _REDUCTIONS.items()},
+    **{f"experimental_constrained_{op}": partial(_constrained, op) for op in ("fadd", "fsub", "fmul", "fma")},
+    "amdgcn_fdiv_fast": _expanded(lambda g, _, *args: division.divide_without_denormals(g, *args)),
     "convert_to_fp16": lambda t, inst: [conversions.resized(t.g, _columns(t, inst)[0][0], 16)],
     "convert_from_fp16": lambda t, inst: [
         conversions.resized(t.g, t.node(inst.args[0]), scalar_width(_format(inst.type)))

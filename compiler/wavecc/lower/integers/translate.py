@@ -1,6 +1,5 @@
 """Translates integer instructions and intrinsics."""
 
-from collections.abc import Callable
 from functools import partial, reduce
 
 from wavecc.ir.instructions import Instruction
@@ -18,16 +17,6 @@ _RENAMED = {
     "amdgcn_mul_i24": "smul24",
     "amdgcn_mulhi_u24": "umulh24",
     "amdgcn_mulhi_i24": "smulh24",
-}
-_INSTRUCTIONS = {
-    "alignbyte": "v_alignbyte_b32",
-    "perm": "v_perm_b32",
-    "lerp": "v_lerp_u8",
-    "sffbh": "v_ffbh_i32",
-    "cvt_pk_i16": "v_cvt_pk_i16_i32",
-    "cvt_pk_u16": "v_cvt_pk_u16_u32",
-    **{name: f"v_{name}" for name in ("sad_u8", "sad_hi_u8", "sad_u16", "msad_u8")},
-    **{f"{sign}dot{n}": f"v_dot{n}_{kind}32_{kind}{32 // n}" for sign, kind in ("si", "uu") for n in (2, 4, 8)},
 }
 
 
@@ -130,18 +119,6 @@ def _reduction(op: str, t: Translator, inst: Instruction) -> Lanes:
     return [reduce(partial(t.g.make, op), t.lanes(inst.args[0]))]
 
 
-def instruction_intrinsic(name: str) -> Callable[[Translator, Instruction], Lanes]:
-    """An intrinsic that is one vector instruction. A last operand of type i1 is its clamp bit."""
-
-    def translate(t: Translator, inst: Instruction) -> Lanes:
-        args = [t.node(arg) for arg in inst.args]
-        clamp = args[-1].width == 1 and args.pop().bits == 1
-        width = sum(t.lane_widths(inst.type))
-        return t.split(t.g.make("instruction", *args, width=width, detail=(name, clamp)), inst.type)
-
-    return translate
-
-
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys((*PACKED, *_PLAIN, *COMPARISONS, *_RENAMED), _lanewise),
     **dict.fromkeys(("ctlz", "cttz"), _count_zeros),
@@ -152,7 +129,6 @@ HANDLERS: dict[str, Handler] = {
         f"vector_reduce_{op}": partial(_reduction, op)
         for op in ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax")
     },
-    **{f"amdgcn_{intrinsic}": instruction_intrinsic(name) for intrinsic, name in _INSTRUCTIONS.items()},
     **dict.fromkeys(("smul_fix", "umul_fix", "smul_fix_sat", "umul_fix_sat"), _fixed_point_product),
     "abs": _absolute,
 }

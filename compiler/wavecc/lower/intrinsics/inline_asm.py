@@ -8,7 +8,8 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import VOID, StructType, Type
-from wavecc.isa.registers import FIRST_VGPR, SCC, parse_register
+from wavecc.isa.processors import Target
+from wavecc.isa.registers import FIRST_VGPR, SCC, VCC, parse_register
 from wavecc.lower.abi.values import fixed
 from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph
@@ -43,10 +44,11 @@ def result_constraints(asm: InlineAsm) -> list[Constraint]:
     return [_constraint(code.lstrip("=&"), []) for code in asm.constraints.split(",") if code.startswith("=")]
 
 
-def _numbers(clobbered: list[str]) -> frozenset[int]:
-    """Memory and SCC always count as overwritten."""
-    named = map(parse_register, clobbered)
-    return frozenset(first + offset for first, size in filter(None, named) for offset in range(size)) - {SCC}
+def _numbers(clobbered: list[str], target: Target) -> frozenset[int]:
+    """Memory and SCC always count as overwritten. Nothing is kept in an SGPR that the processor lacks."""
+    named = filter(None, map(parse_register, clobbered))
+    numbers = frozenset(first + offset for first, size in named for offset in range(size))
+    return numbers - {SCC, *range(target.sgpr_count, VCC)}
 
 
 def _format(template: str, count: int, clobbered: list[str]) -> str:
@@ -78,6 +80,7 @@ def translate_inline_asm(t: Translator, call: Instruction, asm: InlineAsm) -> La
     values = [_value(t.g, t.node(argument), each) for argument, each in zip(call.args, inputs, strict=True)]
     clobbered = [code.strip("~{}").lower() for code in codes if code.startswith("~")]
     text = _format(asm.template, len(results) + len(inputs), clobbered)
+    clobbers = _numbers(clobbered, t.target)
     ties = [(each.tie, index) for index, each in enumerate(inputs) if each.tie is not None]
 
     def emit(emitter: Emitter, node: Node) -> list[Operand]:
@@ -86,7 +89,7 @@ def translate_inline_asm(t: Translator, call: Instruction, asm: InlineAsm) -> La
             new if each.register is None else new.fixed(each.register) for new, each in zip(made, results, strict=True)
         ]
         uses = [_input(emitter, *pair) for pair in zip(node.args, inputs, strict=True)]
-        emitter.add(pseudo.inline_asm(text, defs, uses, _numbers(clobbered), "=&" in asm.constraints, ties))
+        emitter.add(pseudo.inline_asm(text, defs, uses, clobbers, "=&" in asm.constraints, ties))
         return [*made]
 
     node = g.pseudo(emit, *values, bank=DIVERGENT)

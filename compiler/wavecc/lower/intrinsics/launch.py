@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from wavecc.abi.attributes import LARGEST_WORKGROUP
 from wavecc.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
 from wavecc.abi.spaces import LOCAL, PRIVATE
+from wavecc.analysis.annotations import promised_range
 from wavecc.ir.instructions import Instruction
 from wavecc.lower.emit import Emitter
 from wavecc.lower.intrinsics.operands import number, require
@@ -18,10 +20,9 @@ _ABORT, _BREAKPOINT = 2, 3  # trap ids
 
 
 def _workitem_id(dimension: int, t: Translator, call: Instruction) -> Lanes:
-    g, limit = t.g, call.return_attributes.get("range").rpartition(" ")[2]
-    if "range" in call.metadata:
-        limit = call.function.module.metadata_operands(call.metadata["range"])[-1].rpartition(" ")[2]
-    return [t.context.abi.workitem_id(g, dimension, int(limit) if limit.isdigit() else 0)]
+    promised = promised_range(call)
+    most = LARGEST_WORKGROUP if promised is None or promised.is_empty else promised.bounds()[1]
+    return [t.context.abi.workitem_id(t.g, dimension, most)]
 
 
 def _scalar_input(name: str, t: Translator, call: Instruction) -> Lanes:
@@ -78,18 +79,20 @@ def _debug_trap(t: Translator, call: Instruction) -> None:
 
 
 _INPUTS = (*WORKGROUP_IDS, "dispatch_ptr", "queue_ptr", "implicitarg_ptr", "kernarg_segment_ptr", "dispatch_id")
+_WITH_NUMBER = ("s_sleep", "s_setprio", "s_nop", "s_sethalt", "s_incperflevel", "s_decperflevel")
 _SCHEDULING_HINTS = ("wave_barrier", "sched_barrier", "sched_group_barrier", "iglp_opt")
 
 HANDLERS: dict[str, Handler] = {
     **{f"amdgcn_{name}": partial(_workitem_id, dimension) for dimension, name in enumerate(WORKITEM_IDS)},
     **{f"amdgcn_{name}": partial(_scalar_input, name) for name in _INPUTS},
     **{f"amdgcn_{name}": _keep_order for name in _SCHEDULING_HINTS},
-    **{f"amdgcn_{name}": partial(_with_number, name) for name in ("s_sleep", "s_setprio", "s_nop", "s_sethalt")},
+    **{f"amdgcn_{name}": partial(_with_number, name) for name in _WITH_NUMBER},
     "amdgcn_groupstaticsize": lambda t, call: [t.g.const(t.context.abi.lds.size)],
     "amdgcn_wavefrontsize": lambda t, call: [t.g.const(t.target.wave_size)],
     "amdgcn_is_shared": partial(_is_in_space, LOCAL),
     "amdgcn_is_private": partial(_is_in_space, PRIVATE),
     "trap": _trap,
+    "ubsantrap": _trap,
     "debugtrap": _debug_trap,
     "amdgcn_s_barrier": _barrier,
     "amdgcn_s_waitcnt": lambda t, call: wait_for_memory(t.g),

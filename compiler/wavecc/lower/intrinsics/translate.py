@@ -1,5 +1,9 @@
 """Gathers the intrinsics' translations."""
 
-from wavecc.lower.intrinsics import buffers, images, kills, lanes, launch, shaders
+from wavecc.lower.intrinsics import arithmetic, buffers, images, kills, lanes, launch, shaders
 
-HANDLERS = launch.HANDLERS | lanes.HANDLERS | shaders.HANDLERS | images.HANDLERS | buffers.HANDLERS | kills.HANDLERS
+HANDLERS = {
+    name: handler
+    for module in (arithmetic, buffers, images, kills, lanes, launch, shaders)
+    for name, handler in module.HANDLERS.items()
+}

@@ -32,14 +32,6 @@ OPS = {
 }
 
 
-def copied_to_vgprs(g: Graph, node: Node) -> Node:
-    return g.pseudo(_copy_to_vgprs, node, width=node.width, effect=PURE, bank=VECTOR)
-
-
-def _copy_to_vgprs(emitter: Emitter, node: Node) -> list[Operand]:
-    return [emitter.register(node.args[0], "v")]
-
-
 def literal_symbol(g: Graph, node: Node) -> Node:
     return g.operand(Symbol(node.detail))
 

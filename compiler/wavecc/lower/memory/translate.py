@@ -4,6 +4,7 @@ from math import gcd
 
 from wavecc.abi.convention import members
 from wavecc.abi.spaces import CONSTANT_32BIT, GLOBAL, LAST_DEFINED, READ_ONLY, space_of
+from wavecc.analysis.annotations import metadata_numbers
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1, I8, Type
@@ -65,8 +66,7 @@ def _describe(t: Translator, inst: Instruction, pointer: Value, type: Type) -> A
 
 def _address(t: Translator, pointer: Value) -> Node:
     """An alloca of another block is made again, so that the access can count from the stack pointer."""
-    is_alloca = isinstance(pointer, Instruction) and pointer.op == "alloca"
-    return t.translate(pointer)[0] if isinstance(pointer, Instruction) and is_alloca else t.node(pointer)
+    return t.translate(pointer)[0] if isinstance(pointer, Instruction) and pointer.op == "alloca" else t.node(pointer)
 
 
 def _load(t: Translator, inst: Instruction) -> Lanes:
@@ -77,10 +77,8 @@ def _load(t: Translator, inst: Instruction) -> Lanes:
     ordering.acquire(g, inst, access.space)
     if inst.type is I1:
         return [g.slice(within_ranges(g, lanes[0], [0, 2]), 0, 1)]
-    if "range" not in inst.metadata:
-        return lanes
-    bounds = [int(operand.split()[-1]) for operand in inst.function.module.metadata_operands(inst.metadata["range"])]
-    return [within_ranges(g, lane, bounds) for lane in lanes]
+    bounds = metadata_numbers(inst, "range")
+    return [within_ranges(g, lane, bounds) for lane in lanes] if bounds else lanes
 
 
 def _store(t: Translator, inst: Instruction) -> None:

@@ -1,0 +1,73 @@
+"""Operations that few programs use. Those that the interpreter lacks are run against IR that means the same."""
+
+import pytest
+
+from compiling import compile_text, function, opcodes, options_for, verdicts
+
+DYNAMIC = 'metadata !"round.dynamic", metadata !"fpexcept.strict"'
+SIGNATURE = "{} @f(float %x, float %y, <4 x i32> %v, <2 x i32> %w, <2 x float> %p, <2 x half> %h)"
+SAME_MEANING = {
+    "float @llvm.experimental.constrained.fsub(float %x, float %y, {})": ["fsub float %x, %y"],
+    "<2 x half> @llvm.experimental.constrained.fmul(<2 x half> %h, <2 x half> %h, {})": ["fmul <2 x half> %h, %h"],
+    "float @llvm.experimental.constrained.fma(float %x, float 3.0, float %y, {})": [
+        "call float @llvm.fma(float %x, float 3.0, float %y)"
+    ],
+    "<2 x i32> @llvm.vector.extract(<4 x i32> %v, i64 2)": [
+        "shufflevector <4 x i32> %v, <4 x i32> poison, <2 x i32> <i32 2, i32 3>"
+    ],
+    "<4 x i32> @llvm.vector.insert(<4 x i32> %v, <2 x i32> %w, i64 2)": [
+        "%wide = shufflevector <2 x i32> %w, <2 x i32> %w, <4 x i32> <i32 0, i32 1, i32 2, i32 3>",
+        "shufflevector <4 x i32> %v, <4 x i32> %wide, <4 x i32> <i32 0, i32 1, i32 4, i32 5>",
+    ],
+    "float @llvm.vector.reduce.fmaximum(<2 x float> %p)": [
+        "%a = extractelement <2 x float> %p, i32 0",
+        "%b = extractelement <2 x float> %p, i32 1",
+        "call float @llvm.maximum(float %a, float %b)",
+    ],
+    "float @llvm.amdgcn.fdiv.fast(float %x, float %y)": ["fdiv afn float %x, %y"],
+    "i32 @llvm.objectsize(ptr null, i1 false, i1 true, i1 false)": ["add i32 0, -1"],
+}
+
+
+@pytest.mark.parametrize("cpu", ["fiji", "gfx1100"])
+@pytest.mark.parametrize("call", SAME_MEANING)
+def test_same_meaning(call, cpu):
+    signature, options = SIGNATURE.format(call.partition(" @")[0]), options_for(cpu)
+    assembly = compile_text(function(signature, f"call {call.format(DYNAMIC)}"), options).assembly
+    assert verdicts(function(signature, *SAME_MEANING[call]), assembly, options)[0].status == "ok"
+
+
+def test_constrained_arithmetic_is_not_folded_or_fused():
+    text = function(
+        "float @f(float %x)",
+        f"%third = call float @llvm.experimental.constrained.fmul(float 3.0, float 0x3FD5555560000000, {DYNAMIC})",
+        f"%sum = call float @llvm.experimental.constrained.fadd(float %third, float %x, {DYNAMIC})",
+        f"call float @llvm.experimental.constrained.fadd(float %sum, float -0.0, {DYNAMIC})",
+        attributes='strictfp "denormal-fp-math"="preserve-sign"',
+    )
+    assembly = compile_text(text, options_for("gfx900")).assembly
+    assert (assembly.count("v_mul_f32"), assembly.count("v_add_f32")) == (1, 2)
+
+
+@pytest.mark.parametrize("op", ["sitofp", "uitofp"])
+@pytest.mark.parametrize("width", [32, 64, 100])
+def test_an_integer_is_rounded_to_bfloat_once(op, width):
+    """With no other bit below it, the addend is half a unit of the result."""
+    body = f"%low = and i{width} %x, 1", f"%y = add i{width} %low, {0x101 << width - 10}"
+    for lines, value in (((), "%x"), (body, "%y")):
+        assert opcodes(function(f"bfloat @f(i{width} %x)", *lines, f"{op} i{width} {value} to bfloat"), "gfx900")
+
+
+def test_a_range_of_booleans():
+    text = function("<2 x i1> @f(ptr addrspace(3) %p)", "load <2 x i1>, ptr addrspace(3) %p, !range !{i1 0, i1 1}")
+    assert not compile_text(text, options_for("gfx900")).failures
+
+
+def test_a_range_that_wraps_does_not_bound_an_id():
+    text = function("i32 @f()", "%id = call range(i32 5, 2) i32 @llvm.amdgcn.workitem.id.x()", "lshr i32 %id, 3")
+    assert "v_bfe_u32" in opcodes(text, "gfx900")
+
+
+def test_an_arithmetic_fence_keeps_a_product_from_being_fused():
+    body = "%p = fmul fast float %x, %y", "%q = call float @llvm.arithmetic.fence(float %p)", "fadd fast float %q, %y"
+    assert "v_mul_f32" in compile_text(function("float @f(float %x, float %y)", *body), options_for("gfx900")).assembly
