@@ -247,6 +247,7 @@ def test_poison_allows_any_result():
         ("declare void @g() | define void @f() { call void @g() | ret void }", RETURN, "@g, which has no body"),
         ("define i64 @f() { %t = call i64 @llvm.readcyclecounter() | ret i64 %t }", RETURN, "readcyclecounter"),
         ("@g = global [9999999 x i32] zeroinitializer | define ptr @f() { ret ptr @g }", RETURN, "@g has more than"),
+        ('define void @f() "target-cpu"="gfx1200" { ret void }', RETURN, "gfx1200"),
         (ADD, "v_wave_hello v0", "v_wave_hello"),
         (ADD, "v_add_u32 v0, v0", "too few operands"),
         (ADD, "v_add_u32 v0, v0, v1 row_shr:1", "row_shr"),

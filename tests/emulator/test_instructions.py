@@ -50,6 +50,7 @@ ANSWERS = """
     gfx900  | s_lshl2_add_u32 s0, 0x40000001, 1 | | s0=5 scc=1
     gfx900  | s_andn2_saveexec_b64 s[0:1], 6 | exec=3 | s[0:1]=3 exec=4
     gfx900  | s_movrels_b32 s0, s4 | m0=2 s6=9 | s0=9
+    gfx900  | s_movreld_b32 s4, 1.0 | m0=2 | s6=0x3f800000
     gfx900  | v_perm_b32 v0, v1, v2, v3 | v1=0x80112233 v2=0x44556677 v3=0x0b0c0400 | v0=0xff003377
     gfx900  | v_sub_u16 v0, 1, v1 clamp | v1=2 | v0=0
     gfx900  | v_add_u16 v0, 1, v1 | v0=0x55550000 v1=2 | v0=3

@@ -14,7 +14,7 @@ from wavecc.check.replay import replay
 from wavecc.check.trials import Trials
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.program import Program
-from wavecc.errors import UnsupportedError
+from wavecc.errors import CompileError
 from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import Target, function_target
 from wavecc.options import Options
@@ -53,7 +53,7 @@ class Checker:
         try:
             trials = Trials(self.harness(function), seed, contracts=self.options.fp_contract == "fast")
             reason = _run_trials(trials, seed, effort)
-        except UnsupportedError as error:
+        except CompileError as error:
             return Verdict("skipped", function.name, str(error))
         except Mismatch as mismatch:
             return Verdict("wrong", function.name, str(mismatch))

@@ -30,7 +30,8 @@ def load(arguments: Arguments) -> tuple[list[Function], "Checker", dict[str, str
     else:
         from wavecc.pipeline import compile_module
 
-        compiled = compile_module(reader.read_module(print_module(module), module.name), options)
+        copy = reader.read_module(print_module(module), module.name)  # compiling rewrites it
+        compiled = compile_module(copy, options, contains_faults=True)
         assembly, failures = compiled.assembly, compiled.failures
     # Otherwise, importing numpy starts a thread for each core, and the emulator has no use for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

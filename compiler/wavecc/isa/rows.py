@@ -27,7 +27,8 @@ SCALAR = {
         s_{and,or,xor,andn2,orn2,nand,nor,xnor}_saveexec_b64 | * | T = T | >scc >exec
         s_{andn1,orn1}_saveexec_b64 | 9+ | T = T | >scc >exec
         s_{and,or,xor,andn2,orn2,nand,nor,xnor,andn1,orn1}_saveexec_b32 | 10+ | T = T | >scc >exec
-        s_{movrels,movreld}_{b32,b64} | * | T = s:T | <m0
+        s_movrels_{b32,b64} | * | T = s:T | <m0
+        s_movreld_{b32,b64} | * | T = T | <m0
     """,
     "sop2": """
         s_add_{u32,i32} | * | T = T T | >scc commutes
