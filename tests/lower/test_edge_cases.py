@@ -1,8 +1,10 @@
 """Programs on which a plausible rewrite is wrong. `opcodes` runs the code against the IR."""
 
+import re
+
 import pytest
 
-from compiling import function, opcodes
+from compiling import compile_text, function, opcodes, options_for
 
 FLUSH = '"denormal-fp-math"="preserve-sign"'
 
@@ -110,3 +112,21 @@ def test_each_kind_of_constant_divisor(op, width):
     """7 needs a factor that is a bit wider than the type, and 14 avoids that by shifting first."""
     for divisor in (3, 7, 14, 16, 25, -1, -7, -16, 2 ** (width - 1) - 1, -(2 ** (width - 1))):
         assert opcodes(function(f"i{width} @f(i{width} %x)", f"{op} i{width} %x, {divisor}"), "gfx900")
+
+
+def test_bfloat_is_refused_where_only_float_flushes():
+    text = function("bfloat @f(bfloat %x)", "fadd bfloat %x, %x", attributes='"denormal-fp-math-f32"="preserve-sign"')
+    assert "cannot keep denormals" in compile_text(text, options_for("gfx900")).failures["f"]
+    assert opcodes(text.replace("-f32", ""), "gfx900")
+
+
+def test_a_ballot_leaves_out_the_helper_lanes():
+    text = function(
+        "amdgpu_ps i64 @f(i32 %x)",
+        "%test = icmp eq i32 %x, 0",
+        "%number = zext i1 %test to i32",
+        "%shared = call i32 @llvm.amdgcn.wqm(i32 %number)",
+        "store volatile i32 %shared, ptr addrspace(3) null",
+        "call i64 @llvm.amdgcn.ballot(i1 %test)",
+    )
+    assert re.search(r"s_and_b64 s\S+ \S+ exec", compile_text(text, options_for("gfx900")).assembly)

@@ -35,9 +35,8 @@ class BlockTranslator(Translator):
         if block is self.order[0]:
             self.context.abi.enter(self)
         for instruction in block.instructions[:-1]:
-            self.define(
-                instruction, self._read_phi(instruction) if instruction.op == "phi" else self.translate(instruction)
-            )
+            lanes = self._read_phi(instruction) if instruction.op == "phi" else self.translate(instruction)
+            self.define(instruction, lanes)
 
     def end_block(self) -> None:
         last = self.block.terminator

@@ -7,7 +7,7 @@ from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import WRITES, Node
 from wavecc.rewrite.matcher import RuleSet
 
-_WRAP_FLAGS = frozenset({"nuw", "nsw", "exact", "disjoint", "inbounds", "nusw"})
+_WRAP_FLAGS = frozenset({"nuw", "nsw", "disjoint", "inbounds"})
 
 
 def _operand_masks(g: Graph, node: Node, wanted: int) -> Sequence[int]:

@@ -3,10 +3,9 @@
 from wavecc.analysis.known_bits import low_mask, signed
 from wavecc.isa.constants import is_inline
 from wavecc.lower.graph import Graph
-from wavecc.lower.machine import scc
 from wavecc.lower.nodes import SCALAR, Node
 
-__all__ = ["low_mask", "scc", "signed"]
+__all__ = ["low_mask", "signed"]
 
 
 def has(g: Graph, name: str) -> bool:
@@ -43,10 +42,6 @@ def fits_signed(bits: int, *nodes: Node) -> bool:
 
 def nonnegative(*nodes: Node) -> bool:
     return all(node.known.is_nonnegative for node in nodes)
-
-
-def disjoint(first: Node, second: Node) -> bool:
-    return not first.known.umax & second.known.umax
 
 
 def is_power_of_two(number: int) -> bool:

@@ -94,13 +94,11 @@ def _sdwa_source(g: Graph, node: Node, slot: Slot) -> tuple[Node, str, bool] | N
 def suits_sdwa(g: Graph, opcode: Opcode, sources: list[Node]) -> bool:
     """Whether the SDWA form can read these sources with no copy."""
     bus = {source for source in sources if source.bank == SCALAR or source.width == 1}
-    if g.has("sdwa-scalar"):
-        pairs = zip(sources, opcode.uses, strict=False)
-        constants = {
-            source: is_inline(source.bits, slot.type, g.target) for source, slot in pairs if source.bits is not None
-        }
-        return all(constants.values()) and len(bus - set(constants)) <= g.target.constant_bus_limit()
-    return all(source.width == 1 for source in bus)
+    if not g.has("sdwa-scalar"):
+        return all(source.width == 1 for source in bus)
+    pairs = zip(sources, opcode.uses, strict=False)
+    has_literal = any(each.bits is not None and not is_inline(each.bits, slot.type, g.target) for each, slot in pairs)
+    return not has_literal and sum(source.bits is None for source in bus) <= g.target.constant_bus_limit()
 
 
 def _takes_sign_modifiers(opcode: Opcode, slot: Slot, source: Node) -> bool:

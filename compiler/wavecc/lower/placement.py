@@ -103,11 +103,8 @@ class Placement:
 
     def _fixed_kind(self, slot: Slot, source: Node) -> Operand:
         immediate = self._immediate(source, slot)
-        if (
-            isinstance(immediate, Undef)
-            or (isinstance(immediate, Keyword) and slot.kind != "v")
-            or immediate == Keyword("off")
-        ):
+        is_keyword = isinstance(immediate, Keyword) and (slot.kind != "v" or immediate == Keyword("off"))
+        if immediate is not None and (is_keyword or isinstance(immediate, Undef)):
             return immediate
         if slot.kind in ("imm", "name", "label"):
             assert immediate is not None, f"{self.opcode.name} needs a constant, not {source}"
@@ -118,11 +115,8 @@ class Placement:
         if slot.kind == "ssrc" and immediate is not None:
             if self.opcode.encoding == "smem" or self._is_free(immediate, slot):
                 return immediate
-            if (
-                self.opcode.encoding.startswith("sop")
-                and self._is_literal(immediate, slot)
-                and self._take_literal(immediate)
-            ):
+            can_be_literal = self.opcode.encoding.startswith("sop") and self._is_literal(immediate, slot)
+            if can_be_literal and self._take_literal(immediate):
                 return immediate
         register = self.emitter.register(source, "v" if slot.kind == "v" else "s")
         if register.bank == "s":

@@ -1,11 +1,9 @@
 """Covers a legal graph with machine instructions, taking the first rule that matches from each root down."""
 
 from wavecc.errors import UnsupportedError
-from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph, Region
 from wavecc.lower.modifiers import fold_modifiers
-from wavecc.lower.nodes import DIVERGENT, PURE, WRITES, Node
-from wavecc.mir.operands import Operand
+from wavecc.lower.nodes import DIVERGENT, WRITES, Node
 
 # These name registers or constants, or write their own machine IR. A rule may still take them.
 _NEED_NO_INSTRUCTION = frozenset({"const", "undef", "operand", "slice", "concat", "widen", "result", "pseudo"})
@@ -21,15 +19,6 @@ def choose(g: Graph, node: Node) -> Node:
         operands = ", ".join(f"i{arg.width}" for arg in node.args)
         raise UnsupportedError(f"{g.target.cpu} has no instruction for {node.op} i{node.width} of {operands}")
     return chosen or node
-
-
-def sequence(g: Graph, *nodes: Node) -> Node:
-    """Several instructions in this order, with the value of the last."""
-    return g.pseudo(_last_value, *nodes, width=nodes[-1].width, effect=PURE)
-
-
-def _last_value(emitter: Emitter, node: Node) -> list[Operand]:
-    return [emitter.operand(node.args[-1])] if node.width else []
 
 
 def select(g: Graph) -> None:

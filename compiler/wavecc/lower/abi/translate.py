@@ -15,6 +15,7 @@ from wavecc.lower.abi.values import facts_of, fixed, from_registers, to_register
 from wavecc.lower.emit import Emitter
 from wavecc.lower.intrinsics.inline_asm import translate_inline_asm
 from wavecc.lower.memory.access import Access, load, store
+from wavecc.lower.memory.pointers import STACK_ALIGNMENT
 from wavecc.lower.memory.ranges import bounded
 from wavecc.lower.memory.translate import load_value, store_value
 from wavecc.lower.nodes import DIVERGENT, Facts, Node
@@ -48,9 +49,9 @@ def _fixed(emitter: Emitter, nodes: Sequence[Node], numbers: Iterable[int]) -> l
 
 
 def _call(t: Translator, call: Instruction) -> Lanes:
-    return (
-        translate_inline_asm(t, call, call.callee) if isinstance(call.callee, InlineAsm) else _Call(t, call).translate()
-    )
+    if isinstance(call.callee, InlineAsm):
+        return translate_inline_asm(t, call, call.callee)
+    return _Call(t, call).translate()
 
 
 class _Call:
@@ -75,9 +76,8 @@ class _Call:
         if results is not None:
             self._pass(arguments, is_indirect=False)
             return self._received(self._emit(address, results), results)
-        slot = self.abi.scratch.slot(
-            g, call, t.layout.alloc_size(call.type), min(max(t.layout.alignment(call.type), 4), 16)
-        )
+        alignment = min(_result_access(t, call.type).align, STACK_ALIGNMENT)
+        slot = self.abi.scratch.slot(g, call, t.layout.alloc_size(call.type), alignment)
         self._pass([[slot], *arguments], is_indirect=True)
         self._emit(address, [])
         return load_value(t, slot, call.type, Access(PRIVATE, 4))
@@ -100,9 +100,8 @@ class _Call:
             if "byval" in parameter.attributes:
                 self._copy_to_stack(lanes[0], parameter, parts[0].stack_offset or 0)
                 continue
-            for part, value in zip(
-                parts, to_registers(self.t, lanes, parameter.type, parts, parameter.attributes), strict=True
-            ):
+            registers = to_registers(self.t, lanes, parameter.type, parts, parameter.attributes)
+            for part, value in zip(parts, registers, strict=True):
                 if part.register is None:
                     store(g, self._outgoing(part.stack_offset or 0), value, Access(PRIVATE, 4))
                 else:

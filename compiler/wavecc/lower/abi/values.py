@@ -39,11 +39,7 @@ def from_registers(t: Translator, registers: Sequence[Node], type: Type, parts: 
 def _from_register(g: Graph, register: Node, part: Part) -> Node:
     if part.widened is BFLOAT:
         return g.slice(register, 16, 16)
-    return (
-        g.make("fptrunc", register, width=16, flags=frozenset({"exact"}))
-        if part.widened
-        else g.slice(register, 0, part.width)
-    )
+    return g.make("fptrunc", register, width=16) if part.widened else g.slice(register, 0, part.width)
 
 
 def facts_of(part: Part, attributes: Attributes, bank: int) -> Facts:

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from wavecc.analysis.float_classes import NORMAL, classify
+from wavecc.analysis.known_bits import low_mask
 from wavecc.ir import floats
-from wavecc.ir.float_bits import is_denormal, is_finite, is_zero
 from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits
 from wavecc.isa.table import opcodes
@@ -27,11 +28,10 @@ def by_constant(g: Graph, node: Node) -> Node | None:
     dividend, divisor = node.args
     format, bits = float_format(node.type), divisor.known.ones
     inverse = floats.divide(format, float_bits(1.0, node.width), bits)
-    if any(
-        not is_finite(format, each) or is_zero(format, each) or is_denormal(format, each) for each in (bits, inverse)
-    ):
+    if not all(classify(format, each) & NORMAL for each in (bits, inverse)):
         return None
-    if "arcp" in node.flags or not bits & (1 << format.fraction_bits) - 1:
+    is_power_of_two = not bits & low_mask(format.fraction_bits)
+    if "arcp" in node.flags or is_power_of_two:
         return g.make("fmul", dividend, g.const(inverse, node.width), flags=node.flags)
     return None
 

@@ -4,7 +4,7 @@ from wavecc.lower.floats.modes import flushes, mode
 from wavecc.lower.floats.nans import is_canonical
 from wavecc.lower.floats.ops import ARITHMETIC, SELECTING
 from wavecc.lower.graph import Graph
-from wavecc.lower.guards import high, inline, low
+from wavecc.lower.guards import fits_signed, high, inline, low
 from wavecc.lower.machine import machine, modified, with_modifiers
 from wavecc.lower.modifiers import field_of, half_of, without_sign_operations
 from wavecc.lower.nodes import SCALAR, Node
@@ -26,6 +26,11 @@ def float_comparison(g: Graph, node: Node) -> Node:
 
 def convert(g: Graph, node: Node, result_kind: str, source_kind: str) -> Node:
     return machine(g, f"v_cvt_{result_kind}{node.width}_{source_kind}{node.args[0].width}", *node.args)
+
+
+def half_exponent(g: Graph, exponent: Node) -> Node:
+    """v_ldexp_f16 reads 16 bits."""
+    return exponent if fits_signed(16, exponent) else g.make("smin", g.make("smax", exponent, -0x8000), 0x7FFF)
 
 
 def from_byte(g: Graph, value: Node) -> Node | None:
@@ -95,11 +100,8 @@ def multiply_add(g: Graph, name: str, first: Node, second: Node, addend: Node) -
     if name == "mad" and not g.has("vop3-literal"):
         if is_literal(second) and in_vgpr(first) and in_vgpr(addend):
             return machine(g, f"v_madmk_{suffix}", first, second, addend)
-        if (
-            is_literal(addend)
-            and in_vgpr(first)
-            and (in_vgpr(second) or (second.bits is not None and not is_literal(second)))
-        ):
+        is_inline = second.bits is not None and not is_literal(second)
+        if is_literal(addend) and in_vgpr(first) and (in_vgpr(second) or is_inline):
             return machine(g, f"v_madak_{suffix}", second, first, addend)
     return machine(g, f"v_{name}_{suffix}", first, second, addend)
 

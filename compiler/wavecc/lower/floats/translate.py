@@ -5,6 +5,8 @@ from functools import partial, reduce
 from itertools import chain
 
 from wavecc.errors import UnsupportedError
+from wavecc.ir.attributes import Attributes
+from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import BFLOAT, DOUBLE, FLOAT, HALF, FloatType, StructType, Type, scalar_width
 from wavecc.lower.floats import conversions, division, functions
@@ -59,8 +61,17 @@ def _flags(t: Translator, inst: Instruction) -> Flags:
     return frozenset(flags)
 
 
+def _check_bfloat_mode(inst: Instruction, attributes: Attributes) -> None:
+    is_only_moved = inst.op == "is_fpclass" or (inst.op == "fpext" and inst.type.scalar is FLOAT)
+    if is_only_moved or all(_format(each.type) is not BFLOAT for each in (inst, *inst.args)):
+        return
+    if denormal_mode(attributes, FLOAT) not in (("ieee", "ieee"), denormal_mode(attributes, BFLOAT)):
+        raise UnsupportedError("bfloat is computed in float, so it cannot keep denormals where float may not")
+
+
 def _columns(t: Translator, inst: Instruction) -> list[Lanes]:
     """Each operand's lanes, with bfloat as float."""
+    _check_bfloat_mode(inst, t.context.source.attributes)
     return [
         [conversions.from_bfloat(t.g, lane) if _format(arg.type) is BFLOAT else lane for lane in t.lanes(arg)]
         for arg in inst.args

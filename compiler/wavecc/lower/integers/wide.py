@@ -30,20 +30,6 @@ def wide_sum(g: Graph, first: Node, second: Node) -> Node:
     return add_with_carry(g, first, second)[0]
 
 
-def as_sum(g: Graph, node: Node) -> tuple[Node, Node] | None:
-    """The addends of a 64-bit sum, before or after it is split."""
-    if node.op == "add":
-        return node.args[0], node.args[1]
-    if node.op != "concat" or len(node.args) != 2 or node.args[1].op != "addc":
-        return None
-    bottom, (*tops, carry) = node.args[0], node.args[1].args
-    if carry.op != "carry" or carry.args[2].bits != 0 or g.make("add", *carry.args[:2]) is not bottom:
-        return None
-    # Each half has its constant on the right, so the halves may be paired either way round.
-    pairings = [(g.concat([carry.args[0], a]), g.concat([carry.args[1], b])) for a, b in (tops, tops[::-1])]
-    return min(pairings, key=lambda pair: sum(addend.op == "concat" for addend in pair))
-
-
 def wide_product(g: Graph, first: Node, second: Node) -> Node:
     if first.width == 64:
         if fits_signed(32, first, second) and not fits_unsigned(32, first, second):

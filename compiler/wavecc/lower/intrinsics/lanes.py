@@ -9,6 +9,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1
 from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph
+from wavecc.lower.guards import unclobbered
 from wavecc.lower.intrinsics.operands import number, require
 from wavecc.lower.machine import machine
 from wavecc.lower.memory.deferred import instruction
@@ -53,9 +54,8 @@ def _read_lane(t: Translator, call: Instruction) -> Lanes:
 
 def _write_lane(t: Translator, call: Instruction) -> Lanes:
     g = t.g
-    is_chosen = g.make(
-        "icmp_eq", lane_number(g), g.make("and", first_lane(g, t.node(call.args[1])), t.target.wave_size - 1)
-    )
+    chosen = g.make("and", first_lane(g, t.node(call.args[1])), t.target.wave_size - 1)
+    is_chosen = g.make("icmp_eq", lane_number(g), chosen)
     return _by_register(t, call, lambda new, old: g.make("select", is_chosen, first_lane(g, new), old), 0, 2)
 
 
@@ -76,11 +76,9 @@ def _mbcnt(half: str, t: Translator, call: Instruction) -> Lanes:
 
 def _ballot_of(t: Translator, condition: Node, call: Instruction) -> Lanes:
     g, width = t.g, t.lane_widths(call.type)[0]
-    return [
-        g.const(0, width)
-        if condition.bits == 0
-        else g.zext(g.make("ballot", condition, width=t.target.wave_size), width)
-    ]
+    if condition.bits == 0:
+        return [g.const(0, width)]
+    return [g.zext(g.make("ballot", condition, width=t.target.wave_size), width)]
 
 
 def _compare(t: Translator, call: Instruction) -> Lanes:
@@ -94,9 +92,13 @@ def _compare(t: Translator, call: Instruction) -> Lanes:
 
 
 def select_ballot(g: Graph, condition: Node) -> Node:
-    """A vector comparison of this block leaves zeros in the inactive lanes. Any other mask may not."""
+    """A vector comparison leaves zeros in the inactive lanes, until exec changes. Any other mask may not.
+
+    Only a pixel shader changes exec within a block, when it leaves whole-quad mode.
+    """
     size = g.target.wave_size
-    if condition.op.startswith(("icmp_", "fcmp_")) and condition.bank == DIVERGENT and condition in g.region.nodes:
+    is_comparison = condition.op.startswith(("icmp_", "fcmp_")) and condition.bank == DIVERGENT
+    if is_comparison and unclobbered(g, condition) and g.context.machine.convention != "amdgpu_ps":
         return g.pseudo(_copy_to_sgprs, condition, width=size, effect=READS)
     active = g.operand(g.context.machine.exec, size)
     if condition.bits:

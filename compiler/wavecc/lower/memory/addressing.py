@@ -40,10 +40,9 @@ def _family(space: int, target: Target, base: Node) -> str:
         raise UnsupportedError(f"{target.cpu} cannot reach address space {space}")
     if target.generation >= 9:
         return "global"
-    uses_flat = (target.generation == 8 and base.bank != SCALAR) or (
-        target.generation > 6 and "flat-for-global" in target.features
-    )
-    return "flat" if uses_flat else "buffer"
+    if target.generation == 8 and base.bank != SCALAR:
+        return "flat"
+    return "flat" if target.generation > 6 and "flat-for-global" in target.features else "buffer"
 
 
 def scalar_offsets(target: Target) -> range:
@@ -186,10 +185,9 @@ class Addresser:
         g, uses_scratch = self.g, self.target.flat_scratch
         stack, rest = _frame_and_rest(g, base)
         allowed = range(1 << _FLAT_OFFSET_BITS[self.target.generation]) if uses_scratch else BUFFER_OFFSETS
-        is_safe = lowest == 0 or rest.known.is_nonnegative or access.base_is_inside
-        anchor = self._anchor(
-            base, offset, lowest, allowed, is_safe or (self.target.generation > 8 and not uses_scratch)
-        )
+        checks_range = uses_scratch or self.target.generation < 9
+        is_in_range = lowest == 0 or rest.known.is_nonnegative or access.base_is_inside
+        anchor = self._anchor(base, offset, lowest, allowed, is_in_range or not checks_range)
         rest, modifiers = self._plus(rest, anchor), dict[str, Modifier](offset=offset - anchor)
         resource, wave_offset = g.context.abi.scratch.operands(g)
         if uses_scratch:

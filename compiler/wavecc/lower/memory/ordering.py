@@ -66,9 +66,9 @@ def acquire(g: Graph, access: Instruction, space: int) -> None:
         names = ["buffer_gl0_inv"] * _spans_two_caches(target)
     elif target.generation >= 10:
         names = ["buffer_gl1_inv", "buffer_gl0_inv"]
+    elif target.generation == 6 or target.os in ("amdpal", "mesa3d"):
+        names = ["buffer_wbinvl1"]
     else:
-        names = [
-            "buffer_wbinvl1" if target.generation == 6 or target.os in ("amdpal", "mesa3d") else "buffer_wbinvl1_vol"
-        ]
+        names = ["buffer_wbinvl1_vol"]
     for name in names:
         instruction(g, name, effect=WRITES)

@@ -66,10 +66,8 @@ def _absorbed_offsets(space: int, target: Target) -> range:
 def _is_small(offset: Offset) -> bool:
     """Whether it surely fits the 32-bit index that goes with a scalar base."""
     indices = [index.args[0] if index.op in ("sext", "zext") else index for index, _ in offset.terms]
-    return (
-        all(index.op.startswith("amdgcn_workitem_id") for index in indices)
-        and max(s for _, s in offset.terms) < 1 << 16
-    )
+    are_ids = all(index.op.startswith("amdgcn_workitem_id") for index in indices)
+    return are_ids and all(stride < 1 << 16 for _, stride in offset.terms)
 
 
 def _sum(editor: Editor, address: Value, offset: Offset) -> Value:
