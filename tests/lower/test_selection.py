@@ -188,3 +188,8 @@ def test_a_denormal_constant_is_ordered():
 @pytest.mark.parametrize("name", ["smul.fix", "umul.fix", "smul.fix.sat", "umul.fix.sat"])
 def test_fixed_point_products(name):
     assert opcodes(function("i16 @f(i16 %a, i16 %b)", f"call i16 @llvm.{name}(i16 %a, i16 %b, i32 5)"), "gfx900")
+
+
+def test_the_schedule_does_not_depend_on_where_nodes_lie_in_memory():
+    text = function("{i64,i1} @f(i64 %a, i64 %b)", "call {i64,i1} @llvm.smul.with.overflow(i64 %a, i64 %b)")
+    assert len({compile_text(text, options_for("gfx900")).assembly for _ in range(12)}) == 1

@@ -54,7 +54,10 @@ class _Scheduler:
 
     def __init__(self, nodes: list[Node]) -> None:
         after, members = chains(nodes), set(nodes)
-        before = {node: [*{*node.args, *after.get(node, ())} & members] for node in nodes}
+        before = {
+            node: [each for each in dict.fromkeys([*node.args, *after.get(node, ())]) if each in members]
+            for node in nodes
+        }
         self.order = _demand_order(nodes, before)
         self.waiting = {node: len(before[node]) for node in nodes}
         self.followers: dict[Node, list[Node]] = defaultdict(list)
@@ -123,17 +126,16 @@ class _Scheduler:
                 self._became_ready(follower)
 
 
-def _values_read(node: Node) -> set[Node]:
-    """The registers that an instruction reads, each as the node that defines it."""
-    if node.op in _NO_INSTRUCTION:
-        return set()
-    values, stack = set(), list(node.args)
+def _values_read(node: Node) -> dict[Node, None]:
+    """The registers that an instruction reads, each as the node that defines it. A set's order would vary by run."""
+    values: dict[Node, None] = {}
+    stack = [] if node.op in _NO_INSTRUCTION else list(node.args)
     while stack:
         value = stack.pop()
         if value.op in _NO_INSTRUCTION:
             stack += value.args
         elif value.op not in ("const", "undef"):
-            values.add(value)
+            values[value] = None
     return values
 
 

@@ -50,7 +50,8 @@ def is_median(g: Graph, node: Node, value: Node, least: int, most: int) -> bool:
     """Whether v_med3 should hold a value between two bounds. In IEEE mode it sends a signalling NaN to the top."""
     bounds = [g.const(bits, node.width) for bits in (least, most)]
     literals = sum(not inline(g, bound.known.ones, f"f{node.width}") for bound in bounds)
-    if not has_median(g, node.width) or g.make("fcmp_olt", *bounds).bits != 1 or literals > 1:
+    are_in_order = least == most or g.make("fcmp_olt", *bounds).bits == 1
+    if not has_median(g, node.width) or not are_in_order or literals > 1:
         return False
     return "nnan" in node.args[0].flags or not mode(g).ieee or never_snan(g, value)
 
