@@ -130,3 +130,9 @@ def test_a_ballot_leaves_out_the_helper_lanes():
         "call i64 @llvm.amdgcn.ballot(i1 %test)",
     )
     assert re.search(r"s_and_b64 s\S+ \S+ exec", compile_text(text, options_for("gfx900")).assembly)
+
+
+def test_a_select_cannot_sign_extend_its_operand():
+    """The assembler gives v_cndmask_b32 the modifiers of a float."""
+    body = "%byte = ashr i32 %x, 24", "select i1 %c, i32 %byte, i32 %y"
+    assert "v_cndmask_b32" in opcodes(function("i32 @f(i32 %x, i32 %y, i1 %c)", *body), "gfx900")

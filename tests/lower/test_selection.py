@@ -173,6 +173,12 @@ def test_a_long_chain_needs_no_recursion():
     assert compiled.assembly.count("v_mul_lo_u32") == 375
 
 
+def test_a_rule_that_walks_down_a_chain_stops():
+    steps = ("%sum{0} = add i32 %b, {0}", "%high{0} = shl i32 %sum{0}, 8", "%v{1} = or i32 %v{0}, %high{0}")
+    body = [step.format(n, n + 1) for n in range(300) for step in steps]
+    assert opcodes(function("i32 @f(i32 %v0, i32 %b)", *body, "and i32 %v300, 1"), "gfx900") == ["v_and_b32"]
+
+
 def test_constant_vector_indices_give_a_vector_of_addresses():
     text = function(
         "<2 x ptr addrspace(3)> @f(ptr addrspace(3) %p)",

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from wavecc.lower.rulebook import Rulebook
     from wavecc.rewrite.matcher import RuleSet
 
+# Only a rule that walks down a chain, such as a mask that passes one `or` after another, nests this far.
+DEEPEST_REWRITE = 48
+
 Source = Node | int | float
 Emit = Callable[["Emitter", Node], Sequence[Operand] | None]
 
@@ -48,6 +51,7 @@ class Graph:
         self.regions: list[Region] = []
         self.is_translating = True  # until the first pass
         self.wanted = 0  # the bits of the root that matter, for the rules in bypass.rules and narrow.rules
+        self._depth = 0  # of rules that are making their results
         self._constants = context.constants
 
     def start_block(self, block: Block) -> None:
@@ -201,7 +205,12 @@ class Graph:
                 if arg.bank > bank:
                     bank = arg.bank
             node.bank = bank
-        return self.apply(self.rules, node) or node
+        if self._depth == DEEPEST_REWRITE:
+            return node
+        self._depth += 1
+        result = self.apply(self.rules, node)
+        self._depth -= 1
+        return result or node
 
     def apply(self, rules: "RuleSet", node: Node) -> Node | None:
         """What the first matching rule makes of a node. A wider result is truncated, and a number is a constant."""

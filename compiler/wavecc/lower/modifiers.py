@@ -78,17 +78,18 @@ def _packed_source(g: Graph, node: Node, is_float: bool) -> Node:
     return modified(g, source, mods) if source is other and source.bits is None and mods != PLAIN else node
 
 
-def _sdwa_source(g: Graph, node: Node, slot: Slot) -> tuple[Node, str, bool] | None:
-    """The register, selector and sign extension that give an operand."""
+def _sdwa_source(g: Graph, node: Node, is_float: bool) -> tuple[Node, str, bool] | None:
+    """The register, selector and sign extension that give an operand. One with float modifiers has no extension."""
     field = field_of(node.args[0] if node.op == "slice" and node.width == 16 else node)
     if field is None or field.size not in (8, 16) or field.offset % field.size:
         return None
-    if field.is_signed and slot.type in _FLOAT_TYPES and field.size < node.width:
+    is_extended = field.is_signed and field.size < node.width
+    if is_extended and is_float:
         return None
     if field.register.bank == SCALAR and not g.has("sdwa-scalar"):
         return None
     selector = f"{'BYTE' if field.size == 8 else 'WORD'}_{field.offset // field.size}"
-    return field.register, selector, field.is_signed and field.size < node.width
+    return field.register, selector, is_extended
 
 
 def suits_sdwa(g: Graph, opcode: Opcode, sources: list[Node]) -> bool:
@@ -125,11 +126,12 @@ def fold_modifiers(g: Graph, node: Node) -> tuple[Node, ...]:
             continue
         if _takes_sign_modifiers(opcode, slot, sources[index]):
             sources[index], mods[index] = without_sign_operations(sources[index])
+        is_float = slot.type in _FLOAT_TYPES or "modifiers" in opcode.traits
         if slot.type in ("f16", "b16") and "op_sel" in opcode.traits:
             register, is_high = half_of(sources[index])
             if is_high:
                 sources[index], mods[index] = register, mods[index]._replace(op_sel=True)
-        elif may_use_sdwa and (field := _sdwa_source(g, sources[index], slot)):
+        elif may_use_sdwa and (field := _sdwa_source(g, sources[index], is_float)):
             fields[index] = field
 
     if fields and not ("modifiers" in opcode.traits and any(each != PLAIN for each in mods)):
