@@ -16,6 +16,11 @@ COMMANDS = {
     "check": "compare compiled code on the emulator with the IR interpreter",
     "prove": "prove the rewrite rules with z3",
 }
+_EXTRA = ("llvmlite", "msgpack", "numpy", "z3")
+
+
+def missing_package(name: str) -> str:
+    return f"wavecc needs {name}, from the compiler extra: pip install 'litcheck[compiler]'"
 
 
 def command(name: str) -> Callable[[Main], Main]:
@@ -32,6 +37,10 @@ def command(name: str) -> Callable[[Main], Main]:
                 return 1
             except OSError as error:
                 message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            except ModuleNotFoundError as error:
+                if (package := str(error.name).partition(".")[0]) not in _EXTRA:
+                    raise
+                message = missing_package(package)
             except CompileError as error:
                 message = str(error)
             print(f"wavecc {name}: {'' if 'error: ' in message else 'error: '}{message}", file=sys.stderr)
