@@ -84,4 +84,20 @@ def users_of_wide_phi(size):
     return text.replace("  ret ", f"{users}  ret ")
 
 
-SHAPES = (mixed, identities, dead_chain, diamonds, backward_phis, assumptions, wide_phi, users_of_wide_phi)
+def lifetimes(size):
+    """Markers on one slot, whose only other use comes last."""
+    markers = [f"  call void @llvm.lifetime.{edge}(ptr %slot)" for _ in range(size // 2) for edge in ("start", "end")]
+    return _function("i32 %x", ["  %slot = alloca i32", *markers, "  store i32 %x, ptr %slot"], "%x")
+
+
+def wide_shuffle(size):
+    """One shuffle of as many lanes."""
+    vector, mask = f"<{size} x i32>", ", ".join(f"i32 {lane}" for lane in range(size))
+    lines = [f"  %s = shufflevector {vector} %v, {vector} poison, {vector} <{mask}>", f"  store {vector} %s, ptr %p"]
+    return _function(f"{vector} %v, ptr %p", lines, "0")
+
+
+SHAPES = (
+    *(mixed, identities, dead_chain, diamonds, backward_phis),
+    *(assumptions, wide_phi, users_of_wide_phi, lifetimes, wide_shuffle),
+)

@@ -41,6 +41,14 @@ def test_bitcode_is_written_and_read_back(source, tmp_path, capsys):
     assert "%tiny = fmul" in capsys.readouterr().out
 
 
+def test_damaged_bitcode_gets_a_message(source, tmp_path, capsys):
+    path = tmp_path / "out.bc"
+    assert main(["opt", source, "-o", str(path)]) == 0
+    path.write_bytes(path.read_bytes()[:100])
+    assert main(["opt", "-S", str(path)]) == 1
+    assert f"{path}: error: LLVM cannot read this bitcode" in capsys.readouterr().err
+
+
 def test_explain_names_the_instruction(source, capsys):
     assert main(["opt", "-disable-output", "--explain", "-passes=instsimplify", source]) == 0
     captured = capsys.readouterr()

@@ -51,6 +51,36 @@ def test_decimal_floats_print_as_llvm_prints_them():
     assert_canonical(print_module(read_module(f"define void @f() {{\n{body}  ret void\n}}")))
 
 
+def test_metadata_is_renumbered_when_only_its_order_changes():
+    module = read_module("""
+        define void @f(ptr %p) {
+          %unused = load i8, ptr %p, !note !0
+          store i8 1, ptr %p, !note !1
+          store i8 2, ptr %p, !note !0
+          ret void
+        }
+        !0 = !{i8 0}
+        !1 = !{i8 1}""")
+    module.functions["f"].blocks[0].first.erase()
+    assert_canonical(print_module(module))
+
+
+def test_a_type_may_share_its_name_with_a_value():
+    module = read_module("""
+        %x = type { i32 }
+        @list = global %x zeroinitializer
+        define void @f(i32 %x) {
+          %next = va_arg ptr getelementptr (%x, ptr @list, i32 1), %x
+          ret void
+        }""")
+    assert not module.functions["f"].arguments[0].uses
+    assert_canonical(print_module(module))
+
+
+def test_integers_of_many_thousand_digits():
+    assert_canonical(print_module(read_module(f"define i20000 @f() {{\n  ret i20000 {'7' * 5000}\n}}")))
+
+
 def test_erasing_renumbers_values_blocks_attributes_and_metadata():
     module = read_module("""
         %gone = type { i8 }

@@ -3,25 +3,32 @@
 import re
 
 from wavecc.analysis.shapes import constant_bits
-from wavecc.ir.attributes import Attributes
+from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 
+MOST_MARKERS = 256
+
 _ALWAYS_WRITE = frozenset({"store", "fence", "cmpxchg", "atomicrmw", "va_arg", "catchpad", "catchret"})
 _PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
 _HARMLESS_BUNDLES = frozenset({"ptrauth", "kcfi", "convergencectrl", "deopt", "funclet"})
+# These declare effects only to keep their place, or to trap on a value that nothing then uses.
+_NEEDED_ONLY_FOR_VALUE = frozenset(
+    {"stacksave", "launder_invariant_group", "allow_runtime_check", "allow_ubsan_check"}
+    | {"wasm_trunc_signed", "wasm_trunc_unsigned", "ptrauth_auth", "ptrauth_resign"}
+)
 
 
 def call_attribute(call: Instruction, name: str) -> str | None:
     """The value of a function attribute on the call or else on its callee."""
     callee = call.callee
-    return first_attribute(name, call.attributes, *([callee.attributes] if isinstance(callee, Function) else []))
+    return first_attribute(name, call.attributes, callee.attributes if isinstance(callee, Function) else NO_ATTRIBUTES)
 
 
 def result_attribute(call: Instruction, name: str) -> str | None:
     callee = _direct_callee(call)
-    return first_attribute(name, call.return_attributes, *([callee.return_attributes] if callee else []))
+    return first_attribute(name, call.return_attributes, callee.return_attributes if callee else NO_ATTRIBUTES)
 
 
 def parameter_attribute(call: Instruction, index: int, name: str) -> str | None:
@@ -45,7 +52,10 @@ def _direct_callee(call: Instruction) -> Function | None:
 
 
 def first_attribute(name: str, *sets: Attributes) -> str | None:
-    return next((attributes[name] for attributes in sets if name in attributes), None)
+    for attributes in sets:
+        if name in attributes:
+            return attributes[name]
+    return None
 
 
 def may_write(instruction: Instruction) -> bool:
@@ -99,7 +109,7 @@ def is_removable(instruction: Instruction) -> bool:
         return constant_bits(instruction.args[0]) == 1 and (op != "assume" or _only_ignored_bundles(instruction))
     if op in ("lifetime_start", "lifetime_end"):
         return _marks_nothing(instruction.args[-1])
-    return op in ("stacksave", "launder_invariant_group", "allow_runtime_check", "allow_ubsan_check")
+    return op in _NEEDED_ONLY_FOR_VALUE
 
 
 def _only_ignored_bundles(assume: Instruction) -> bool:
@@ -108,5 +118,6 @@ def _only_ignored_bundles(assume: Instruction) -> bool:
 
 def _marks_nothing(slot: Value) -> bool:
     if isinstance(slot, Instruction):
-        return slot.op == "alloca" and all(user.op.startswith("lifetime_") for user, _ in slot.uses)
+        is_small = slot.op == "alloca" and len(slot.uses) <= MOST_MARKERS
+        return is_small and all(user.op.startswith("lifetime_") for user, _ in slot.uses)
     return slot.op in ("undef", "poison")

@@ -25,7 +25,9 @@ class Range(NamedTuple):
             return Range.full(width)
         start = low % modulus
         end = start + high - low + 1
-        return Range._joined(width, [(start, min(end, modulus)), (0, end - modulus)])
+        if end > modulus:
+            return Range(width, ((0, end - modulus), (start, modulus)))
+        return Range(width, ((start, end),) if start < end else ())
 
     @staticmethod
     def wrapping(width: int, start: int, end: int) -> "Range":
@@ -82,6 +84,9 @@ class Range(NamedTuple):
     def allows(self, bits: int) -> bool:
         return any(start <= bits < end for start, end in self.spans)
 
+    def meets(self, other: "Range") -> bool:
+        return any(a < d and c < b for a, b in self.spans for c, d in other.spans)
+
     def within(self, other: "Range") -> bool:
         return all(any(c <= a and b <= d for c, d in other.spans) for a, b in self.spans)
 
@@ -91,9 +96,15 @@ class Range(NamedTuple):
 
     def bounds(self, is_signed: bool = False) -> tuple[int, int]:
         """The least and the greatest member of a range that is not empty."""
-        bias = 1 << self.width - 1 if is_signed else 0
-        spans = self.plus(bias).spans if bias else self.spans
-        return spans[0][0] - bias, spans[-1][1] - 1 - bias
+        low, high = self.spans[0][0], self.spans[-1][1] - 1
+        if not is_signed:
+            return low, high
+        sign = 1 << self.width - 1
+        if high >= sign:
+            low = next(max(start, sign) for start, end in self.spans if end > sign)
+        if self.spans[0][0] < sign:
+            high = next(min(end, sign) - 1 for start, end in reversed(self.spans) if start < sign)
+        return signed(low, self.width), signed(high, self.width)
 
     def known_bits(self) -> KnownBits:
         return KnownBits.between(self.width, *self.bounds()) if self.spans else KnownBits(self.width)
@@ -109,6 +120,6 @@ class Range(NamedTuple):
 
     def compare(self, op: str, other: "Range") -> bool | None:
         """The answer of the icmp `op`, if it is the same for every member of `self` and of `other`."""
-        if (self & other.allowed_by(INVERSE[op])).is_empty:
+        if not self.meets(other.allowed_by(INVERSE[op])):
             return True
-        return False if (self & other.allowed_by(op)).is_empty else None
+        return None if self.meets(other.allowed_by(op)) else False

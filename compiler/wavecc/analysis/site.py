@@ -33,7 +33,7 @@ class FunctionFacts:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.layout = function.module.layout
-        self.memo: Memo = {}
+        self.memos: dict[Block | None, Memo] = defaultdict(dict)
         self.assumptions: dict[Value, list[Instruction]] = defaultdict(list)
         for instruction in function.instructions():
             if instruction.op == "assume":
@@ -104,8 +104,8 @@ class Site:
     def __init__(self, facts: FunctionFacts, instruction: Instruction) -> None:
         self.facts = facts
         self.instruction = instruction
-        # Only assumptions make known bits and float classes differ from site to site.
-        self.memo: Memo = {} if facts.assumptions else facts.memo
+        # Branches make known bits and float classes differ between blocks, and only assumptions do so within one.
+        self.memo: Memo = {} if facts.assumptions else facts.memos[instruction.block]
 
     @property
     def block(self) -> Block:

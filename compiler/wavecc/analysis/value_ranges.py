@@ -6,6 +6,7 @@ from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP, ICMP_OF
 from wavecc.analysis.ranges import Range
 from wavecc.analysis.shapes import comparison, constant_bits, constant_lanes, extremum, negated
 from wavecc.analysis.site import MAX_DEPTH, Site
+from wavecc.ir.constants import Const
 from wavecc.ir.types import HALF, scalar_width
 from wavecc.ir.values import Value
 
@@ -16,6 +17,8 @@ Bounds = tuple[int, int] | None
 def value_range(value: Value, site: Site, depth: int = 0) -> Range:
     """A set that holds every lane of `value` that is not poison."""
     width = scalar_width(value.type)
+    if isinstance(value, Const):
+        return Range.comparing("icmp_eq", width, value.bits)
     if lanes := constant_lanes(value):
         return Range.between(width, min(lanes), max(lanes))
     found = _of_operation(value, site, depth + 1, width) if depth < MAX_DEPTH else Range.full(width)

@@ -30,7 +30,8 @@ _ORDERINGS = frozenset({"unordered", "monotonic", "acquire", "release", "acq_rel
 _LABEL = re.compile(NAME)
 _ATTACHMENTS = re.compile(r"(?:, ![-\w.$\\]+ !\d+)+$")
 # Strings come first so that nothing inside one counts as a reference.
-_REFERENCE = re.compile(rf'("[^"]*"|blockaddress\([^)]*\)|(?:label )?%{NAME})')
+# A name that starts an operand or a member is that of a type, and is split off with what comes before it.
+_REFERENCE = re.compile(rf'("[^"]*"|blockaddress\([^)]*\)|(?:label |[(\[]|[,{{] | x )?%{NAME})')
 
 
 class BodyReader:
@@ -283,7 +284,7 @@ class BodyReader:
             if piece.startswith("label %"):
                 template += ["label ", ~len(instruction.targets)]
                 instruction.targets.append(self._block(piece.removeprefix("label ")))
-            elif piece.startswith("%") and op != "landingpad" and (op != "va_arg" or template[-1] != ", "):
+            elif piece.startswith("%") and op != "landingpad":
                 template.append(len(args))
                 args.append(self._local(piece, TOKEN))
             else:

@@ -1,6 +1,7 @@
 """LLVM's parser and verifier, through llvmlite: they report errors, upgrade old IR and print the canonical text."""
 
 import re
+import sys
 from itertools import accumulate
 from typing import Any
 
@@ -9,7 +10,8 @@ from wavecc.errors import CompileError
 MAX_NESTING = 100
 _TARGET_LINE = r'^[ \t]*target[ \t]+{}[ \t]*=[ \t]*"([^"]*)"'
 _DEBUG_VERSION = r'(!"Debug Info Version",\s*i32\s+){}\b'
-_BITCODE_MAGIC = b"BC\xc0\xde"
+_BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # plain, and in the wrapper that Apple's targets use
+_PRINT_BITCODE = "import sys, llvmlite.binding as llvm; print(llvm.parse_bitcode(sys.stdin.buffer.read()))"
 
 
 def canonical_text(source: str | bytes, name: str, triple: str = "", layout: str = "") -> str:
@@ -69,13 +71,14 @@ def _source_text(data: bytes) -> str:
 
 
 def _bitcode_text(data: bytes, name: str) -> str:
-    import llvmlite.binding as llvm
+    """LLVM's bitcode reader may abort or crash on damaged input, so it gets a process of its own."""
+    import subprocess
 
-    try:
-        with llvm.create_context() as context, llvm.parse_bitcode(data, context) as module:
-            return str(module)
-    except RuntimeError as error:
-        raise CompileError(f"{name}: error: {' '.join(str(error).split())}") from None
+    reader = subprocess.run([sys.executable, "-P", "-c", _PRINT_BITCODE], input=data, capture_output=True)
+    if reader.returncode:
+        reason = reader.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "its reader crashed"
+        raise CompileError(f"{name}: error: LLVM cannot read this bitcode: {reason}")
+    return reader.stdout.decode()
 
 
 def _check_nesting(source: str, name: str) -> None:

@@ -136,8 +136,6 @@ def _number_metadata(module: Module, text: str) -> dict[str, str]:
             if not body.endswith("}"):  # debug-info nodes print their operands out of order
                 operands.sort(key=lambda operand: int(operand[1:]))
             pending += reversed(operands)
-    if len(numbers) == sum(name[1].isdigit() for name in module.metadata):
-        return {node: node for node in module.metadata if node in numbers}
     return numbers
 
 

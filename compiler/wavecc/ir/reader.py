@@ -1,6 +1,7 @@
 """Reading a module. LLVM parses and verifies the source first, so this sees only valid, canonical text."""
 
 import re
+import sys
 from collections.abc import Iterable
 
 from wavecc.errors import UnsupportedError
@@ -21,6 +22,7 @@ _AFTER_PARAMETERS = re.compile(rf"((?: \w*unnamed_addr)?(?: addrspace\(\d+\))?)(
 
 def read_module(source: str | bytes, name: str = "<stdin>", triple: str = "", layout: str = "") -> Module:
     """Read IR as text or bitcode. `triple` and `layout` override the module's. Bad input raises `CompileError`."""
+    sys.set_int_max_str_digits(0)  # Python's default stops at about i14000
     try:
         return _ModuleReader(name).read(canonical_text(source, name, triple, layout))
     except UnsupportedError as error:
@@ -98,7 +100,6 @@ class _ModuleReader:
             variable.type = PointerType(_address_space(named.split()))
             tokens.accept(named)
         variable.text = line
-        variable.attributes = self.groups.get(line.rpartition(" ")[2], NO_ATTRIBUTES)
         variable.attributes = self.groups.get(line.rpartition(" ")[2], NO_ATTRIBUTES)
         return variable, tokens.rest
 

@@ -31,7 +31,7 @@ def run(function: Function, explain: Explain | None = None) -> None:
         for _, in_block in groupby(pending, lambda instruction: instruction.block):
             _sweep(in_block, facts, changed, explain)
         pending = sorted((each for each in changed if each.block and each in order), key=order.__getitem__)
-        facts.memo.clear()
+        facts.memos.clear()
 
 
 def _sweep(

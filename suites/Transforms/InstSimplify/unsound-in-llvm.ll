@@ -118,3 +118,44 @@ define ptr @inexact_difference(ptr %p, i64 %i) {
   %r = getelementptr i32, ptr %p, i64 %count
   ret ptr %r
 }
+
+; That %x is 5 in this lane says nothing of the other lanes of the wave.
+define i32 @equality_holds_in_one_lane(i32 %x) {
+; CHECK-LABEL: define i32 @equality_holds_in_one_lane(
+; CHECK-SAME: i32 [[X:%.*]]) {
+; CHECK-NEXT:    [[IS_FIVE:%.*]] = icmp eq i32 [[X]], 5
+; CHECK-NEXT:    [[LARGEST:%.*]] = call i32 @llvm.amdgcn.wave.reduce.umax.i32(i32 [[X]], i32 0)
+; CHECK-NEXT:    [[R:%.*]] = select i1 [[IS_FIVE]], i32 [[LARGEST]], i32 5
+; CHECK-NEXT:    ret i32 [[R]]
+;
+  %is_five = icmp eq i32 %x, 5
+  %largest = call i32 @llvm.amdgcn.wave.reduce.umax(i32 %x, i32 0)
+  %r = select i1 %is_five, i32 %largest, i32 5
+  ret i32 %r
+}
+
+; The second lane is undef, and the splat may be poison.
+define <2 x i8> @undef_lane_of_a_splat(<2 x i8> %x) {
+; CHECK-LABEL: define <2 x i8> @undef_lane_of_a_splat(
+; CHECK-SAME: <2 x i8> [[X:%.*]]) {
+; CHECK-NEXT:    [[SPLAT:%.*]] = shufflevector <2 x i8> [[X]], <2 x i8> poison, <2 x i32> zeroinitializer
+; CHECK-NEXT:    [[R:%.*]] = shufflevector <2 x i8> [[SPLAT]], <2 x i8> undef, <2 x i32> <i32 0, i32 2>
+; CHECK-NEXT:    ret <2 x i8> [[R]]
+;
+  %splat = shufflevector <2 x i8> %x, <2 x i8> poison, <2 x i32> zeroinitializer
+  %r = shufflevector <2 x i8> %splat, <2 x i8> undef, <2 x i32> <i32 0, i32 2>
+  ret <2 x i8> %r
+}
+
+; The upper half is undef, and that of %x may be poison.
+define <4 x i8> @undef_half_of_a_vector(<4 x i8> %x) {
+; CHECK-LABEL: define <4 x i8> @undef_half_of_a_vector(
+; CHECK-SAME: <4 x i8> [[X:%.*]]) {
+; CHECK-NEXT:    [[LOW:%.*]] = call <2 x i8> @llvm.vector.extract.v2i8.v4i8(<4 x i8> [[X]], i64 0)
+; CHECK-NEXT:    [[R:%.*]] = call <4 x i8> @llvm.vector.insert.v4i8.v2i8(<4 x i8> undef, <2 x i8> [[LOW]], i64 0)
+; CHECK-NEXT:    ret <4 x i8> [[R]]
+;
+  %low = call <2 x i8> @llvm.vector.extract(<4 x i8> %x, i64 0)
+  %r = call <4 x i8> @llvm.vector.insert(<4 x i8> undef, <2 x i8> %low, i64 0)
+  ret <4 x i8> %r
+}

@@ -1,7 +1,7 @@
 """Pointer comparisons, address arithmetic, casts and loads."""
 
 from wavecc.analysis import pointers
-from wavecc.analysis.annotations import has_promise
+from wavecc.analysis.annotations import promise
 from wavecc.analysis.effects import allocates
 from wavecc.analysis.nonzero import is_nonzero
 from wavecc.analysis.predicates import AS_SIGNED, EQUALITY, SIGNED
@@ -57,7 +57,7 @@ def _objects(pointer: Value) -> list[Value]:
 
 
 def _is_on_heap(pointer: Value) -> bool:
-    return all(base.op in ("call", "invoke") and has_promise(base, "noalias") for base in _objects(pointer))
+    return all(base.op in ("call", "invoke") and promise(base, "noalias") is not None for base in _objects(pointer))
 
 
 def _is_off_heap(pointer: Value) -> bool:

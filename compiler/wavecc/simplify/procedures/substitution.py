@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from wavecc.analysis import float_classes as fc
+from wavecc.analysis.effects import call_attribute
 from wavecc.analysis.lanes import blends, is_vector
 from wavecc.analysis.poison import STRICT_INTRINSICS, can_create_poison, implies_poison
 from wavecc.analysis.shapes import constant_lanes, is_number
@@ -35,6 +36,8 @@ def substitute(value: Value, equal: Mapping[Value, Value], query: Query, may_ref
     if value in equal:
         return equal[value]
     if query.budget <= 0 or not isinstance(value, Instruction) or value.op in _OPAQUE:
+        return None
+    if call_attribute(value, "convergent") is not None:  # it sees other threads, where the values may differ
         return None
     if any(map(is_vector, equal)) and not _is_lanewise(value):
         return None

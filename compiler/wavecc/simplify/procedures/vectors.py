@@ -1,9 +1,9 @@
 """Moving lanes and fields in and out of vectors and aggregates."""
 
-from wavecc.analysis.lanes import shuffle_mask, splatted
+from wavecc.analysis.lanes import splatted
 from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.shapes import constant_bits, field_path, is_number
-from wavecc.ir.constants import Aggregate, Constant, Poison, Undef, aggregate, element, splat_element
+from wavecc.analysis.shapes import both_orders, constant_bits, field_path, is_number
+from wavecc.ir.constants import Aggregate, Const, Constant, Poison, Undef, aggregate, element, splat_element
 from wavecc.ir.opcodes import FLOAT_BINARY, INTEGER_BINARY
 from wavecc.ir.types import ScalableVectorType, element_count
 from wavecc.ir.values import Value
@@ -74,8 +74,8 @@ def _find_lane(vector: Value, position: int) -> Value | None:
             if written == position:
                 return vector.args[1]
             vector = vector.args[0]
-        elif vector.op == "shufflevector" and (mask := shuffle_mask(vector)):
-            if (source := _source_lane(vector, mask[position])) is None:
+        elif _is_fixed_shuffle(vector):
+            if (source := _source_lane(vector, position)) is None:
                 return Poison(vector.type.scalar)
             vector, position = source
         elif vector.op == "add" and (step := element(vector.args[1], position)) and is_number(step, 0):
@@ -85,22 +85,27 @@ def _find_lane(vector: Value, position: int) -> Value | None:
     return None
 
 
-def _source_lane(shuffle: Value, index: int | None) -> tuple[Value, int] | None:
-    if index is None:
+def _is_fixed_shuffle(value: Value) -> bool:
+    return value.op == "shufflevector" and not isinstance(value.type, ScalableVectorType)
+
+
+def _source_lane(shuffle: Value, lane: int) -> tuple[Value, int] | None:
+    """The operand and its lane that fill a lane of a fixed shuffle. None if that is poison."""
+    index = element(shuffle.args[2], lane)
+    if not isinstance(index, Const):
         return None
-    operand, position = divmod(index, element_count(shuffle.args[0].type))
+    operand, position = divmod(index.bits, element_count(shuffle.args[0].type))
     return shuffle.args[operand], position
 
 
 def shuffle_of_one_value(shuffle: Value, query: Query) -> Value | None:
     """A shuffle of nothing, of constants only, or of a splat."""
-    first, second, mask = shuffle.args
+    first, _, mask = shuffle.args
     if mask.op in ("undef", "poison"):
         return Poison(shuffle.type)
-    indices = shuffle_mask(shuffle)
-    if indices is None:
-        return first if _is_splat_shuffle(first) and first.type is shuffle.type and query.is_undef(second) else None
-    sources = [_source_lane(shuffle, index) for index in indices]
+    if not _is_fixed_shuffle(shuffle):  # a scalable shuffle can only broadcast its first lane
+        return first if _is_splat_shuffle(first) and first.type is shuffle.type else None
+    sources = [_source_lane(shuffle, index) for index in range(element_count(shuffle.type))]
     used = {source[0] for source in sources if source}
     if all(isinstance(vector, Constant) for vector in used):
         return _constant_of(
@@ -113,9 +118,11 @@ def shuffle_of_one_value(shuffle: Value, query: Query) -> Value | None:
             lane = vector.args[1]
             if isinstance(lane, Constant):
                 return _constant_of(shuffle, [lane if source else Poison(lane.type) for source in sources])
-    live = [vector for vector in used if not query.is_undef(vector)]
-    is_splat = len(live) == 1 and _is_splat_shuffle(live[0]) and live[0].type is shuffle.type
-    return live[0] if is_splat else None
+    for splat, other in both_orders(shuffle.args):
+        is_splat = _is_splat_shuffle(splat) and splat.type is shuffle.type
+        if is_splat and (used == {splat} or _can_fill(other, splat, query)):
+            return splat
+    return None
 
 
 def _is_splat_shuffle(value: Value) -> bool:
@@ -137,8 +144,7 @@ def shuffles_cancel(shuffle: Value, query: Query) -> Value | None:
 def _origin(vector: Value, position: int, steps: int) -> Value | None:
     lane = position
     for _ in range(steps):
-        mask = shuffle_mask(vector)
-        if not mask or (source := _source_lane(vector, mask[lane])) is None:
+        if not _is_fixed_shuffle(vector) or (source := _source_lane(vector, lane)) is None:
             return None
         vector, lane = source
         if vector.op != "shufflevector":
@@ -174,7 +180,7 @@ def subvector_round_trip(call: Value, query: Query) -> Value | None:
     whole, part, _ = call.args
     if part.op != "vector_extract" or not is_number(part.args[1], 0) or part.args[0].type is not call.type:
         return None
-    return part.args[0] if whole is part.args[0] or query.is_undef(whole) else None
+    return part.args[0] if whole is part.args[0] or _can_fill(whole, part.args[0], query) else None
 
 
 def load_with_empty_mask(call: Value, query: Query) -> Value | None:
