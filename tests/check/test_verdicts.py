@@ -78,6 +78,14 @@ CASES = {
         ".long 12",
         "the result is 0xc",
     ),
+    "store of stated poison": (
+        "define void @f(ptr addrspace(1) %p, i16 %a) { %b = add i16 %a, poison | store i16 %b, ptr addrspace(1) %p"
+        " | ret void }",
+        f"s_nop 0 | {RETURN}",
+        "s_nop 0",
+        "global_store_dword v[0:1], v2, off",
+        "not by the IR",
+    ),
     "wide store": (STORE, f"global_store_short v[0:1], v2, off | {RETURN}", "short", "dword", "not by the IR"),
     "narrow store": (STORE, f"global_store_short v[0:1], v2, off | {RETURN}", "short", "byte", "holds"),
     "assumed extension": (

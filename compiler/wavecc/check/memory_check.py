@@ -66,8 +66,8 @@ class CheckedMemory(Memory):
             actual = int.from_bytes(self.read(address, size), "little")
             if not comparison.accepts(value, 8 * size, actual) and address not in self._reached:
                 raise Mismatch(self._report(address, size, value), address)
-            # Where the IR itself says poison, all that it asks for is a store to the right place.
-            comparison.compared += value is STATED_POISON and address in self.written
+            # Where the IR itself says poison, all that it asks is that no other memory changes, as checked below.
+            comparison.compared += value is STATED_POISON and not self._world.sank
         for address in sorted(() if self._world.sank else self.written - self._expected.keys()):
             before = self._world.initial.get(address, self.__missing__(address))
             if not self._is_own(address) and self[address] != before:
