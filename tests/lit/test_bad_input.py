@@ -44,9 +44,9 @@ def test_broken_config(project, files, message):
         ("RUN: true\nRUN: cat < gone", "", "UNRESOLVED", "a.test:2: cannot open gone"),
         ("RUN: true\nXFAIL: a ||", "", "UNRESOLVED", "a.test:2: expected '!', '(' or a feature"),
         ("RUN: true\nREQUIRES: " + "(" * 5000, "", "UNRESOLVED", "a.test:2: more than 100 levels"),
-        ("RUN: true\rRUN: false\r", "", "UNRESOLVED", "a.test:1: this line holds a lone carriage return"),
+        ("RUN: true\rRUN: false\n", "", "UNRESOLVED", "a.test:1: this line holds a lone carriage return"),
         ("RUN: echo a\0b", "", "UNRESOLVED", "a.test:1: the RUN line holds a NUL byte"),
-        ("RUN: true".encode("utf-16"), "", "UNRESOLVED", "the file is UTF-16"),
+        ("RUN: true".encode("utf-16"), "", "UNRESOLVED", "this file is in UTF-16"),
         ("RUN: true", "config.substitutions.append(('(', 'x'))", "UNRESOLVED", "a.test:1: cannot substitute"),
         ("RUN: true", "config.litcheck_toolchain = 'gcc'", "UNRESOLVED", "there is no toolchain 'gcc'"),
         ("RUN: true", "config.parallelism_group = 'x'", "UNRESOLVED", "the parallelism group 'x'"),
@@ -119,6 +119,11 @@ def test_odd_characters_in_a_path_stay_part_of_it(project, external):
     name = 'it\'s a "$path"; 100%t & [more]/a b.test'
     project.suite({name: text}, f"config.test_format = lit.formats.ShTest({external})")
     assert project.run().codes == {name: "PASS"}
+
+
+def test_a_suite_is_named_after_its_project_wherever_that_is_checked_out(project):
+    project.write({"pyproject.toml": "[project]\nname = 'toy'\n" + TOML, "a.test": "RUN: true"})
+    assert "PASS: toy :: a.test" in project.run().output
 
 
 def test_pyproject_is_config_enough(project):

@@ -243,5 +243,86 @@ def test_pytest_updates_only_failing_tests_with_generated_checks(test):
     command = [sys.executable, "-m", "pytest", "--update-checks"]
     done = subprocess.run(command, cwd=test.parent, capture_output=True, text=True, check=False)
     assert "1 failed, 2 passed" in done.stdout
+    assert [line for line in done.stdout.splitlines() if line.startswith("updated")] == ["updated: a.ll"]
     assert "mul" in test.read_text()
     assert {path: path.read_text() for path in untouched} == untouched
+
+
+def test_pytest_keeps_the_checks_of_a_known_failure(test):
+    config = '[tool.litcheck]\nname = "s"\nsuffixes = [".ll"]\nexcludes = ["out.ll"]\n'
+    (test.parent / "pyproject.toml").write_text(config)
+    (test.parent / "known.txt").write_text("# litcheck baseline, version 1\ns :: a.ll\n")
+    before = test.read_bytes()
+    command = [sys.executable, "-m", "pytest", "--update-checks", "--lit-baseline=known.txt"]
+    done = subprocess.run(command, cwd=test.parent, capture_output=True, text=True, check=False)
+    assert "1 xfailed" in done.stdout
+    assert test.read_bytes() == before
+
+
+def test_a_handwritten_same_stays(test):
+    edit(test, "[[A]], 1\n", "[[A]], 1\n; CHECK-SAME: {{$}}\n")
+    assert update(test) == 0
+    assert "; CHECK-SAME: {{$}}\n" in test.read_text()
+
+
+def test_a_function_that_vanishes_keeps_its_checks_at_the_end_of_the_file(test, capsys):
+    assert update("--include-generated-funcs", test) == 0
+    test.with_name("out.ll").write_text(ADD.replace("@f", "@g"))
+    assert_refused(test, capsys, "a.ll:3: function 'f' would lose its checks")
+
+
+@pytest.mark.parametrize("first", ["define i32 @g() { ret i32 0 }\n", "define i32 @g() {\n  ret i32 0 }\n"])
+def test_a_brace_that_shares_its_line_hides_no_function(test, first):
+    edit(test, "define i32 @f(i32 %a)", first + "define i32 @f(i32 %a)")
+    test.with_name("out.ll").write_text("define i32 @g() {\n  ret i32 0\n}\n" + MUL)
+    assert update(test) == update("--check", test) == 0
+    assert test.read_text().count("CHECK-LABEL") == 2
+    assert "; CHECK-NEXT:    ret i32 0\n" in test.read_text()
+    assert "mul" in test.read_text()
+
+
+@pytest.mark.parametrize("header", ['define void @"a b"() {', "define void\n@g() {"])
+def test_a_function_whose_name_cannot_be_read_gets_a_warning(test, capsys, header):
+    edit(test, "define i32 @f(i32 %a)", header + "\n  ret void\n}\ndefine i32 @f(i32 %a)")
+    assert update(test) == 0
+    assert "a.ll:3: this function gets no checks" in capsys.readouterr().err
+
+
+def test_a_misspelled_function_does_not_freeze_the_file(test, capsys):
+    before = test.read_bytes()
+    assert update("--function=ff", test) == 1
+    assert "--function ff names no function" in capsys.readouterr().err
+    assert test.read_bytes() == before
+
+
+def test_a_folder_keeps_the_checks_of_an_expected_failure(test):
+    (test.parent / "pyproject.toml").write_text('[tool.litcheck]\nsuffixes = [".ll"]\n')
+    edit(test, "; RUN:", "; XFAIL: *\n; RUN:")
+    before = test.read_bytes()
+    assert update(test.parent) == update("--check", test.parent) == 0
+    assert test.read_bytes() == before
+    assert update(test) == 0
+    assert "mul" in test.read_text()
+
+
+def test_a_regex_for_globals_may_have_flags(test):
+    test.with_name("out.ll").write_text("@one = global i8 1\n@two = global i8 2\n" + ADD)
+    assert update(test, "--check-globals=all", "--global-value-regex", "(?i)ONE") == 0
+    assert "; CHECK: @one = global i8 1\n;.\n" in test.read_text()
+
+
+@pytest.mark.parametrize("command", [["update"], ["update", "--check", "-u"], ["audit"], ["run", "-j1"]])
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"text\r# RUN: echo a | FileCheck %s\r", "LF or CRLF"),
+        ("# RUN: echo a | FileCheck %s\n".encode("utf-16"), "UTF-16"),
+    ],
+    ids=["cr", "utf-16"],
+)
+def test_a_file_without_readable_lines_is_refused_with_the_cause(tmp_path, capfd, command, data, cause):
+    (tmp_path / "pyproject.toml").write_text('[tool.litcheck]\nsuffixes = [".t"]\n')
+    (path := tmp_path / "a.t").write_bytes(data)
+    assert litcheck.main([*command, str(path)]) != 0
+    assert cause in "".join(capfd.readouterr())
+    assert path.read_bytes() == data

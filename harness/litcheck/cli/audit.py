@@ -8,15 +8,14 @@ from litcheck.lit.discovery import Discovery
 from litcheck.lit.errors import LitError
 from litcheck.lit.lit_config import LitConfig
 from litcheck.lit.options import Options, parse_names, parse_params
-from litcheck.update.selection import select_tests
+from litcheck.update.selection import add_selection_flags, select_tests
 from litcheck.update.testfile import printable, shown
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="litcheck audit", description="Find checks that never run or cannot fail.")
-    add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="a test, or a folder of a suite")
-    add(
+    add_selection_flags(parser)
+    parser.add_argument(
         "--check-prefixes",
         "--check-prefix",
         action="append",
@@ -24,7 +23,6 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PREFIX,...",
         help="prefixes with which other tests read these files",
     )
-    add("-D", "--param", action="append", default=[], metavar="NAME=VALUE", help="a parameter for the lit config")
     return parser
 
 
@@ -35,7 +33,7 @@ def main(argv: list[str]) -> int:
     if bad := [prefix for prefix in prefixes if not prefix.replace("-", "_").isidentifier()]:
         parser.error(f"'{bad[0]}' is not a prefix")
     try:
-        tests = select_tests(Discovery(LitConfig(Options(params=parse_params(arguments.param)))), arguments.paths)
+        tests = select_tests(Discovery(LitConfig(Options(params=parse_params(arguments.param)))), arguments)
     except LitError as error:
         return _complain(error)
     status = 0

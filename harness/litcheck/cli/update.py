@@ -13,22 +13,22 @@ from litcheck.lit.pool import WorkerDied, run_parallel
 from litcheck.lit.session import Options, Session
 from litcheck.lit.suite import Test
 from litcheck.update.options import GENERATORS, add_format_flags
-from litcheck.update.selection import select_tests
+from litcheck.update.selection import add_selection_flags, select_tests
 from litcheck.update.testfile import printable, shown
 from litcheck.update.updater import Request, Status, Update, update
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="litcheck update", description="Regenerate the checks in test files.")
+    add_selection_flags(parser)
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="a test, or a folder of a suite")
     add("--kind", choices=GENERATORS, help="the kind of checks; by default the NOTE or the RUN lines decide")
     add("--check", action="store_true", help="write nothing; print a diff and exit 1 if checks are stale")
     add("--force", "--force-update", action="store_true", help="overwrite hand-written checks and ignore conflicts")
     add("-u", "--update-only", action="store_true", help="skip files that have no generated checks")
     add("--toolchain", help="what opt and llc mean; by default the suite decides")
     add("--warm", action="append", default=[], metavar="TOOL,...", help="Python tools to import once and fork")
-    add("-D", "--param", action="append", default=[], metavar="NAME=VALUE", help="a parameter for the lit config")
+    add("--path", action="append", default=[], metavar="FOLDER", help="put this folder on the tests' PATH")
     add("--tool-binary", "--opt-binary", "--llc-binary", default="", metavar="FILE", help="run this as the tool")
     add("-j", "--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="the number of processes")
     add("-v", "--verbose", action="store_true", help="also list the files that do not change")
@@ -38,7 +38,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
-    options = Options(arguments.toolchain, parse_names(arguments.warm), parse_params(arguments.param))
+    folders = [os.path.abspath(folder) for folder in arguments.path]
+    options = Options(arguments.toolchain, parse_names(arguments.warm), parse_params(arguments.param), path=folders)
     totals: Counter[Status] = Counter()
     try:
         with Session(options) as session:
@@ -53,7 +54,7 @@ def main(argv: list[str]) -> int:
 
 
 def _update_all(session: Session, arguments: argparse.Namespace) -> Iterator[tuple[Test, Update]]:
-    tests = select_tests(session.discovery, arguments.paths)
+    tests = select_tests(session.discovery, arguments)
     jobs = max(arguments.workers, 1)
     binary = arguments.tool_binary
     request = Request(

@@ -37,13 +37,19 @@ class Discovery:
         return [test] if named and os.path.isfile(source) else []
 
     def test_for(self, path: str) -> Test:
-        """Any file as a test, whatever its suffix. Outside a suite it gets a default config."""
+        """Any file as a test, whatever its suffix. The path may be the test's in a build tree."""
+        path = os.path.abspath(path)
+        if place := self._place_below(path):
+            suite, relative = place
+            if os.path.isfile(os.path.join(suite.source_root, relative)):
+                return Test(suite, relative, self.config_of(suite, os.path.dirname(relative)))
+        return self.lone_test(path)
+
+    def lone_test(self, path: str) -> Test:
+        """A file as a test with a default config, whatever suite it is in."""
         path = os.path.abspath(path)
         if not os.path.isfile(path):
             raise LitError(f"{path}: no such file")
-        if place := self._place_below(path):
-            suite, relative = place
-            return Test(suite, relative, self.config_of(suite, os.path.dirname(relative)))
         folder, name = os.path.split(path)
         config = Config(self._lit_config.path)
         config.name, config.test_format = os.path.basename(folder), ShTest()

@@ -47,9 +47,13 @@ def load_project_file(config: Config, path: str) -> None:
 def _read_table(path: str) -> dict[str, Any]:
     try:
         with open(path, encoding="utf-8-sig") as file:
-            table: dict[str, Any] = tomli.loads(file.read()).get("tool", {}).get("litcheck", {})
+            document = tomli.loads(file.read())
     except (OSError, ValueError) as error:
         raise LitError(f"{path}: {error}") from None
+    table: dict[str, Any] = document.get("tool", {}).get("litcheck", {})
+    # Baselines hold the name, so it should not depend on where the project is checked out.
+    if "name" in document.get("project", {}):
+        table.setdefault("name", document["project"]["name"])
     for key, value in table.items():
         if key not in _KINDS:
             raise LitError(f"{path}: [tool.litcheck] has no key '{key}'; it has {', '.join(sorted(_KINDS))}")

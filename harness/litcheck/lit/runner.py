@@ -49,8 +49,7 @@ def _judge(session: Session, test: Test) -> Result:
     data = _read(test.source_path)
     script = parse_script(data, test.source_path)
     if not script.run_lines:
-        wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        raise LitError(f"{test.source_path}: Test has no 'RUN:' line{' (the file is UTF-16)' if wide else ''}")
+        raise LitError(f"{test.source_path}: Test has no 'RUN:' line")
     if reason := unsupported_reason(script, config.available_features) or _outside_limit(script, test):
         return result_of(test, Code.UNSUPPORTED, reason)
     should_fail = _should_fail(script, test, options)
@@ -180,9 +179,9 @@ def _command(subcommand: str, test: Test, options: Options) -> str:
     words = ["litcheck", *subcommand.split()]
     if options.toolchain:
         words.append(f"--toolchain={options.toolchain}")
-    if subcommand != "update":
-        words += [f"-D{name}={value}" for name, value in options.params.items()]
-        words += [f"--path={folder}" for folder in options.path]
-        words += [f"--warm={','.join(options.warm)}"] if options.warm else []
-        words += [f"--timeout={options.timeout:g}"] if options.timeout else []
+    words += [f"-D{name}={value}" for name, value in options.params.items()]
+    words += [f"--path={folder}" for folder in options.path]
+    words += [f"--warm={','.join(options.warm)}"] if options.warm else []
+    if options.timeout and subcommand != "update":
+        words.append(f"--timeout={options.timeout:g}")
     return shlex.join([*words, os.path.join(test.suite.config_folder, test.path_in_suite)])

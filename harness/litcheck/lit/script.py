@@ -1,5 +1,6 @@
 """Reads a test's directives: RUN, DEFINE, REDEFINE, REQUIRES, UNSUPPORTED, XFAIL, ALLOW_RETRIES and END."""
 
+import codecs
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -41,7 +42,16 @@ class Script:
         return [step for step in self.steps if isinstance(step, RunLine)]
 
 
+def require_lines(data: bytes, path: str) -> None:
+    """Refuses a file that was saved so that neither lit nor FileCheck can see its lines."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise LitError(f"{path}: this file is in UTF-16; save it as UTF-8")
+    if b"\n" not in data and b"\r" in data.rstrip():
+        raise LitError(f"{path}: its lines end in a lone carriage return; save the file with LF or CRLF line ends")
+
+
 def parse_script(data: bytes, path: str) -> Script:
+    require_lines(data, path)
     script = Script(path)
     unfinished: dict[str, RunLine] = {}  # directives whose last line so far ends in a backslash
     for keyword, text, line in _directives(data):

@@ -91,6 +91,8 @@ class _Hooks:
         self._seconds += report.duration
         if not self._is_worker and hasattr(report, "lit_result"):
             self._results.append(report.lit_result)
+        if hasattr(report, "lit_updated"):
+            self._closing_lines.append(f"updated: {report.nodeid}")
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not self._is_worker and (self._results or self._config.option.lit_baseline or self._config.option.lit_html):

@@ -28,6 +28,7 @@ class Suites:
     def __init__(self, config: pytest.Config, known_failures: Iterable[str]) -> None:
         option = self._option = config.option
         self._known_failures = frozenset(known_failures)
+        self._updated: set[str] = set()
         self._reports_all = bool(option.lit_baseline or option.lit_html)  # xdist sends a result slowly
         options = Options(
             toolchain=option.lit_toolchain,
@@ -64,12 +65,15 @@ class Suites:
 
     def run(self, test: Test) -> Result:
         result = self.session.run(test)
-        if not self._option.update_checks or result.code is not Code.FAIL:
+        if not self._option.update_checks or result.code is not Code.FAIL or test.name in self._known_failures:
             return result
         try:
-            return self.session.run(test) if update_test(self.session, test) else result
+            if not update_test(self.session, test):
+                return result
         except LitError as error:
             return result_of(test, Code.UNRESOLVED, f"cannot update the checks: {error}")
+        self._updated.add(test.source_path)
+        return self.session.run(test)
 
     def gated(self, result: Result) -> Result:
         return through_gate(result, self._known_failures, self._option.lit_write_baseline)
@@ -80,6 +84,8 @@ class Suites:
         if report.when == "call" and isinstance(item, LitItem) and item.result:
             if self._reports_all or item.result.code.is_failure or item.result.python_starts:
                 vars(report)["lit_result"] = item.result.to_plain()
+            if item.test.source_path in self._updated:
+                vars(report)["lit_updated"] = True
             if item.result.code is Code.UNSUPPORTED:
                 report.longrepr = item.test.source_path, 1, item.result.output  # not the place of our call of skip()
             item.result = None

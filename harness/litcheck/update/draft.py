@@ -104,7 +104,7 @@ class Authorship:
     """Tells hand-written checks from generated ones, when shown a file's lines in order.
 
     A generated block starts with a label where the generator puts one and ends at `;` or at code. It holds no
-    -NOT or -DAG, and in IR and assembly its other lines are padded to line up.
+    -NOT or -DAG, and -SAME only for a signature. In IR and assembly its other lines are padded to line up.
     """
 
     def __init__(self, *, pads_patterns: bool) -> None:
@@ -112,6 +112,7 @@ class Authorship:
         self._block_prefix: str | None = None
         self._in_section = False
         self._after_handwritten = False
+        self._after_label = False
 
     def see_other(self, line: str) -> None:
         text = line.strip()
@@ -121,10 +122,13 @@ class Authorship:
 
     def is_handwritten(self, check: Check, *, label_expected: bool) -> bool:
         self._after_handwritten = not self._is_generated(check, label_expected)
+        self._after_label = check.suffix == "LABEL"
         return self._after_handwritten
 
     def _is_generated(self, check: Check, label_expected: bool) -> bool:
         if check.suffix in ("NOT", "DAG"):
+            return False
+        if check.suffix == "SAME" and not (self._after_label and self._pads_patterns):
             return False
         if check.suffix == "LABEL":
             self._block_prefix = check.prefix if label_expected else None

@@ -1,6 +1,7 @@
 """The lines of a module outside its functions, and which of them --check-globals asks for."""
 
 import re
+from collections.abc import Sequence
 
 from litcheck.update.ir_names import Globals
 from litcheck.update.options import Format
@@ -30,8 +31,12 @@ def wanted(section: str, body: str, seen: Globals, form: Format) -> list[str]:
     if form.globals_mode == "smart":
         lines = _reachable_metadata(lines, seen) if section == METADATA else []
     if form.global_value_regex:
-        lines = [line for line in lines if any(re.match(f"[@!]{name} = ", line) for name in form.global_value_regex)]
+        lines = [line for line in lines if _is_named(line, "@!", form.global_value_regex)]
     return [_pattern(line, form) for line in lines]
+
+
+def _is_named(line: str, sigils: str, regexes: Sequence[str]) -> bool:
+    return line[0] in sigils and any(re.fullmatch(regex, line[1:].partition(" = ")[0]) for regex in regexes)
 
 
 def _reachable_metadata(lines: list[str], seen: Globals) -> list[str]:
@@ -48,7 +53,7 @@ def _reachable_metadata(lines: list[str], seen: Globals) -> list[str]:
 
 def _pattern(line: str, form: Format) -> str:
     line = escape(line.partition(";")[0].rstrip())
-    if any(re.match(f"@{name} = ", line) for name in form.global_hex_value_regex):
+    if _is_named(line, "@", form.global_hex_value_regex):
         line = _INTEGER.sub(lambda match: f"{match[1]} [[#{int(match[2]):#x}]]", line)
     line = _PRODUCER_VERSION.sub(r"{{.*}}\1{{.*}}", line)
     line = _SOURCE_FOLDERS.sub(r"\1{{.*}}\2{{.*}}", line)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from litcheck.update.generator import Generator, Printed, SourceLine
-from litcheck.update.ll_layout import DEFINE
+from litcheck.update.ll_layout import DEFINE, function_end
 from litcheck.update.patterns import escape, filtered
 from litcheck.update.prefixes import Function
 
@@ -83,10 +83,9 @@ class MirGenerator(Generator):
                 stop = _find(lines, start + 1, lambda text: text.strip() == "..." or text.startswith("---"))
                 self._lay_out_document(lines[start:stop])
             elif define := DEFINE.match(line.text):
-                stop = _find(lines, start, lambda text: text.partition(";")[0].rstrip().endswith("}"))
-                function = lines[start : stop + 1]
+                stop = function_end(lines, start)
+                function = lines[start:stop]
                 self._place(define[1], function, _find(function, 1, lambda text: not _IR_HEAD.match(text)))
-                stop += 1
             else:
                 stop = start + 1
                 self.keep(line.text)
@@ -113,7 +112,7 @@ class MirGenerator(Generator):
                 self.drop(line, check, label_expected=name is not None)
             else:
                 self.keep(line.text)
-        if place == len(lines) > 1 and name and is_wanted:
+        if place == len(lines) and name and is_wanted:
             self.draft.add(self._checks(name, lines[0].number, in_block))
 
     def _checks(self, name: str, line_number: int, in_block: bool) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from litcheck.update.asm import AsmGenerator
 from litcheck.update.generator import Coverage, Generator, Printed, Source
 from litcheck.update.ir import IrGenerator
+from litcheck.update.ll_layout import ANY_DEFINE, DEFINE
 from litcheck.update.mir import MirGenerator
 from litcheck.update.mlir import MlirGenerator
 from litcheck.update.options import KindName, note_line
@@ -28,9 +29,12 @@ def rewrite(kind: KindName, source: Source, printed: Sequence[Printed], *, keep_
     generator = _GENERATORS[kind](source, printed, keep_handwritten)
     generator.lay_out()
     lines = generator.draft.lines(keep_handwritten=keep_handwritten)
+    result = Rewritten(lines)
     if not isinstance(generator, TextGenerator):
         lines.insert(0, note_line(source.comment, kind, source.form))
-    result = Rewritten(lines)
+        result.warnings += _unreadable_functions(source)
+        if source.form.function and not generator.coverage:
+            result.objections.append(f"{source.path}: --function {source.form.function} names no function of this test")
     for coverage in generator.coverage:
         _judge(generator, coverage, result)
     if not any(output.functions for output in generator.prefixes.outputs):
@@ -57,6 +61,15 @@ def _judge(generator: Generator, coverage: Coverage, result: Rewritten) -> None:
             result.objections.append(f"{place}: {subject} would lose its checks, because no RUN line prints it now")
         else:
             result.warnings.append(f"{place}: {subject} gets no checks, because it was not found in any output")
+
+
+def _unreadable_functions(source: Source) -> Iterator[str]:
+    for line in source.lines:
+        if line.form.enabled and ANY_DEFINE.match(line.text) and not DEFINE.match(line.text):
+            yield (
+                f"{source.path}:{line.number}: this function gets no checks; "
+                "its name must be on the line of `define`, in letters, digits and `_.$-`"
+            )
 
 
 def _useless_prefixes(generator: Generator) -> Iterator[str]:

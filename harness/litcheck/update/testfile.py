@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from litcheck.lit.errors import LitError
+from litcheck.lit.script import require_lines
 
 
 def decode(data: bytes) -> str:
@@ -32,9 +33,11 @@ class TestFile:
     @classmethod
     def read(cls, path: str) -> "TestFile":
         try:
-            return cls(path, Path(path).read_bytes())
+            data = Path(path).read_bytes()
         except OSError as error:
             raise LitError(f"{path}: cannot read it: {error.strerror}") from None
+        require_lines(data, path)
+        return cls(path, data)
 
     def lines(self) -> list[str]:
         return decode(self.data.removeprefix(codecs.BOM_UTF8)).removesuffix("\n").split("\n")

@@ -8,7 +8,7 @@ from typing import Any
 from litcheck import filecheck
 from litcheck.filecheck.directives import scan
 from litcheck.lit.errors import LitError
-from litcheck.lit.script import Script, parse_script, unsupported_reason
+from litcheck.lit.script import Script, expects_failure, parse_script, unsupported_reason
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
 from litcheck.update.capture import Capture
@@ -82,7 +82,7 @@ class _Updater:
         if request.only_generated and not (self.note and self.note.kind):
             return Update(Status.SKIPPED)
         script = parse_script(self.file.data, self.path)
-        if not request.is_named and self._is_unsupported(script):
+        if not request.is_named and not self._should_pass(script):
             return Update(Status.SKIPPED)
         steps = list(read_steps(self.test, script, ignore_bad_flags=request.force))
         if not any(step.check for step in steps):
@@ -100,8 +100,12 @@ class _Updater:
             raise _NotOurs(f"{self.path}:{line}: these checks are hand-written; --force replaces them")
         return self._regenerate(kind, read_source(self.path, self.lines, kind, form), steps, sources)
 
-    def _is_unsupported(self, script: Script) -> bool:
-        return self.test.config.unsupported or bool(unsupported_reason(script, self.test.config.available_features))
+    def _should_pass(self, script: Script) -> bool:
+        """The checks of an expected failure say what the output ought to be, not what it is."""
+        features = self.test.config.available_features
+        return not (
+            self.test.config.unsupported or unsupported_reason(script, features) or expects_failure(script, features)
+        )
 
     def _kind(self, steps: Sequence[Step]) -> KindName:
         note, asked = self.note, self.request.kind
