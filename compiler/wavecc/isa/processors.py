@@ -69,6 +69,7 @@ _SWITCHES = """
     cvt-norm-insts cvt-pknorm-vop2-insts cvt-pknorm-vop3-insts dot3-insts dot4-insts dot9-insts dot12-insts mai-insts
     atomic-fadd-rtn-insts atomic-fmin-fmax-global-f32 atomic-fmin-fmax-global-f64 vmem-to-lds-load-insts
 """
+_KNOWN_FEATURES = {*_GENERATIONS, *_SWITCHES.split(), *(word for row in _PROCESSORS for word in row[2].split())}
 
 
 @dataclass(frozen=True)
@@ -146,8 +147,9 @@ def function_target(target: Target, attributes: Mapping[str, str | None]) -> Tar
         chosen = target.features - make_target(target.triple, target.cpu).features
         switches = [*(f"+{name}" for name in sorted(chosen)), *(f"-{name}" for name in sorted(target.disabled))]
         target = make_target(target.triple, cpu, ",".join(switches))
-    features = attributes.get("target-features")
-    return _with_features(target, features) if features else target
+    # Like llc, pass over the names that other releases and processors have.
+    listed = (attributes.get("target-features") or "").split(",")
+    return _with_features(target, ",".join(switch for switch in listed if switch.lstrip("+-") in _KNOWN_FEATURES))
 
 
 def _processor(cpu: str) -> tuple[str, int, list[str]]:
@@ -160,11 +162,10 @@ def _processor(cpu: str) -> tuple[str, int, list[str]]:
 
 
 def _with_features(target: Target, mattr: str) -> Target:
-    known = {*_GENERATIONS, *_SWITCHES.split(), *(word for row in _PROCESSORS for word in row[2].split())}
     features, disabled = set(target.features), set(target.disabled)
     for switch in filter(None, mattr.split(",")):
         name = switch.lstrip("+-")
-        if name not in known:
+        if name not in _KNOWN_FEATURES:
             raise CompileError(f"'{switch}' is not a recognized feature for this target")
         if switch[0] == "-":
             features.discard(name)
