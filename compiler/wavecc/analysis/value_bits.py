@@ -86,6 +86,10 @@ def _from_operation(value: Value, site: Site, depth: int, lanes: int, width: int
             return bits.transfer(args[0].op[1:4], width, [known_bits(arg, site, depth) for arg in args[0].args])
         case "vscale":
             return vscale_range(site.facts.function, width).known_bits()
+        case "vector_reduce_add" if args[0].type.has_fixed_size:
+            lane, count = known_bits(args[0], site, depth), element_count(args[0].type)
+            unreached = high_mask(width, max(width - (lane.umax * count).bit_length(), 0))
+            return KnownBits(width, unreached | low_mask(lane.trailing_zeros))
         case "vector_reduce_xor":
             known = known_bits(args[0], site, depth)
             is_even = element_count(args[0].type) % 2 == 0
@@ -139,18 +143,28 @@ def _from_bitcast(value: Value, site: Site, depth: int, lanes: int, width: int) 
         return _of_classes(value_classes.float_classes(source, site, depth), scalar)
     if not isinstance(scalar, IntType | PointerType):
         return KnownBits(width)
-    narrow = site.width(scalar)
-    if narrow == width:
+    source_width = site.width(scalar)
+    if source_width == width:
         return known_bits(source, site, depth, lanes)
-    if width % narrow or getattr(source.type, "scalable", False):
+    if not source.type.has_fixed_size or max(width, source_width) % min(width, source_width):
         return KnownBits(width)
-    ratio, zeros, ones = width // narrow, 0, 0
+    if source_width > width:
+        return _of_split_lanes(known_bits(source, site, depth), value, lanes, site)
+    ratio, zeros, ones = width // source_width, 0, 0
     first_lanes = sum(1 << lane for lane in range(0, element_count(source.type), ratio) if lanes >> lane // ratio & 1)
     for part in range(ratio):
         known = known_bits(source, site, depth, first_lanes << part)
-        shift = (ratio - 1 - part if site.facts.layout.big_endian else part) * narrow
+        shift = (ratio - 1 - part if site.facts.layout.big_endian else part) * source_width
         zeros, ones = zeros | known.zeros << shift, ones | known.ones << shift
     return KnownBits(width, zeros, ones)
+
+
+def _of_split_lanes(whole: KnownBits, bitcast: Value, lanes: int, site: Site) -> KnownBits:
+    width = site.width(bitcast.type)
+    shifts = range(0, whole.width, width)[:: -1 if site.facts.layout.big_endian else 1]
+    wanted = {shifts[lane % len(shifts)] for lane in range(element_count(bitcast.type)) if lanes >> lane & 1}
+    parts = [KnownBits(whole.width, whole.zeros >> shift, whole.ones >> shift).trunc(width) for shift in wanted]
+    return reduce(KnownBits.either, parts) if parts else KnownBits(width)
 
 
 def _of_classes(classes: int, format: FloatType) -> KnownBits:

@@ -1,5 +1,6 @@
 """`wavecc opt`: run passes over a module and print it."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -10,7 +11,6 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.front_door import bitcode, canonical_text
 from wavecc.ir.module import Module
 from wavecc.ir.printer import print_module
-from wavecc.ir.reader import read_module
 
 PASSES = ("instsimplify", "dce", "verify")
 OPTIONS = (
@@ -32,15 +32,7 @@ OPTIONS = (
     Option("f"),
 )
 
-# Reading and printing this compiles the regular expressions that most inputs need.
-_SAMPLE = b"""
-@g = constant i8 1
-define float @f(ptr noundef %p, float %x) nounwind {
-  %loaded = load float, ptr %p, !noundef !{}
-  %r = call float @llvm.maxnum.f32(float %loaded, float 1.0)
-  ret float %r
-}
-"""
+_WARM_UP_RUNS = 8  # after this many, CPython specializes a function's bytecode
 
 
 @command("opt")
@@ -61,13 +53,13 @@ def main(argv: Sequence[str]) -> int:
 
 
 def warm_up() -> None:
-    """Load everything now, for a process that will fork."""
+    """For a process that will fork: load, compile and specialize now what each child would have to."""
     from wavecc.simplify import instsimplify
 
     instsimplify.warm_up()
-    module = read_module(_SAMPLE, triple="amdgcn")
-    instsimplify.run(module.functions["f"])
-    print_module(module)
+    sample = os.path.join(os.path.dirname(__file__), "warm_up.ll")
+    for _ in range(_WARM_UP_RUNS):
+        main(["-S", "-passes=instsimplify", sample, "-o", os.devnull])
 
 
 def _pipeline(text: str) -> list[str]:

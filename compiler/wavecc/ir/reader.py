@@ -134,7 +134,7 @@ class _ModuleReader:
         result = tokens.type()
         name = tokens.rest.pop()[1:]
         parameters, attributes, names = self._parameters(named=is_definition)
-        after = header[list(TOKEN.finditer(header))[-len(tokens.rest)].end() :]
+        after = header[list(TOKEN.finditer(header))[-len(tokens.rest)].end() :] if tokens.rest[-1] else ""
         qualifiers, group, trailer, attachments = _AFTER_PARAMETERS.findall(after)[0][:4]
         function = Function(self.module, name, FunctionType(result, *parameters), _address_space(qualifiers.split()))
         function.keywords = tuple(keywords)

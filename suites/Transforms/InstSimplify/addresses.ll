@@ -203,3 +203,15 @@ define ptr addrspace(1) @relocated_null() gc "statepoint-example" {
 }
 
 declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
+
+define i64 @distance_may_wrap(ptr %p) {
+; CHECK-LABEL: define i64 @distance_may_wrap(
+; CHECK-SAME: ptr [[P:%.*]]) {
+; CHECK-NEXT:    ret i64 8
+;
+  %q = getelementptr i8, ptr %p, i64 8
+  %start = ptrtoint ptr %p to i64
+  %end = ptrtoint ptr %q to i64
+  %r = sub i64 %end, %start
+  ret i64 %r
+}

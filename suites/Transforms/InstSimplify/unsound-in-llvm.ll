@@ -159,3 +159,20 @@ define <4 x i8> @undef_half_of_a_vector(<4 x i8> %x) {
   %r = call <4 x i8> @llvm.vector.insert(<4 x i8> undef, <2 x i8> %low, i64 0)
   ret <4 x i8> %r
 }
+
+; In a wider type it would show if the address wrapped.
+define i128 @wide_distance_may_wrap(ptr %p) {
+; CHECK-LABEL: define i128 @wide_distance_may_wrap(
+; CHECK-SAME: ptr [[P:%.*]]) {
+; CHECK-NEXT:    [[Q:%.*]] = getelementptr i8, ptr [[P]], i64 8
+; CHECK-NEXT:    [[START:%.*]] = ptrtoint ptr [[P]] to i128
+; CHECK-NEXT:    [[END:%.*]] = ptrtoint ptr [[Q]] to i128
+; CHECK-NEXT:    [[R:%.*]] = sub i128 [[END]], [[START]]
+; CHECK-NEXT:    ret i128 [[R]]
+;
+  %q = getelementptr i8, ptr %p, i64 8
+  %start = ptrtoint ptr %p to i128
+  %end = ptrtoint ptr %q to i128
+  %r = sub i128 %end, %start
+  ret i128 %r
+}

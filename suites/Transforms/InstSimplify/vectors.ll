@@ -113,3 +113,56 @@ define <4 x i1> @no_active_lanes(i32 %start) {
   %r = call <4 x i1> @llvm.get.active.lane.mask(i32 %start, i32 0)
   ret <4 x i1> %r
 }
+
+define i1 @sum_of_small_lanes(<4 x i8> %x) {
+; CHECK-LABEL: define i1 @sum_of_small_lanes(
+; CHECK-SAME: <4 x i8> [[X:%.*]]) {
+; CHECK-NEXT:    ret i1 false
+;
+  %small = and <4 x i8> %x, splat (i8 31)
+  %sum = call i8 @llvm.vector.reduce.add(<4 x i8> %small)
+  %r = icmp slt i8 %sum, 0
+  ret i1 %r
+}
+
+define i1 @sum_of_larger_lanes(<5 x i8> %x) {
+; CHECK-LABEL: define i1 @sum_of_larger_lanes(
+; CHECK-SAME: <5 x i8> [[X:%.*]]) {
+; CHECK-NEXT:    [[SMALL:%.*]] = and <5 x i8> [[X]], splat (i8 31)
+; CHECK-NEXT:    [[SUM:%.*]] = call i8 @llvm.vector.reduce.add.v5i8(<5 x i8> [[SMALL]])
+; CHECK-NEXT:    [[R:%.*]] = icmp slt i8 [[SUM]], 0
+; CHECK-NEXT:    ret i1 [[R]]
+;
+  %small = and <5 x i8> %x, splat (i8 31)
+  %sum = call i8 @llvm.vector.reduce.add(<5 x i8> %small)
+  %r = icmp slt i8 %sum, 0
+  ret i1 %r
+}
+
+define i1 @clear_half_of_a_lane(<2 x i16> %x) {
+; CHECK-LABEL: define i1 @clear_half_of_a_lane(
+; CHECK-SAME: <2 x i16> [[X:%.*]]) {
+; CHECK-NEXT:    ret i1 false
+;
+  %low = and <2 x i16> %x, splat (i16 255)
+  %bytes = bitcast <2 x i16> %low to <4 x i8>
+  %byte = extractelement <4 x i8> %bytes, i32 3
+  %r = icmp slt i8 %byte, 0
+  ret i1 %r
+}
+
+define i1 @unknown_half_of_a_lane(<2 x i16> %x) {
+; CHECK-LABEL: define i1 @unknown_half_of_a_lane(
+; CHECK-SAME: <2 x i16> [[X:%.*]]) {
+; CHECK-NEXT:    [[LOW:%.*]] = and <2 x i16> [[X]], splat (i16 255)
+; CHECK-NEXT:    [[BYTES:%.*]] = bitcast <2 x i16> [[LOW]] to <4 x i8>
+; CHECK-NEXT:    [[BYTE:%.*]] = extractelement <4 x i8> [[BYTES]], i32 2
+; CHECK-NEXT:    [[R:%.*]] = icmp slt i8 [[BYTE]], 0
+; CHECK-NEXT:    ret i1 [[R]]
+;
+  %low = and <2 x i16> %x, splat (i16 255)
+  %bytes = bitcast <2 x i16> %low to <4 x i8>
+  %byte = extractelement <4 x i8> %bytes, i32 2
+  %r = icmp slt i8 %byte, 0
+  ret i1 %r
+}

@@ -16,9 +16,10 @@ def pointer_difference(value: Value, query: Query) -> Value | None:
     if any(arg.op not in ("ptrtoint", "ptrtoaddr") for arg in value.args):
         return None
     layout = query.site.facts.layout
-    (a, a_offset), (b, b_offset) = (pointers.strip_offsets(arg.args[0], layout, True) for arg in value.args)
-    same_space = value.args[0].args[0].type is value.args[1].args[0].type
-    return integer(value.type, a_offset - b_offset) if a is b and same_space else None
+    end, start = (arg.args[0] for arg in value.args)
+    wrapping_shows = scalar_width(value.type) > pointers.index_width(end, layout)
+    (a, a_offset), (b, b_offset) = (pointers.strip_offsets(p, layout, wrapping_shows) for p in (end, start))
+    return integer(value.type, a_offset - b_offset) if a is b and end.type is start.type else None
 
 
 def equal_on_entry(value: Value, query: Query) -> Value | None:
