@@ -326,3 +326,34 @@ def test_a_file_without_readable_lines_is_refused_with_the_cause(tmp_path, capfd
     assert litcheck.main([*command, str(path)]) != 0
     assert cause in "".join(capfd.readouterr())
     assert path.read_bytes() == data
+
+
+def test_a_tool_binary_is_never_ignored(test, capsys):
+    edit(test, '"%S/out.ll" | FileCheck "%s"', "%S/out.ll > %t\n; RUN: FileCheck %s --input-file %t")
+    assert update("--tool-binary=tac", test) == 1
+    assert "a.ll:3: --tool-binary" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "template"), [("a.t", "at {}"), ("a.mlir", "%a = op {} %b"), ("a.mlir", "op %b {} %b")]
+)
+def test_a_loosened_line_of_whole_output_stays_while_it_matches(tmp_path, name, template):
+    (path := tmp_path / name).write_text("// RUN: cat %S/out | FileCheck %s\n")
+    (output := tmp_path / "out").write_text(template.format("0x12") + "\n")
+    assert litcheck.main(["update", str(path)]) == 0
+    edit(path, "0x12", "0x{{[[:xdigit:]]+}}")
+    output.write_text(template.format("0x3f") + "\nmore\n")
+    assert litcheck.main(["update", str(path)]) == litcheck.main(["update", "--check", str(path)]) == 0
+    assert "0x{{[[:xdigit:]]+}}" in path.read_text()
+    assert "more" in path.read_text()
+    output.write_text(template.format("null") + "\n")
+    assert litcheck.main(["update", str(path)]) == 0
+    assert "null" in path.read_text()
+
+
+def test_checks_that_would_match_their_own_echo_are_refused(tmp_path, capsys):
+    (path := tmp_path / "a.t").write_text(text := "# RUN: cat %s %S/out | FileCheck %s\n")
+    (tmp_path / "out").write_text("result\n")
+    assert litcheck.main(["update", str(path)]) == 1
+    assert "would match themselves" in capsys.readouterr().err
+    assert path.read_text() == text

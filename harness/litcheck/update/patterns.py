@@ -44,9 +44,11 @@ def keep_loosened(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 def _covers(loose: str, exact: str) -> bool:
     """Whether FileCheck finds the text of one pattern with the other, taking the variables in both as text."""
-    checks = "CHECK:" + loose.replace("[[", "<<")
+    if loose == exact:
+        return True
+    checks = "CHECK:" + re.sub(r"(\{\{.*?\}\})|\[\[", lambda match: match[1] or "<<", loose)
     arguments = ["checks", "--match-full-lines", "--dump-input=never"]
-    text = exact.replace("[[", "<<").encode(errors="replace")
+    text = exact.removesuffix("{{$}}").replace("[[", "<<").encode(errors="replace")
     return filecheck.run(arguments, text, files={"checks": checks.encode(errors="replace")}).exit_code == 0
 
 

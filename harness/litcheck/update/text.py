@@ -5,13 +5,15 @@ The NOTE heads that block, so that adding it moves no line that a diagnostic in 
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import ClassVar
 
+from litcheck.lit.errors import LitError
 from litcheck.update.draft import parse_check
 from litcheck.update.generator import Generator, Printed
 from litcheck.update.options import NOTE, KindName, note_line
-from litcheck.update.patterns import escape, filtered, loosen_names
+from litcheck.update.patterns import escape, filtered, keep_loosened, loosen_names
 from litcheck.update.prefixes import Function
 
 WHOLE_OUTPUT = "<output>"
@@ -28,16 +30,27 @@ class TextGenerator(Generator):
         return iter(lines)
 
     def split(self, printed: Printed) -> dict[str, Function]:
-        # A tool that echoes its input would otherwise add checks of the checks on every update.
-        text = printed.text.partition(f"{self.source.comment} {NOTE}")[0]
-        text = escape(_BLANK_ENDS.sub("", filtered(text, self.form.filters)))
+        text = escape(_BLANK_ENDS.sub("", filtered(self._before_echo(printed), self.form.filters)))
         text = re.sub(r"[\0\r\f\v]", "{{.}}", text)
         text = _READ_IN_COMMENTS.sub(r"{{-}}", text)
         folder = os.path.dirname(os.path.abspath(self.source.path))
         text = loosen_names(text.replace(folder + os.sep, "{{.*}}"), self.form.replace_value_regex)
         return {WHOLE_OUTPUT: Function(text)} if text else {}
 
+    def _before_echo(self, printed: Printed) -> str:
+        """A tool that echoes its input would otherwise add checks of the checks on every update."""
+        comment = self.source.comment
+        text, _, echo = printed.text.partition(f"{comment} {NOTE}")
+        rest = "\n".join(line for line in echo.split("\n")[1:] if comment not in line)
+        if filtered(rest, self.form.filters).strip():
+            raise LitError(
+                "the output goes on after echoing this file's checks, so they would match themselves; "
+                "remove the comments first, for example with grep -v"
+            ).at(self.source.path, printed.line)
+        return text
+
     def lay_out(self) -> None:
+        old_patterns: dict[str, list[str]] = defaultdict(list)
         in_block = False
         last_kept = ""
         for line in self.source.lines:
@@ -48,17 +61,19 @@ class TextGenerator(Generator):
             elif check and line.form.enabled:
                 is_generated = in_block and check.suffix in ("", "NEXT", "EMPTY") and not check.is_literal
                 self.draft.drop(line.text, handwritten=not is_generated)
+                if is_generated and check.pattern and self.keep_handwritten:
+                    old_patterns[check.prefix].append(check.pattern)
             elif in_block and line.text.strip() == self.source.comment:
                 self.draft.drop(line.text)
             else:
                 self.draft.keep(last_kept := line.text)
                 in_block = in_block and last_kept.lstrip().startswith(self.source.comment)
         self.draft.add([""] if last_kept.strip() and not in_block else [])
-        self.draft.add([note_line(self.source.comment, self.kind, self.form), *self._checks()])
+        self.draft.add([note_line(self.source.comment, self.kind, self.form), *self._checks(old_patterns)])
         if self.form.list_unused_prefixes:
             self.draft.add(self.unused_prefix_lines())
 
-    def _checks(self) -> Iterator[str]:
+    def _checks(self, old_patterns: dict[str, list[str]]) -> Iterator[str]:
         comment = self.source.comment
         # With another RUN line's prefix in a pattern, that RUN line would see a directive there.
         directive = re.compile(rf"\b((?:{'|'.join(map(re.escape, self.prefixes.users))})(?:-[\w-]+)?):")
@@ -66,9 +81,10 @@ class TextGenerator(Generator):
             if index:
                 yield comment
             lines = directive.sub(r"\1{{:}}", function.body).split("\n")
-            yield from (f"{comment} {prefix}{check}" for check in self._body_checks(self.patterns(lines)))
+            patterns = keep_loosened(old_patterns[prefix], list(self.patterns(lines)))
+            yield from (f"{comment} {prefix}{check}" for check in self._body_checks(patterns))
 
-    def _body_checks(self, patterns: Iterator[str]) -> Iterator[str]:
+    def _body_checks(self, patterns: list[str]) -> Iterator[str]:
         # With --strict-whitespace, blanks after the colon may be part of the pattern.
         is_strict = any(run.is_whitespace_strict for run in self.printed)
         plain, adjacent = (":", "-NEXT:") if is_strict else (":      ", "-NEXT: ")

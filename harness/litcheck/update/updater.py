@@ -120,6 +120,9 @@ class _Updater:
 
     def _regenerate(self, kind: KindName, source: Source, steps: list[Step], sources: list[Step]) -> Update:
         request = self.request
+        if request.tool_binary and (unpiped := [step for step in sources if not step.is_piped]):
+            message = "--tool-binary needs the tool piped into FileCheck; use --path FOLDER instead"
+            raise LitError(message).at(self.path, unpiped[0].line)
         steps = [step.with_tool_binary(request.tool_binary) if step in sources else step for step in steps]
         sources = [step.with_tool_binary(request.tool_binary) for step in sources]
         prefixes = {prefix for step in sources for prefix in step.prefixes}
@@ -139,7 +142,8 @@ class _Updater:
         if request.check:
             return Update(Status.STALE, warnings, self.file.diff(rewritten.lines))
         self.file.save(data)
-        if kind in ("text", "mlir") and self._moves_input(rewritten.lines):
+        starts_echo = self.note is None and any("RUN:" in run.text for run in printed)
+        if kind in ("text", "mlir") and (starts_echo or self._moves_input(rewritten.lines)):
             warnings = self._settle(data)
         return Update(Status.UPDATED, warnings)
 
