@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from compiling import compile_text, function, opcodes, options_for
+from compiling import compile_text, function, opcodes, options_for, read
+from wavecc.abi.inputs import used_inputs
 
 FLUSH = '"denormal-fp-math"="preserve-sign"'
 
@@ -136,3 +137,41 @@ def test_a_select_cannot_sign_extend_its_operand():
     """The assembler gives v_cndmask_b32 the modifiers of a float."""
     body = "%byte = ashr i32 %x, 24", "select i1 %c, i32 %byte, i32 %y"
     assert "v_cndmask_b32" in opcodes(function("i32 @f(i32 %x, i32 %y, i1 %c)", *body), "gfx900")
+
+
+def test_bounds_are_not_merged_past_a_signalling_nan(run):
+    body = "%y = call float @llvm.minnum(float %x, float 2.0)", "call float @llvm.minimumnum(float %y, float 4.0)"
+    assert run("float @f(float %x)", *body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        ["fneg half %x"],
+        ["load half, ptr addrspace(3) %p"],
+        ["store half %x, ptr addrspace(3) %p", "bitcast i16 1 to half"],
+    ],
+)
+def test_a_denormal_half_survives_travelling_as_a_float(body):
+    assert opcodes(function("half @f(half %x, ptr addrspace(3) %p)", *body, attributes=FLUSH), "tahiti")
+
+
+def test_a_half_that_arithmetic_would_flush_anyway_is_converted_plainly():
+    text = function("half @f(half %x)", "%y = fneg half %x", "fadd half %y, 1.0", attributes=FLUSH)
+    assert not any("cndmask" in name for name in opcodes(text, "tahiti"))
+
+
+def test_a_kernel_passes_the_apertures_for_a_move_that_is_expanded_later():
+    text = """define amdgpu_kernel void @f(ptr %to, ptr addrspace(3) %from) {
+      call void @move(ptr %to, ptr addrspace(3) %from)
+      ret void
+    }
+    define void @move(ptr %to, ptr addrspace(3) %from) {
+      call void @llvm.memmove(ptr %to, ptr addrspace(3) %from, i32 300, i1 false)
+      ret void
+    }"""
+    assert "implicitarg_ptr" in used_inputs(read(text).functions["f"], options_for("fiji").target)
+
+
+def test_an_unknown_feature_in_an_attribute_is_ignored(run):
+    assert run("i32 @f(i32 %x)", "xor i32 %x, -1", attributes='"target-features"="+fp32-denormals"') == ["v_not_b32"]

@@ -110,17 +110,25 @@ def _read_by(value: Value, target: Target) -> Iterator[str]:
     name = value.op.removeprefix("amdgcn_")
     if name in PASSED:
         yield name
-    elif value.op == "addrspacecast" and space_of(value) == FLAT and space_of(value.args[0]) in (LOCAL, PRIVATE):
+    elif name.startswith("addrspacecast") and space_of(value) == FLAT and space_of(value.args[0]) in (LOCAL, PRIVATE):
         yield from _aperture_inputs(target)
         if space_of(value.args[0]) == PRIVATE:
             yield "flat_scratch_init"
-    elif name in ("is_shared", "is_private") or (name in ("atomicrmw", "cmpxchg") and space_of(value.args[0]) == FLAT):
+    elif name in ("is_shared", "is_private") or _may_compare_flat_addresses(value):
         yield from _aperture_inputs(target)
     elif name in ("trap", "ubsantrap") and target.os == "amdhsa" and target.generation < 9:
         yield "implicitarg_ptr"
     for arg in value.args:
         if isinstance(arg, ConstExpr) or arg.op == "aggregate":
             yield from _read_by(arg, target)
+
+
+def _may_compare_flat_addresses(value: Value) -> bool:
+    """Once it is expanded. A kernel may be compiled before its callees are."""
+    if value.op == "memmove":
+        spaces = set(map(space_of, value.args[:2]))
+        return FLAT in spaces and not spaces.isdisjoint((LOCAL, PRIVATE))
+    return value.op in ("atomicrmw", "cmpxchg") and space_of(value.args[0]) == FLAT
 
 
 def _aperture_inputs(target: Target) -> list[str]:

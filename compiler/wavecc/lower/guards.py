@@ -1,6 +1,7 @@
 """The functions that every back-end rule can call."""
 
-from wavecc.analysis.known_bits import low_mask, signed
+from wavecc.analysis.known_bits import low_mask
+from wavecc.ir.integers import signed
 from wavecc.isa.constants import is_inline
 from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import SCALAR, Node

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wavecc.analysis.known_bits import signed
+from wavecc.ir.integers import signed
 from wavecc.isa.constants import is_inline, literal_text, slot_width
 from wavecc.isa.opcode import Opcode, Slot
 from wavecc.isa.table import opcodes
@@ -80,7 +80,7 @@ class Placement:
 
     def _packed_constant(self, constant: Const, slot: Slot) -> Const:
         half = constant.bits & 0xFFFF
-        splat = half if slot.type == "v2f16" else signed(half, 16) & 0xFFFFFFFF
+        splat = half if slot.type == "v2f16" else signed(16, half) & 0xFFFFFFFF
         if constant.bits == half * 0x10001 and self.opcode.encoding == "vop3p" and self._is_free(Const(splat), slot):
             return Const(splat, mods=PLAIN._replace(op_sel_hi=False))
         return constant

@@ -173,7 +173,7 @@ class Abi:
                 registers += g.split(self.leaf(g, self.register(first, len(group)), Facts(bank)))
             else:
                 registers += [self._received_part(g, argument, part) for part in group]
-        return from_registers(t, registers, argument.type, parts)
+        return from_registers(t, registers, argument, parts)
 
     def _received_part(self, g: Graph, argument: Argument, part: Part) -> Node:
         if part.register is not None:

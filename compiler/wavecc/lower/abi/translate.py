@@ -151,7 +151,7 @@ class _Call:
         attributes = self.call.return_attributes or (self.callee.return_attributes if self.callee else NO_ATTRIBUTES)
         for index, part in enumerate(results):
             registers.append(bounded(g, g.result(made, index, 32), facts_of(part, attributes, DIVERGENT)))
-        return from_registers(self.t, registers, self.call.type, results)
+        return from_registers(self.t, registers, self.call, results)
 
 
 HANDLERS: dict[str, Handler] = {"ret": _return, "call": _call}

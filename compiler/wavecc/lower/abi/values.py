@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from wavecc.abi.convention import Part, members
 from wavecc.analysis.known_bits import KnownBits, low_mask
 from wavecc.ir.attributes import Attributes
+from wavecc.ir.instructions import Local
 from wavecc.ir.types import BFLOAT, Type
+from wavecc.lower.abi import halves
 from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import Facts, Node
@@ -27,19 +29,19 @@ def _to_register(g: Graph, bits: Node, part: Part, attributes: Attributes) -> No
     if part.widened is BFLOAT:
         return g.concat([g.const(0, 16), bits])
     if part.widened:
-        return g.make("fpext", bits, width=32)
+        return halves.to_float(g, bits)
     return g.zext(bits) if "zeroext" in attributes else g.sext(bits) if "signext" in attributes else g.anyext(bits)
 
 
-def from_registers(t: Translator, registers: Sequence[Node], type: Type, parts: Sequence[Part]) -> Lanes:
-    pieces = [_from_register(t.g, register, part) for register, part in zip(registers, parts, strict=True)]
-    return t.split(t.g.concat(pieces), type) if pieces else []
+def from_registers(t: Translator, registers: Sequence[Node], value: Local, parts: Sequence[Part]) -> Lanes:
+    pieces = [_from_register(t.g, register, part, value) for register, part in zip(registers, parts, strict=True)]
+    return t.split(t.g.concat(pieces), value.type) if pieces else []
 
 
-def _from_register(g: Graph, register: Node, part: Part) -> Node:
+def _from_register(g: Graph, register: Node, part: Part, value: Local) -> Node:
     if part.widened is BFLOAT:
         return g.slice(register, 16, 16)
-    return g.make("fptrunc", register, width=16) if part.widened else g.slice(register, 0, part.width)
+    return halves.from_float(g, register, value) if part.widened else g.slice(register, 0, part.width)
 
 
 def facts_of(part: Part, attributes: Attributes, bank: int) -> Facts:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wavecc.analysis.known_bits import KnownBits, signed
+from wavecc.analysis.known_bits import KnownBits
 from wavecc.ir import floats
 from wavecc.ir.float_bits import convert, encode, is_denormal
+from wavecc.ir.integers import signed
 from wavecc.ir.types import IntType, float_format
 from wavecc.lower.nodes import SCALAR, Node, Op
 
@@ -56,7 +57,7 @@ def _convert_constant(name: str, g: "Graph", width: int, args: tuple[Node, ...])
     if source.bits is None:
         return None
     if name.endswith("itofp"):
-        number = signed(source.bits, source.width) if name == "sitofp" else source.bits
+        number = signed(source.width, source.bits) if name == "sitofp" else source.bits
         return g.const(encode(float_format(IntType(width)), number), width)
     format = float_format(source.type)
     if name.startswith("fpto"):

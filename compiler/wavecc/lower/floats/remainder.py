@@ -58,5 +58,5 @@ def _expand(remainder: Instruction) -> None:
     for narrower in dict.fromkeys(() if type is DOUBLE else (FLOAT, type)):
         result = emit("fptrunc", narrower, result)
     # An infinite divisor has made a NaN of 0 * inf.
-    is_unchanged = editor.compare("fcmp_olt", *magnitudes)
+    is_unchanged = editor.compare("fcmp_olt", magnitudes[0], magnitudes[1])
     editor.replace(editor.select(is_unchanged, remainder.args[0], emit("copysign", type, result, remainder.args[0])))

@@ -4,8 +4,8 @@ A constant divisor becomes a multiplication. Otherwise a floating-point reciproc
 too large, and integer arithmetic corrects it.
 """
 
-from wavecc.analysis.known_bits import signed
 from wavecc.errors import UnsupportedError
+from wavecc.ir.integers import signed
 from wavecc.lower.floats.conversions import truncated_double
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import high, is_power_of_two, log2
@@ -43,7 +43,7 @@ def _with_remainder(g: Graph, dividend: Node, divisor: Node, quotient: Node) -> 
 def _signed(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node, Node]:
     width = dividend.width
     if divisor.bits:
-        number = signed(divisor.bits, width)
+        number = signed(width, divisor.bits)
         quotient = _signed_by_constant(g, dividend, abs(number))
         return _with_remainder(g, dividend, divisor, g.make("sub", 0, quotient) if number < 0 else quotient)
     if bits <= EXACT_IN_FLOAT_BITS and width == 32:

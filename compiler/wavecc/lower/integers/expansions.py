@@ -2,7 +2,8 @@
 
 from functools import partial, reduce
 
-from wavecc.analysis.known_bits import low_mask, signed
+from wavecc.analysis.known_bits import low_mask
+from wavecc.ir.integers import signed
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import fits_signed, inline, invert
 from wavecc.lower.nodes import SCALAR, Node, round_up
@@ -118,7 +119,7 @@ def with_cheaper_constant(g: Graph, node: Node, wanted: int) -> Node | None:
         return invert(g, value)
     if inline(g, constant):
         return None
-    candidates = kept, (kept | ~wanted) & node.mask, signed(kept, wanted.bit_length()) & node.mask
+    candidates = kept, (kept | ~wanted) & node.mask, signed(wanted.bit_length(), kept) & node.mask
     return next((g.make(node.op, value, each) for each in candidates if inline(g, each)), None)
 
 

@@ -9,8 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wavecc.analysis import known_bits, sign_bits
-from wavecc.analysis.known_bits import KnownBits, low_mask, signed
-from wavecc.ir.integers import OPERATIONS, overflows
+from wavecc.analysis.known_bits import KnownBits, low_mask
+from wavecc.ir.integers import OPERATIONS, overflows, signed
 from wavecc.lower.nodes import SCALAR, VECTOR, Node, Op
 
 if TYPE_CHECKING:
@@ -83,8 +83,8 @@ def _fold_division(op: str, width: int, dividend: int, divisor: int) -> int:
 
 def _fold_field(is_signed: bool, _width: int, value: int, offset: int, size: int) -> int:
     offset, size = offset % 32, size % 32
-    field = (signed(value, 32) if is_signed else value) >> offset & low_mask(size)
-    return signed(field, size) if is_signed and size else field
+    field = (signed(32, value) if is_signed else value) >> offset & low_mask(size)
+    return signed(size, field) if is_signed and size else field
 
 
 def _field_demanded(node: Node, wanted: int) -> Sequence[int]:
@@ -249,12 +249,12 @@ OPS: dict[str, Op] = {
     "smulh": Op(
         _high_product_bank,
         commuted="smulh",
-        fold=lambda _, a, b: signed(a, 32) * signed(b, 32) >> 32,
+        fold=lambda _, a, b: signed(32, a) * signed(32, b) >> 32,
         sign_bits=partial(_product_sign_bits, shift=32),
     ),
     "umad_wide": _WIDE_PRODUCT._replace(commuted="umad_wide", fold=lambda _, a, b, c: a * b + c, known=_product_known),
     "smad_wide": _WIDE_PRODUCT._replace(
-        commuted="smad_wide", fold=lambda _, a, b, c: signed(a, 32) * signed(b, 32) + c, sign_bits=_product_sign_bits
+        commuted="smad_wide", fold=lambda _, a, b, c: signed(32, a) * signed(32, b) + c, sign_bits=_product_sign_bits
     ),
     "umul24": _LOW_24._replace(commuted="umul24", known=partial(_product_known, operand_bits=24)),
     "smul24": _LOW_24._replace(commuted="smul24", sign_bits=partial(_product_sign_bits, operand_bits=24)),

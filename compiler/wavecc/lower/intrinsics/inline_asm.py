@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from wavecc.analysis.known_bits import signed
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction
+from wavecc.ir.integers import signed
 from wavecc.ir.types import VOID, StructType, Type
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import FIRST_VGPR, SCC, VCC, parse_register
@@ -118,7 +118,7 @@ def _new_register(emitter: Emitter, constraint: Constraint, width: int) -> Reg:
 
 def _input(emitter: Emitter, value: Node, constraint: Constraint) -> Operand:
     if not constraint.bank:
-        number = signed(value.known.ones, value.width)
+        number = signed(value.width, value.known.ones)
         return Const(number if -16 <= number <= 64 else value.known.ones)
     if constraint.register is None or isinstance(emitter.operand(value), Undef):
         register = emitter.register(value, constraint.bank)

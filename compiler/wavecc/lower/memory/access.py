@@ -4,8 +4,8 @@ from math import gcd
 from typing import NamedTuple
 
 from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, READ_ONLY, may_overlap
-from wavecc.analysis.known_bits import signed
 from wavecc.ir.instructions import Argument, Instruction
+from wavecc.ir.integers import signed
 from wavecc.ir.module import Global
 from wavecc.ir.values import NO_FLAGS, Value
 from wavecc.lower.graph import Graph
@@ -58,7 +58,7 @@ def locate(g: Graph, address: Node, access: Access) -> tuple[Node, Access]:
         offset, address = offset + number, address.args[0]
     if address.bits is not None and access.space in (LOCAL, PRIVATE):
         offset, address = offset + address.bits, g.const(0)
-    access = access._replace(offset=signed(offset & address.mask, address.width), base_is_inside=is_inside)
+    access = access._replace(offset=signed(address.width, offset & address.mask), base_is_inside=is_inside)
     if access.space == CONSTANT_32BIT:
         return widened(g, address), access._replace(space=CONSTANT)
     return address, access

@@ -2,11 +2,11 @@
 
 from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, null_address, space_of
 from wavecc.analysis.dominators import depth_first
-from wavecc.analysis.known_bits import signed
 from wavecc.errors import UnsupportedError
 from wavecc.finish.symbols import binds_locally, symbol
 from wavecc.ir.constants import Const, splat_element
 from wavecc.ir.instructions import Instruction
+from wavecc.ir.integers import signed
 from wavecc.ir.module import Global
 from wavecc.ir.types import ArrayType, StructType, Type, element_type
 from wavecc.ir.values import NO_FLAGS
@@ -74,7 +74,7 @@ def _without_constant(g: Graph, node: Node) -> tuple[Node, int]:
     inner = node.args[0] if is_extended else node
     if inner.op not in ("add", "or") or (bits := inner.args[1].bits) is None or inner.uses > 1 + is_extended:
         return node, 0
-    rest, number = inner.args[0], signed(bits, inner.width)
+    rest, number = inner.args[0], signed(inner.width, bits)
     if inner.op == "or" and bits & rest.known.umax and "disjoint" not in inner.flags:
         return node, 0
     if not is_extended:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from wavecc.analysis.known_bits import KnownBits, high_mask, signed
+from wavecc.analysis.known_bits import KnownBits, high_mask
+from wavecc.ir.integers import signed
 from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import SCALAR, Facts, Node
 
@@ -18,7 +19,7 @@ def bounded(g: Graph, register: Node, facts: Facts) -> Node:
 def within_ranges(g: Graph, node: Node, bounds: Sequence[int]) -> Node:
     """A value that lies in one of the half-open ranges whose ends `bounds` lists."""
     width = node.width
-    ends = [signed(bound - index % 2 & node.mask, width) for index, bound in enumerate(bounds)]
+    ends = [signed(width, bound - index % 2 & node.mask) for index, bound in enumerate(bounds)]
     if not 1 < width <= 64 or any(low > high for low, high in zip(ends[::2], ends[1::2], strict=True)):
         return node
     bits, is_signed = max(max(end, ~end) for end in ends).bit_length(), min(ends) < 0
