@@ -7,7 +7,8 @@ import random
 import pytest
 
 from wavecc.analysis import known_bits, sign_bits
-from wavecc.analysis.known_bits import KnownBits, signed
+from wavecc.analysis.known_bits import KnownBits
+from wavecc.ir.integers import signed
 
 WIDTH = 4
 MASK = 15
@@ -29,7 +30,7 @@ def wrapping(function):
 
 
 def s(bits):
-    return signed(bits, WIDTH)
+    return signed(WIDTH, bits)
 
 
 def shl(a, b, flags):

@@ -77,6 +77,12 @@ def test_a_type_may_share_its_name_with_a_value():
     assert_canonical(print_module(module))
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_line_endings_do_not_hide_the_triple(newline):
+    source = '; (\ntarget triple = "amdgcn"\n@g = global i8 0\n'
+    assert canonical_text(source.replace("\n", newline), "input") == canonical_text(source, "input")
+
+
 def test_integers_of_many_thousand_digits():
     assert_canonical(print_module(read_module(f"define i20000 @f() {{\n  ret i20000 {'7' * 5000}\n}}")))
 

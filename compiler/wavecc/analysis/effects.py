@@ -6,6 +6,7 @@ from wavecc.analysis.shapes import constant_bits
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
+from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.values import Value
 
 MOST_MARKERS = 256
@@ -103,7 +104,7 @@ def is_removable(instruction: Instruction) -> bool:
         return not may_write(instruction) or getattr(instruction.args[0], "is_constant", False)
     if (not may_write(instruction) and always_continues(instruction)) or allocates(instruction):
         return True
-    if op.startswith("experimental_constrained_"):
+    if op.startswith(CONSTRAINED):
         return float_environment(instruction)[1] != "strict"
     if op in ("assume", "experimental_guard"):
         return constant_bits(instruction.args[0]) == 1 and (op != "assume" or _only_ignored_bundles(instruction))

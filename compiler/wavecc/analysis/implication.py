@@ -2,7 +2,6 @@
 
 from wavecc.analysis import float_classes as fc
 from wavecc.analysis import predicates
-from wavecc.analysis.known_bits import signed
 from wavecc.analysis.predicates import AS_SIGNED, AS_UNSIGNED, EQUALITY, FCMP, ICMP, SIGNED, decide
 from wavecc.analysis.ranges import Range
 from wavecc.analysis.shapes import (
@@ -20,6 +19,7 @@ from wavecc.analysis.shapes import (
 from wavecc.analysis.site import MAX_DEPTH, Site
 from wavecc.analysis.value_ranges import value_range
 from wavecc.ir.constants import Constant, zero
+from wavecc.ir.integers import signed
 from wavecc.ir.types import PPC_FP128, IntType, float_format, scalar_width
 from wavecc.ir.values import Value
 
@@ -137,7 +137,7 @@ def _at_most(small: Value, large: Value, is_signed: bool) -> bool:
         return True
     if is_signed:
         mask = constant_bits(large.args[1]) if large.op == "or" and large.args[0] is small else None
-        return mask is not None and signed(mask, scalar_width(large.type)) >= 0
+        return mask is not None and signed(scalar_width(large.type), mask) >= 0
     if small in large.args and (large.op == "or" or (large.op == "add" and "nuw" in large.flags)):
         return True
     return (small.op == "and" and large in small.args) or (small.op in ("lshr", "udiv") and small.args[0] is large)
@@ -145,7 +145,7 @@ def _at_most(small: Value, large: Value, is_signed: bool) -> bool:
 
 def _split_offset(value: Value, flag: str) -> tuple[Value, int]:
     if is_addition(value) and never_wraps(value, flag) and (bits := constant_bits(value.args[1])) is not None:
-        return value.args[0], signed(bits, scalar_width(value.type)) if flag == "nsw" else bits
+        return value.args[0], signed(scalar_width(value.type), bits) if flag == "nsw" else bits
     return value, 0
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from wavecc.ir import integers
+from wavecc.ir.integers import signed
 
 Flags = frozenset[str]
 NO_FLAGS: Flags = frozenset()
@@ -19,10 +20,6 @@ def low_mask(count: int) -> int:
 
 def high_mask(width: int, count: int) -> int:
     return low_mask(count) << (width - count)
-
-
-def signed(bits: int, width: int) -> int:
-    return bits - (1 << width) if bits >> (width - 1) else bits
 
 
 def count_trailing_zeros(bits: int, width: int) -> int:
@@ -85,7 +82,7 @@ class KnownBits(NamedTuple):
 
     @property
     def smax(self) -> int:
-        return signed(self.umax, self.width) if self.is_negative else self.umax & ~self.sign
+        return signed(self.width, self.umax) if self.is_negative else self.umax & ~self.sign
 
     @property
     def leading_zeros(self) -> int:
@@ -140,7 +137,7 @@ class KnownBits(NamedTuple):
 
     def sext(self, width: int) -> "KnownBits":
         mask = low_mask(width)
-        return KnownBits(width, signed(self.zeros, self.width) & mask, signed(self.ones, self.width) & mask)
+        return KnownBits(width, signed(self.width, self.zeros) & mask, signed(self.width, self.ones) & mask)
 
     def resized(self, width: int) -> "KnownBits":
         return self.zext(width) if width > self.width else self.trunc(width)
@@ -303,7 +300,7 @@ def _lshr(a: KnownBits, amount: KnownBits, flags: Flags) -> KnownBits:
 
 
 def _ashr(a: KnownBits, amount: KnownBits, flags: Flags) -> KnownBits:
-    zeros, ones = signed(a.zeros, a.width), signed(a.ones, a.width)
+    zeros, ones = signed(a.width, a.zeros), signed(a.width, a.ones)
 
     def shift(count: int) -> KnownBits:
         return KnownBits(a.width, zeros >> count & a.mask, ones >> count & a.mask)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from wavecc.analysis.annotations import promise, promised_number
 from wavecc.analysis.effects import returned_argument
-from wavecc.analysis.known_bits import signed
 from wavecc.analysis.shapes import constant_bits
 from wavecc.ir.instructions import Argument, Instruction
+from wavecc.ir.integers import signed
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Function, Global
 from wavecc.ir.types import (
@@ -58,7 +58,7 @@ def constant_offset(gep: Value, layout: DataLayout) -> int | None:
         bits = 1 if index is None else constant_bits(index)
         if bits is None or (stride is None and bits):
             return None
-        total += (stride or 0) * (1 if index is None else signed(bits, scalar_width(index.type)))
+        total += (stride or 0) * (1 if index is None else signed(scalar_width(index.type), bits))
     return total
 
 
@@ -78,7 +78,7 @@ def strip_offsets(pointer: Value, layout: DataLayout, inbounds_only: bool) -> tu
             pointer = same
         else:
             break
-    return pointer, signed(total % (1 << width), width)
+    return pointer, signed(width, total % (1 << width))
 
 
 def _same_address(pointer: Value) -> Value | None:

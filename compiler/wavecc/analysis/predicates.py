@@ -5,7 +5,6 @@ from wavecc.ir import floats
 # Two integers are equal, or ordered one way as signed numbers and one way as unsigned numbers.
 EQUAL, SLT_ULT, SLT_UGT, SGT_ULT, SGT_UGT = 1, 2, 4, 8, 16
 ANY_ORDER = 31
-SAME_SIGN = EQUAL | SLT_ULT | SGT_UGT
 ULT, UGT, SLT, SGT = SLT_ULT | SGT_ULT, SLT_UGT | SGT_UGT, SLT_ULT | SLT_UGT, SGT_ULT | SGT_UGT
 ULE, UGE, SLE, SGE = ULT | EQUAL, UGT | EQUAL, SLT | EQUAL, SGT | EQUAL
 UNEQUAL = ULT | UGT

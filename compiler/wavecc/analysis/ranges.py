@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wavecc.analysis.known_bits import KnownBits, signed
+from wavecc.analysis.known_bits import KnownBits
 from wavecc.analysis.predicates import INVERSE
+from wavecc.ir.integers import signed
 
 
 class Range(NamedTuple):
@@ -35,10 +36,6 @@ class Range(NamedTuple):
         return Range.between(width, start, start + (end - start) % (1 << width) - 1)
 
     @staticmethod
-    def of_bits(known: KnownBits) -> "Range":
-        return Range.between(known.width, known.umin, known.umax) & Range.between(known.width, known.smin, known.smax)
-
-    @staticmethod
     def comparing(op: str, width: int, bits: int) -> "Range":
         """The values x for which the icmp `op` of x and `bits` is true."""
         if op == "icmp_eq":
@@ -46,7 +43,7 @@ class Range(NamedTuple):
         if op == "icmp_ne":
             return Range.wrapping(width, bits + 1, bits)
         is_signed = op[5] == "s"
-        least, pivot = (-(1 << width - 1), signed(bits, width)) if is_signed else (0, bits)
+        least, pivot = (-(1 << width - 1), signed(width, bits)) if is_signed else (0, bits)
         strict = op[7] == "t"
         if op[6] == "l":
             return Range.between(width, least, pivot - strict)
@@ -104,7 +101,7 @@ class Range(NamedTuple):
             low = next(max(start, sign) for start, end in self.spans if end > sign)
         if self.spans[0][0] < sign:
             high = next(min(end, sign) - 1 for start, end in reversed(self.spans) if start < sign)
-        return signed(low, self.width), signed(high, self.width)
+        return signed(self.width, low), signed(self.width, high)
 
     def known_bits(self) -> KnownBits:
         return KnownBits.between(self.width, *self.bounds()) if self.spans else KnownBits(self.width)

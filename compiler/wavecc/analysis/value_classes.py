@@ -8,10 +8,10 @@ from wavecc.analysis.condition_classes import classes_given
 from wavecc.analysis.float_analysis import FloatAnalysis
 from wavecc.analysis.poison import is_well_defined
 from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
+from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import PPC_FP128, X86_FP80, FloatType, IntType, float_format
 from wavecc.ir.values import Value
 
-_CONSTRAINED = "experimental_constrained_"
 _ROUNDING_OUTWARDS = frozenset({"floor", "ceil", "rint", "nearbyint", "round", "roundeven"})
 _EXTREMUM_REDUCTIONS = frozenset(f"vector_reduce_{op}" for op in ("fmin", "fmax", "fminimum", "fmaximum"))
 
@@ -90,8 +90,8 @@ class _AtSite(FloatAnalysis):
         if op == "extractvalue" and args[0].op == "frexp":
             source = self.operand(args[0].args[0], depth)
             return fc.scaled(source) & (fc.NAN | fc.NORMAL | source & (fc.ZERO | fc.INF))
-        if op.startswith(_CONSTRAINED):
-            return self._of_constrained(op.removeprefix(_CONSTRAINED), value, depth)
+        if op.startswith(CONSTRAINED):
+            return self._of_constrained(op.removeprefix(CONSTRAINED), value, depth)
         return fc.ANY
 
     def _of_lanes(self, value: Value, lanes: int, depth: int) -> int:

@@ -1,12 +1,13 @@
 """The range of an integer IR value, from the operation that makes it and that operation's constant operand."""
 
 from wavecc.analysis.annotations import promised_range, vscale_range
-from wavecc.analysis.known_bits import count_trailing_zeros, signed
+from wavecc.analysis.known_bits import count_trailing_zeros
 from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP, ICMP_OF
 from wavecc.analysis.ranges import Range
 from wavecc.analysis.shapes import comparison, constant_bits, constant_lanes, extremum, negated
 from wavecc.analysis.site import MAX_DEPTH, Site
 from wavecc.ir.constants import Const
+from wavecc.ir.integers import signed
 from wavecc.ir.types import HALF, scalar_width
 from wavecc.ir.values import Value
 
@@ -97,13 +98,13 @@ def _with_wrap_flags(value: Value, width: int, right: int) -> Range | None:
 
 def _saturating(op: str, width: int, right: int) -> Bounds:
     low, high = (-(1 << width - 1), (1 << width - 1) - 1) if op[0] == "s" else (0, (1 << width) - 1)
-    step = (signed(right, width) if op[0] == "s" else right) * (1 if "add" in op else -1)
+    step = (signed(width, right) if op[0] == "s" else right) * (1 if "add" in op else -1)
     return max(low, low + step), min(high, high + step)
 
 
 def _by_right_operand(value: Value, width: int, right: int) -> Bounds:
     umax, smin, smax = (1 << width) - 1, -(1 << width - 1), (1 << width - 1) - 1
-    number = signed(right, width)
+    number = signed(width, right)
     match value.op:
         case "and":
             return 0, right
@@ -132,7 +133,7 @@ def _by_right_operand(value: Value, width: int, right: int) -> Bounds:
 
 def _by_left_operand(value: Value, width: int, left: int) -> Bounds:
     smin, smax = -(1 << width - 1), (1 << width - 1) - 1
-    number = signed(left, width)
+    number = signed(width, left)
     longest_shift = count_trailing_zeros(left, width) if left and "exact" in value.flags else width - 1
     match value.op:
         case "uadd_sat" | "sadd_sat":
@@ -155,7 +156,7 @@ def _by_left_operand(value: Value, width: int, left: int) -> Bounds:
 
 
 def _of_shifted_constant(flags: frozenset[str], width: int, left: int) -> Bounds:
-    number = signed(left, width)
+    number = signed(width, left)
     if "nsw" in flags and (number >= 0 or "nuw" not in flags):
         farthest = number << width - 1 - (~number if number < 0 else number).bit_length()
         return min(number, farthest), max(number, farthest)

@@ -8,7 +8,7 @@ from typing import Any
 from wavecc.errors import CompileError
 
 MAX_NESTING = 100
-_TARGET_LINE = r'^[ \t]*target[ \t]+{}[ \t]*=[ \t]*"([^"]*)"'
+_TARGET_LINE = r'(?<![^\r\n])[ \t]*target[ \t]+{}[ \t]*=[ \t]*"([^"]*)"'
 _DEBUG_VERSION = r'(!"Debug Info Version",\s*i32\s+){}\b'
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # plain, and in the wrapper that Apple's targets use
 _PRINT_BITCODE = "import sys, llvmlite.binding as llvm; print(llvm.parse_bitcode(sys.stdin.buffer.read()))"
@@ -83,7 +83,7 @@ def _bitcode_text(data: bytes, name: str) -> str:
 
 def _check_nesting(source: str, name: str) -> None:
     """Both LLVM's parser and ours recurse on brackets."""
-    brackets = re.sub(r'"[^"]*"|;.*|[^][(){}<>";\n]+', "", source)
+    brackets = re.sub(r'"[^"]*"|;[^\r\n]*|[^][(){}<>";\n]+', "", source)
     steps = dict.fromkeys("([{<", 1) | dict.fromkeys(")]}>", -1) | {"\n": 0, '"': 0}
     depths = list(accumulate(map(steps.__getitem__, brackets)))
     if MAX_NESTING + 1 in depths:
@@ -92,7 +92,7 @@ def _check_nesting(source: str, name: str) -> None:
 
 
 def _target_line(source: str, key: str) -> str:
-    match = re.search(_TARGET_LINE.format(key), source, re.M) if key in source else None
+    match = re.search(_TARGET_LINE.format(key), source) if key in source else None
     return match[1] if match else ""
 
 
@@ -112,7 +112,7 @@ def _with_layout(source: str, layout: str) -> str:
     """The source with this layout, and with every line where it was."""
     if not layout or _target_line(source, "datalayout") == layout:
         return source
-    return f'target datalayout = "{layout}" ' + re.sub(_TARGET_LINE.format("datalayout"), "", source, flags=re.M)
+    return f'target datalayout = "{layout}" ' + re.sub(_TARGET_LINE.format("datalayout"), "", source)
 
 
 def _parse(text: str, original: str, name: str, context: Any) -> Any:

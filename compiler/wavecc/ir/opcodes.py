@@ -11,6 +11,14 @@ CASTS = frozenset(
     {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
     | {"ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast"}
 )
+FLOAT_EXTREMA = ("minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum")
+CONSTRAINED = "experimental_constrained_"  # what the ops of constrained intrinsics start with
+RIGHT_IDENTITY = {
+    **dict.fromkeys(("add", "sub", "or", "xor", "shl", "lshr", "ashr"), 0),
+    **dict.fromkeys(("mul", "udiv", "sdiv"), 1),
+    "and": -1,
+}
+ABSORBER = {"mul": 0, "and": 0, "or": -1}  # the operand that is the result, whatever the other one is
 _RESERVED = INTEGER_BINARY | FLOAT_BINARY | CASTS | {"fneg", "freeze", "select", "phi", "load", "store", "const"}
 # In these names, what looks like a type suffix is part of the name.
 _WHOLE_NAME = re.compile(

@@ -163,9 +163,6 @@ class Tokens:
         self.rest = outer
         return type
 
-    def typed_constant(self) -> Constant:
-        return self.constant(self.type())
-
     def constant(self, type: Type) -> Constant:
         token = self.rest.pop()
         if token[0] in "-0123456789":

@@ -1,6 +1,6 @@
 """The nodes of a data-flow graph, in the shape that rules and analyses read.
 
-Constants are in `constants`; instructions, blocks, functions and modules are in `module`.
+Constants are in `constants`, instructions and blocks in `instructions`, functions and modules in `module`.
 """
 
 from collections.abc import Sequence

@@ -176,3 +176,13 @@ define i128 @wide_distance_may_wrap(ptr %p) {
   %r = sub i128 %end, %start
   ret i128 %r
 }
+
+@byte = global i8 0
+
+define i128 @wide_constant_distance_may_wrap() {
+; CHECK-LABEL: define i128 @wide_constant_distance_may_wrap() {
+; CHECK-NEXT:    ret i128 sub (i128 ptrtoint (ptr getelementptr (i8, ptr @byte, i64 8) to i128), i128 ptrtoint (ptr @byte to i128))
+;
+  %r = sub i128 ptrtoint (ptr getelementptr (i8, ptr @byte, i64 8) to i128), ptrtoint (ptr @byte to i128)
+  ret i128 %r
+}

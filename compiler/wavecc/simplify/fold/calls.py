@@ -8,6 +8,7 @@ from wavecc.ir.constants import TRUE, Constant, Verbatim, is_zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.integers import WITH_OVERFLOW
 from wavecc.ir.module import Function, Global
+from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import PTR, ScalableVectorType, StructType, Type, VectorType, struct_of
 from wavecc.simplify.fold import constrained, float_intrinsics, integer_intrinsics, libm, vector_intrinsics
 from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
@@ -50,7 +51,7 @@ def fold_intrinsic(op: str, type: Type, args: Sequence[Constant], function: Func
         return None
     if op in float_intrinsics.FOLDS:
         return _across_lanes(partial(float_intrinsics.FOLDS[op], op), type, args)
-    if op.startswith(constrained.PREFIX):
+    if op.startswith(CONSTRAINED):
         return _across_lanes(partial(constrained.fold_constrained, op), type, args)
     return None
 

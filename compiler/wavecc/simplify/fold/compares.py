@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from wavecc.analysis.predicates import AS_SIGNED, EQUALITY, SWAPPED
 from wavecc.ir import integers
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, zero
 from wavecc.ir.layout import DataLayout
@@ -13,15 +14,12 @@ from wavecc.simplify.fold.casts import pointer_as_number
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
 from wavecc.simplify.fold.lanes import per_lane
 
-_EQUALITIES = ("icmp_eq", "icmp_ne")
-_MIRRORED = str.maketrans("lg", "gl")
-
 
 def fold_integer_compare(op: str, a: Constant, b: Constant, layout: DataLayout) -> Constant | None:
     if isinstance(a, Const) and isinstance(b, Const):
         return _holds(op, layout.size_in_bits(a.type), a.bits, b.bits)
     if isinstance(b, ConstExpr) and not isinstance(a, ConstExpr):
-        op, a, b = op.translate(_MIRRORED), b, a
+        op, a, b = SWAPPED[op], b, a
     left = _without_cast(a, layout)
     right = left and (zero(left.type) if is_zero(b) else _without_cast(b, layout) if a.op == b.op else None)
     if left and right and left.type is right.type:
@@ -46,9 +44,9 @@ def _within_one_object(op: str, a: Constant, b: Constant, layout: DataLayout) ->
     """Addresses inside an object do not wrap, so they order as their signed offsets do."""
     if not isinstance(a, ConstExpr) or not isinstance(a.type, PointerType) or op.startswith("icmp_s"):
         return None
-    place = _place if op in _EQUALITIES else partial(base_and_offset, inbounds_only=True)
+    place = _place if op in EQUALITY else partial(base_and_offset, inbounds_only=True)
     (base, left), (other, right) = place(a, layout), place(b, layout)
-    return _holds(op.replace("_u", "_s"), index_type(a.type, layout).width, left, right) if base is other else None
+    return _holds(AS_SIGNED[op], index_type(a.type, layout).width, left, right) if base is other else None
 
 
 def _place(pointer: Value, layout: DataLayout) -> tuple[Value, int]:
@@ -68,22 +66,22 @@ def _compare(op: str, a: Constant, b: Constant, layout: DataLayout) -> Constant 
     if isinstance(a, Poison) or isinstance(b, Poison):
         return Poison(type)
     has_undef = isinstance(a, Undef) or isinstance(b, Undef)
-    if has_undef and (op in _EQUALITIES or a is b):
+    if has_undef and (op in EQUALITY or a is b):
         return Undef(type)
     if has_undef or (a is b and type is I1):
         return integer(type, integers.OPERATIONS[op](1, 0, 0))
     if is_zero(a) and not is_zero(b):
-        op, a, b = op.translate(_MIRRORED), b, a
+        op, a, b = SWAPPED[op], b, a
     if is_zero(b) and op in ("icmp_uge", "icmp_ult"):
         return integer(type, op == "icmp_uge")
-    if a.type is type and op in _EQUALITIES:
+    if a.type is type and op in EQUALITY:
         other = fold_integer_binary("xor", b, integer(type, op == "icmp_eq"), layout)
         return other and fold_integer_binary("xor", a, other, layout)
     if isinstance(type, VectorType):
         return per_lane(lambda left, right: fold_integer_compare(op, left, right, layout), type, a, b)
     if is_zero(b) and not op.startswith("icmp_s") and _is_above_null(a):
         return _holds(op, 1, 1, 0)
-    if op in _EQUALITIES and _are_distinct(a, b, layout):
+    if op in EQUALITY and _are_distinct(a, b, layout):
         return Const(I1, int(op == "icmp_ne"))
     return None
 

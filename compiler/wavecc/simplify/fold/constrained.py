@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from wavecc.ir import float_bits, floats
 from wavecc.ir.constants import Const, Constant, Verbatim
 from wavecc.ir.float_bits import ROUNDINGS
+from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import I1, FloatType, Type, float_format
 from wavecc.simplify.fold.lanes import bits_of
 
-PREFIX = "experimental_constrained_"
 _ARITHMETIC = ("fadd", "fsub", "fmul", "fdiv", "frem", "fma", "fmuladd")
 _TO_INTEGRAL = ("floor", "ceil", "trunc", "round", "rint", "nearbyint")
 
 
 def fold_constrained(op: str, type: Type, *args: Constant) -> Constant | None:
-    name = op.removeprefix(PREFIX)
+    name = op.removeprefix(CONSTRAINED)
     settings = [arg.text[2:-1] for arg in args if isinstance(arg, Verbatim)]
     operands = bits_of(args[: -len(settings)])
     if operands is None or not isinstance(args[0].type, FloatType):

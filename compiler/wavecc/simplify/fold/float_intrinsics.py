@@ -7,6 +7,7 @@ from wavecc.ir import amdgcn, float_bits, floats
 from wavecc.ir.attributes import Attributes
 from wavecc.ir.constants import Const, Constant, Poison, Undef, aggregate, integer, zero
 from wavecc.ir.denormals import denormal_mode, flush
+from wavecc.ir.opcodes import FLOAT_EXTREMA
 from wavecc.ir.types import HALF, I1, PPC_FP128, X86_FP80, Type, element_type, float_format, scalar_width
 from wavecc.simplify.fold import libm
 from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, bits_of
@@ -14,7 +15,6 @@ from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, bits_of
 Fold = Callable[..., Constant | None]
 
 _EXACT = floats.OPERATIONS | amdgcn.FLOAT_OPERATIONS
-_EXTREMES = ("minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum")
 _EXACT_AMDGCN = ("cubeid", "cubema", "cubesc", "cubetc", "fract", "fmul_legacy", "fma_legacy")
 _FROM_LIBM = ("sqrt", "sin", "sinh", "cosh", "atan", "pow", "exp", "exp2", "exp10")
 ON_BITS = frozenset({"fabs", "copysign", "is_fpclass"})
@@ -133,7 +133,7 @@ FOLDS: dict[str, Fold] = {
     **dict.fromkeys(floats.ROUNDING_OF, _on_numbers(_exact_unary)),
     **dict.fromkeys(("copysign", "fma", "fmuladd"), _on_numbers(_exact, poison_passes=False)),
     **dict.fromkeys((f"amdgcn_{name}" for name in _EXACT_AMDGCN), _on_numbers(_exact, poison_passes=False)),
-    **dict.fromkeys(_EXTREMES, _extreme),
+    **dict.fromkeys(FLOAT_EXTREMA, _extreme),
     **dict.fromkeys(_FROM_LIBM, _on_numbers(libm.evaluate)),
     **dict.fromkeys(
         ("fptosi_sat", "fptoui_sat"), _on_numbers(_to_integer_saturating, poison_passes=False, undef_gives_zero=True)

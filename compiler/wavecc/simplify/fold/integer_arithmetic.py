@@ -2,19 +2,17 @@
 
 from functools import partial
 
+from wavecc.analysis.pointers import index_width
 from wavecc.ir import integers
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, splat_element, zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global
+from wavecc.ir.opcodes import ABSORBER, RIGHT_IDENTITY
 from wavecc.ir.types import I1, IntType, VectorType, scalar_width
 from wavecc.simplify.fold.addresses import base_and_offset, known_low_bits
 from wavecc.simplify.fold.lanes import expression, is_whole, per_lane
 
 _COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor"})
-_RIGHT_IDENTITY = {"mul": 1, "udiv": 1, "sdiv": 1, "and": -1} | dict.fromkeys(
-    ("add", "sub", "or", "xor", "shl", "lshr", "ashr"), 0
-)
-_ABSORBING = {"mul": 0, "and": 0, "or": -1}
 _HAS_EXPRESSION = frozenset({"add", "sub", "xor"})  # the rest cannot be written as constants
 
 
@@ -35,7 +33,8 @@ def _of_numbers(op: str, a: Const, b: Const) -> Constant:
 def _of_addresses(op: str, a: Constant, b: Constant, layout: DataLayout) -> Constant | None:
     """The distance between two places in one global, and the bits of an address that alignment fixes."""
     if op == "sub" and {a.op, b.op} <= {"ptrtoint", "ptrtoaddr"} and isinstance(a.type, IntType):
-        (base, start), (other, end) = base_and_offset(b.args[0], layout), base_and_offset(a.args[0], layout)
+        wrapping_shows = a.type.width > index_width(a.args[0], layout)
+        (base, end), (other, start) = (base_and_offset(side.args[0], layout, wrapping_shows) for side in (a, b))
         return integer(a.type, end - start) if base is other and isinstance(base, Global) else None
     address, mask = (b, a) if isinstance(a, Const) else (a, b)
     if op == "and" and isinstance(mask, Const) and isinstance(address, ConstExpr):
@@ -58,8 +57,8 @@ def _folded(op: str, a: Constant, b: Constant) -> Constant | None:
     type = a.type
     if isinstance(a, Const) and isinstance(b, Const):
         return _of_numbers(op, a, b)
-    if op in _RIGHT_IDENTITY:
-        identity = integer(type, _RIGHT_IDENTITY[op])
+    if op in RIGHT_IDENTITY:
+        identity = integer(type, RIGHT_IDENTITY[op])
         if a is identity and op in _COMMUTATIVE:
             return b
         if b is identity:
@@ -81,8 +80,8 @@ def _with_undef(op: str, a: Constant, b: Constant) -> Constant:
     if a is b:
         return zero(type) if op == "xor" else a
     other = splat_element(b if isinstance(a, Undef) else a)
-    if op in _ABSORBING and not (op == "mul" and isinstance(other, Const) and other.bits & 1):
-        return integer(type, _ABSORBING[op])
+    if op in ABSORBER and not (op == "mul" and isinstance(other, Const) and other.bits & 1):
+        return integer(type, ABSORBER[op])
     return Undef(type)
 
 
@@ -90,7 +89,7 @@ def _with_expression(op: str, a: Constant, b: Constant) -> Constant | None:
     type = a.type
     if op in _COMMUTATIVE and not isinstance(a, ConstExpr):
         return _folded_or_expression(op, b, a) if isinstance(b, ConstExpr) else None
-    if op in _ABSORBING and b is integer(type, _ABSORBING[op]):
+    if op in ABSORBER and b is integer(type, ABSORBER[op]):
         return b
     if (op in ("urem", "srem") and b is integer(type, 1)) or (is_zero(a) and op != "sub"):
         return zero(type)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from wavecc.analysis.poison import STRICT_INTRINSICS
 from wavecc.analysis.predicates import EXTREMUM_ORDER, FCMP, ICMP
-from wavecc.ir.opcodes import FLOAT_BINARY
+from wavecc.ir.floats import ROUNDING_OF
+from wavecc.ir.opcodes import CONSTRAINED, FLOAT_BINARY, FLOAT_EXTREMA
 from wavecc.simplify.procedures import addresses, algebra, arithmetic, calls, fcmp, floats, icmp, logic, select, vectors
 from wavecc.simplify.query import Procedure
 
@@ -13,8 +14,7 @@ _LOGIC = ("and", "or")
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 _SHIFTS = ("shl", "lshr", "ashr")
 _THREADED = ("mul", *_LOGIC, *_DIVISIONS, *_SHIFTS)
-_FLOAT_EXTREMA = ("minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum")
-_CONSTRAINED = tuple(floats.CONSTRAINED + op for op in (*FLOAT_BINARY, "fma", "ldexp"))
+_CONSTRAINED = tuple(CONSTRAINED + op for op in (*FLOAT_BINARY, "fma", "ldexp"))
 
 
 def _by_op(*entries: tuple[Procedure, Iterable[str]]) -> Mapping[str, list[Procedure]]:
@@ -77,11 +77,11 @@ AFTER_RULES = _by_op(
     # Floats
     (floats.product_with_zero, ["fmul"]),
     (floats.constrained_arithmetic, _CONSTRAINED),
-    (floats.already_done, [*floats.ROUNDINGS, "canonicalize", "arithmetic_fence"]),
+    (floats.already_done, [*ROUNDING_OF, "canonicalize", "arithmetic_fence"]),
     (floats.power_of_zero_or_one, ["powi"]),
     (floats.scaling_changes_nothing, ["ldexp"]),
-    (floats.extremum_with_constant, _FLOAT_EXTREMA),
-    (floats.extremum_repeats_operands, _FLOAT_EXTREMA),
+    (floats.extremum_with_constant, FLOAT_EXTREMA),
+    (floats.extremum_repeats_operands, FLOAT_EXTREMA),
     # Addresses and memory
     (addresses.address_by_difference, ["getelementptr"]),
     (addresses.address_cancels_base, ["getelementptr"]),

@@ -8,12 +8,11 @@ from wavecc.analysis.shapes import both_orders, constant_bits, constant_lanes, i
 from wavecc.analysis.value_classes import float_classes
 from wavecc.ir import float_bits
 from wavecc.ir.constants import Aggregate, Const, Constant, Poison, aggregate, splat, splat_element
+from wavecc.ir.floats import ROUNDING_OF
+from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import Type, float_format
 from wavecc.ir.values import Value
 from wavecc.simplify.query import Query
-
-CONSTRAINED = "experimental_constrained_"
-ROUNDINGS = frozenset({"floor", "ceil", "llvm_trunc", "rint", "nearbyint", "round", "roundeven"})
 
 
 def is_constant_in(value: Value, classes: int) -> bool:
@@ -107,8 +106,8 @@ def product_with_zero(value: Value, query: Query) -> Value | None:
 def already_done(call: Value, query: Query) -> Value | None:
     """A function that changes nothing the second time, or the rounding of an integer."""
     inner = call.args[0]
-    is_integer = inner.op in ROUNDINGS or inner.op in ("sitofp", "uitofp")
-    return inner if inner.op == call.op or (call.op in ROUNDINGS and is_integer) else None
+    is_integer = inner.op in ROUNDING_OF or inner.op in ("sitofp", "uitofp")
+    return inner if inner.op == call.op or (call.op in ROUNDING_OF and is_integer) else None
 
 
 def power_of_zero_or_one(powi: Value, query: Query) -> Value | None:

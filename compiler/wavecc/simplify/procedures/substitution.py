@@ -9,6 +9,7 @@ from wavecc.analysis.poison import STRICT_INTRINSICS, can_create_poison, implies
 from wavecc.analysis.shapes import constant_lanes, is_number
 from wavecc.ir.constants import Constant, integer, zero
 from wavecc.ir.instructions import Instruction
+from wavecc.ir.opcodes import ABSORBER, RIGHT_IDENTITY
 from wavecc.ir.types import FloatType, scalar_width
 from wavecc.ir.values import Value
 from wavecc.simplify.procedures.constants import fold_constants
@@ -19,14 +20,6 @@ from wavecc.simplify.query import Hypothetical, Query
 _OPAQUE = frozenset({"phi", "freeze", "is_constant", "alloca", "call", "invoke", "callbr"})
 _CROSSES_LANES = frozenset({"shufflevector", "bitcast", "extractelement"})
 _LANEWISE_INTRINSICS = STRICT_INTRINSICS | {"fabs", "copysign", "fma", "minnum", "maxnum", "minimum", "maximum"}
-_RIGHT_IDENTITY = {
-    **dict.fromkeys(("add", "sub", "or", "xor", "shl", "lshr", "ashr"), 0),
-    "mul": 1,
-    "udiv": 1,
-    "sdiv": 1,
-    "and": -1,
-}
-_ABSORBER = {"mul": 0, "and": 0, "or": -1}
 
 
 def substitute(value: Value, equal: Mapping[Value, Value], query: Query, may_refine: bool) -> Value | None:
@@ -62,18 +55,18 @@ def _by_identity(value: Value, args: Sequence[Value], equal: Mapping[Value, Valu
     # The replacements are not poison, or the equality would not have held.
     if op in ("sub", "xor", "scmp", "ucmp") and args[0] is args[1] and args[0] in equal.values():
         return zero(type)
-    if op not in _RIGHT_IDENTITY:
+    if op not in RIGHT_IDENTITY:
         return None
     left, right = args
-    if right is integer(type, _RIGHT_IDENTITY[op]):
+    if right is integer(type, RIGHT_IDENTITY[op]):
         return left
-    if op in ("add", "xor", *_ABSORBER) and left is integer(type, _RIGHT_IDENTITY[op]):
+    if op in ("add", "xor", *ABSORBER) and left is integer(type, RIGHT_IDENTITY[op]):
         return right
     if op in ("and", "or") and left is right:
         return None if "disjoint" in value.flags else left
-    absorbs = op in _ABSORBER and integer(type, _ABSORBER[op]) in args
+    absorbs = op in ABSORBER and integer(type, ABSORBER[op]) in args
     if absorbs and any(implies_poison(value, old, query.site) for old in equal):
-        return integer(type, _ABSORBER[op])
+        return integer(type, ABSORBER[op])
     return None
 
 
