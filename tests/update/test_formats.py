@@ -255,3 +255,9 @@ def test_line_numbers_in_text_output_are_those_after_the_old_checks_are_gone(tmp
     assert litcheck.main(["update", "--force", str(path)]) == 0
     assert path.read_text().endswith("\n# CHECK:      2:input\n")
     assert path.read_text().count("CHECK") == 1
+
+
+def test_mir_pseudo_instructions_give_seven_letters_to_their_variables(generate):
+    document = "---\nname: f\nbody: |\n  bb.0:\n    %0:a = S_ADD_U64_PSEUDO 1\n    %1:a = S_ADD_U32_PSEUDO %0\n...\n"
+    checks = generate(document, "\n" + document, flags="--kind=mir", name="a.mir")
+    assert "; CHECK-NEXT: [[S_ADD_U1:%[0-9]+]]:a = S_ADD_U32_PSEUDO [[S_ADD_U]]\n" in checks

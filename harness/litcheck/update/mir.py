@@ -34,6 +34,13 @@ _SHORT_NAMES = {
 }
 
 
+def _stem(opcode: str) -> str:
+    stem = opcode.removeprefix("G_")
+    if stem.endswith("_PSEUDO"):
+        stem = stem[:7]  # LLVM's tests name the result of V_MOV_B64_PSEUDO `V_MOV_B`.
+    return _SHORT_NAMES.get(stem, stem) + ("_" if stem[-1:].isdigit() else "")
+
+
 class _Registers:
     """Variables for virtual registers, named after the opcode that first defines them."""
 
@@ -50,8 +57,7 @@ class _Registers:
 
     def _define(self, register: str, opcode: str) -> str:
         if register not in self._names:
-            stem = opcode.removeprefix("G_").removesuffix("_PSEUDO")
-            stem = _SHORT_NAMES.get(stem, stem) + ("_" if stem[-1].isdigit() else "")
+            stem = _stem(opcode)
             self._names[register] = f"{stem}{self._stems[stem] or ''}"
             self._stems[stem] += 1
         return f"[[{self._names[register]}:%[0-9]+]]"
