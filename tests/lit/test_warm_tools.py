@@ -113,7 +113,11 @@ def toolchain(project, monkeypatch):
             "site/toy-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: toy\nVersion: 1\n",
             "site/toy-1.dist-info/entry_points.txt": "[litcheck.toolchains]\ntoy = toy_tools:TOOLS\n",
             "site/toy_tools.py": """
-                TOOLS = {"opt": "toy_tools:opt", "llc": "toy_missing:llc"}
+                import ctypes
+                TOOLS = {"opt": "toy_tools:opt", "llc": "toy_missing:llc", "native": "toy_tools:native"}
+                def native(argv):
+                    ctypes.CDLL(None).puts(b"from C")
+                    return 3
                 ready = []
                 def warm_up():
                     ready.append("warmed")
@@ -137,6 +141,11 @@ def test_a_toolchain_gives_names_their_meaning(toolchain):
     assert done.codes == {"a.test": "PASS", "b.test": "PASS", "c.test": "FAIL"}
     assert "cannot load 'llc': ModuleNotFoundError: No module named 'toy_missing'" in done.output
     assert toolchain.run("--toolchain=path").codes["a.test"] == "FAIL"
+
+
+def test_a_toolchain_call_keeps_its_status_and_what_c_has_buffered(toolchain):
+    toolchain.suite({"a.test": "RUN: not native | grep 'from C'"}, "config.litcheck_toolchain = 'toy'")
+    assert toolchain.run().codes == {"a.test": "PASS"}
 
 
 def test_an_unknown_toolchain_is_refused(project):

@@ -38,8 +38,9 @@ def load(script: str, warm_up_modules: list[str]) -> types.CodeType:
 
 
 class Server:
-    def __init__(self, code: types.CodeType, control: socket.socket, scratch: str) -> None:
+    def __init__(self, code: types.CodeType, control: socket.socket, scratch: str, is_toolchain: bool) -> None:
         self.code = code
+        self.is_toolchain = is_toolchain
         self.script = code.co_filename
         self.control = control
         self.c_library = ctypes.PyDLL(None)
@@ -116,11 +117,17 @@ class Server:
         sys.argv[:] = [self.script, *arguments]
         known = set(sys.modules)
         gc.enable()
+        if self.is_toolchain:
+            gc.set_threshold(50_000)  # most calls end before a collection would pay
         status = self.run_script()
         lessons = [(name, vars(module).get("__spec__")) for name, module in _modules() if name not in known]
         with contextlib.suppress(OSError):
             self.lessons.write(os.fsencode("".join(f"{name} {spec.origin}\n" for name, spec in lessons if spec)))
-        self.c_library.exit(_shut_down(status))  # unlike os._exit, this flushes what native code has buffered
+        status = _shut_down(status)
+        if self.is_toolchain:  # LLVM's static destructors cost as much as a small call
+            self.c_library.fflush(None)
+            os._exit(status)
+        self.c_library.exit(status)  # unlike os._exit, this flushes what native code has buffered
 
     def run_script(self) -> int:
         main = sys.modules["__main__"] = types.ModuleType("__main__")
@@ -170,7 +177,7 @@ def main(script: str, descriptor: str, scratch: str, *warm_up_modules: str) -> N
     os.close(nowhere)
     gc.disable()
     try:
-        server = Server(load(script, list(warm_up_modules)), control, scratch)
+        server = Server(load(script, list(warm_up_modules)), control, scratch, bool(warm_up_modules))
     except BaseException as error:
         control.sendall(os.fsencode(f"{type(error).__name__}: {error}"))
         os._exit(1)
