@@ -38,6 +38,21 @@ def test_deep_chains_collapse_without_recursion(shape):
     assert function.blocks[-1].terminator.args == [function.arguments[0]]
 
 
+@pytest.mark.parametrize(
+    ("type", "operation"),
+    [
+        ("[4000000000 x i8]", "insertvalue {} zeroinitializer, i8 1, 5"),
+        ("<400000000 x i8>", "insertelement {} undef, i8 1, i32 5"),
+        ("<400000000 x i1>", "call {} @llvm.get.active.lane.mask(i32 0, i32 5)"),
+    ],
+)
+def test_a_constant_too_large_to_spell_out_stays_an_instruction(type, operation):
+    text = f"define {type} @f() {{\n  %r = {operation.format(type)}\n  ret {type} %r\n}}"
+    function = read_module(text).functions["f"]
+    instsimplify.run(function)
+    assert function.blocks[0].first.name == "r"
+
+
 def test_explain_accounts_for_every_removed_instruction():
     text = """define i8 @f(i8 %x, i8 %y) {
       %sum = add i8 %x, %y

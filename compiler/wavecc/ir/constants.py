@@ -6,6 +6,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.interning import Interned, InternedByMembers
 from wavecc.ir.types import (
     I1,
+    ArrayType,
     FloatType,
     IntType,
     PointerType,
@@ -141,13 +142,18 @@ def is_zero(value: Value) -> bool:
     return isinstance(value, Zero)
 
 
+def is_too_long(type: Type) -> bool:
+    """Whether a vector or array has too many members to hold one by one."""
+    return isinstance(type, VectorType | ArrayType) and type.has_fixed_size and type.count > MAX_LANES
+
+
 def splat(type: Type, element: Constant) -> Constant:
     """`element` in every lane of `type`, or `element` itself if `type` is not a vector."""
     if not isinstance(type, VectorType):
         return element
     if isinstance(element, Poison | Undef):
         return element.__class__(type)
-    if type.count > MAX_LANES and not type.scalable:
+    if is_too_long(type):
         raise UnsupportedError(f"a constant of type {type} has more than {MAX_LANES} lanes")
     return Splat(type, element) if type.scalable else Aggregate(type, (element,) * type.count)
 
@@ -181,6 +187,8 @@ def elements(value: Value) -> Sequence[Constant] | None:
     if isinstance(value, Aggregate):
         return value.args
     if not isinstance(value, Poison | Undef | Zero) or getattr(value.type, "scalable", False):
+        return None
+    if is_too_long(value.type):
         return None
     return [member for index in range(element_count(value.type)) if (member := element(value, index))]
 
