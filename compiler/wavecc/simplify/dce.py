@@ -6,6 +6,7 @@ from wavecc.analysis.effects import is_removable
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.simplify.fold.libm import is_harmless_call
+from wavecc.simplify.library import is_library_allocation
 
 
 def run(function: Function) -> None:
@@ -15,7 +16,7 @@ def run(function: Function) -> None:
 def _is_dead(instruction: Instruction) -> bool:
     if instruction.uses or instruction.block is None:
         return False
-    return is_removable(instruction) or is_harmless_call(instruction)
+    return is_removable(instruction) or is_harmless_call(instruction) or is_library_allocation(instruction)
 
 
 def erase_dead(candidates: Iterable[Instruction]) -> list[Instruction]:

@@ -215,3 +215,20 @@ define i64 @distance_may_wrap(ptr %p) {
   %r = sub i64 %end, %start
   ret i64 %r
 }
+
+declare ptr @_Znwm(i64)
+declare ptr @_Znam(i64) nobuiltin
+
+; C++ lets an allocation by a new-expression go, but not a direct call of the operator.
+define void @allocations_that_lose_their_last_use() {
+; CHECK-LABEL: define void @allocations_that_lose_their_last_use() {
+; CHECK-NEXT:    [[DIRECT:%.*]] = call ptr @_Znam(i64 8)
+; CHECK-NEXT:    ret void
+;
+  %plain = call ptr @_Znwm(i64 4)
+  %expression = call ptr @_Znam(i64 4) builtin
+  %direct = call ptr @_Znam(i64 8)
+  %a = icmp eq ptr %plain, %expression
+  %b = icmp eq ptr %direct, null
+  ret void
+}

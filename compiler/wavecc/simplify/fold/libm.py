@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from wavecc.ir import float_bits, floats
 from wavecc.ir.constants import Const, Constant, integer
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.module import Function
 from wavecc.ir.types import DOUBLE, FLOAT, I32, FloatType, Type, float_format
 from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
+from wavecc.simplify.library import library_callee
 
 _INEXACT: dict[str, Callable[..., float]] = {
     name: getattr(math, name)
@@ -25,7 +25,6 @@ _BINARY = ("atan2", "pow", *_REMAINDERS)
 _FUNCTIONS = frozenset({*_INEXACT, *_EXACT, *_REMAINDERS, "logb", "ilogb"}) - {"exp10"}
 _REMOVABLE = {*_INEXACT, *_REMAINDERS} - {"tanh", "erf", "log1p"}
 _WITH_FINITE_ALIAS = ("acos", "asin", "atan2", "cosh", "exp", "exp2", "log", "log10", "pow", "sinh")
-_NO_LIBRARY = ("amdgcn", "r600", "nvptx", "spirv", "dxil")
 
 
 def evaluate(name: str, type: Type, *args: Const) -> Constant | None:
@@ -88,8 +87,8 @@ def fold_library_call(call: Instruction, args: Sequence[Constant]) -> Constant |
 
 def library_function(call: Instruction) -> str:
     """The name, without its `f`, of the maths function that is called, if it is one that we know."""
-    callee, caller = call.callee, call.function
-    if not isinstance(callee, Function) or not call.args or not _may_assume_library(call, callee):
+    callee, caller = library_callee(call), call.function
+    if callee is None or not call.args or "strictfp" in call.attributes or "strictfp" in callee.attributes:
         return ""
     name, format = callee.name, call.args[0].type
     is_finite_alias = name.startswith("__") and name.endswith("_finite")
@@ -104,17 +103,6 @@ def library_function(call: Instruction) -> str:
     signature = callee.value_type
     has_prototype = signature.parameters == (format,) * (1 + (name in _BINARY)) and not signature.variadic
     return name if name in _FUNCTIONS and has_prototype and call.type is (I32 if name == "ilogb" else format) else ""
-
-
-def _may_assume_library(call: Instruction, callee: Function) -> bool:
-    caller = call.function
-    if not caller.module.has_c_library or caller.module.triple.startswith(_NO_LIBRARY):
-        return False
-    if "no-builtins" in caller.attributes or f"no-builtin-{callee.name}" in caller.attributes:
-        return False
-    if "internal" in callee.keywords or "private" in callee.keywords or callee.value_type is not call.source_type:
-        return False
-    return not any(name in own for name in ("nobuiltin", "strictfp") for own in (call.attributes, callee.attributes))
 
 
 def is_harmless_call(call: Instruction) -> bool:
