@@ -175,3 +175,8 @@ def test_a_kernel_passes_the_apertures_for_a_move_that_is_expanded_later():
 
 def test_an_unknown_feature_in_an_attribute_is_ignored(run):
     assert run("i32 @f(i32 %x)", "xor i32 %x, -1", attributes='"target-features"="+fp32-denormals"') == ["v_not_b32"]
+
+
+def test_nnan_on_a_select_says_nothing_of_the_operand_that_it_drops(run):
+    body = "%test = fcmp ule double %x, %y", "select nnan nsz i1 %test, double %x, double %y"
+    assert "v_min_f64" not in run("double @f(double %x, double %y)", *body)

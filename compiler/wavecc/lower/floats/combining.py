@@ -74,11 +74,13 @@ def as_extreme(g: Graph, select: Node) -> Node | None:
     order = relations & (LESS | GREATER)
     if order not in (LESS, GREATER):
         return None
-    name, flags = "min" if order == LESS else "max", select.flags | test.flags & {"nnan"}
+    name, flags = "min" if order == LESS else "max", (select.flags - {"nnan"}) | (test.flags & {"nnan"})
     zeros_agree = "nsz" in flags or any(arg.known.ones & arg.mask >> 1 for arg in test.args)
     # With a NaN operand the select gives this one, and minnum agrees if it is the other that is NaN.
     on_nan, other = (if_true, if_false) if relations & UNORDERED else (if_false, if_true)
-    passes_nans = "nnan" in flags or (never_nan(g, on_nan) and never_snan(g, other))
+    # A select's own nnan speaks only of the operand that it gives.
+    skips_other = not mode(g).ieee or never_snan(g, other)
+    passes_nans = "nnan" in flags or (is_never_nan_in(g, select, on_nan) and skips_other)
     exists = select.width != 16 or g.has("16-bit-insts")
     if zeros_agree and passes_nans and exists and _extreme_flushes_nothing(g, if_true, if_false):
         return g.make(f"{name}num", if_true, if_false, flags=flags)
