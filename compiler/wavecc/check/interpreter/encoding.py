@@ -15,8 +15,11 @@ from wavecc.check.interpreter.values import (
     with_any_payload,
 )
 from wavecc.check.interpreter.world import Cell, from_cells, to_cells
+from wavecc.errors import UnsupportedError
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import VOID, ArrayType, FloatType, StructType, Type, VectorType, element_count, element_type
+
+MOST_MEMBERS = 1 << 20
 
 
 def member_values(type: Type, value: Datum) -> Iterator[tuple[Type, Sequence[Scalar]]]:
@@ -28,10 +31,13 @@ def member_values(type: Type, value: Datum) -> Iterator[tuple[Type, Sequence[Sca
         yield type.scalar, value if isinstance(type, VectorType) else [value]
 
 
-def filled(type: Type, scalar: Scalar) -> Datum:
-    if isinstance(type, VectorType | ArrayType | StructType):
-        return [filled(element_type(type, index), scalar) for index in range(element_count(type))]
-    return scalar
+def filled(type: Type, scalar: Scalar, most_members: int = MOST_MEMBERS) -> Datum:
+    if not isinstance(type, VectorType | ArrayType | StructType):
+        return scalar
+    count = element_count(type)
+    if count > most_members:  # members may be empty, so the size in bytes is no bound
+        raise UnsupportedError(f"a value of more than {MOST_MEMBERS} members")
+    return [filled(element_type(type, index), scalar, most_members // count) for index in range(count)]
 
 
 def regroup(parts: Sequence[Scalar], width: int, new_width: int) -> Sequence[Scalar]:
