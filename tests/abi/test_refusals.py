@@ -2,6 +2,7 @@
 
 import pytest
 
+from compiling import compile_text, options_for
 from wavecc.ir.reader import read_module
 from wavecc.isa.processors import make_target
 from wavecc.options import Options
@@ -42,3 +43,12 @@ def test_refusal(cpu, header, line, message):
     assert message in compiled.failures["f"]
     assert "\nfine:" in compiled.assembly
     assert "\nf:" not in compiled.assembly
+
+
+def test_exports_that_need_a_priority_workaround():
+    text = """define amdgpu_ps void @f(float %x) {
+      call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %x, float %x, float %x, float %x, i1 true, i1 true)
+      ret void
+    }"""
+    assert compile_text(text, options_for("gfx1100")).failures == {}
+    assert "exports on gfx1150" in compile_text(text, options_for("gfx1150")).failures["f"]

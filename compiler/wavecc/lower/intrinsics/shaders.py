@@ -42,6 +42,8 @@ def _export(t: Translator, call: Instruction) -> None:
     target, enabled, *values, done, is_valid = call.args
     generation, is_packed = t.target.generation, len(values) == 2
     require(generation < 11 or not is_packed, t.target)
+    if t.g.has("required-export-priority"):
+        raise UnsupportedError(f"exports on {t.target.cpu}, which need a change of priority around them")
     sources: list[Node | str] = [t.node(values[channel >> is_packed]) for channel in range(4)]
     sources = [source if number(enabled) >> channel & 1 else "off" for channel, source in enumerate(sources)]
     modifiers = {"done": bool(number(done)), "compr": is_packed, "vm": bool(number(is_valid)) and generation < 11}

@@ -50,8 +50,8 @@ define float @with_denormals(float %a, float %b, float %c) {
 ; GFX1100-GISEL-LABEL: with_denormals:
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-GISEL-NEXT:    v_mul_f32_e32 v3, v0, v1
-; GFX1100-GISEL-NEXT:    v_add_f32_e32 v0, v3, v2
+; GFX1100-GISEL-NEXT:    v_mul_f32_e32 v0, v0, v1
+; GFX1100-GISEL-NEXT:    v_add_f32_e32 v0, v0, v2
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %product = fmul float %a, %b
   %sum = fadd float %product, %c
@@ -74,8 +74,8 @@ define float @flushing(float %a, float %b, float %c) "denormal-fp-math-f32"="pre
 ; GFX1100-GISEL-LABEL: flushing:
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-GISEL-NEXT:    v_mul_f32_e32 v3, v0, v1
-; GFX1100-GISEL-NEXT:    v_sub_f32_e32 v0, v2, v3
+; GFX1100-GISEL-NEXT:    v_mul_f32_e32 v0, v0, v1
+; GFX1100-GISEL-NEXT:    v_sub_f32_e32 v0, v2, v0
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %product = fmul float %a, %b
   %difference = fsub float %c, %product

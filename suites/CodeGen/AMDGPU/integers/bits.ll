@@ -117,8 +117,8 @@ define i32 @byte_operand(i32 %word, i32 %total) {
 ; GFX1100-LABEL: byte_operand:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    v_bfe_u32 v2, v0, 16, 8
-; GFX1100-NEXT:    v_add_nc_u32_e32 v0, v1, v2
+; GFX1100-NEXT:    v_bfe_u32 v0, v0, 16, 8
+; GFX1100-NEXT:    v_add_nc_u32_e32 v0, v1, v0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %shifted = lshr i32 %word, 16
   %byte = and i32 %shifted, 255
@@ -197,9 +197,9 @@ define i32 @small_product(i32 %a, i32 %b) {
 ; GFX1100-LABEL: small_product:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    v_lshrrev_b32_e32 v2, 12, v1
-; GFX1100-NEXT:    v_and_b32_e32 v3, 0xfff, v0
-; GFX1100-NEXT:    v_mul_u32_u24_e32 v0, v3, v2
+; GFX1100-NEXT:    v_lshrrev_b32_e32 v1, 12, v1
+; GFX1100-NEXT:    v_and_b32_e32 v0, 0xfff, v0
+; GFX1100-NEXT:    v_mul_u32_u24_e32 v0, v0, v1
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %low_a = and i32 %a, 4095
   %low_b = lshr i32 %b, 12

@@ -41,10 +41,10 @@ define i5 @narrow(i5 %a, i5 %b) {
 ; GFX1100-GISEL-LABEL: narrow:
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-GISEL-NEXT:    v_lshlrev_b32_e32 v2, 27, v0
-; GFX1100-GISEL-NEXT:    v_lshlrev_b32_e32 v3, 27, v1
-; GFX1100-GISEL-NEXT:    v_add_nc_i32 v4, v2, v3 clamp
-; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v0, 27, v4
+; GFX1100-GISEL-NEXT:    v_lshlrev_b32_e32 v0, 27, v0
+; GFX1100-GISEL-NEXT:    v_lshlrev_b32_e32 v1, 27, v1
+; GFX1100-GISEL-NEXT:    v_add_nc_i32 v0, v0, v1 clamp
+; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v0, 27, v0
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %result = call i5 @llvm.sadd.sat.i5(i5 %a, i5 %b)
   ret i5 %result
@@ -178,9 +178,9 @@ define i8 @unsigned_byte(i8 %a, i8 %b) {
 ; GFX1100-GISEL-LABEL: unsigned_byte:
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-GISEL-NEXT:    v_and_b32_e32 v2, 0xff, v0
-; GFX1100-GISEL-NEXT:    v_and_b32_e32 v3, 0xff, v1
-; GFX1100-GISEL-NEXT:    v_sub_nc_u32_e64 v0, v2, v3 clamp
+; GFX1100-GISEL-NEXT:    v_and_b32_e32 v0, 0xff, v0
+; GFX1100-GISEL-NEXT:    v_and_b32_e32 v1, 0xff, v1
+; GFX1100-GISEL-NEXT:    v_sub_nc_u32_e64 v0, v0, v1 clamp
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %result = call i8 @llvm.usub.sat.i8(i8 %a, i8 %b)
   ret i8 %result
@@ -282,16 +282,16 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; GFX1100-GISEL-LABEL: odd_width:
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[4:5], 24, v[0:1]
-; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[6:7], 24, v[2:3]
-; GFX1100-GISEL-NEXT:    v_add_co_u32 v8, vcc_lo, v4, v6
-; GFX1100-GISEL-NEXT:    v_add_co_ci_u32_e32 v9, vcc_lo, v5, v7, vcc_lo
-; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v10, 31, v9
-; GFX1100-GISEL-NEXT:    v_cmp_gt_i32_e32 vcc_lo, 0, v7
-; GFX1100-GISEL-NEXT:    v_cmp_lt_i64_e64 s0, v[8:9], v[4:5]
+; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[0:1], 24, v[0:1]
+; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[2:3], 24, v[2:3]
+; GFX1100-GISEL-NEXT:    v_add_co_u32 v4, vcc_lo, v0, v2
+; GFX1100-GISEL-NEXT:    v_add_co_ci_u32_e32 v5, vcc_lo, v1, v3, vcc_lo
+; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v2, 31, v5
+; GFX1100-GISEL-NEXT:    v_cmp_gt_i32_e32 vcc_lo, 0, v3
+; GFX1100-GISEL-NEXT:    v_cmp_lt_i64_e64 s0, v[4:5], v[0:1]
 ; GFX1100-GISEL-NEXT:    s_xor_b32 vcc_lo, s0, vcc_lo
-; GFX1100-GISEL-NEXT:    v_cndmask_b32_e32 v0, v8, v10, vcc_lo
-; GFX1100-GISEL-NEXT:    v_cndmask_b32_e64 v1, v9, -v10, vcc_lo
+; GFX1100-GISEL-NEXT:    v_cndmask_b32_e32 v0, v4, v2, vcc_lo
+; GFX1100-GISEL-NEXT:    v_cndmask_b32_e64 v1, v5, -v2, vcc_lo
 ; GFX1100-GISEL-NEXT:    v_ashrrev_i64 v[0:1], 24, v[0:1]
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %result = call i40 @llvm.sadd.sat.i40(i40 %a, i40 %b)

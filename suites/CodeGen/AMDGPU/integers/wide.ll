@@ -92,10 +92,10 @@ define i128 @shift(i128 %a, i7 %n) {
 ; TAHITI-NEXT:    v_cmp_lt_u32_e32 vcc, 63, v5
 ; TAHITI-NEXT:    v_lshl_b64 v[5:6], v[0:1], v4
 ; TAHITI-NEXT:    v_lshl_b64 v[2:3], v[2:3], v4
+; TAHITI-NEXT:    v_not_b32_e32 v4, v4
 ; TAHITI-NEXT:    v_lshr_b64 v[7:8], v[0:1], 1
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v1, v6, 0, vcc
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v0, v5, 0, vcc
-; TAHITI-NEXT:    v_not_b32_e32 v4, v4
 ; TAHITI-NEXT:    v_lshr_b64 v[7:8], v[7:8], v4
 ; TAHITI-NEXT:    v_or_b32_e32 v2, v2, v7
 ; TAHITI-NEXT:    v_cndmask_b32_e32 v2, v2, v5, vcc

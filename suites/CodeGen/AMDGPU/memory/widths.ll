@@ -154,9 +154,7 @@ define void @bits(ptr addrspace(1) %to, ptr addrspace(1) %from) {
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], 0
 ; TAHITI-NEXT:    buffer_load_ubyte v2, v[2:3], s[4:7], 0 addr64
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
-; TAHITI-NEXT:    v_and_b32_e32 v2, 4, v2
-; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v2
-; TAHITI-NEXT:    v_cndmask_b32_e64 v2, 0, 1, vcc
+; TAHITI-NEXT:    v_bfe_u32 v2, v2, 2, 1
 ; TAHITI-NEXT:    buffer_store_byte v2, v[0:1], s[4:7], 0 addr64
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0)
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
@@ -166,9 +164,7 @@ define void @bits(ptr addrspace(1) %to, ptr addrspace(1) %from) {
 ; GFX900-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX900-NEXT:    global_load_ubyte v2, v[2:3], off
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    v_and_b32_e32 v2, 4, v2
-; GFX900-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v2
-; GFX900-NEXT:    v_cndmask_b32_e64 v2, 0, 1, vcc
+; GFX900-NEXT:    v_bfe_u32 v2, v2, 2, 1
 ; GFX900-NEXT:    global_store_byte v[0:1], v2, off
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
 ; GFX900-NEXT:    s_setpc_b64 s[30:31]
