@@ -42,14 +42,19 @@ COUNTS = ["", "", "", "*", "*", "+", "?", "{2}", "{1,2}", "{0,2}", "{2,}", "{2,3
 
 
 def regex(rng, depth=2):
+    """Avoids the two forms where LLVM departs from POSIX: a counted anchor, and `(a?|x)` with a fixed end."""
+
     def piece():
         if rng.random() < 0.06:
             return rng.choice(ANCHORS)
         atom = f"({regex(rng, depth - 1)})" if depth and rng.random() < 0.25 else rng.choice(ATOMS)
-        return atom + rng.choice(COUNTS)
+        count = rng.choice(COUNTS)
+        return atom if "{" in count and ("$" in atom or "^" in atom.replace("[^", "")) else atom + count
 
     branches = rng.choice([1, 1, 1, 2, 3]) if depth != -1 else 1
-    return "|".join("".join(piece() for _ in range(rng.randint(1, 2))) for _ in range(branches))
+    *earlier, last = ("".join(piece() for _ in range(rng.randint(1, 2))) for _ in range(branches))
+    may_be_empty = any(mark in branch for branch in earlier for mark in ("*", "?", "{0", "()"))
+    return "|".join([*earlier, last + "c*" * may_be_empty])
 
 
 def captures(rng):
