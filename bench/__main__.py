@@ -32,12 +32,12 @@ def main() -> None:
     folders = Path(llc).resolve().parent, Path(sys.executable).parent, os.environ["PATH"]
     os.environ["PATH"] = os.pathsep.join(map(str, folders))
 
-    print("| Case | Size | Ours | Peer | Speed-up |\n| --- | --- | --- | --- | --- |")
+    print("| Area | Case | Size | Ours | Peer | Speed-up |\n| --- | --- | --- | --- | --- | --- |")
     for area in areas:
         for scale in (1, 10):
             with tempfile.TemporaryDirectory() as scratch:
                 for case in importlib.import_module(f"cases_{area}").cases(Path(scratch), scale):
-                    print(row(case, scale), flush=True)
+                    print(f"| {area} {row(case, scale)}", flush=True)
 
 
 main()
