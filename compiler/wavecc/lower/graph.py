@@ -225,9 +225,21 @@ class Graph:
         assert result.width > node.width, f"{rule.location}: {rule.name} makes {result} of {node}"
         return self.slice(result, 0, node.width)
 
+    def made(
+        self,
+        op: str,
+        width: int,
+        args: tuple[Node, ...],
+        flags: frozenset[str] = NO_FLAGS,
+        detail: Any = None,
+        chain: Node | None = None,
+    ) -> Node | None:
+        """What `build` gave for this in the current block, if it has been asked."""
+        return self.region.numbered.get((op, width, args, flags, detail, chain))
+
     def find(self, op: str, width: int, *args: Node) -> Node | None:
         """The live node of this block that does `op`, without flags, to `args`."""
-        node = self.region.numbered.get((op, width, args, NO_FLAGS, None, None))
+        node = self.made(op, width, args)
         return node if node and node.uses and node.op == op else None
 
     def nodes(self) -> Iterator[Node]:

@@ -72,8 +72,8 @@ def invert(g: Graph, node: Node) -> Node:
 
 def unclobbered(g: Graph, read: Node) -> bool:
     """Whether a read can be repeated here: it is of this block, and nothing has been written since."""
-    key = (read.op, read.width, read.args, read.flags, read.detail, g.region.last_write if read.effect else None)
-    return g.region.numbered.get(key) is read
+    chain = g.region.last_write if read.effect else None
+    return g.made(read.op, read.width, read.args, read.flags, read.detail, chain) is read
 
 
 def fits_bus(g: Graph, *nodes: Node) -> bool:

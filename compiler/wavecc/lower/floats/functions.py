@@ -17,13 +17,17 @@ SMALLEST_NORMAL = 2.0**-126
 FINITE_CLASSES = 0x1F8
 
 
+def _refuse_double(value: Node) -> None:
+    if value.width == 64:
+        raise UnsupportedError("this function of double needs a math library")
+
+
 def _in_float(function: Callable[..., Node]) -> Callable[..., Node]:
     """Computes half in float, where no half is denormal. The hardware has no such functions of double."""
 
     @wraps(function)
     def compute(g: Graph, flags: Flags, *args: Node, **options: float) -> Node:
-        if args[0].width == 64:
-            raise UnsupportedError("this function of double needs a math library")
+        _refuse_double(args[0])
         if args[0].width == 32:
             return function(g, flags, *args, **options)
         wide = function(g, flags | {"afn", "from_half"}, *(resized(g, arg, 32) for arg in args), **options)
@@ -120,8 +124,7 @@ def integer_power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
 
 
 def _trigonometric(op: str, g: Graph, flags: Flags, angle: Node) -> Node:
-    if angle.width == 64:
-        raise UnsupportedError("this function of double needs a math library")
+    _refuse_double(angle)
     value = angle if g.has("16-bit-insts") else resized(g, angle, 32)
     turns = g.make("fmul", value, 0.5 / math.pi)
     return resized(g, g.make(op, g.make("fract", turns) if g.has("trig-reduced-range") else turns), angle.width)

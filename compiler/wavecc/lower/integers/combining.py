@@ -33,7 +33,7 @@ def has_carry_out(g: Graph, node: Node) -> bool:
     """Whether a sum or difference is part of a wider one, whose next register needs the same instruction."""
     op = "carry" if node.op.startswith("add") else "borrow"
     args = node.args if len(node.args) == 3 else (*node.args, g.const(0, 1))
-    return (op, 1, args, frozenset(), None, None) in g.region.numbered
+    return g.made(op, 1, args) is not None
 
 
 def is_packed(bottom: Node, top: Node) -> bool:
