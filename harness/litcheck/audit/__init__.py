@@ -8,7 +8,7 @@ from litcheck.audit.findings import Finding
 from litcheck.audit.keywords import mistyped_features, mistyped_keywords
 from litcheck.audit.regexes import perl_escapes
 from litcheck.filecheck.directives import Directive, scan
-from litcheck.lit.script import parse_script
+from litcheck.lit.script.directives import parse_script
 from litcheck.lit.suite import Test
 from litcheck.update.testfile import TestFile
 

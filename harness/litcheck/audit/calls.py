@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from litcheck.filecheck.options import UsageError, parse_options
 from litcheck.lit.errors import LitError
-from litcheck.lit.script import Script
+from litcheck.lit.script.directives import Script
+from litcheck.lit.script.substitutions import expand
 from litcheck.lit.shell.syntax import parse_shell, pipelines
-from litcheck.lit.substitutions import expand
 from litcheck.lit.suite import Test
 from litcheck.update.steps import FILECHECK, prefix_flags, with_features
 

@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from litcheck.audit import audit
+from litcheck.lit.compat.lit_config import LitConfig
 from litcheck.lit.discovery import Discovery
 from litcheck.lit.errors import LitError
-from litcheck.lit.lit_config import LitConfig
 from litcheck.lit.options import Options, parse_names, parse_params
 from litcheck.update.selection import add_selection_flags, select_tests
 from litcheck.update.testfile import printable, shown

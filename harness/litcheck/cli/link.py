@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from litcheck.lit.executables import is_written_by_litcheck, write_executable
+from litcheck.lit.process.executables import is_written_by_litcheck, write_executable
 from litcheck.toolchains import STANDARD_TOOLS
 
 _TARGETS = {"lit": "litcheck.cli.run:main", **STANDARD_TOOLS}

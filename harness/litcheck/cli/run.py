@@ -7,16 +7,17 @@ from argparse import Namespace
 from contextlib import closing, suppress
 
 from litcheck.cli.run_flags import options_of, parse_flags
-from litcheck.lit import display, reports, selection
-from litcheck.lit.annotations import annotations
-from litcheck.lit.baseline import NOTHING_EXECUTED, Baseline, through_gate
+from litcheck.lit import selection
 from litcheck.lit.errors import LitError
-from litcheck.lit.limits import TimedOut, time_limit
+from litcheck.lit.process.limits import TimedOut, time_limit
+from litcheck.lit.report import display, files
+from litcheck.lit.report.annotations import annotations
+from litcheck.lit.report.baseline import NOTHING_EXECUTED, Baseline, through_gate
+from litcheck.lit.report.warm_hint import warm_hint
 from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
-from litcheck.lit.warm_hint import warm_hint
 
 INTERRUPTED = 130
 
@@ -148,11 +149,11 @@ class _Run:
         reported = [result for result in results if result.code.is_failure or not flags.report_failures_only]
         try:
             if flags.output:
-                reports.write_json(reported, flags.output, seconds)
+                files.write_json(reported, flags.output, seconds)
             if flags.xunit_xml_output:
-                reports.write_junit(reported, flags.xunit_xml_output, seconds)
+                files.write_junit(reported, flags.xunit_xml_output, seconds)
             if flags.html:
-                from litcheck.lit.html_report import write_html
+                from litcheck.lit.report.html_report import write_html
 
                 write_html(results, flags.html)
         except OSError as error:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from litcheck.lit.errors import LitError
 from litcheck.lit.options import parse_names, parse_params
-from litcheck.lit.pool import WorkerDied, run_parallel
+from litcheck.lit.process.pool import WorkerDied, run_parallel
 from litcheck.lit.session import Options, Session
 from litcheck.lit.suite import Test
 from litcheck.update.options import GENERATORS, add_format_flags

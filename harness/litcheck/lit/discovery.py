@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from litcheck.lit.compat.formats import ShTest, unsupported_format
-from litcheck.lit.config import Config, SubstituteCaptures
+from litcheck.lit.compat.lit_config import LitConfig
+from litcheck.lit.config.values import Config, SubstituteCaptures
 from litcheck.lit.errors import LitError
-from litcheck.lit.lit_config import LitConfig
 from litcheck.lit.locate import LOCAL_CONFIGS, first_config, suite_config_in
 from litcheck.lit.suite import Suite, Test
 
@@ -124,7 +124,7 @@ class Discovery:
         folder = os.path.dirname(path)
         config = Config(self._lit_config.path)
         if path.endswith(".toml"):
-            from litcheck.lit.project_file import load_project_file
+            from litcheck.lit.config.project_file import load_project_file
 
             load_project_file(config, path)
         else:

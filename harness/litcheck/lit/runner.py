@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 
 from litcheck.lit.compat.formats import unsupported_format
 from litcheck.lit.errors import LitError
-from litcheck.lit.external_shell import needs_bash, run_in_bash
-from litcheck.lit.failures import failure_of
-from litcheck.lit.limits import TimedOut, group_slot
+from litcheck.lit.process.limits import TimedOut, group_slot
+from litcheck.lit.report.failures import failure_of
 from litcheck.lit.results import Code, Result
-from litcheck.lit.script import RunLine, Script, expects_failure, parse_script, unsupported_reason
+from litcheck.lit.script.directives import RunLine, Script, expects_failure, parse_script, unsupported_reason
+from litcheck.lit.script.substitutions import expand
+from litcheck.lit.shell.external import needs_bash, run_in_bash
 from litcheck.lit.shell.interpreter import NOT_RUN, Shell
 from litcheck.lit.shell.syntax import parse_shell
-from litcheck.lit.substitutions import expand
+from litcheck.lit.shell.transcript import Entry, format_transcript
 from litcheck.lit.suite import Test
-from litcheck.lit.transcript import Entry, format_transcript
 
 if TYPE_CHECKING:
     from litcheck.lit.options import Options

@@ -5,18 +5,18 @@ import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 
+from litcheck.lit.compat.lit_config import LitConfig
 from litcheck.lit.discovery import Discovery
 from litcheck.lit.errors import LitError
-from litcheck.lit.limits import TimedOut, time_limit
-from litcheck.lit.lit_config import LitConfig
 from litcheck.lit.options import Options
-from litcheck.lit.pool import run_parallel
+from litcheck.lit.process.limits import TimedOut, time_limit
+from litcheck.lit.process.pool import run_parallel
 from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of, run_test
 from litcheck.lit.shell.interpreter import Shell
 from litcheck.lit.shell.state import State
+from litcheck.lit.shell.tools import Tools, Workbench
 from litcheck.lit.suite import Test
-from litcheck.lit.tools import Tools, Workbench
 from litcheck.toolchains import load_toolchain
 
 __all__ = ["Options", "Session"]

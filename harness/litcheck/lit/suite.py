@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from litcheck.lit.config import Config
+from litcheck.lit.config.values import Config
 
 
 @dataclass(eq=False, slots=True)

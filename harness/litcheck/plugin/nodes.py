@@ -11,10 +11,10 @@ from typing import Any
 
 import pytest
 
-from litcheck.lit.baseline import through_gate
 from litcheck.lit.errors import LitError
-from litcheck.lit.failures import describe, headline
 from litcheck.lit.options import Options, parse_names, parse_params
+from litcheck.lit.report.baseline import through_gate
+from litcheck.lit.report.failures import describe, headline
 from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of
 from litcheck.lit.session import Session

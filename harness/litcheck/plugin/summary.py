@@ -4,11 +4,11 @@ from typing import Any
 
 import pytest
 
-from litcheck.lit.annotations import annotations
-from litcheck.lit.baseline import NOTHING_EXECUTED, Baseline, through_gate
 from litcheck.lit.errors import LitError
+from litcheck.lit.report.annotations import annotations
+from litcheck.lit.report.baseline import NOTHING_EXECUTED, Baseline, through_gate
+from litcheck.lit.report.warm_hint import warm_hint
 from litcheck.lit.results import Result
-from litcheck.lit.warm_hint import warm_hint
 from litcheck.toolchains import load_toolchain
 
 
@@ -39,7 +39,7 @@ def finish(
     lines = [*annotations(gated), *filter(None, [warm_hint(results, seconds, "--lit-warm")])]
     try:
         if option.lit_html:
-            from litcheck.lit.html_report import write_html
+            from litcheck.lit.report.html_report import write_html
 
             write_html(gated, option.lit_html)
         if option.lit_baseline and not any(result.code.was_executed for result in results):

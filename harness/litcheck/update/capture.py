@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from litcheck.lit.errors import LitError
-from litcheck.lit.pool import run_parallel
+from litcheck.lit.process.pool import run_parallel
 from litcheck.lit.session import Session
 from litcheck.lit.shell.interpreter import Shell
 from litcheck.lit.shell.syntax import Command, Pipeline

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from litcheck.filecheck.options import Options, UsageError, parse_options
 from litcheck.lit.errors import LitError
-from litcheck.lit.script import Script
+from litcheck.lit.script.directives import Script
+from litcheck.lit.script.substitutions import expand
 from litcheck.lit.shell.syntax import Pipeline, links, parse_shell
-from litcheck.lit.substitutions import expand
 from litcheck.lit.suite import Test
 from litcheck.update.options import KindName
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from litcheck.lit.errors import LitError
-from litcheck.lit.script import require_lines
+from litcheck.lit.script.directives import require_lines
 
 
 def decode(data: bytes) -> str:

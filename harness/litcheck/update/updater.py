@@ -8,7 +8,7 @@ from typing import Any
 from litcheck import filecheck
 from litcheck.filecheck.directives import scan
 from litcheck.lit.errors import LitError
-from litcheck.lit.script import Script, expects_failure, parse_script, unsupported_reason
+from litcheck.lit.script.directives import Script, expects_failure, parse_script, unsupported_reason
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
 from litcheck.update.capture import Capture

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from litcheck.lit.compat import formats, llvm, subst, util
-from litcheck.lit.config import Config, SubstituteCaptures
+from litcheck.lit.config.values import Config, SubstituteCaptures
 
 LIT_VERSION = (22, 1, 8)
 

@@ -14,7 +14,7 @@ from litcheck.lit.compat.subst import FindTool, ToolSubst
 from litcheck.toolchains import STANDARD_TOOLS, load_toolchain
 
 if TYPE_CHECKING:
-    from litcheck.lit.lit_config import LitConfig
+    from litcheck.lit.compat.lit_config import LitConfig
 
 _SANITIZER_FEATURES = {
     "hwaddress": "hwasan",

@@ -10,7 +10,7 @@ from litcheck.lit.shell.state import ShellError, State
 from litcheck.lit.shell.syntax import Chain, Pipeline, links
 
 if TYPE_CHECKING:
-    from litcheck.lit.tools import Tools
+    from litcheck.lit.shell.tools import Tools
 
 NOT_RUN = 127  # the status of a command that could not be started
 

@@ -18,7 +18,7 @@ from litcheck.lit.shell.wrappers import Call, crash_message, unwrap, wrapped_sta
 
 if TYPE_CHECKING:
     from litcheck import filecheck
-    from litcheck.lit.tools import Process, Tools
+    from litcheck.lit.shell.tools import Process, Tools
 
 _READ_FILE = re.compile(r"%\{readfile:([^}]*)\}")
 _WRITE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC

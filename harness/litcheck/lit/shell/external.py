@@ -6,12 +6,12 @@ import shlex
 import shutil
 
 from litcheck.lit.errors import LitError
-from litcheck.lit.script import RunLine
+from litcheck.lit.script.directives import RunLine
 from litcheck.lit.shell.builtins import BUILTINS
 from litcheck.lit.shell.interpreter import Shell
 from litcheck.lit.shell.syntax import Command, Pipeline, parse_shell
+from litcheck.lit.shell.transcript import Entry
 from litcheck.lit.suite import Test
-from litcheck.lit.transcript import Entry
 
 _PLAIN_TEXT = re.compile(r"""(?:2>&1|[-+=.,:/%@|<>\w \t]|'[^']*'|"[^"\\$`]*")*+""")
 _BASH_WORDS = """

@@ -11,13 +11,13 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from litcheck import filecheck
-from litcheck.lit.executables import python_of, write_executable
-from litcheck.lit.sandbox import MARKER, Sandbox
+from litcheck.lit.process.executables import python_of, write_executable
+from litcheck.lit.process.sandbox import MARKER, Sandbox
+from litcheck.lit.process.warm import WarmProcess, WarmTool, startup_settings
 from litcheck.lit.shell.diff import diff
 from litcheck.lit.shell.split_file import split_file
 from litcheck.lit.shell.state import Reply, ShellError, State
 from litcheck.lit.shell.utilities import Stdin, cat, count, echo
-from litcheck.lit.warm import WarmProcess, WarmTool, startup_settings
 from litcheck.toolchains import STANDARD_TOOLS, load_toolchain
 
 Utility = Callable[[list[str], State, Stdin], Reply]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from litcheck.lit.failures import describe
+from litcheck.lit.report.failures import describe
 from litcheck.lit.results import Result
 
 MAX_MESSAGE_LENGTH = 4000

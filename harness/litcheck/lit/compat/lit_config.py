@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from litcheck.lit.compat import LitPackage
 from litcheck.lit.compat.util import checkToolsPath, whichTools
-from litcheck.lit.config import Config
+from litcheck.lit.config.values import Config
 from litcheck.lit.errors import LitError
 from litcheck.lit.options import Options
 

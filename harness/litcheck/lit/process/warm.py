@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 
-from litcheck.lit.sandbox import Sandbox
+from litcheck.lit.process.sandbox import Sandbox
 from litcheck.lit.shell.state import ShellError, State
 
 SERVER = os.path.join(os.path.dirname(__file__), "warm_server.py")

@@ -4,10 +4,10 @@ import os
 import re
 from functools import lru_cache
 
-from litcheck.lit.conditionals import resolve_conditionals
-from litcheck.lit.config import SubstituteCaptures
+from litcheck.lit.config.values import SubstituteCaptures
 from litcheck.lit.errors import LitError
-from litcheck.lit.script import Definition, RunLine, Script
+from litcheck.lit.script.conditionals import resolve_conditionals
+from litcheck.lit.script.directives import Definition, RunLine, Script
 from litcheck.lit.suite import Test
 
 MAX_LINE_LENGTH = 1_000_000

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from litcheck.lit.script import RunLine
+from litcheck.lit.script.directives import RunLine
 from litcheck.lit.shell.pipeline import Step
 
 

@@ -6,9 +6,9 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from litcheck.lit.executables import python_of
+from litcheck.lit.process.executables import python_of
+from litcheck.lit.process.warm import SERVER
 from litcheck.lit.results import Result
-from litcheck.lit.warm import SERVER
 
 MIN_CALLS = 8
 MIN_SECONDS = 1.0

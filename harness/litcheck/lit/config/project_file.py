@@ -7,7 +7,7 @@ from typing import Any
 import tomli
 
 from litcheck.lit.compat.formats import ShTest
-from litcheck.lit.config import Config
+from litcheck.lit.config.values import Config
 from litcheck.lit.errors import LitError
 
 _KINDS: dict[str, type] = {

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from litcheck.lit.failures import advice, describe
+from litcheck.lit.report.failures import advice, describe
 from litcheck.lit.results import Code, Result
 from litcheck.lit.suite import Suite, Test
 

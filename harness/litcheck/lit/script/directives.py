@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from litcheck.lit.errors import LitError
-from litcheck.lit.features import evaluate
+from litcheck.lit.script.features import evaluate
 
 _KEYWORDS = (b"RUN:", b"XFAIL:", b"REQUIRES:", b"UNSUPPORTED:", b"ALLOW_RETRIES:", b"REDEFINE:", b"DEFINE:", b"END.")
 _LINE_NUMBER = re.compile(r"%\(line *(?:([+-]) *(\d+))?\)")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from litcheck.lit.errors import LitError
-from litcheck.lit.features import evaluate
+from litcheck.lit.script.features import evaluate
 
 _MARK = re.compile(r"%if (?P<condition>.*?)(?P<opened>%\{|$)|%\}(?P<otherwise>\s*%else\s*(?P<reopened>%\{)?)?")
 

@@ -4,7 +4,7 @@ import os
 import re
 
 from litcheck.lit.results import FailedCheck, Failure, Result
-from litcheck.lit.transcript import Entry, format_entry, format_steps
+from litcheck.lit.shell.transcript import Entry, format_entry, format_steps
 
 _MOST_LINES = 25
 _COLOR = re.compile(r"\x1b\[[\d;]*m")

@@ -1,0 +1,1 @@
+"""What a suite's config says, and which file says it."""
