@@ -5,7 +5,7 @@ import random
 import re
 import subprocess
 
-from wavecc.analysis.predicates import FCMP, ICMP
+from wavecc.analysis.domains.predicates import FCMP, ICMP
 from wavecc.check.interpreter.execution import Interpreter
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.values import POISON, Poison, Range, UndefinedBehaviour, allows, known_bits, show

@@ -1,6 +1,6 @@
 import random
 
-from wavecc.analysis.dominators import Dominators
+from wavecc.analysis.cfg.dominators import Dominators
 
 
 def reachable(graph, without=None):

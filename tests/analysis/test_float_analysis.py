@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis.float_analysis import MAX_DEPTH, FloatAnalysis
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.float_analysis import MAX_DEPTH, FloatAnalysis
 from wavecc.ir.constants import Const
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.types import HALF, I1, I32

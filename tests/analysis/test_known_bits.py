@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from wavecc.analysis import known_bits, sign_bits
-from wavecc.analysis.known_bits import KnownBits
+from wavecc.analysis.domains import known_bits, sign_bits
+from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.ir.integers import signed
 
 WIDTH = 4

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from wavecc.analysis.predicates import ICMP
-from wavecc.analysis.ranges import Range
+from wavecc.analysis.domains.predicates import ICMP
+from wavecc.analysis.domains.ranges import Range
 from wavecc.ir.integers import OPERATIONS
 
 ALL = range(8)

@@ -3,14 +3,14 @@
 from collections import Counter
 
 from random_identities import execute, random_function
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis.known_bits import KnownBits
-from wavecc.analysis.nonzero import is_nonzero
-from wavecc.analysis.powers import is_power_of_two
-from wavecc.analysis.site import FunctionFacts, Site
-from wavecc.analysis.value_bits import count_sign_bits, known_bits
-from wavecc.analysis.value_classes import float_classes
-from wavecc.analysis.value_ranges import value_range
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.known_bits import KnownBits
+from wavecc.analysis.value_tracking.nonzero import is_nonzero
+from wavecc.analysis.value_tracking.powers import is_power_of_two
+from wavecc.analysis.value_tracking.site import FunctionFacts, Site
+from wavecc.analysis.value_tracking.value_bits import count_sign_bits, known_bits
+from wavecc.analysis.value_tracking.value_classes import float_classes
+from wavecc.analysis.value_tracking.value_ranges import value_range
 from wavecc.check.interpreter.execution import Interpreter
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.ir.reader import read_module

@@ -12,7 +12,7 @@ import pytest
 from llvm_tools import LLVM_BIN, needs_llvm
 from wavecc.errors import CompileError
 from wavecc.ir.constants import Const
-from wavecc.ir.front_door import MAX_NESTING, canonical_text
+from wavecc.ir.llvm_parser import MAX_NESTING, canonical_text
 from wavecc.ir.opcodes import intrinsic_op
 from wavecc.ir.printer import print_module
 from wavecc.ir.reader import read_module

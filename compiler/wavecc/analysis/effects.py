@@ -2,7 +2,7 @@
 
 import re
 
-from wavecc.analysis.shapes import constant_bits
+from wavecc.analysis.pattern_match import constant_bits
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function

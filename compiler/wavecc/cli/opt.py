@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from wavecc.cli import command, options
 from wavecc.cli.options import Arguments, Option
 from wavecc.errors import UnsupportedError
-from wavecc.ir.front_door import bitcode, canonical_text
+from wavecc.ir.llvm_parser import bitcode, canonical_text
 from wavecc.ir.module import Module
 from wavecc.ir.printer import print_module
 

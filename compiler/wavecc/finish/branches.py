@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import pairwise
 
-from wavecc.analysis.dominators import depth_first
+from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.mir import pseudo
 from wavecc.mir.encoding import SCALAR_ALU
 from wavecc.mir.model import Block, Function, Instruction

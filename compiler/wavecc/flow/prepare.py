@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from wavecc.analysis.uniformity import Uniformity
+from wavecc.analysis.cfg.uniformity import Uniformity
 from wavecc.errors import UnsupportedError
 from wavecc.flow import shapes
 from wavecc.flow.switches import lower_switch

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from wavecc.analysis.dominators import Dominators, depth_first
-from wavecc.analysis.loops import Loop, LoopNest
+from wavecc.analysis.cfg.dominators import Dominators, depth_first
+from wavecc.analysis.cfg.loops import Loop, LoopNest
 from wavecc.flow.editing import Edge, funnel, split_edge
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import Poison

@@ -1,6 +1,6 @@
 """Simplifies the graph of an IR function: decided branches, dead blocks, chains of blocks, and small choices."""
 
-from wavecc.analysis.dominators import depth_first
+from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.flow.editing import drop_incoming, jump_only, replace_incoming
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import Const, Poison

@@ -17,7 +17,7 @@ from wavecc.ir.types import (
 )
 from wavecc.ir.values import NO_FLAGS, Value
 
-MAX_LANES = 1 << 20  # a constant vector is held lane by lane
+MAX_ELEMENTS = 1 << 20  # a constant vector is held element by element
 
 
 class Constant(Value):
@@ -144,17 +144,17 @@ def is_zero(value: Value) -> bool:
 
 def is_too_long(type: Type) -> bool:
     """Whether a vector or array has too many members to hold one by one."""
-    return isinstance(type, VectorType | ArrayType) and type.has_fixed_size and type.count > MAX_LANES
+    return isinstance(type, VectorType | ArrayType) and type.has_fixed_size and type.count > MAX_ELEMENTS
 
 
 def splat(type: Type, element: Constant) -> Constant:
-    """`element` in every lane of `type`, or `element` itself if `type` is not a vector."""
+    """`element` in every element of `type`, or `element` itself if `type` is not a vector."""
     if not isinstance(type, VectorType):
         return element
     if isinstance(element, Poison | Undef):
         return element.__class__(type)
     if is_too_long(type):
-        raise UnsupportedError(f"a constant of type {type} has more than {MAX_LANES} lanes")
+        raise UnsupportedError(f"a constant of type {type} has more than {MAX_ELEMENTS} elements")
     return Splat(type, element) if type.scalable else Aggregate(type, (element,) * type.count)
 
 
@@ -194,12 +194,12 @@ def elements(value: Value) -> Sequence[Constant] | None:
 
 
 def splat_element(value: Value, allow_poison: bool = False) -> Constant | None:
-    """The constant in every lane of a vector. A scalar constant counts as its own splat."""
+    """The constant in every element of a vector. A scalar constant counts as its own splat."""
     if not isinstance(value, Constant):
         return None
     if not isinstance(value.type, VectorType):
         return value
     if not isinstance(value, Aggregate):
         return element(value, 0)
-    lanes = {lane for lane in value.args if not (allow_poison and isinstance(lane, Poison))}
-    return lanes.pop() if len(lanes) == 1 else None
+    members = {member for member in value.args if not (allow_poison and isinstance(member, Poison))}
+    return members.pop() if len(members) == 1 else None

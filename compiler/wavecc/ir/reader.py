@@ -8,8 +8,8 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.body_reader import BodyReader
 from wavecc.ir.constant_text import escape
-from wavecc.ir.front_door import canonical_text
 from wavecc.ir.layout import DataLayout
+from wavecc.ir.llvm_parser import canonical_text
 from wavecc.ir.module import Function, Global, Module
 from wavecc.ir.tokens import NAME, TOKEN, Tokens, split_convention
 from wavecc.ir.types import FunctionType, PointerType, Type

@@ -22,7 +22,7 @@ from wavecc.ir.constants import (
     zero,
 )
 from wavecc.ir.float_text import read_float
-from wavecc.ir.front_door import MAX_NESTING
+from wavecc.ir.llvm_parser import MAX_NESTING
 from wavecc.ir.module import Global
 from wavecc.ir.types import FloatType, IntType, Type
 from wavecc.ir.values import FAST_MATH_FLAGS, NO_FLAGS

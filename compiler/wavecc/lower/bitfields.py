@@ -7,7 +7,7 @@ Once legal, they move only whole registers, but for `slice(x[32], 0)`, which nam
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from wavecc.analysis.known_bits import KnownBits, low_mask
+from wavecc.analysis.domains.known_bits import KnownBits, low_mask
 from wavecc.lower.nodes import SCALAR, Node, Op
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from wavecc.analysis.dominators import Dominators
+from wavecc.analysis.cfg.dominators import Dominators
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.types import FloatType
 from wavecc.ir.values import Value

@@ -7,7 +7,7 @@ A pass therefore never edits the graph: it makes every live node again under oth
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wavecc.analysis.known_bits import KnownBits
+from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.ir.values import NO_FLAGS
 from wavecc.isa.constants import float_bits
 from wavecc.isa.table import opcodes

@@ -1,6 +1,6 @@
 """The functions that every back-end rule can call."""
 
-from wavecc.analysis.known_bits import low_mask
+from wavecc.analysis.domains.known_bits import low_mask
 from wavecc.ir.integers import signed
 from wavecc.isa.constants import is_inline
 from wavecc.lower.graph import Graph

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from wavecc.analysis.known_bits import KnownBits
+from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.errors import UnsupportedError
 from wavecc.isa.constants import slot_width
 from wavecc.isa.opcode import Opcode, Slot

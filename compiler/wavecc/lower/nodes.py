@@ -7,7 +7,7 @@ float operation reads its format from the width.
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wavecc.analysis.known_bits import KnownBits
+from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.ir.types import IntType
 from wavecc.ir.values import NO_FLAGS, Value
 

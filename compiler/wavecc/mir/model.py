@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from wavecc.abi.launch import Launch
-from wavecc.analysis.loops import LoopNest
+from wavecc.analysis.cfg.loops import LoopNest
 from wavecc.errors import UnsupportedError
 from wavecc.isa.opcode import Opcode
 from wavecc.isa.processors import Target

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from types import MappingProxyType
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis.predicates import EXTREMUM_ORDER, SWAPPED
-from wavecc.analysis.shapes import constant_bits, constant_lanes, is_number
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.predicates import EXTREMUM_ORDER, SWAPPED
+from wavecc.analysis.pattern_match import constant_bits, constant_elements, is_number
 from wavecc.ir import float_bits
 from wavecc.ir.constants import Const, Constant, Poison, Undef, aggregate, integer, splat
 from wavecc.ir.types import FloatType, IntType, Type, element_type
@@ -22,7 +22,7 @@ COMMUTATIVE = frozenset(
     | {f"{op}_with_overflow" for op in ("uadd", "sadd", "umul", "smul")}
 )
 RESERVED = frozenset({"undef", "poison", "min_int", "max_int", "zero", "true", "false"})
-LANEWISE = ("V", "W")
+ELEMENTWISE = ("V", "W")
 CLASS_NAMES = {"NEG_ZERO": fc.NEG_ZERO, "SIGN_SET": fc.SIGN_SET, "NOT_INF": fc.ANY & ~fc.INF}
 
 
@@ -40,8 +40,12 @@ def literal_bits(type: Type, literal: int | float | str) -> int | None:
 
 def _is_literal(value: Value, literal: float | str) -> bool:
     if literal == "zero":
-        lanes, format = constant_lanes(value), value.type.scalar
-        return isinstance(format, FloatType) and bool(lanes) and all(float_bits.is_zero(format, b) for b in lanes or ())
+        elements, format = constant_elements(value), value.type.scalar
+        return (
+            isinstance(format, FloatType)
+            and bool(elements)
+            and all(float_bits.is_zero(format, b) for b in elements or ())
+        )
     bits = constant_bits(value, allow_poison=True)
     return bits is not None and bits == literal_bits(value.type, literal)
 
@@ -59,13 +63,13 @@ def _is_whole(value: Value) -> bool:
 
 
 def _is_integer_constant(value: Value) -> bool:
-    return isinstance(value.type.scalar, IntType) and constant_lanes(value) is not None
+    return isinstance(value.type.scalar, IntType) and constant_elements(value) is not None
 
 
-def _lanes(*constants: Value) -> Iterator[tuple[Value, ...]]:
-    """The constants' lanes side by side, without those where one of them is poison."""
+def _elements(*constants: Value) -> Iterator[tuple[Value, ...]]:
+    """The constants' elements side by side, without those where one of them is poison."""
     columns = zip(*(constant.args or (constant,) for constant in constants), strict=True)
-    return (column for column in columns if all(lane.op == "const" for lane in column))
+    return (column for column in columns if all(element.op == "const" for element in column))
 
 
 _NAMES: dict[str, object] = {
@@ -73,7 +77,7 @@ _NAMES: dict[str, object] = {
     **CLASS_NAMES,
     "divides": guards.divides,
     "bits_of": constant_bits,
-    "lanes": _lanes,
+    "elements": _elements,
     "make": _make,
     "is_number": is_number,
     "is_literal": _is_literal,
@@ -83,7 +87,7 @@ _NAMES: dict[str, object] = {
 
 
 class IRDialect(Dialect):
-    """`C` and `D` match an integer or a whole splat. `V` and `W` match any lanes, which the guard sees one by one."""
+    """`C` and `D` match an integer or a whole splat. `V` and `W` match any elements, which the guard sees in turn."""
 
     commuted = MappingProxyType({op: op for op in COMMUTATIVE} | SWAPPED)
     reserved = RESERVED
@@ -112,9 +116,9 @@ class IRDialect(Dialect):
     def translate(self, rule: Rule, guard: ast.expr | None, result: ast.expr) -> tuple[str, str, dict[str, object]]:
         constants = sorted(set(re.findall(r"\b[A-Z]\w*", rule.pattern_text)))
         condition = ast.unparse(_GuardWriter(rule).visit(guard)) if guard else "True"
-        if varying := ", ".join(name for name in constants if name in LANEWISE):
-            condition = f"all({condition} for {varying}, in lanes({varying}))"
-        tests = [f"is_whole({name})" for name in constants if name not in LANEWISE]
+        if varying := ", ".join(name for name in constants if name in ELEMENTWISE):
+            condition = f"all({condition} for {varying}, in elements({varying}))"
+        tests = [f"is_whole({name})" for name in constants if name not in ELEMENTWISE]
         return " and ".join([*tests, f"({condition})"]), _result(read_pattern(result, RESERVED), "root.type"), _NAMES
 
 

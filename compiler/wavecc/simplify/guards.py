@@ -1,17 +1,17 @@
 """The functions that a rule's guard may call. `wavecc.check.proofs.guards` gives each one its symbolic meaning.
 
-What a guard says of a variable holds for every lane that is not poison.
+What a guard says of a variable holds for every element that is not poison.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-from wavecc.analysis.nonzero import is_nonzero
-from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.powers import is_power_of_two
-from wavecc.analysis.shapes import constant_bits
-from wavecc.analysis.value_bits import count_sign_bits, known_bits
-from wavecc.analysis.value_classes import float_classes
+from wavecc.analysis.pattern_match import constant_bits
+from wavecc.analysis.value_tracking.nonzero import is_nonzero
+from wavecc.analysis.value_tracking.poison import is_well_defined
+from wavecc.analysis.value_tracking.powers import is_power_of_two
+from wavecc.analysis.value_tracking.value_bits import count_sign_bits, known_bits
+from wavecc.analysis.value_tracking.value_classes import float_classes
 from wavecc.ir import integers
 from wavecc.ir.constants import Constant
 from wavecc.ir.types import scalar_width

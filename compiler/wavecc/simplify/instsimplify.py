@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from wavecc.analysis.effects import is_removable
-from wavecc.analysis.site import FunctionFacts, Site
+from wavecc.analysis.value_tracking.site import FunctionFacts, Site
 from wavecc.ir.constants import Constant, Poison
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from wavecc.analysis.predicates import OUTCOMES
-from wavecc.analysis.site import Site
+from wavecc.analysis.domains.predicates import OUTCOMES
+from wavecc.analysis.value_tracking.site import Site
 from wavecc.ir.constants import Aggregate, Constant, integer
 from wavecc.ir.types import I1, Type, with_scalar
 from wavecc.ir.values import NO_FLAGS, Value
@@ -68,8 +68,8 @@ class Query:
 
     def is_undef(self, value: Value) -> bool:
         """Whether `value` may be taken to be anything. Poison may."""
-        lanes = value.args if isinstance(value, Aggregate) else (value,)
-        return self.may_choose_undef and all(lane.op in ("undef", "poison") for lane in lanes)
+        elements = value.args if isinstance(value, Aggregate) else (value,)
+        return self.may_choose_undef and all(element.op in ("undef", "poison") for element in elements)
 
     def simplify(self, value: Value) -> Value | None:
         answer = self.solve(value, self.deeper()) if self.budget > 0 else None

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from wavecc.analysis.predicates import OUTCOMES
+from wavecc.analysis.domains.predicates import OUTCOMES
 from wavecc.ir.constants import Constant
 from wavecc.ir.values import Value
 from wavecc.rewrite.matcher import RuleSet

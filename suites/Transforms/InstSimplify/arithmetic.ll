@@ -36,8 +36,8 @@ define i16 @signed_remainder_is_dividend(i8 %x) {
   ret i16 %r
 }
 
-define <2 x i8> @every_lane_shifts_too_far(<2 x i8> %x) {
-; CHECK-LABEL: define <2 x i8> @every_lane_shifts_too_far(
+define <2 x i8> @every_element_shifts_too_far(<2 x i8> %x) {
+; CHECK-LABEL: define <2 x i8> @every_element_shifts_too_far(
 ; CHECK-SAME: <2 x i8> [[X:%.*]]) {
 ; CHECK-NEXT:    ret <2 x i8> poison
 ;

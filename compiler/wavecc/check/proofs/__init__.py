@@ -1,7 +1,7 @@
-"""Proves with z3 that a rule's result refines its pattern, for one lane and at the given widths.
+"""Proves with z3 that a rule's result refines its pattern, for one element and at the given widths.
 
 The result may be anything where the pattern is poison or undefined behaviour. Elsewhere it must be one of the
-values that the pattern can have. Variables, and the literals that may have poison lanes, may be poison.
+values that the pattern can have. Variables, and the literals that may have poison elements, may be poison.
 """
 
 import ast
@@ -19,7 +19,7 @@ from wavecc.check.proofs.typings import SOURCE, TARGET, Place, Scalar, Typings, 
 from wavecc.ir.types import FloatType
 from wavecc.rewrite.patterns import Constant, Literal, Operation, Pattern, read_pattern
 from wavecc.rewrite.rules import Rule, RuleError
-from wavecc.simplify.dialect import LANEWISE, RESERVED, literal_bits
+from wavecc.simplify.dialect import ELEMENTWISE, RESERVED, literal_bits
 
 # The solver tries the values of undef operands one by one, so a rule with two is proved at the narrow widths only.
 MOST_UNDEF_BITS = 8
@@ -101,7 +101,7 @@ class _Case:
         if guard is None:
             return True
         reader = Guard(named)
-        skipped = [named[name].poison for name in LANEWISE if name in named]
+        skipped = [named[name].poison for name in ELEMENTWISE if name in named]
         holds = z3.Or(reader.meaning(guard), *skipped)
         return z3.And(holds, *reader.facts)
 
@@ -125,7 +125,7 @@ class _Case:
         type = self._typing[place]
         bits, poison = z3.BitVec(place, type.width), z3.Bool(f"{place} is poison")
         match pattern:
-            case Constant(name) if name not in LANEWISE:
+            case Constant(name) if name not in ELEMENTWISE:
                 poison = z3.BoolVal(False)
             case Literal("undef"):
                 self._undefs.append(bits)

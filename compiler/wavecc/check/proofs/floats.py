@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import z3
 
-from wavecc.analysis import float_classes as fc
+from wavecc.analysis.domains import float_classes as fc
 from wavecc.check.proofs.terms import Formula, NoMeaning, Term
 from wavecc.ir.types import FLOAT, HALF, FloatType
 

@@ -1,4 +1,4 @@
-"""One lane of an IR value, in z3."""
+"""One element of an IR value, in z3."""
 
 from typing import Any, NamedTuple, TypeAlias
 

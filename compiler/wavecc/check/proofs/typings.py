@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from wavecc.analysis.predicates import OUTCOMES
+from wavecc.analysis.domains.predicates import OUTCOMES
 from wavecc.ir.opcodes import FLOAT_BINARY
 from wavecc.ir.types import FLOAT, HALF, FloatType, IntType
 from wavecc.rewrite.patterns import Literal, Operation, Pattern, Variable

@@ -9,7 +9,7 @@ from wavecc.abi.attributes import LARGEST_WORKGROUP, code_object_version, max_wo
 from wavecc.abi.convention import KERNELS, SHADERS, WORKITEM_IDS, Convention, Part, callee_saved
 from wavecc.abi.shaders import place_shader_arguments
 from wavecc.abi.spaces import CONSTANT, PRIVATE, space_of
-from wavecc.analysis.known_bits import KnownBits, low_mask
+from wavecc.analysis.domains.known_bits import KnownBits, low_mask
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.module import Function

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wavecc.abi.convention import Part, members
-from wavecc.analysis.known_bits import KnownBits, low_mask
+from wavecc.analysis.domains.known_bits import KnownBits, low_mask
 from wavecc.ir.attributes import Attributes
 from wavecc.ir.instructions import Local
 from wavecc.ir.types import BFLOAT, Type

@@ -1,7 +1,7 @@
 """The parts of combine.rules that do not fit on a line."""
 
-from wavecc.analysis.float_analysis import MAX_DEPTH
-from wavecc.analysis.float_classes import QNAN, classify
+from wavecc.analysis.domains.float_analysis import MAX_DEPTH
+from wavecc.analysis.domains.float_classes import QNAN, classify
 from wavecc.ir.floats import EQUAL, GREATER, LESS, PREDICATES, UNORDERED
 from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits

@@ -2,7 +2,7 @@
 
 import struct
 
-from wavecc.analysis.known_bits import low_mask
+from wavecc.analysis.domains.known_bits import low_mask
 from wavecc.errors import UnsupportedError
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import fits_signed, fits_unsigned, high, low

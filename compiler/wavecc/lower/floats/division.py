@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from wavecc.analysis.float_classes import NORMAL, classify
-from wavecc.analysis.known_bits import low_mask
+from wavecc.analysis.domains.float_classes import NORMAL, classify
+from wavecc.analysis.domains.known_bits import low_mask
 from wavecc.ir import floats
 from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits

@@ -1,7 +1,7 @@
 """What the hardware's operations can return: whether a value is never NaN, never signalling, or canonical."""
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis.float_analysis import MAX_DEPTH, FloatAnalysis
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.float_analysis import MAX_DEPTH, FloatAnalysis
 from wavecc.ir.types import float_format
 from wavecc.ir.values import Value
 from wavecc.lower.floats.modes import flushes_only_operands, keeps_denormals, mode

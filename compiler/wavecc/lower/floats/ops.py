@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wavecc.analysis.known_bits import KnownBits
+from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.ir import floats
 from wavecc.ir.float_bits import convert, encode, is_denormal
 from wavecc.ir.integers import signed

@@ -2,7 +2,7 @@
 
 from functools import partial, reduce
 
-from wavecc.analysis.known_bits import low_mask
+from wavecc.analysis.domains.known_bits import low_mask
 from wavecc.ir.integers import signed
 from wavecc.lower.graph import Graph
 from wavecc.lower.guards import fits_signed, inline, invert

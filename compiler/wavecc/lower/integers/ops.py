@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wavecc.analysis import known_bits, sign_bits
-from wavecc.analysis.known_bits import KnownBits, low_mask
+from wavecc.analysis.domains import known_bits, sign_bits
+from wavecc.analysis.domains.known_bits import KnownBits, low_mask
 from wavecc.ir.integers import OPERATIONS, overflows, signed
 from wavecc.lower.nodes import SCALAR, VECTOR, Node, Op
 

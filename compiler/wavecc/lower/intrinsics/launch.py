@@ -5,7 +5,7 @@ from functools import partial
 from wavecc.abi.attributes import LARGEST_WORKGROUP
 from wavecc.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
 from wavecc.abi.spaces import LOCAL, PRIVATE
-from wavecc.analysis.annotations import promised_range
+from wavecc.analysis.value_tracking.annotations import promised_range
 from wavecc.ir.instructions import Instruction
 from wavecc.lower.emit import Emitter
 from wavecc.lower.intrinsics.operands import number, require

@@ -1,7 +1,7 @@
 """Finds the global loads that no earlier write of the same launch can reach. The scalar cache may serve those."""
 
 from wavecc.abi.spaces import LOCAL, PRIVATE, space_of
-from wavecc.analysis.dominators import depth_first
+from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value

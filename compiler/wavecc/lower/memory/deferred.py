@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from wavecc.analysis.known_bits import KnownBits, low_mask
+from wavecc.analysis.domains.known_bits import KnownBits, low_mask
 from wavecc.errors import UnsupportedError
 from wavecc.ir.values import NO_FLAGS
 from wavecc.lower.graph import Graph, Source

@@ -1,6 +1,6 @@
 """The generic operations on memory and addresses."""
 
-from wavecc.analysis.known_bits import KnownBits, high_mask
+from wavecc.analysis.domains.known_bits import KnownBits, high_mask
 from wavecc.lower.emit import Emitter
 from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import load_bank

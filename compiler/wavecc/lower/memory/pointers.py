@@ -1,7 +1,7 @@
 """The instructions that make addresses: getelementptr, alloca, addrspacecast and the names of globals."""
 
 from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, null_address, space_of
-from wavecc.analysis.dominators import depth_first
+from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.errors import UnsupportedError
 from wavecc.finish.symbols import binds_locally, symbol
 from wavecc.ir.constants import Const, splat_element

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wavecc.analysis.known_bits import KnownBits, high_mask
+from wavecc.analysis.domains.known_bits import KnownBits, high_mask
 from wavecc.ir.integers import signed
 from wavecc.lower.graph import Graph
 from wavecc.lower.nodes import SCALAR, Facts, Node

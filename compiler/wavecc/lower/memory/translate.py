@@ -4,7 +4,7 @@ from math import gcd
 
 from wavecc.abi.convention import members
 from wavecc.abi.spaces import CONSTANT_32BIT, GLOBAL, LAST_DEFINED, READ_ONLY, space_of
-from wavecc.analysis.annotations import metadata_numbers
+from wavecc.analysis.value_tracking.annotations import metadata_numbers
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1, I8, Type

@@ -1,6 +1,6 @@
 """What is known of an address before the linker has placed anything."""
 
-from wavecc.analysis.pointers import alignment, strip_offsets
+from wavecc.analysis.value_tracking.pointers import alignment, strip_offsets
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Function, Global
 from wavecc.ir.types import IntType, PointerType, Type

@@ -25,7 +25,7 @@ from wavecc.ir.types import (
     element_count,
     scalar_width,
 )
-from wavecc.simplify.fold.lanes import UNDEFINED, expression, lanes_of, per_lane
+from wavecc.simplify.fold.elementwise import UNDEFINED, elements_of, expression, per_element
 
 
 def fold_bitcast(type: Type, value: Constant, layout: DataLayout) -> Constant:
@@ -45,8 +45,12 @@ def uniform_as(type: Type, value: Constant) -> Constant | None:
         return Undef(type)
     if is_zero(value):
         return None if isinstance(type, OpaqueType) and not type.text.startswith("target") else zero(type)
-    lane = splat_element(value)
-    if isinstance(lane, Const) and lane is _all_ones(lane.type) and isinstance(type.scalar, IntType | FloatType):
+    element = splat_element(value)
+    if (
+        isinstance(element, Const)
+        and element is _all_ones(element.type)
+        and isinstance(type.scalar, IntType | FloatType)
+    ):
         return splat(type, _all_ones(type.scalar))
     return None
 
@@ -69,17 +73,19 @@ def _regrouped(type: Type, value: Constant, layout: DataLayout) -> Constant | No
         return None
     width, source_width = scalar_width(type), scalar_width(value.type)
     if isinstance(type, VectorType) and isinstance(value.type, VectorType) and width == source_width:
-        return per_lane(lambda lane: fold_bitcast(type.scalar, lane, layout), type, value)
-    lanes = lanes_of(value)
-    if lanes is None or not all(isinstance(lane, (Const, *UNDEFINED)) for lane in lanes):
+        return per_element(lambda element: fold_bitcast(type.scalar, element, layout), type, value)
+    elements = elements_of(value)
+    if elements is None or not all(isinstance(element, (Const, *UNDEFINED)) for element in elements):
         return None
     order = -1 if layout.big_endian else 1
-    lanes = lanes[::order]
-    bits = sum(lane.bits << index * source_width for index, lane in enumerate(lanes) if isinstance(lane, Const))
+    elements = elements[::order]
+    bits = sum(
+        element.bits << index * source_width for index, element in enumerate(elements) if isinstance(element, Const)
+    )
     if not isinstance(type, VectorType):
         return _number(type, bits)
     pieces: list[Constant] = []
     for start in range(0, element_count(type) * width, width):
-        is_part_of_undef = source_width % width == 0 and isinstance(lanes[start // source_width], UNDEFINED)
+        is_part_of_undef = source_width % width == 0 and isinstance(elements[start // source_width], UNDEFINED)
         pieces.append(Undef(type.scalar) if is_part_of_undef else Const(type.scalar, (bits >> start) % (1 << width)))
     return aggregate(type, pieces[::order])

@@ -1,9 +1,9 @@
-"""Folding calls: choosing the fold, and applying it across lanes."""
+"""Folding calls: choosing the fold, and applying it across elements."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from wavecc.analysis.pointers import INVARIANT_GROUP_OPS
+from wavecc.analysis.value_tracking.pointers import INVARIANT_GROUP_OPS
 from wavecc.ir.constants import TRUE, Constant, Verbatim, is_zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.integers import WITH_OVERFLOW
@@ -11,8 +11,8 @@ from wavecc.ir.module import Function, Global
 from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import PTR, ScalableVectorType, StructType, Type, VectorType, struct_of
 from wavecc.simplify.fold import constrained, float_intrinsics, integer_intrinsics, libm, vector_intrinsics
+from wavecc.simplify.fold.elementwise import UNDEFINED, aggregate_if_known, per_element
 from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
-from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, per_lane
 from wavecc.simplify.fold.loads import fold_relative_load
 from wavecc.simplify.fold.members import extract_value
 
@@ -35,9 +35,9 @@ def fold_intrinsic(op: str, type: Type, args: Sequence[Constant], function: Func
     if op in WITH_OVERFLOW and isinstance(args[0].type, VectorType):  # LLVM leaves these for later passes
         return None
     if op in integer_intrinsics.FOLDS:
-        return _across_lanes(partial(integer_intrinsics.FOLDS[op], op), type, args)
+        return _across_elements(partial(integer_intrinsics.FOLDS[op], op), type, args)
     if op == "canonicalize":
-        return per_lane(partial(float_intrinsics.canonicalize, function.attributes), type, *args)
+        return per_element(partial(float_intrinsics.canonicalize, function.attributes), type, *args)
     if op in vector_intrinsics.FOLDS:
         return vector_intrinsics.FOLDS[op](op, type, args, function.module.layout)
     if op == "load_relative":
@@ -50,25 +50,27 @@ def fold_intrinsic(op: str, type: Type, args: Sequence[Constant], function: Func
     if op not in float_intrinsics.ON_BITS and any(reads_flushed_denormal(arg, function.attributes) for arg in args):
         return None
     if op in float_intrinsics.FOLDS:
-        return _across_lanes(partial(float_intrinsics.FOLDS[op], op), type, args)
+        return _across_elements(partial(float_intrinsics.FOLDS[op], op), type, args)
     if op.startswith(CONSTRAINED):
-        return _across_lanes(partial(constrained.fold_constrained, op), type, args)
+        return _across_elements(partial(constrained.fold_constrained, op), type, args)
     return None
 
 
-def _across_lanes(fold_lane: Callable[..., Constant | None], type: Type, args: Sequence[Constant]) -> Constant | None:
-    """`fold_lane` takes a scalar result type, then the operands. A struct of vectors is folded field by field."""
+def _across_elements(
+    fold_element: Callable[..., Constant | None], type: Type, args: Sequence[Constant]
+) -> Constant | None:
+    """`fold_element` takes a scalar result type, then the operands. A struct of vectors is folded field by field."""
     if not isinstance(type, StructType):
-        return per_lane(partial(fold_lane, type.scalar), type, *args)
+        return per_element(partial(fold_element, type.scalar), type, *args)
     if any(isinstance(field, ScalableVectorType) for field in type.fields):
         return None
-    lane_type = struct_of(*(field.scalar for field in type.fields))
+    element_type = struct_of(*(field.scalar for field in type.fields))
 
-    def field_of_lane(index: int, *lanes: Constant) -> Constant | None:
-        result = fold_lane(lane_type, *lanes)
+    def field_of_element(index: int, *elements: Constant) -> Constant | None:
+        result = fold_element(element_type, *elements)
         return result and extract_value(result, [index])
 
-    fields = (per_lane(partial(field_of_lane, index), field, *args) for index, field in enumerate(type.fields))
+    fields = (per_element(partial(field_of_element, index), field, *args) for index, field in enumerate(type.fields))
     return aggregate_if_known(type, fields)
 
 

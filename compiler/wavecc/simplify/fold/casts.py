@@ -7,9 +7,9 @@ from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import I8, IntType, Type, VectorType, float_format, scalar_width, with_scalar
 from wavecc.simplify.fold.addresses import address_space, base_and_offset, index_type
 from wavecc.simplify.fold.bitcasts import fold_bitcast
+from wavecc.simplify.fold.elementwise import expression, per_element
 from wavecc.simplify.fold.float_arithmetic import reads_flushed_denormal
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
-from wavecc.simplify.fold.lanes import expression, per_lane
 
 _HAS_EXPRESSION = frozenset({"trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "addrspacecast"})
 _NOT_ONTO = frozenset({"zext", "sext", "uitofp", "sitofp"})  # some results are impossible, so undef gives no undef
@@ -68,8 +68,10 @@ def _cast(op: str, type: Type, value: Constant) -> Constant | None:
         return zero(type)
     if isinstance(value, Const) and op not in ("inttoptr", "addrspacecast"):
         return _of_number(op, type, value)
-    if isinstance(type, VectorType) and (lanes := per_lane(lambda lane: _cast(op, type.scalar, lane), type, value)):
-        return lanes
+    if isinstance(type, VectorType) and (
+        elements := per_element(lambda element: _cast(op, type.scalar, element), type, value)
+    ):
+        return elements
     if op == "trunc" and value.op in ("trunc", "ptrtoint"):
         return _cast(value.op, type, value.args[0])
     if op == value.op == "addrspacecast":

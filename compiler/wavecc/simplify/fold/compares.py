@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from wavecc.analysis.predicates import AS_SIGNED, EQUALITY, SWAPPED
+from wavecc.analysis.domains.predicates import AS_SIGNED, EQUALITY, SWAPPED
 from wavecc.ir import integers
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, zero
 from wavecc.ir.layout import DataLayout
@@ -11,8 +11,8 @@ from wavecc.ir.types import I1, PointerType, VectorType, with_scalar
 from wavecc.ir.values import Value
 from wavecc.simplify.fold.addresses import base_and_offset, has_unique_address, index_type, is_never_null
 from wavecc.simplify.fold.casts import pointer_as_number
+from wavecc.simplify.fold.elementwise import per_element
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
-from wavecc.simplify.fold.lanes import per_lane
 
 
 def fold_integer_compare(op: str, a: Constant, b: Constant, layout: DataLayout) -> Constant | None:
@@ -78,7 +78,7 @@ def _compare(op: str, a: Constant, b: Constant, layout: DataLayout) -> Constant 
         other = fold_integer_binary("xor", b, integer(type, op == "icmp_eq"), layout)
         return other and fold_integer_binary("xor", a, other, layout)
     if isinstance(type, VectorType):
-        return per_lane(lambda left, right: fold_integer_compare(op, left, right, layout), type, a, b)
+        return per_element(lambda left, right: fold_integer_compare(op, left, right, layout), type, a, b)
     if is_zero(b) and not op.startswith("icmp_s") and _is_above_null(a):
         return _holds(op, 1, 1, 0)
     if op in EQUALITY and _are_distinct(a, b, layout):

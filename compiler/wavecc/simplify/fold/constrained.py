@@ -7,7 +7,7 @@ from wavecc.ir.constants import Const, Constant, Verbatim
 from wavecc.ir.float_bits import ROUNDINGS
 from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import I1, FloatType, Type, float_format
-from wavecc.simplify.fold.lanes import bits_of
+from wavecc.simplify.fold.elementwise import bits_of
 
 _ARITHMETIC = ("fadd", "fsub", "fmul", "fdiv", "frem", "fma", "fmuladd")
 _TO_INTEGRAL = ("floor", "ceil", "trunc", "round", "rint", "nearbyint")

@@ -8,7 +8,7 @@ from wavecc.ir.constants import Const, Constant, Poison, Undef, integer, splat
 from wavecc.ir.denormals import denormal_mode, flush
 from wavecc.ir.float_bits import default_nan, encode, is_denormal
 from wavecc.ir.types import I1, FloatType, VectorType, float_format, with_scalar
-from wavecc.simplify.fold.lanes import UNDEFINED, is_whole, lanes_of, per_lane
+from wavecc.simplify.fold.elementwise import UNDEFINED, elements_of, is_whole, per_element
 
 
 def fold_negation(a: Constant) -> Constant | None:
@@ -16,7 +16,7 @@ def fold_negation(a: Constant) -> Constant | None:
         return Const(a.type, floats.negate(float_format(a.type), a.bits))
     if isinstance(a, UNDEFINED):
         return a
-    return per_lane(fold_negation, a.type, a) if isinstance(a.type, VectorType) else None
+    return per_element(fold_negation, a.type, a) if isinstance(a.type, VectorType) else None
 
 
 def fold_float_binary(op: str, a: Constant, b: Constant, attributes: Attributes) -> Constant | None:
@@ -35,18 +35,20 @@ def fold_float_compare(op: str, a: Constant, b: Constant, attributes: Attributes
 
 
 def reads_flushed_denormal(value: Constant, attributes: Attributes) -> bool:
-    """Whether the function's mode may turn this operand, or a lane of it, into zero."""
+    """Whether the function's mode may turn this operand, or an element of it, into zero."""
     format = value.type.scalar
     if not isinstance(format, FloatType) or denormal_mode(attributes, format).input == "ieee":
         return False
-    return any(isinstance(lane, Const) and is_denormal(format, lane.bits) for lane in lanes_of(value) or value.args)
+    return any(
+        isinstance(element, Const) and is_denormal(format, element.bits) for element in elements_of(value) or value.args
+    )
 
 
 def _flushed(value: Constant, treatment: str) -> Constant | None:
     if treatment == "ieee" or isinstance(value, UNDEFINED):
         return value
     if isinstance(value.type, VectorType):
-        return per_lane(lambda lane: _flushed(lane, treatment), value.type, value)
+        return per_element(lambda element: _flushed(element, treatment), value.type, value)
     bits = flush(float_format(value.type), value.bits, treatment) if isinstance(value, Const) else None
     return None if bits is None else Const(value.type, bits)
 
@@ -68,7 +70,7 @@ def _binary(op: str, a: Constant, b: Constant) -> Constant | None:
     if is_whole(type) and (isinstance(a, Undef) or isinstance(b, Undef)):
         stays_undef = a is b or (op == "fsub" and a is negative_zero)
         return Undef(type) if stays_undef else splat(type, Const(format, default_nan(format)))
-    return per_lane(partial(_binary, op), type, a, b) if isinstance(type, VectorType) else None
+    return per_element(partial(_binary, op), type, a, b) if isinstance(type, VectorType) else None
 
 
 def _compare(op: str, a: Constant, b: Constant) -> Constant | None:
@@ -83,4 +85,4 @@ def _compare(op: str, a: Constant, b: Constant) -> Constant | None:
         return integer(type, bool(floats.PREDICATES[op] & floats.UNORDERED))
     if a is b and op in ("fcmp_one", "fcmp_ueq"):
         return integer(type, op == "fcmp_ueq")
-    return per_lane(partial(_compare, op), type, a, b) if isinstance(type, VectorType) else None
+    return per_element(partial(_compare, op), type, a, b) if isinstance(type, VectorType) else None

@@ -1,4 +1,4 @@
-"""Folding one lane of a floating-point intrinsic. Each fold takes the op, the result type and the operands."""
+"""Folding one element of a floating-point intrinsic. Each fold takes the op, the result type and the operands."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from wavecc.ir.denormals import denormal_mode, flush
 from wavecc.ir.opcodes import FLOAT_EXTREMA
 from wavecc.ir.types import HALF, I1, PPC_FP128, X86_FP80, Type, element_type, float_format, scalar_width
 from wavecc.simplify.fold import libm
-from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known, bits_of
+from wavecc.simplify.fold.elementwise import UNDEFINED, aggregate_if_known, bits_of
 
 Fold = Callable[..., Constant | None]
 

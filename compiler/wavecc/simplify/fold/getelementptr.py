@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wavecc.analysis.pointers import constant_offset, is_variable
+from wavecc.analysis.value_tracking.pointers import constant_offset, is_variable
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, splat, splat_element
 from wavecc.ir.integers import fits_signed, signed, wrap
 from wavecc.ir.layout import DataLayout
@@ -11,8 +11,8 @@ from wavecc.ir.opcodes import CASTS, INTEGER_BINARY
 from wavecc.ir.types import I8, I32, IntType, StructType, Type, VectorType, element_type, with_scalar
 from wavecc.simplify.fold.addresses import address_space, index_type
 from wavecc.simplify.fold.casts import fold_cast, pointer_as_number, resize
+from wavecc.simplify.fold.elementwise import UNDEFINED, aggregate_if_known
 from wavecc.simplify.fold.integer_arithmetic import fold_integer_binary
-from wavecc.simplify.fold.lanes import UNDEFINED, aggregate_if_known
 
 
 def fold_getelementptr(

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from wavecc.analysis.pointers import index_width
+from wavecc.analysis.value_tracking.pointers import index_width
 from wavecc.ir import integers
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef, integer, is_zero, splat_element, zero
 from wavecc.ir.layout import DataLayout
@@ -10,7 +10,7 @@ from wavecc.ir.module import Global
 from wavecc.ir.opcodes import ABSORBER, RIGHT_IDENTITY
 from wavecc.ir.types import I1, IntType, VectorType, scalar_width
 from wavecc.simplify.fold.addresses import base_and_offset, known_low_bits
-from wavecc.simplify.fold.lanes import expression, is_whole, per_lane
+from wavecc.simplify.fold.elementwise import expression, is_whole, per_element
 
 _COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor"})
 _HAS_EXPRESSION = frozenset({"add", "sub", "xor"})  # the rest cannot be written as constants
@@ -68,7 +68,7 @@ def _folded(op: str, a: Constant, b: Constant) -> Constant | None:
     if is_whole(type) and (isinstance(a, Undef) or isinstance(b, Undef)):
         return _with_undef(op, a, b)
     if isinstance(type, VectorType):
-        return per_lane(partial(_folded_or_expression, op), type, a, b)
+        return per_element(partial(_folded_or_expression, op), type, a, b)
     return _with_expression(op, a, b)
 
 

@@ -1,4 +1,4 @@
-"""Folding one lane of an integer intrinsic. Each fold takes the op, the result type and the operands."""
+"""Folding one element of an integer intrinsic. Each fold takes the op, the result type and the operands."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from wavecc.ir import amdgcn, integers
 from wavecc.ir.constants import Const, Constant, Poison, Undef, aggregate, integer, is_zero, zero
 from wavecc.ir.types import I1, Type, scalar_width
 from wavecc.ir.values import NO_FLAGS
-from wavecc.simplify.fold.lanes import UNDEFINED, bits_of
+from wavecc.simplify.fold.elementwise import UNDEFINED, bits_of
 
 _WAVE_REDUCTIONS = ("umin", "umax", "min", "max", "and", "or", "add", "sub", "xor")
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from wavecc.analysis.pointers import INVARIANT_GROUP_OPS, strip_offsets, underlying_object
+from wavecc.analysis.value_tracking.pointers import INVARIANT_GROUP_OPS, strip_offsets, underlying_object
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Zero, is_zero, zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global
@@ -24,7 +24,7 @@ from wavecc.ir.values import NO_FLAGS, Value
 from wavecc.simplify.fold.addresses import base_and_offset
 from wavecc.simplify.fold.bitcasts import fold_bitcast, uniform_as
 from wavecc.simplify.fold.casts import fold_cast
-from wavecc.simplify.fold.lanes import UNDEFINED
+from wavecc.simplify.fold.elementwise import UNDEFINED
 
 _MAX_REINTERPRETED_BYTES = 32
 

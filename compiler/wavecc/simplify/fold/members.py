@@ -18,7 +18,7 @@ from wavecc.ir.constants import (
 )
 from wavecc.ir.module import Global
 from wavecc.ir.types import VectorType, element_count, with_scalar
-from wavecc.simplify.fold.lanes import UNDEFINED, expression, is_whole, lane_at, per_lane
+from wavecc.simplify.fold.elementwise import UNDEFINED, element_at, expression, is_whole, per_element
 
 
 def select(condition: Constant, if_true: Constant, if_false: Constant) -> Constant | None:
@@ -27,16 +27,16 @@ def select(condition: Constant, if_true: Constant, if_false: Constant) -> Consta
     if condition is integer(condition.type, 1):
         return if_true
     if condition.op == "aggregate":
-        return per_lane(_select_lane, if_true.type, condition, if_true, if_false)
+        return per_element(_select_element, if_true.type, condition, if_true, if_false)
     if isinstance(condition, UNDEFINED) or if_true is if_false:
-        return _select_lane(condition, if_true, if_false)
+        return _select_element(condition, if_true, if_false)
     for arm, other in ((if_true, if_false), (if_false, if_true)):
         if isinstance(arm, Poison) or (isinstance(arm, Undef) and is_well_defined(other)):
             return other
     return None
 
 
-def _select_lane(condition: Constant, if_true: Constant, if_false: Constant) -> Constant | None:
+def _select_element(condition: Constant, if_true: Constant, if_false: Constant) -> Constant | None:
     if isinstance(condition, Poison):
         return Poison(if_true.type)
     if if_true is if_false:
@@ -74,18 +74,18 @@ def extract_element(vector: Constant, index: Constant) -> Constant:
     if isinstance(vector, Poison) or _is_out_of_range(vector, index):
         return Poison(type)
     if isinstance(index, Const) and (index.bits < element_count(vector.type) or vector.op == "insertelement"):
-        return lane_at(vector, index.bits)
+        return element_at(vector, index.bits)
     return expression("extractelement", type, vector, index)
 
 
-def insert_element(vector: Constant, lane: Constant, index: Constant) -> Constant | None:
+def insert_element(vector: Constant, member: Constant, index: Constant) -> Constant | None:
     if _is_out_of_range(vector, index):
         return Poison(vector.type)
-    if is_zero(vector) and is_zero(lane):
+    if is_zero(vector) and is_zero(member):
         return vector
     if is_whole(vector.type):
-        return expression("insertelement", vector.type, vector, lane, index)
-    return insert_value(vector, lane, [index.bits]) if isinstance(index, Const) else None
+        return expression("insertelement", vector.type, vector, member, index)
+    return insert_value(vector, member, [index.bits]) if isinstance(index, Const) else None
 
 
 def shuffle(first: Constant, second: Constant, mask: Constant) -> Constant | None:
@@ -93,11 +93,11 @@ def shuffle(first: Constant, second: Constant, mask: Constant) -> Constant | Non
     if isinstance(splat_element(mask), UNDEFINED):
         return Poison(type)
     if is_zero(mask):
-        return splat(type, lane_at(first, 0))
+        return splat(type, element_at(first, 0))
     count = element_count(first.type)
     picks = (divmod(pick.bits, count) if isinstance(pick, Const) else None for pick in mask.args)
     sources = (first, second)
-    return aggregate(type, (lane_at(sources[pick[0]], pick[1]) if pick else Undef(type.scalar) for pick in picks))
+    return aggregate(type, (element_at(sources[pick[0]], pick[1]) if pick else Undef(type.scalar) for pick in picks))
 
 
 def extract_value(whole: Constant, indices: Sequence[int]) -> Constant | None:

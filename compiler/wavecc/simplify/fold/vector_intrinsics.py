@@ -1,4 +1,4 @@
-"""Folding the intrinsics that work across lanes. Each fold takes the op, the type, the operands and the layout."""
+"""Folding the intrinsics that work across elements. Each fold takes the op, the type, the operands and the layout."""
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
@@ -18,7 +18,7 @@ from wavecc.ir.constants import (
 )
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import I1, Type, element_count, element_type, scalar_width
-from wavecc.simplify.fold.lanes import aggregate_if_known, bits_of, is_whole
+from wavecc.simplify.fold.elementwise import aggregate_if_known, bits_of, is_whole
 from wavecc.simplify.fold.loads import fold_load
 
 _REDUCTIONS = ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax")
@@ -26,7 +26,7 @@ _REDUCTIONS = ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax")
 
 def _reduce(op: str, type: Type, args: Sequence[Constant], layout: DataLayout) -> Constant | None:
     vector, name = args[0], op.removeprefix("vector_reduce_")
-    if isinstance(vector, Poison) or any(isinstance(lane, Poison) for lane in vector.args):
+    if isinstance(vector, Poison) or any(isinstance(member, Poison) for member in vector.args):
         return Poison(type)
     bits = bits_of(vector.args) if vector.op in ("aggregate", "splat") else None
     if bits is None:
@@ -45,50 +45,50 @@ def _active_lane_mask(op: str, type: Type, args: Sequence[Constant], layout: Dat
     first, end = bits
     if is_whole(type):
         return zero(type) if first >= end else None
-    return aggregate(type, [Const(I1, int(first + lane < end)) for lane in range(element_count(type))])
+    return aggregate(type, [Const(I1, int(first + member < end)) for member in range(element_count(type))])
 
 
 def _masked_load(op: str, type: Type, args: Sequence[Constant], layout: DataLayout) -> Constant | None:
     pointer, mask, fallback = args
     loaded = fold_load(pointer, type, layout)
 
-    def lane(index: int, enabled: Constant) -> Constant | None:
+    def member(index: int, enabled: Constant) -> Constant | None:
         if is_zero(enabled):
             return element(fallback, index)
         return loaded and element(loaded, index) if isinstance(enabled, Const) else None
 
     enables = elements(mask)
-    return aggregate_if_known(type, map(lane, range(len(enables)), enables)) if enables else None
+    return aggregate_if_known(type, map(member, range(len(enables)), enables)) if enables else None
 
 
 def _extract(op: str, type: Type, args: Sequence[Constant], layout: DataLayout) -> Constant | None:
-    lanes, start = elements(args[0]), args[1]
-    if lanes is None or not isinstance(start, Const):
+    members, start = elements(args[0]), args[1]
+    if members is None or not isinstance(start, Const):
         return None
-    return aggregate(type, lanes[start.bits : start.bits + element_count(type)])
+    return aggregate(type, members[start.bits : start.bits + element_count(type)])
 
 
 def _insert(op: str, type: Type, args: Sequence[Constant], layout: DataLayout) -> Constant | None:
-    lanes, part, start = elements(args[0]), elements(args[1]), args[2]
-    if lanes is None or part is None or not isinstance(start, Const):
+    members, part, start = elements(args[0]), elements(args[1]), args[2]
+    if members is None or part is None or not isinstance(start, Const):
         return None
-    return aggregate(type, [*lanes[: start.bits], *part, *lanes[start.bits + len(part) :]])
+    return aggregate(type, [*members[: start.bits], *part, *members[start.bits + len(part) :]])
 
 
 def _interleave(op: str, type: Type, args: Sequence[Constant], layout: DataLayout) -> Constant | None:
     if is_whole(type):
-        lane = splat_element(args[0]) if len(set(args)) == 1 else None
-        return lane and splat(type, lane)
+        member = splat_element(args[0]) if len(set(args)) == 1 else None
+        return member and splat(type, member)
     positions = (divmod(position, len(args)) for position in range(element_count(type)))
     return aggregate_if_known(type, (element(args[source], index) for index, source in positions))
 
 
 def _deinterleave(op: str, type: Type, args: Sequence[Constant], layout: DataLayout) -> Constant | None:
     count, part = element_count(type), element_type(type, 0)
-    if lane := splat_element(args[0]):
-        return aggregate(type, [splat(part, lane)] * count)
-    lanes = elements(args[0])
-    return aggregate(type, [aggregate(part, lanes[start::count]) for start in range(count)]) if lanes else None
+    if member := splat_element(args[0]):
+        return aggregate(type, [splat(part, member)] * count)
+    members = elements(args[0])
+    return aggregate(type, [aggregate(part, members[start::count]) for start in range(count)]) if members else None
 
 
 FOLDS: dict[str, Callable[[str, Type, Sequence[Constant], DataLayout], Constant | None]] = {

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from wavecc.analysis.poison import STRICT_INTRINSICS
-from wavecc.analysis.predicates import EXTREMUM_ORDER, FCMP, ICMP
+from wavecc.analysis.domains.predicates import EXTREMUM_ORDER, FCMP, ICMP
+from wavecc.analysis.value_tracking.poison import STRICT_INTRINSICS
 from wavecc.ir.floats import ROUNDING_OF
 from wavecc.ir.opcodes import CONSTRAINED, FLOAT_BINARY, FLOAT_EXTREMA
 from wavecc.simplify.procedures import addresses, algebra, arithmetic, calls, fcmp, floats, icmp, logic, select, vectors
@@ -28,7 +28,7 @@ def _by_op(*entries: tuple[Procedure, Iterable[str]]) -> Mapping[str, list[Proce
 BEFORE_RULES = _by_op(
     (floats.special_operand, (*FLOAT_BINARY, "fma", "fmuladd")),
     (calls.poison_operand, STRICT_INTRINSICS),
-    (arithmetic.every_lane_shifts_too_far, _SHIFTS),
+    (arithmetic.every_element_shifts_too_far, _SHIFTS),
     (addresses.address_of_nothing, ["getelementptr"]),
 )
 
@@ -92,8 +92,8 @@ AFTER_RULES = _by_op(
     # Vectors and aggregates
     (vectors.insert_own_field, ["insertvalue"]),
     (vectors.extract_inserted_field, ["extractvalue"]),
-    (vectors.insert_own_lane, ["insertelement"]),
-    (vectors.extract_known_lane, ["extractelement"]),
+    (vectors.insert_own_element, ["insertelement"]),
+    (vectors.extract_known_element, ["extractelement"]),
     (vectors.shuffle_of_one_value, ["shufflevector"]),
     (vectors.shuffles_cancel, ["shufflevector"]),
     (vectors.reverse_changes_nothing, ["vector_reverse", "experimental_vp_reverse"]),

@@ -1,13 +1,13 @@
 """Pointer comparisons, address arithmetic, casts and loads."""
 
-from wavecc.analysis import pointers
-from wavecc.analysis.annotations import promise
+from wavecc.analysis.domains.predicates import AS_SIGNED, EQUALITY, SIGNED
 from wavecc.analysis.effects import allocates
-from wavecc.analysis.nonzero import is_nonzero
-from wavecc.analysis.predicates import AS_SIGNED, EQUALITY, SIGNED
-from wavecc.analysis.shapes import both_orders, complemented, is_number, negated, with_constant
-from wavecc.analysis.site import MOST_USES
-from wavecc.analysis.value_bits import known_bits
+from wavecc.analysis.pattern_match import both_orders, complemented, is_number, negated, with_constant
+from wavecc.analysis.value_tracking import pointers
+from wavecc.analysis.value_tracking.annotations import promise
+from wavecc.analysis.value_tracking.nonzero import is_nonzero
+from wavecc.analysis.value_tracking.site import MOST_USES
+from wavecc.analysis.value_tracking.value_bits import known_bits
 from wavecc.ir import integers
 from wavecc.ir.constants import Constant, Poison, Undef, integer, zero
 from wavecc.ir.instructions import Instruction

@@ -1,8 +1,8 @@
 """Regrouping a binary operation, or pushing it into a select or phi, to see whether the pieces simplify."""
 
-from wavecc.analysis.poison import POISON_FLAGS, implies_poison
-from wavecc.analysis.shapes import both_orders, is_number, relation
-from wavecc.analysis.site import is_narrow_phi
+from wavecc.analysis.pattern_match import both_orders, is_number, relation
+from wavecc.analysis.value_tracking.poison import POISON_FLAGS, implies_poison
+from wavecc.analysis.value_tracking.site import is_narrow_phi
 from wavecc.ir.constants import integer
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.values import Value

@@ -1,10 +1,10 @@
 """Subtraction, division and shifts: the folds that need recursion or analysis."""
 
-from wavecc.analysis import known_bits as bits
-from wavecc.analysis import pointers
-from wavecc.analysis.implication import on_entry
-from wavecc.analysis.shapes import constant_bits
-from wavecc.analysis.value_bits import known_bits
+from wavecc.analysis.domains import known_bits as bits
+from wavecc.analysis.pattern_match import constant_bits
+from wavecc.analysis.value_tracking import pointers
+from wavecc.analysis.value_tracking.implication import on_entry
+from wavecc.analysis.value_tracking.value_bits import known_bits
 from wavecc.ir import integers
 from wavecc.ir.constants import Aggregate, Poison, integer, zero
 from wavecc.ir.types import scalar_width
@@ -64,11 +64,11 @@ def _smaller_in_magnitude(dividend: Value, divisor: Value, query: Query) -> bool
     return above and query.proves("icmp_slt", dividend, integer(type, size))
 
 
-def every_lane_shifts_too_far(shift: Value, query: Query) -> Value | None:
+def every_element_shifts_too_far(shift: Value, query: Query) -> Value | None:
     amounts, width = shift.args[1], scalar_width(shift.type)
     if not isinstance(amounts, Aggregate):
         return None
-    too_far = all(query.is_undef(lane) or (constant_bits(lane) or 0) >= width for lane in amounts.args)
+    too_far = all(query.is_undef(element) or (constant_bits(element) or 0) >= width for element in amounts.args)
     return Poison(shift.type) if too_far else None
 
 

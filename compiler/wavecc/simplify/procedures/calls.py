@@ -1,9 +1,9 @@
 """Phis, calls, and the integer intrinsics that need recursion or analysis."""
 
-from wavecc.analysis.annotations import vscale_range
-from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP_OF
-from wavecc.analysis.shapes import both_orders, constant_bits, extremum, field_path, is_number
+from wavecc.analysis.domains.predicates import EXTREMUM_ORDER, ICMP_OF
+from wavecc.analysis.pattern_match import both_orders, constant_bits, extremum, field_path, is_number
+from wavecc.analysis.value_tracking.annotations import vscale_range
+from wavecc.analysis.value_tracking.poison import is_well_defined
 from wavecc.ir.constants import Poison, Undef, integer, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import scalar_width

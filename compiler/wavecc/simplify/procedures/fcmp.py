@@ -1,12 +1,12 @@
 """Floating-point comparisons and class tests."""
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis.condition_classes import outcomes
-from wavecc.analysis.implication import on_entry
-from wavecc.analysis.predicates import EQUAL, GREATER, LESS, ORDERED, UNORDERED, decide
-from wavecc.analysis.shapes import comparison, constant_bits
-from wavecc.analysis.site import recent_uses
-from wavecc.analysis.value_classes import float_classes
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.predicates import EQUAL, GREATER, LESS, ORDERED, UNORDERED, decide
+from wavecc.analysis.pattern_match import comparison, constant_bits
+from wavecc.analysis.value_tracking.condition_classes import outcomes
+from wavecc.analysis.value_tracking.implication import on_entry
+from wavecc.analysis.value_tracking.site import recent_uses
+from wavecc.analysis.value_tracking.value_classes import float_classes
 from wavecc.ir.constants import Poison, Undef
 from wavecc.ir.types import float_format
 from wavecc.ir.values import Value

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from wavecc.analysis import float_classes as fc
+from wavecc.analysis.domains import float_classes as fc
 from wavecc.analysis.effects import float_environment
-from wavecc.analysis.shapes import both_orders, constant_bits, constant_lanes, is_number
-from wavecc.analysis.value_classes import float_classes
+from wavecc.analysis.pattern_match import both_orders, constant_bits, constant_elements, is_number
+from wavecc.analysis.value_tracking.value_classes import float_classes
 from wavecc.ir import float_bits
 from wavecc.ir.constants import Aggregate, Const, Constant, Poison, aggregate, splat, splat_element
 from wavecc.ir.floats import ROUNDING_OF
@@ -16,9 +16,9 @@ from wavecc.simplify.query import Query
 
 
 def is_constant_in(value: Value, classes: int) -> bool:
-    """Whether `value` is a constant whose lanes, poison ones aside, all lie in `classes`."""
-    lanes = constant_lanes(value)
-    return bool(lanes) and all(fc.classify(float_format(value.type), bits) & classes for bits in lanes or ())
+    """Whether `value` is a constant whose elements, poison ones aside, all lie in `classes`."""
+    elements = constant_elements(value)
+    return bool(elements) and all(fc.classify(float_format(value.type), bits) & classes for bits in elements or ())
 
 
 def float_constant(type: Type, number: float) -> Constant:
@@ -26,9 +26,9 @@ def float_constant(type: Type, number: float) -> Constant:
 
 
 def quieted(nan: Value) -> Constant:
-    """A constant with its NaNs made quiet and its undef lanes made NaN."""
+    """A constant with its NaNs made quiet and its undef elements made NaN."""
     if isinstance(nan, Aggregate):
-        return aggregate(nan.type, (lane if lane.op == "poison" else quieted(lane) for lane in nan.args))
+        return aggregate(nan.type, (element if element.op == "poison" else quieted(element) for element in nan.args))
     return splat(nan.type, Const(nan.type.scalar, float_bits.quiet(float_format(nan.type), constant_bits(nan) or 0)))
 
 
@@ -134,15 +134,15 @@ def _ldexp(x: Value, exponent: Value, query: Query, is_strict: bool) -> Value | 
 
 
 def extremum_with_constant(call: Value, query: Query) -> Value | None:
-    """Lane by lane, a NaN or an extreme number makes the result that constant or the other operand."""
+    """Element by element, a NaN or an extreme number makes the result that constant or the other operand."""
     for x, constant in both_orders(call.args):
         if query.is_undef(constant):
             return x
         if not isinstance(constant, Constant) or isinstance(x, Constant):
             continue
         whole = splat_element(constant)
-        lanes = [whole] if whole else constant.args if isinstance(constant, Aggregate) else []
-        winners = {_winner(call, lane) for lane in lanes if lane.op not in ("undef", "poison")}
+        elements = [whole] if whole else constant.args if isinstance(constant, Aggregate) else []
+        winners = {_winner(call, element) for element in elements if element.op not in ("undef", "poison")}
         if winners == {"operand"}:
             return x
         if winners == {"constant"}:
@@ -156,15 +156,15 @@ def _quieted_nans(constant: Constant) -> Constant:
     return quieted(constant) if is_constant_in(constant, fc.NAN) else constant
 
 
-def _winner(call: Value, lane: Constant) -> str | None:
-    if not isinstance(lane, Const):
+def _winner(call: Value, element: Constant) -> str | None:
+    if not isinstance(element, Const):
         return None
-    format = float_format(lane.type)
-    kind = fc.classify(format, lane.bits)
+    format = float_format(element.type)
+    kind = fc.classify(format, element.bits)
     keeps_nan = call.op in ("minimum", "maximum")
     if kind & fc.NAN:
         return "constant" if keeps_nan or (kind & fc.SNAN and call.op in ("minnum", "maxnum")) else "operand"
-    is_largest = kind & fc.NORMAL and not float_bits.is_finite(format, lane.bits + 1)
+    is_largest = kind & fc.NORMAL and not float_bits.is_finite(format, element.bits + 1)
     if not kind & fc.INF and not (is_largest and "ninf" in call.flags):
         return None
     constant_wins = bool(kind & fc.NEGATIVE) == call.op.startswith("min")

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from wavecc.analysis.annotations import promised_range
-from wavecc.analysis.implication import implies, implies_comparison, on_entry
-from wavecc.analysis.nonzero import is_nonzero
-from wavecc.analysis.predicates import (
+from wavecc.analysis.domains.predicates import (
     AS_UNSIGNED,
     EQUAL,
     EQUALITY,
@@ -19,8 +16,8 @@ from wavecc.analysis.predicates import (
     UNSIGNED,
     decide,
 )
-from wavecc.analysis.ranges import Range
-from wavecc.analysis.shapes import (
+from wavecc.analysis.domains.ranges import Range
+from wavecc.analysis.pattern_match import (
     both_orders,
     comparison,
     constant_bits,
@@ -30,9 +27,12 @@ from wavecc.analysis.shapes import (
     readings,
     relation,
 )
-from wavecc.analysis.unequal import are_unequal
-from wavecc.analysis.value_bits import known_bits
-from wavecc.analysis.value_ranges import value_range
+from wavecc.analysis.value_tracking.annotations import promised_range
+from wavecc.analysis.value_tracking.implication import implies, implies_comparison, on_entry
+from wavecc.analysis.value_tracking.nonzero import is_nonzero
+from wavecc.analysis.value_tracking.unequal import are_unequal
+from wavecc.analysis.value_tracking.value_bits import known_bits
+from wavecc.analysis.value_tracking.value_ranges import value_range
 from wavecc.ir.constants import Constant, zero
 from wavecc.ir.types import IntType, scalar_width
 from wavecc.ir.values import Value
@@ -93,7 +93,7 @@ def compare_before_cast(compare: Value, query: Query) -> Value | None:
 
 
 def _compare_out_of_reach(op: str, extended: Value, constant: Value, query: Query) -> Value | None:
-    """If no extension gives any lane of `constant`, then any value of the same sign compares alike."""
+    """If no extension gives any element of `constant`, then any value of the same sign compares alike."""
     source = extended.args[0]
     narrow = query.ask("trunc", constant, type=source.type)
     widened = narrow and query.ask(extended.op, narrow, type=extended.type)

@@ -1,9 +1,9 @@
 """And and or of conditions: the folds that need recursion or analysis."""
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis.implication import implies
-from wavecc.analysis.predicates import EQUALITY, FCMP, OUTCOMES, UNORDERED
-from wavecc.analysis.shapes import both_orders, complemented, field_path, is_boolean, is_number, logical_operands
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.predicates import EQUALITY, FCMP, OUTCOMES, UNORDERED
+from wavecc.analysis.pattern_match import both_orders, complemented, field_path, is_boolean, is_number, logical_operands
+from wavecc.analysis.value_tracking.implication import implies
 from wavecc.ir.constants import Constant, integer
 from wavecc.ir.values import Value
 from wavecc.simplify.procedures.floats import is_constant_in

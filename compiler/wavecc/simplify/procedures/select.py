@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis import pointers
-from wavecc.analysis.implication import implies
-from wavecc.analysis.lanes import blends
-from wavecc.analysis.poison import implies_poison
-from wavecc.analysis.predicates import EQUAL, EXTREMUM_ORDER, ICMP, INVERSE, UNEQUAL
-from wavecc.analysis.ranges import Range
-from wavecc.analysis.shapes import (
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.predicates import EQUAL, EXTREMUM_ORDER, ICMP, INVERSE, UNEQUAL
+from wavecc.analysis.domains.ranges import Range
+from wavecc.analysis.pattern_match import (
     both_orders,
     comparison,
     complemented,
@@ -20,6 +16,10 @@ from wavecc.analysis.shapes import (
     readings,
     with_constant,
 )
+from wavecc.analysis.value_tracking import pointers
+from wavecc.analysis.value_tracking.demanded_elements import blends
+from wavecc.analysis.value_tracking.implication import implies
+from wavecc.analysis.value_tracking.poison import implies_poison
 from wavecc.ir.constants import Aggregate, Constant, aggregate, elements
 from wavecc.ir.types import IntType, PointerType, VectorType, scalar_width
 from wavecc.ir.values import Value
@@ -48,9 +48,9 @@ def merge_constant_arms(select: Value, query: Query) -> Value | None:
         kept = (
             b for a, b in (pair, pair[::-1]) if a is b or a.op == "poison" or (query.is_undef(a) and b.op != "poison")
         )
-        if (lane := next(kept, None)) is None:
+        if (element := next(kept, None)) is None:
             return None
-        merged.append(lane)
+        merged.append(element)
     return aggregate(select.type, merged)
 
 
@@ -67,7 +67,7 @@ def select_of_own_extremum(select: Value, query: Query) -> Value | None:
         return None
     for op, arm, other in ((condition.op, if_true, if_false), (INVERSE[condition.op], if_false, if_true)):
         for relation, x, y in readings(op, *condition.args):
-            # Where x loses, y is the extremum, so some lanes may as well come from y.
+            # Where x loses, y is the extremum, so some elements may as well come from y.
             picked = (other_operand(other, y) if blends(other) else None) or other
             if x is not arm or picked.op not in EXTREMUM_ORDER or other_operand(picked, x) is not y:
                 continue

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from wavecc.analysis import float_classes as fc
+from wavecc.analysis.domains import float_classes as fc
 from wavecc.analysis.effects import call_attribute
-from wavecc.analysis.lanes import blends, is_vector
-from wavecc.analysis.poison import STRICT_INTRINSICS, can_create_poison, implies_poison
-from wavecc.analysis.shapes import constant_lanes, is_number
+from wavecc.analysis.pattern_match import constant_elements, is_number
+from wavecc.analysis.value_tracking.demanded_elements import blends, is_vector
+from wavecc.analysis.value_tracking.poison import STRICT_INTRINSICS, can_create_poison, implies_poison
 from wavecc.ir.constants import Constant, integer, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.opcodes import ABSORBER, RIGHT_IDENTITY
@@ -18,8 +18,8 @@ from wavecc.simplify.query import Hypothetical, Query
 
 # A phi may hold a value from another iteration, and the others give answers that must not depend on the path.
 _OPAQUE = frozenset({"phi", "freeze", "is_constant", "alloca", "call", "invoke", "callbr"})
-_CROSSES_LANES = frozenset({"shufflevector", "bitcast", "extractelement"})
-_LANEWISE_INTRINSICS = STRICT_INTRINSICS | {"fabs", "copysign", "fma", "minnum", "maxnum", "minimum", "maximum"}
+_CROSSES_ELEMENTS = frozenset({"shufflevector", "bitcast", "extractelement"})
+_ELEMENTWISE_INTRINSICS = STRICT_INTRINSICS | {"fabs", "copysign", "fma", "minnum", "maxnum", "minimum", "maximum"}
 
 
 def substitute(value: Value, equal: Mapping[Value, Value], query: Query, may_refine: bool) -> Value | None:
@@ -32,7 +32,7 @@ def substitute(value: Value, equal: Mapping[Value, Value], query: Query, may_ref
         return None
     if call_attribute(value, "convergent") is not None:  # it sees other threads, where the values may differ
         return None
-    if any(map(is_vector, equal)) and not _is_lanewise(value):
+    if any(map(is_vector, equal)) and not _is_elementwise(value):
         return None
     args = [substitute(arg, equal, query.deeper(), may_refine) or arg for arg in value.args]
     if args == value.args or (not query.may_choose_undef and any(arg.op in ("undef", "poison") for arg in args)):
@@ -44,8 +44,10 @@ def substitute(value: Value, equal: Mapping[Value, Value], query: Query, may_ref
     return _by_identity(value, args, equal, query) or _by_folding(changed, value, query)
 
 
-def _is_lanewise(value: Instruction) -> bool:
-    return value.op in _LANEWISE_INTRINSICS if value.side_args else value.op not in _CROSSES_LANES or blends(value)
+def _is_elementwise(value: Instruction) -> bool:
+    return (
+        value.op in _ELEMENTWISE_INTRINSICS if value.side_args else value.op not in _CROSSES_ELEMENTS or blends(value)
+    )
 
 
 def _by_identity(value: Value, args: Sequence[Value], equal: Mapping[Value, Value], query: Query) -> Value | None:
@@ -74,8 +76,8 @@ def _by_folding(changed: Value, original: Instruction, query: Query) -> Value | 
     if not all(isinstance(arg, Constant) for arg in changed.args):
         return None
     if can_create_poison(original):
-        lanes = constant_lanes(changed.args[0]) if changed.op == "abs" else None
-        if lanes is None or 1 << scalar_width(changed.type) - 1 in lanes:
+        elements = constant_elements(changed.args[0]) if changed.op == "abs" else None
+        if elements is None or 1 << scalar_width(changed.type) - 1 in elements:
             return None
     folded = fold_constants(changed, query)
     return None if folded and isinstance(folded.type.scalar, FloatType) and _may_vary(original, folded) else folded

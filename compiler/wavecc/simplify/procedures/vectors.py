@@ -1,8 +1,8 @@
-"""Moving lanes and fields in and out of vectors and aggregates."""
+"""Moving elements and fields in and out of vectors and aggregates."""
 
-from wavecc.analysis.lanes import splatted
-from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.shapes import both_orders, constant_bits, field_path, is_number
+from wavecc.analysis.pattern_match import both_orders, constant_bits, field_path, is_number
+from wavecc.analysis.value_tracking.demanded_elements import splatted
+from wavecc.analysis.value_tracking.poison import is_well_defined
 from wavecc.ir.constants import Aggregate, Const, Constant, Poison, Undef, aggregate, element, splat_element
 from wavecc.ir.opcodes import FLOAT_BINARY, INTEGER_BINARY
 from wavecc.ir.types import ScalableVectorType, element_count
@@ -44,15 +44,17 @@ def _is_out_of_range(index: Value, vector: Value, query: Query) -> bool:
     return query.is_undef(index) or (fixed and (constant_bits(index) or 0) >= element_count(vector.type))
 
 
-def insert_own_lane(insert: Value, query: Query) -> Value | None:
-    vector, lane, index = insert.args
+def insert_own_element(insert: Value, query: Query) -> Value | None:
+    vector, member, index = insert.args
     if _is_out_of_range(index, vector, query):
         return Poison(insert.type)
-    is_there = splat_element(vector) is lane or (lane.op == "extractelement" and tuple(lane.args) == (vector, index))
-    return vector if is_there or _can_fill(lane, vector, query) else None
+    is_there = splat_element(vector) is member or (
+        member.op == "extractelement" and tuple(member.args) == (vector, index)
+    )
+    return vector if is_there or _can_fill(member, vector, query) else None
 
 
-def extract_known_lane(extract: Value, query: Query) -> Value | None:
+def extract_known_element(extract: Value, query: Query) -> Value | None:
     vector, index = extract.args
     if vector.op == "poison" or (not query.is_undef(vector) and _is_out_of_range(index, vector, query)):
         return Poison(extract.type)
@@ -63,10 +65,10 @@ def extract_known_lane(extract: Value, query: Query) -> Value | None:
         return vector.args[1]
     if (position or 0) < element_count(vector.type) and (scalar := splatted(vector) or splat_element(vector)):
         return scalar
-    return None if position is None else _find_lane(vector, position)
+    return None if position is None else _find_element(vector, position)
 
 
-def _find_lane(vector: Value, position: int) -> Value | None:
+def _find_element(vector: Value, position: int) -> Value | None:
     for _ in range(MOST_STEPS):
         if isinstance(vector, Constant):
             return element(vector, position) if position < element_count(vector.type) else None
@@ -75,7 +77,7 @@ def _find_lane(vector: Value, position: int) -> Value | None:
                 return vector.args[1]
             vector = vector.args[0]
         elif _is_fixed_shuffle(vector):
-            if (source := _source_lane(vector, position)) is None:
+            if (source := _source_element(vector, position)) is None:
                 return Poison(vector.type.scalar)
             vector, position = source
         elif vector.op == "add" and (step := element(vector.args[1], position)) and is_number(step, 0):
@@ -89,9 +91,9 @@ def _is_fixed_shuffle(value: Value) -> bool:
     return value.op == "shufflevector" and not isinstance(value.type, ScalableVectorType)
 
 
-def _source_lane(shuffle: Value, lane: int) -> tuple[Value, int] | None:
-    """The operand and its lane that fill a lane of a fixed shuffle. None if that is poison."""
-    index = element(shuffle.args[2], lane)
+def _source_element(shuffle: Value, member: int) -> tuple[Value, int] | None:
+    """The operand and its element that fill an element of a fixed shuffle. None if that is poison."""
+    index = element(shuffle.args[2], member)
     if not isinstance(index, Const):
         return None
     operand, position = divmod(index.bits, element_count(shuffle.args[0].type))
@@ -103,21 +105,21 @@ def shuffle_of_one_value(shuffle: Value, query: Query) -> Value | None:
     first, _, mask = shuffle.args
     if mask.op in ("undef", "poison"):
         return Poison(shuffle.type)
-    if not _is_fixed_shuffle(shuffle):  # a scalable shuffle can only broadcast its first lane
+    if not _is_fixed_shuffle(shuffle):  # a scalable shuffle can only broadcast its first element
         return first if _is_splat_shuffle(first) and first.type is shuffle.type else None
-    sources = [_source_lane(shuffle, index) for index in range(element_count(shuffle.type))]
+    sources = [_source_element(shuffle, index) for index in range(element_count(shuffle.type))]
     used = {source[0] for source in sources if source}
     if all(isinstance(vector, Constant) for vector in used):
         return _constant_of(
             shuffle, [element(*source) if source else Poison(shuffle.type.scalar) for source in sources]
         )
-    lanes = {source for source in sources if source}
-    if len(lanes) == 1:
-        vector, position = next(iter(lanes))
+    elements = {source for source in sources if source}
+    if len(elements) == 1:
+        vector, position = next(iter(elements))
         if vector.op == "insertelement" and constant_bits(vector.args[2]) == position:
-            lane = vector.args[1]
-            if isinstance(lane, Constant):
-                return _constant_of(shuffle, [lane if source else Poison(lane.type) for source in sources])
+            member = vector.args[1]
+            if isinstance(member, Constant):
+                return _constant_of(shuffle, [member if source else Poison(member.type) for source in sources])
     for splat, other in both_orders(shuffle.args):
         is_splat = _is_splat_shuffle(splat) and splat.type is shuffle.type
         if is_splat and (used == {splat} or _can_fill(other, splat, query)):
@@ -129,26 +131,26 @@ def _is_splat_shuffle(value: Value) -> bool:
     return value.op == "shufflevector" and constant_bits(value.args[2]) is not None
 
 
-def _constant_of(shuffle: Value, lanes: list[Constant | None]) -> Constant | None:
-    known = [lane for lane in lanes if lane]
-    return aggregate(shuffle.type, known) if len(known) == len(lanes) else None
+def _constant_of(shuffle: Value, elements: list[Constant | None]) -> Constant | None:
+    known = [member for member in elements if member]
+    return aggregate(shuffle.type, known) if len(known) == len(elements) else None
 
 
 def shuffles_cancel(shuffle: Value, query: Query) -> Value | None:
-    """Every lane goes back to where it was in one vector."""
+    """Every element goes back to where it was in one vector."""
     roots = {_origin(shuffle, position, query.budget) for position in range(element_count(shuffle.type))}
     root = roots.pop()
     return root if root and not roots and root.type is shuffle.type else None
 
 
 def _origin(vector: Value, position: int, steps: int) -> Value | None:
-    lane = position
+    member = position
     for _ in range(steps):
-        if not _is_fixed_shuffle(vector) or (source := _source_lane(vector, lane)) is None:
+        if not _is_fixed_shuffle(vector) or (source := _source_element(vector, member)) is None:
             return None
-        vector, lane = source
+        vector, member = source
         if vector.op != "shufflevector":
-            return vector if lane == position else None
+            return vector if member == position else None
     return None
 
 
@@ -185,5 +187,5 @@ def subvector_round_trip(call: Value, query: Query) -> Value | None:
 
 def load_with_empty_mask(call: Value, query: Query) -> Value | None:
     *_, mask, fallback = call.args
-    lanes = mask.args if isinstance(mask, Aggregate) else (mask,)
-    return fallback if all(is_number(lane, 0) or query.is_undef(lane) for lane in lanes) else None
+    elements = mask.args if isinstance(mask, Aggregate) else (mask,)
+    return fallback if all(is_number(member, 0) or query.is_undef(member) for member in elements) else None

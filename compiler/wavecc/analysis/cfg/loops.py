@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic
 
-from wavecc.analysis.dominators import Dominators, Node, depth_first
+from wavecc.analysis.cfg.dominators import Dominators, Node, depth_first
 
 
 class Loop(Generic[Node]):

@@ -1,9 +1,9 @@
 """What the truth of a condition says about the bits of a value."""
 
-from wavecc.analysis.known_bits import KnownBits, high_mask, low_mask
-from wavecc.analysis.predicates import ICMP
-from wavecc.analysis.ranges import Range
-from wavecc.analysis.shapes import (
+from wavecc.analysis.domains.known_bits import KnownBits, high_mask, low_mask
+from wavecc.analysis.domains.predicates import ICMP
+from wavecc.analysis.domains.ranges import Range
+from wavecc.analysis.pattern_match import (
     comparison,
     complemented,
     constant_bits,

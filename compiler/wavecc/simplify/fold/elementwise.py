@@ -1,4 +1,4 @@
-"""Applying a scalar fold to each lane of a vector."""
+"""Applying a scalar fold to each element of a vector."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -9,30 +9,30 @@ from wavecc.ir.values import NO_FLAGS
 UNDEFINED = (Undef, Poison)
 
 
-def per_lane(fold_lane: Callable[..., Constant | None], type: Type, *args: Constant) -> Constant | None:
-    """The vector of `type` with `fold_lane` of each lane. Scalar operands go to every lane."""
+def per_element(fold_element: Callable[..., Constant | None], type: Type, *args: Constant) -> Constant | None:
+    """The vector of `type` with `fold_element` of each element. Scalar operands go to every element."""
     if not isinstance(type, VectorType):
-        return fold_lane(*args)
+        return fold_element(*args)
     if type.scalable and any(isinstance(arg, ConstExpr) and isinstance(arg.type, VectorType) for arg in args):
         return None
     results = []
     for index in range(1 if type.scalable else type.count):
-        result = fold_lane(*(lane_at(arg, index) for arg in args))
+        result = fold_element(*(element_at(arg, index) for arg in args))
         if result is None:
             return None
         results.append(result)
     return splat(type, results[0]) if type.scalable else aggregate(type, results)
 
 
-def lane_at(value: Constant, index: int) -> Constant:
-    """One lane of a vector, as an expression if need be. A scalar is the same in every lane."""
+def element_at(value: Constant, index: int) -> Constant:
+    """One element of a vector, as an expression if need be. A scalar is the same in every element."""
     if not isinstance(value.type, VectorType):
         return value
     if isinstance(value, ConstExpr) and value.op == "getelementptr":
-        args = tuple(lane_at(arg, index) for arg in value.args)
+        args = tuple(element_at(arg, index) for arg in value.args)
         return ConstExpr(value.type.element, args, value.op, value.flags, value.source_type)
     if value.op == "insertelement" and isinstance(position := value.args[2], Const):
-        return value.args[1] if position.bits == index else lane_at(value.args[0], index)
+        return value.args[1] if position.bits == index else element_at(value.args[0], index)
     return element(value, index) or expression("extractelement", value.type.element, value, Const(I32, index))
 
 
@@ -51,11 +51,11 @@ def bits_of(values: Sequence[Constant]) -> list[int] | None:
     return bits if len(bits) == len(values) else None
 
 
-def lanes_of(value: Constant) -> Sequence[Constant] | None:
-    """A fixed vector's lanes, or a scalar as one lane."""
+def elements_of(value: Constant) -> Sequence[Constant] | None:
+    """A fixed vector's elements, or a scalar as one element."""
     return elements(value) if isinstance(value.type, VectorType) else [value]
 
 
 def is_whole(type: Type) -> bool:
-    """Whether an undef of this type is folded as one value. A fixed vector is folded lane by lane."""
+    """Whether an undef of this type is folded as one value. A fixed vector is folded element by element."""
     return not isinstance(type, VectorType) or type.scalable

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wavecc.analysis.known_bits import KnownBits
-from wavecc.analysis.predicates import INVERSE
+from wavecc.analysis.domains.known_bits import KnownBits
+from wavecc.analysis.domains.predicates import INVERSE
 from wavecc.ir.integers import signed
 
 

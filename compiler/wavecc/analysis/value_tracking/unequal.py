@@ -1,18 +1,18 @@
 """Whether two integers or pointers surely differ."""
 
-from wavecc.analysis import nonzero, pointers
-from wavecc.analysis.implication import implies_comparison
-from wavecc.analysis.known_bits import KnownBits
-from wavecc.analysis.shapes import both_orders, constant_bits, is_addition, is_number, other_operand, recurrence
-from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
-from wavecc.analysis.value_bits import known_bits
+from wavecc.analysis.domains.known_bits import KnownBits
+from wavecc.analysis.pattern_match import both_orders, constant_bits, is_addition, is_number, other_operand, recurrence
+from wavecc.analysis.value_tracking import nonzero, pointers
+from wavecc.analysis.value_tracking.implication import implies_comparison
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site, is_narrow_phi
+from wavecc.analysis.value_tracking.value_bits import known_bits
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import PointerType
 from wavecc.ir.values import Value
 
 
 def are_unequal(a: Value, b: Value, site: Site, depth: int = 0) -> bool:
-    """Whether `a` and `b` differ in every lane, unless one is poison."""
+    """Whether `a` and `b` differ in every element, unless one is poison."""
     if a is b or a.type is not b.type or depth >= MAX_DEPTH:
         return False
     if a.op == b.op and (pair := _through_injection(a, b)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wavecc.analysis.known_bits import KnownBits
+from wavecc.analysis.domains.known_bits import KnownBits
 
 #: The operations that `transfer` knows something about.
 OPERATIONS = frozenset(

@@ -1,13 +1,13 @@
 """Float classes of IR values: `FloatAnalysis` with attributes, assumptions, conditions, vectors and phis."""
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis import lanes as vector
-from wavecc.analysis import value_bits
-from wavecc.analysis.annotations import promised_classes
-from wavecc.analysis.condition_classes import classes_given
-from wavecc.analysis.float_analysis import FloatAnalysis
-from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.float_analysis import FloatAnalysis
+from wavecc.analysis.value_tracking import demanded_elements as vector
+from wavecc.analysis.value_tracking import value_bits
+from wavecc.analysis.value_tracking.annotations import promised_classes
+from wavecc.analysis.value_tracking.condition_classes import classes_given
+from wavecc.analysis.value_tracking.poison import is_well_defined
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site, is_narrow_phi
 from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import PPC_FP128, X86_FP80, FloatType, IntType, float_format
 from wavecc.ir.values import Value
@@ -77,14 +77,14 @@ class _AtSite(FloatAnalysis):
     def other(self, value: Value, depth: int) -> int:
         op, args = value.op, value.args
         if op in vector.MOVES:
-            return self._of_lanes(value, vector.ALL, depth)
+            return self._of_elements(value, vector.ALL, depth)
         if is_narrow_phi(value) and depth < MAX_DEPTH - 1:
             return self._of_phi(value)
         if op == "arithmetic_fence" or (op == "freeze" and is_well_defined(args[0], self.site, depth=depth)):
             return self.classes(args[0], depth)
         if op in _EXTREMUM_REDUCTIONS:
-            lanes = self.operand(args[0], depth)
-            return lanes | (fc.NAN if lanes & fc.NAN else 0)
+            elements = self.operand(args[0], depth)
+            return elements | (fc.NAN if elements & fc.NAN else 0)
         if op == "bitcast":
             return self._of_bits(args[0], float_format(value.type), depth)
         if op == "extractvalue" and args[0].op == "frexp":
@@ -94,12 +94,12 @@ class _AtSite(FloatAnalysis):
             return self._of_constrained(op.removeprefix(CONSTRAINED), value, depth)
         return fc.ANY
 
-    def _of_lanes(self, value: Value, lanes: int, depth: int) -> int:
-        sources = vector.sources(value, lanes)
+    def _of_elements(self, value: Value, demanded: int, depth: int) -> int:
+        sources = vector.sources(value, demanded)
         found = fc.ANY if sources is None else 0
         for source, wanted in sources or ():
             narrows = source.op in vector.MOVES and depth < MAX_DEPTH
-            found |= self._of_lanes(source, wanted, depth + 1) if narrows else self.classes(source, depth)
+            found |= self._of_elements(source, wanted, depth + 1) if narrows else self.classes(source, depth)
         return found
 
     def _of_phi(self, phi: Value) -> int:

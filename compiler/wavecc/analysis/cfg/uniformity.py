@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from heapq import heappop, heappush
 
-from wavecc.analysis.loops import Loop, LoopNest
+from wavecc.analysis.cfg.loops import Loop, LoopNest
 from wavecc.ir.instructions import Block, Instruction, Local
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from wavecc.analysis import float_classes as fc
+from wavecc.analysis.domains import float_classes as fc
 from wavecc.ir.constants import Const
 from wavecc.ir.types import FloatType, float_format, scalar_width
 from wavecc.ir.values import Value

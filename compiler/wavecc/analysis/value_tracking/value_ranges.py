@@ -1,11 +1,11 @@
 """The range of an integer IR value, from the operation that makes it and that operation's constant operand."""
 
-from wavecc.analysis.annotations import promised_range, vscale_range
-from wavecc.analysis.known_bits import count_trailing_zeros
-from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP, ICMP_OF
-from wavecc.analysis.ranges import Range
-from wavecc.analysis.shapes import comparison, constant_bits, constant_lanes, extremum, negated
-from wavecc.analysis.site import MAX_DEPTH, Site
+from wavecc.analysis.domains.known_bits import count_trailing_zeros
+from wavecc.analysis.domains.predicates import EXTREMUM_ORDER, ICMP, ICMP_OF
+from wavecc.analysis.domains.ranges import Range
+from wavecc.analysis.pattern_match import comparison, constant_bits, constant_elements, extremum, negated
+from wavecc.analysis.value_tracking.annotations import promised_range, vscale_range
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site
 from wavecc.ir.constants import Const
 from wavecc.ir.integers import signed
 from wavecc.ir.types import HALF, scalar_width
@@ -16,12 +16,12 @@ Bounds = tuple[int, int] | None
 
 
 def value_range(value: Value, site: Site, depth: int = 0) -> Range:
-    """A set that holds every lane of `value` that is not poison."""
+    """A set that holds every element of `value` that is not poison."""
     width = scalar_width(value.type)
     if isinstance(value, Const):
         return Range.comparing("icmp_eq", width, value.bits)
-    if lanes := constant_lanes(value):
-        return Range.between(width, min(lanes), max(lanes))
+    if elements := constant_elements(value):
+        return Range.between(width, min(elements), max(elements))
     found = _of_operation(value, site, depth + 1, width) if depth < MAX_DEPTH else Range.full(width)
     promised = promised_range(value)
     return found & promised if promised else found

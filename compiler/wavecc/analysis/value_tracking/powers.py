@@ -1,27 +1,27 @@
 """Whether an integer is surely a power of two."""
 
-from wavecc.analysis import nonzero
-from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP
-from wavecc.analysis.shapes import (
+from wavecc.analysis.domains.predicates import EXTREMUM_ORDER, ICMP
+from wavecc.analysis.pattern_match import (
     both_orders,
     comparison,
     constant_bits,
-    constant_lanes,
+    constant_elements,
     has_wrap_flag,
     is_number,
     negated,
     recurrence,
 )
-from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
-from wavecc.analysis.value_bits import known_bits
+from wavecc.analysis.value_tracking import nonzero
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site, is_narrow_phi
+from wavecc.analysis.value_tracking.value_bits import known_bits
 from wavecc.ir.types import scalar_width
 from wavecc.ir.values import Value
 
 
 def is_power_of_two(value: Value, site: Site, depth: int = 0, or_zero: bool = False) -> bool:
-    """Whether every lane of `value` is poison, has one bit set, or with `or_zero` none."""
-    if (lanes := constant_lanes(value)) is not None:
-        return all(lane.bit_count() == 1 or (or_zero and lane == 0) for lane in lanes)
+    """Whether every element of `value` is poison, has one bit set, or with `or_zero` none."""
+    if (elements := constant_elements(value)) is not None:
+        return all(element.bit_count() == 1 or (or_zero and element == 0) for element in elements)
     width = scalar_width(value.type)
     if (or_zero and width == 1) or any(_counts_one_bit(value, *assumed, or_zero) for assumed in site.assumed(value)):
         return True

@@ -1,11 +1,11 @@
 """Where poison and undef can arise, and how they spread."""
 
-from wavecc.analysis.annotations import has_promise
+from wavecc.analysis.domains.predicates import OUTCOMES
 from wavecc.analysis.effects import always_continues, parameter_attribute
-from wavecc.analysis.lanes import shuffle_mask, splatted
-from wavecc.analysis.predicates import OUTCOMES
-from wavecc.analysis.shapes import constant_bits, constant_lanes
-from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi, recent_uses
+from wavecc.analysis.pattern_match import constant_bits, constant_elements
+from wavecc.analysis.value_tracking.annotations import has_promise
+from wavecc.analysis.value_tracking.demanded_elements import shuffle_mask, splatted
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site, is_narrow_phi, recent_uses
 from wavecc.ir.constants import Constant
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.integers import DIVISIONS, WITH_OVERFLOW
@@ -16,7 +16,7 @@ from wavecc.ir.values import Value
 MOST_STEPS = 32
 
 POISON_FLAGS = frozenset({"nsw", "nuw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nnan", "ninf"})
-#: Intrinsics that are poison in a lane whenever an operand is.
+#: Intrinsics that are poison in an element whenever an operand is.
 STRICT_INTRINSICS = WITH_OVERFLOW | {
     *("ctpop", "ctlz", "cttz", "abs", "smax", "smin", "umax", "umin", "scmp", "ucmp", "bitreverse", "bswap"),
     *("sadd_sat", "ssub_sat", "uadd_sat", "usub_sat", "sshl_sat", "ushl_sat", "smul_fix", "smul_fix_sat"),
@@ -56,8 +56,8 @@ def can_create_poison(value: Value) -> bool:
 
 
 def _all_below(value: Value, limit: int) -> bool:
-    lanes = constant_lanes(value)
-    return lanes is not None and all(lane < limit for lane in lanes)
+    elements = constant_elements(value)
+    return elements is not None and all(element < limit for element in elements)
 
 
 def is_well_defined(value: Value, site: Site, undef: bool = True, poison: bool = True, depth: int = 0) -> bool:

@@ -2,9 +2,9 @@
 
 from functools import reduce
 
-from wavecc.analysis import float_classes as fc
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.ranges import Range
 from wavecc.analysis.effects import first_attribute, result_attribute
-from wavecc.analysis.ranges import Range
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.types import scalar_width

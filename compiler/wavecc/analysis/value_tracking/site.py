@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from wavecc.analysis.dominators import Dominators
+from wavecc.analysis.cfg.dominators import Dominators
 from wavecc.analysis.effects import always_continues, may_write
-from wavecc.analysis.shapes import complemented, is_boolean
+from wavecc.analysis.pattern_match import complemented, is_boolean
 from wavecc.ir.constants import Constant
 from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.instructions import Block, Instruction, Local
@@ -113,7 +113,7 @@ class Site:
         return self.instruction.block
 
     def width(self, type: Type) -> int:
-        """The bits in a scalar or in each lane."""
+        """The bits in a scalar or in each element."""
         scalar = type.scalar
         if isinstance(scalar, PointerType):
             return self.facts.layout.pointer_bits(scalar.address_space)

@@ -3,34 +3,43 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis import known_bits as bits
-from wavecc.analysis import lanes as vector
-from wavecc.analysis import pointers, sign_bits, value_classes
-from wavecc.analysis.annotations import promised_range, vscale_range
-from wavecc.analysis.condition_bits import bits_given
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains import known_bits as bits
+from wavecc.analysis.domains import sign_bits
+from wavecc.analysis.domains.known_bits import KnownBits, high_mask, low_mask
 from wavecc.analysis.effects import returned_argument
-from wavecc.analysis.known_bits import KnownBits, high_mask, low_mask
-from wavecc.analysis.lanes import ALL
-from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.shapes import both_orders, constant_bits, field_path, is_number, negated, other_operand, recurrence
-from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi
+from wavecc.analysis.pattern_match import (
+    both_orders,
+    constant_bits,
+    field_path,
+    is_number,
+    negated,
+    other_operand,
+    recurrence,
+)
+from wavecc.analysis.value_tracking import demanded_elements as vector
+from wavecc.analysis.value_tracking import pointers, value_classes
+from wavecc.analysis.value_tracking.annotations import promised_range, vscale_range
+from wavecc.analysis.value_tracking.condition_bits import bits_given
+from wavecc.analysis.value_tracking.demanded_elements import ALL
+from wavecc.analysis.value_tracking.poison import is_well_defined
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site, is_narrow_phi
 from wavecc.ir.constants import Const
 from wavecc.ir.integers import WITH_OVERFLOW
 from wavecc.ir.types import PPC_FP128, FloatType, IntType, PointerType, element_count
 from wavecc.ir.values import Value
 
 
-def known_bits(value: Value, site: Site, depth: int = 0, lanes: int = ALL) -> KnownBits:
-    """The bits that all `lanes` of an integer or pointer share, unless they are poison."""
+def known_bits(value: Value, site: Site, depth: int = 0, demanded: int = ALL) -> KnownBits:
+    """The bits that all `demanded` elements of an integer or pointer share, unless they are poison."""
     if isinstance(value, Const):
         return KnownBits.constant(site.width(value.type), value.bits)
-    key = (known_bits, value, depth, lanes)
+    key = (known_bits, value, depth, demanded)
     known: KnownBits | None = site.memo.get(key)
     if known is None:
         known = _from_promises(value, site)
         if depth < MAX_DEPTH or value.op in ("aggregate", "splat"):
-            known = known.both(_from_operation(value, site, depth + 1, lanes, known.width))
+            known = known.both(_from_operation(value, site, depth + 1, demanded, known.width))
         if known.is_contradictory:
             known = KnownBits(known.width)
         site.memo[key] = known
@@ -55,41 +64,41 @@ def _assumed_alignments(pointer: Value, site: Site) -> Iterator[int]:
             yield size
 
 
-def _from_operation(value: Value, site: Site, depth: int, lanes: int, width: int) -> KnownBits:
+def _from_operation(value: Value, site: Site, depth: int, demanded: int, width: int) -> KnownBits:
     op, args = value.op, value.args
     if op == "select":
-        return _chosen(args[1], args[0], True, site, depth, lanes).either(
-            _chosen(args[2], args[0], False, site, depth, lanes)
+        return _chosen(args[1], args[0], True, site, depth, demanded).either(
+            _chosen(args[2], args[0], False, site, depth, demanded)
         )
     if op in bits.OPERATIONS:
-        operands = [known_bits(arg, site, depth, lanes) for arg in args]
+        operands = [known_bits(arg, site, depth, demanded) for arg in args]
         known = bits.transfer(op, width, operands, value.flags)
-        return known.both(_from_idiom(value, operands, site, depth, lanes)) if op in _HAVE_IDIOMS else known
+        return known.both(_from_idiom(value, operands, site, depth, demanded)) if op in _HAVE_IDIOMS else known
     if op in vector.MOVES:
-        parts = [known_bits(source, site, depth, wanted) for source, wanted in vector.sources(value, lanes) or ()]
+        parts = [known_bits(source, site, depth, wanted) for source, wanted in vector.sources(value, demanded) or ()]
         return reduce(KnownBits.either, parts) if parts else KnownBits(width)
     match op:
         case "ptrtoint" | "ptrtoaddr" | "inttoptr":
-            return known_bits(args[0], site, depth, lanes).resized(width)
+            return known_bits(args[0], site, depth, demanded).resized(width)
         case "bitcast":
-            return _from_bitcast(value, site, depth, lanes, width)
+            return _from_bitcast(value, site, depth, demanded, width)
         case "getelementptr":
             return _from_address(value, site, depth, width)
         case "ptrmask":
-            pointer, mask = (known_bits(arg, site, depth, lanes) for arg in args)
+            pointer, mask = (known_bits(arg, site, depth, demanded) for arg in args)
             return KnownBits(width, pointer.zeros | mask.zeros, pointer.ones & mask.ones)
         case "phi" if is_narrow_phi(value):
-            return _from_phi(value, site, depth, lanes, width)
+            return _from_phi(value, site, depth, demanded, width)
         case "freeze" if is_well_defined(args[0], site, undef=False, depth=depth):
-            return known_bits(args[0], site, depth, lanes)
+            return known_bits(args[0], site, depth, demanded)
         case "extractvalue" if args[0].op in WITH_OVERFLOW and field_path(value) == (0,):
             return bits.transfer(args[0].op[1:4], width, [known_bits(arg, site, depth) for arg in args[0].args])
         case "vscale":
             return vscale_range(site.facts.function, width).known_bits()
         case "vector_reduce_add" if args[0].type.has_fixed_size:
-            lane, count = known_bits(args[0], site, depth), element_count(args[0].type)
-            unreached = high_mask(width, max(width - (lane.umax * count).bit_length(), 0))
-            return KnownBits(width, unreached | low_mask(lane.trailing_zeros))
+            element, count = known_bits(args[0], site, depth), element_count(args[0].type)
+            unreached = high_mask(width, max(width - (element.umax * count).bit_length(), 0))
+            return KnownBits(width, unreached | low_mask(element.trailing_zeros))
         case "vector_reduce_xor":
             known = known_bits(args[0], site, depth)
             is_even = element_count(args[0].type) % 2 == 0
@@ -97,22 +106,22 @@ def _from_operation(value: Value, site: Site, depth: int, lanes: int, width: int
         case _ if op in _PICKING_REDUCTIONS:
             return known_bits(args[0], site, depth)
     returned = returned_argument(value)
-    return known_bits(returned, site, depth, lanes) if returned else KnownBits(width)
+    return known_bits(returned, site, depth, demanded) if returned else KnownBits(width)
 
 
 _HAVE_IDIOMS = frozenset({"and", "or", "xor", "mul"})
 _PICKING_REDUCTIONS = frozenset(f"vector_reduce_{op}" for op in ("and", "or", "smin", "smax", "umin", "umax"))
 
 
-def _chosen(arm: Value, condition: Value, holds: bool, site: Site, depth: int, lanes: int) -> KnownBits:
-    known = known_bits(arm, site, depth, lanes)
+def _chosen(arm: Value, condition: Value, holds: bool, site: Site, depth: int, demanded: int) -> KnownBits:
+    known = known_bits(arm, site, depth, demanded)
     refined = known.both(bits_given(arm, known.width, condition, holds))
     if refined == known or refined.is_contradictory or not is_well_defined(arm, site, poison=False, depth=depth):
         return known
     return refined
 
 
-def _from_idiom(value: Value, operands: list[KnownBits], site: Site, depth: int, lanes: int) -> KnownBits:
+def _from_idiom(value: Value, operands: list[KnownBits], site: Site, depth: int, demanded: int) -> KnownBits:
     """What follows from one operand being made of the other."""
     width = operands[0].width
     if value.op == "mul":
@@ -129,12 +138,12 @@ def _from_idiom(value: Value, operands: list[KnownBits], site: Site, depth: int,
             return KnownBits(width, above_lowest_one | known.zeros)
         if value.op == "xor" and derived.op == "add" and is_number(step, -1):
             return KnownBits(width, above_lowest_one, low_mask(min(known.trailing_zeros + 1, width)))
-        if known_bits(step, site, depth, lanes).ones & 1:
+        if known_bits(step, site, depth, demanded).ones & 1:
             return KnownBits(width, 1, 0) if value.op == "and" else KnownBits(width, 0, 1)
     return KnownBits(width)
 
 
-def _from_bitcast(value: Value, site: Site, depth: int, lanes: int, width: int) -> KnownBits:
+def _from_bitcast(value: Value, site: Site, depth: int, demanded: int, width: int) -> KnownBits:
     source = value.args[0]
     scalar = source.type.scalar
     if isinstance(scalar, FloatType):
@@ -145,24 +154,28 @@ def _from_bitcast(value: Value, site: Site, depth: int, lanes: int, width: int) 
         return KnownBits(width)
     source_width = site.width(scalar)
     if source_width == width:
-        return known_bits(source, site, depth, lanes)
+        return known_bits(source, site, depth, demanded)
     if not source.type.has_fixed_size or max(width, source_width) % min(width, source_width):
         return KnownBits(width)
     if source_width > width:
-        return _of_split_lanes(known_bits(source, site, depth), value, lanes, site)
+        return _of_split_elements(known_bits(source, site, depth), value, demanded, site)
     ratio, zeros, ones = width // source_width, 0, 0
-    first_lanes = sum(1 << lane for lane in range(0, element_count(source.type), ratio) if lanes >> lane // ratio & 1)
+    first_elements = sum(
+        1 << element for element in range(0, element_count(source.type), ratio) if demanded >> element // ratio & 1
+    )
     for part in range(ratio):
-        known = known_bits(source, site, depth, first_lanes << part)
+        known = known_bits(source, site, depth, first_elements << part)
         shift = (ratio - 1 - part if site.facts.layout.big_endian else part) * source_width
         zeros, ones = zeros | known.zeros << shift, ones | known.ones << shift
     return KnownBits(width, zeros, ones)
 
 
-def _of_split_lanes(whole: KnownBits, bitcast: Value, lanes: int, site: Site) -> KnownBits:
+def _of_split_elements(whole: KnownBits, bitcast: Value, demanded: int, site: Site) -> KnownBits:
     width = site.width(bitcast.type)
     shifts = range(0, whole.width, width)[:: -1 if site.facts.layout.big_endian else 1]
-    wanted = {shifts[lane % len(shifts)] for lane in range(element_count(bitcast.type)) if lanes >> lane & 1}
+    wanted = {
+        shifts[element % len(shifts)] for element in range(element_count(bitcast.type)) if demanded >> element & 1
+    }
     parts = [KnownBits(whole.width, whole.zeros >> shift, whole.ones >> shift).trunc(width) for shift in wanted]
     return reduce(KnownBits.either, parts) if parts else KnownBits(width)
 
@@ -194,13 +207,13 @@ def _from_address(gep: Value, site: Site, depth: int, width: int) -> KnownBits:
     return known
 
 
-def _from_phi(phi: Value, site: Site, depth: int, lanes: int, width: int) -> KnownBits:
+def _from_phi(phi: Value, site: Site, depth: int, demanded: int, width: int) -> KnownBits:
     known = _from_recurrence(phi, site, depth, width)
     if known.zeros | known.ones or depth >= MAX_DEPTH:
         return known
     merged: KnownBits | None = None
     for value, end in site.incoming(phi):
-        part = known_bits(value, end, MAX_DEPTH - 1, lanes)
+        part = known_bits(value, end, MAX_DEPTH - 1, demanded)
         if edge := end.condition_towards(phi):
             refined = part.both(bits_given(value, width, *edge))
             part = part if refined.is_contradictory else refined
@@ -237,26 +250,28 @@ def _from_recurrence(phi: Value, site: Site, depth: int, width: int) -> KnownBit
     return known
 
 
-def count_sign_bits(value: Value, site: Site, depth: int = 0, lanes: int = ALL) -> int:
+def count_sign_bits(value: Value, site: Site, depth: int = 0, demanded: int = ALL) -> int:
     """How many leading bits of an integer surely equal its sign bit, itself included."""
-    key = (count_sign_bits, value, depth, lanes)
+    key = (count_sign_bits, value, depth, demanded)
     count: int | None = site.memo.get(key)
     if count is None:
-        known = known_bits(value, site, depth, lanes)
+        known = known_bits(value, site, depth, demanded)
         count = known.sign_bits
         if depth < MAX_DEPTH and count < known.width:
-            count = max(count, _sign_bits_of_operation(value, site, depth + 1, lanes, known.width))
+            count = max(count, _sign_bits_of_operation(value, site, depth + 1, demanded, known.width))
         site.memo[key] = count
     return count
 
 
-def _sign_bits_of_operation(value: Value, site: Site, depth: int, lanes: int, width: int) -> int:
+def _sign_bits_of_operation(value: Value, site: Site, depth: int, demanded: int, width: int) -> int:
     if value.op in sign_bits.OPERATIONS:
-        counts = [count_sign_bits(arg, site, depth, lanes) for arg in value.args]
-        return sign_bits.transfer(value.op, width, counts, [known_bits(arg, site, depth, lanes) for arg in value.args])
+        counts = [count_sign_bits(arg, site, depth, demanded) for arg in value.args]
+        return sign_bits.transfer(
+            value.op, width, counts, [known_bits(arg, site, depth, demanded) for arg in value.args]
+        )
     if value.op in vector.MOVES:
-        parts = vector.sources(value, lanes) or ()
+        parts = vector.sources(value, demanded) or ()
         return min((count_sign_bits(source, site, depth, wanted) for source, wanted in parts), default=1)
     if value.op == "phi" and len(value.args) <= 4:
-        return min((count_sign_bits(arg, end, depth, lanes) for arg, end in site.incoming(value)), default=1)
+        return min((count_sign_bits(arg, end, depth, demanded) for arg, end in site.incoming(value)), default=1)
     return 1

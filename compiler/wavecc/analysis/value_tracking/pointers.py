@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from wavecc.analysis.annotations import promise, promised_number
 from wavecc.analysis.effects import returned_argument
-from wavecc.analysis.shapes import constant_bits
+from wavecc.analysis.pattern_match import constant_bits
+from wavecc.analysis.value_tracking.annotations import promise, promised_number
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.integers import signed
 from wavecc.ir.layout import DataLayout

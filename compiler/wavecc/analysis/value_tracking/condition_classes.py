@@ -1,9 +1,9 @@
 """How float classes decide comparisons, and what comparisons say about classes."""
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis.predicates import EQUAL, FCMP, GREATER, ICMP, LESS, UNORDERED
-from wavecc.analysis.shapes import comparison, complemented, constant_bits, logical_operands, sign_test
-from wavecc.analysis.site import Site
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains.predicates import EQUAL, FCMP, GREATER, ICMP, LESS, UNORDERED
+from wavecc.analysis.pattern_match import comparison, complemented, constant_bits, logical_operands, sign_test
+from wavecc.analysis.value_tracking.site import Site
 from wavecc.ir.types import PPC_FP128, FloatType, float_format, scalar_width
 from wavecc.ir.values import Value
 

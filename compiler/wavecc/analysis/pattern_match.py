@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wavecc.analysis.predicates import EXTREMUM_ORDER, ICMP, INVERSE, OUTCOMES, SWAPPED
+from wavecc.analysis.domains.predicates import EXTREMUM_ORDER, ICMP, INVERSE, OUTCOMES, SWAPPED
 from wavecc.ir.constants import Aggregate, Const, Constant, Splat, splat_element
 from wavecc.ir.types import I1, IntType, scalar_width
 from wavecc.ir.values import Value
@@ -12,27 +12,27 @@ Comparison = tuple[str, Value, Value]
 
 
 def constant_bits(value: Value, allow_poison: bool = False) -> int | None:
-    """The bits of a scalar constant or of a splat, in which some lanes may be allowed to be poison."""
+    """The bits of a scalar constant or of a splat, in which some elements may be allowed to be poison."""
     if isinstance(value, Const):
         return value.bits
     if isinstance(value, Aggregate | Splat):
-        lane = splat_element(value, allow_poison)
-        if isinstance(lane, Const) and lane.type is value.type.scalar:
-            return lane.bits
+        element = splat_element(value, allow_poison)
+        if isinstance(element, Const) and element.type is value.type.scalar:
+            return element.bits
     return None
 
 
-def constant_lanes(value: Value) -> list[int] | None:
-    """The bits of a scalar constant, or of each lane but the poison ones."""
+def constant_elements(value: Value) -> list[int] | None:
+    """The bits of a scalar constant, or of each element but the poison ones."""
     if isinstance(value, Const):
         return [value.bits]
-    if not isinstance(value, Aggregate | Splat) or any(lane.op not in ("const", "poison") for lane in value.args):
+    if not isinstance(value, Aggregate | Splat) or any(element.op not in ("const", "poison") for element in value.args):
         return None
-    return [lane.bits for lane in value.args if isinstance(lane, Const)]
+    return [element.bits for element in value.args if isinstance(element, Const)]
 
 
 def is_number(value: Value, number: int) -> bool:
-    """Whether every lane but the poison ones is the integer `number`, or for 0 the null pointer."""
+    """Whether every element but the poison ones is the integer `number`, or for 0 the null pointer."""
     bits = constant_bits(value, allow_poison=True)
     if bits is None:
         return False

@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 
-from wavecc.analysis import lanes as vector
-from wavecc.analysis import pointers, powers, unequal
-from wavecc.analysis.annotations import has_promise, promised_number, promised_range
+from wavecc.analysis.domains.predicates import ICMP, INVERSE
+from wavecc.analysis.domains.ranges import Range
 from wavecc.analysis.effects import parameter_attribute, returned_argument
-from wavecc.analysis.lanes import ALL
-from wavecc.analysis.poison import is_well_defined
-from wavecc.analysis.predicates import ICMP, INVERSE
-from wavecc.analysis.ranges import Range
-from wavecc.analysis.shapes import (
+from wavecc.analysis.pattern_match import (
     both_orders,
     constant_bits,
-    constant_lanes,
+    constant_elements,
     field_path,
     has_wrap_flag,
     is_number,
@@ -22,8 +17,13 @@ from wavecc.analysis.shapes import (
     readings,
     recurrence,
 )
-from wavecc.analysis.site import MAX_DEPTH, Site, is_narrow_phi, recent_uses
-from wavecc.analysis.value_bits import known_bits
+from wavecc.analysis.value_tracking import demanded_elements as vector
+from wavecc.analysis.value_tracking import pointers, powers, unequal
+from wavecc.analysis.value_tracking.annotations import has_promise, promised_number, promised_range
+from wavecc.analysis.value_tracking.demanded_elements import ALL
+from wavecc.analysis.value_tracking.poison import is_well_defined
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site, is_narrow_phi, recent_uses
+from wavecc.analysis.value_tracking.value_bits import known_bits
 from wavecc.ir.constants import Const
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.integers import DIVISIONS, WITH_OVERFLOW
@@ -39,8 +39,8 @@ _KEEP_NONZERO = frozenset(
 )
 
 
-def is_nonzero(value: Value, site: Site, depth: int = 0, lanes: int = ALL) -> bool:
-    """Whether all `lanes` of `value` are poison or not zero."""
+def is_nonzero(value: Value, site: Site, depth: int = 0, demanded: int = ALL) -> bool:
+    """Whether all `demanded` elements of `value` are poison or not zero."""
     if isinstance(value, Const):
         return value.bits != 0
     if isinstance(value, Global):
@@ -49,7 +49,9 @@ def is_nonzero(value: Value, site: Site, depth: int = 0, lanes: int = ALL) -> bo
         return True
     if depth >= MAX_DEPTH and value.op not in ("aggregate", "splat"):
         return False
-    if value.args and (_by_operation(value, site, depth + 1, lanes) or known_bits(value, site, depth, lanes).ones):
+    if value.args and (
+        _by_operation(value, site, depth + 1, demanded) or known_bits(value, site, depth, demanded).ones
+    ):
         return True
     return any(_use_proves_it(value, user, position, site) for user, position in recent_uses(value))
 
@@ -72,7 +74,7 @@ def _excludes_zero(value: Value, condition: Value, holds: bool, site: Site) -> b
         return False
     for op, left, right in readings(condition.op if holds else INVERSE[condition.op], *condition.args):
         if left is value or (left.op == "ptrtoint" and left.args[0] is value):
-            bounds = constant_lanes(right)
+            bounds = constant_elements(right)
             width = site.width(right.type)
             if op == "icmp_ugt" or (bounds and not any(Range.comparing(op, width, b).allows(0) for b in bounds)):
                 return True
@@ -118,15 +120,15 @@ def _is_settled(condition: Value, holds: bool, site: Site, depth: int = 0) -> bo
     return False
 
 
-def _by_operation(value: Value, site: Site, depth: int, lanes: int) -> bool:
+def _by_operation(value: Value, site: Site, depth: int, demanded: int) -> bool:
     def nonzero(operand: Value) -> bool:
-        return is_nonzero(operand, site, depth, lanes)
+        return is_nonzero(operand, site, depth, demanded)
 
     op, args, flags = value.op, value.args, value.flags
     if op in _KEEP_NONZERO or (op in ("shl", "trunc") and has_wrap_flag(value)) or "exact" in flags:
-        return is_nonzero(args[0], site, depth, ALL if op.startswith("vector") else lanes)
+        return is_nonzero(args[0], site, depth, ALL if op.startswith("vector") else demanded)
     if op in vector.MOVES:
-        sources = vector.sources(value, lanes)
+        sources = vector.sources(value, demanded)
         return sources is not None and all(is_nonzero(source, site, depth, wanted) for source, wanted in sources)
     match op:
         case "or" | "umax" | "uadd_sat":
@@ -135,7 +137,7 @@ def _by_operation(value: Value, site: Site, depth: int, lanes: int) -> bool:
         case "umin":
             return all(map(nonzero, args))
         case "smax" | "smin":
-            known = [known_bits(arg, site, depth, lanes) for arg in args]
+            known = [known_bits(arg, site, depth, demanded) for arg in args]
             if op == "smin":
                 return any(bits.is_negative for bits in known) or all(map(nonzero, args))
             positive = (bits.is_nonnegative and nonzero(arg) for arg, bits in zip(args, known, strict=True))
@@ -143,17 +145,17 @@ def _by_operation(value: Value, site: Site, depth: int, lanes: int) -> bool:
         case "sub" | "xor" | "ssub_sat":
             return _adds_own_zero_test(value) or unequal.are_unequal(args[0], args[1], site, depth)
         case "add" | "sadd_sat":
-            return _sum_is_nonzero(value, "nsw" in flags or op == "sadd_sat", site, depth, lanes)
+            return _sum_is_nonzero(value, "nsw" in flags or op == "sadd_sat", site, depth, demanded)
         case "mul":
-            return _product_is_nonzero(value, site, depth, lanes)
+            return _product_is_nonzero(value, site, depth, demanded)
         case "shl" | "lshr" | "ashr":
-            return _shift_is_nonzero(value, site, depth, lanes)
+            return _shift_is_nonzero(value, site, depth, demanded)
         case "udiv":
-            return known_bits(args[0], site, depth, lanes).umin >= known_bits(args[1], site, depth, lanes).umax
+            return known_bits(args[0], site, depth, demanded).umin >= known_bits(args[1], site, depth, demanded).umax
         case "fshl" | "fshr":
             return args[0] is args[1] and nonzero(args[0])
         case "ctlz" | "cttz":
-            source = known_bits(args[0], site, depth, lanes)
+            source = known_bits(args[0], site, depth, demanded)
             return source.is_nonnegative if op == "ctlz" else source.trailing_zeros > 0
         case "select":
             arms = ((args[1], True), (args[2], False))
@@ -162,7 +164,7 @@ def _by_operation(value: Value, site: Site, depth: int, lanes: int) -> bool:
                 for arm, holds in arms
             )
         case "phi" if is_narrow_phi(value):
-            return _never_reaches_zero(value) or all(_incoming_are_nonzero(value, site, depth, lanes))
+            return _never_reaches_zero(value) or all(_incoming_are_nonzero(value, site, depth, demanded))
         case "freeze":
             return nonzero(args[0]) and is_well_defined(args[0], site, undef=False, depth=depth)
         case "ptrtoint" | "inttoptr":
@@ -193,27 +195,27 @@ def _wrapped_is_nonzero(pair: Value, site: Site, depth: int) -> bool:
     return _product_is_nonzero(pair, site, depth, ALL)
 
 
-def _sum_is_nonzero(sum: Value, no_signed_wrap: bool, site: Site, depth: int, lanes: int) -> bool:
+def _sum_is_nonzero(sum: Value, no_signed_wrap: bool, site: Site, depth: int, demanded: int) -> bool:
     if _adds_own_zero_test(sum):
         return True
-    a, b = (known_bits(arg, site, depth, lanes) for arg in sum.args)
+    a, b = (known_bits(arg, site, depth, demanded) for arg in sum.args)
     if "nuw" in sum.flags or (a.is_nonnegative and b.is_nonnegative):
-        return any(is_nonzero(arg, site, depth, lanes) for arg in sum.args)
+        return any(is_nonzero(arg, site, depth, demanded) for arg in sum.args)
     if a.is_negative and b.is_negative:
         return no_signed_wrap or (a.ones | b.ones) != a.sign
     pairs = ((a, sum.args[1]), (b, sum.args[0]))
     return any(known.is_nonnegative and powers.is_power_of_two(other, site, depth) for known, other in pairs)
 
 
-def _product_is_nonzero(product: Value, site: Site, depth: int, lanes: int) -> bool:
-    a, b = (known_bits(arg, site, depth, lanes) for arg in product.args)
+def _product_is_nonzero(product: Value, site: Site, depth: int, demanded: int) -> bool:
+    a, b = (known_bits(arg, site, depth, demanded) for arg in product.args)
     if has_wrap_flag(product) or (a.ones | b.ones) & 1:
-        return all(is_nonzero(arg, site, depth, lanes) for arg in product.args)
+        return all(is_nonzero(arg, site, depth, demanded) for arg in product.args)
     return a.max_trailing_zeros + b.max_trailing_zeros < a.width
 
 
-def _shift_is_nonzero(shift: Value, site: Site, depth: int, lanes: int) -> bool:
-    known, amount = (known_bits(arg, site, depth, lanes) for arg in shift.args)
+def _shift_is_nonzero(shift: Value, site: Site, depth: int, demanded: int) -> bool:
+    known, amount = (known_bits(arg, site, depth, demanded) for arg in shift.args)
     if known.ones & 1 if shift.op == "shl" else known.is_negative:
         return True
     if amount.umax >= known.width:
@@ -222,7 +224,7 @@ def _shift_is_nonzero(shift: Value, site: Site, depth: int, lanes: int) -> bool:
         survivors, room = known.ones << amount.umax & known.mask, known.leading_zeros
     else:
         survivors, room = known.ones >> amount.umax, known.trailing_zeros
-    return bool(survivors) or (room >= amount.umax and is_nonzero(shift.args[0], site, depth, lanes))
+    return bool(survivors) or (room >= amount.umax and is_nonzero(shift.args[0], site, depth, demanded))
 
 
 def _never_reaches_zero(phi: Value) -> bool:
@@ -239,11 +241,11 @@ def _never_reaches_zero(phi: Value) -> bool:
     return update.args[0] is phi and ((update.op == "shl" and has_wrap_flag(update)) or "exact" in update.flags)
 
 
-def _incoming_are_nonzero(phi: Value, site: Site, depth: int, lanes: int) -> Iterator[bool]:
+def _incoming_are_nonzero(phi: Value, site: Site, depth: int, demanded: int) -> Iterator[bool]:
     for value, end in site.incoming(phi):
         edge = end.condition_towards(phi)
         excluded = edge is not None and _excludes_zero(value, *edge, site)
-        yield excluded or is_nonzero(value, end, max(depth, MAX_DEPTH - 1), lanes)
+        yield excluded or is_nonzero(value, end, max(depth, MAX_DEPTH - 1), demanded)
 
 
 def _address_is_nonzero(gep: Value, site: Site, depth: int) -> bool:

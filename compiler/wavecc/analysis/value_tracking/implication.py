@@ -1,10 +1,10 @@
 """Whether the truth of one condition decides another."""
 
-from wavecc.analysis import float_classes as fc
-from wavecc.analysis import predicates
-from wavecc.analysis.predicates import AS_SIGNED, AS_UNSIGNED, EQUALITY, FCMP, ICMP, SIGNED, decide
-from wavecc.analysis.ranges import Range
-from wavecc.analysis.shapes import (
+from wavecc.analysis.domains import float_classes as fc
+from wavecc.analysis.domains import predicates
+from wavecc.analysis.domains.predicates import AS_SIGNED, AS_UNSIGNED, EQUALITY, FCMP, ICMP, SIGNED, decide
+from wavecc.analysis.domains.ranges import Range
+from wavecc.analysis.pattern_match import (
     Comparison,
     both_orders,
     comparison,
@@ -16,8 +16,8 @@ from wavecc.analysis.shapes import (
     never_wraps,
     readings,
 )
-from wavecc.analysis.site import MAX_DEPTH, Site
-from wavecc.analysis.value_ranges import value_range
+from wavecc.analysis.value_tracking.site import MAX_DEPTH, Site
+from wavecc.analysis.value_tracking.value_ranges import value_range
 from wavecc.ir.constants import Constant, zero
 from wavecc.ir.integers import signed
 from wavecc.ir.types import PPC_FP128, IntType, float_format, scalar_width
