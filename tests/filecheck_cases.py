@@ -125,7 +125,7 @@ def numeric(rng):
 
 SUFFIXES = ["", "", "-NEXT", "-NEXT", "-SAME", "-NOT", "-DAG", "-DAG", "-LABEL", "-COUNT-2", "{LITERAL}"]
 PATTERNS = ["a", "b", "c", "a", "b", "c", "a b", "{{[ab]}}", "{{.*}}", "{{^}}", "{{$}}", "{{a[[:space:]]+b}}"]
-VARIABLES = ["[[X:[a-c]]]", "[[X]]", "[[$Y:.]]", "[[$Y]]", "[[#N:]]", "[[#N+1]]", "[[@LINE]]"]
+VARIABLES = ["[[X:[a-c]]]", "[[X:d*]]", "[[X]]", "[[$Y:.]]", "[[$Y]]", "[[#N:]]", "[[#N+1]]", "[[@LINE]]"]
 FLAGS = [
     "-v",
     "-vv",

@@ -56,6 +56,9 @@ def test_searches_for_long_matches(tmp_path, monkeypatch):
         Call("CHECK: {{(a)\\1}} [[X:(b)\\1]]\n", "aa ba", ("-v",)),
         Call("CHECK: a\nCHECK-EMPTY:", "a\n\n"),
         Call("CHECK: top\nCHECK: missing\n", "line\n" * 3000 + "top\n" + "mussing\n" * 3000),
+        Call("CHECK: a[[X:b*]]\nCHECK: [[X]][[X]]\n", "a c"),
+        Call("CHECK-NOT: [[X]]\n", "a", ("-DX=",)),
+        Call("CHECK: [[X]]\n", "a\n\n", ("-DX=", "--match-full-lines")),
         Call("CHECK-DAG: x\n" * 4, "x x x\n"),
     ],
 )

@@ -113,3 +113,24 @@ def test_scan():
         (4, Kind.PLAIN, 2, "two"),
         (5, Kind.MISSPELLED, 1, "x"),
     ]
+
+
+@pytest.mark.parametrize("suffix", ["", "-NEXT", "-DAG", "-COUNT-2"])
+def test_a_pattern_of_empty_variables_matches_nothing(suffix):
+    assert outcome(f"CHECK: key=[[V:.*]]\nCHECK{suffix}: [[V]]", "key=\nmore\n").exit_code == 1
+    assert outcome(f"CHECK: key=[[V:.*]]\nCHECK{suffix}: [[V]]o", "key=\nno no\n").exit_code == 0
+    assert outcome("CHECK-NOT: [[V]][[V]]", "text", "-DV=").exit_code == 0
+
+
+def test_a_failure_keeps_only_the_variables_of_its_block():
+    blocks = range(50)
+    checks = "".join(f"CHECK-LABEL: f{n}:\nCHECK: [[V{n}:a]] [[#N{n}:]]\nCHECK: [[V{n}]][[#N{n}]]!\n" for n in blocks)
+    failures = outcome(checks, "".join(f"f{n}: a 7\n" for n in blocks)).failures
+    assert [each.scene.values.strings for each in failures] == [{f"V{n}": "a"} for n in blocks]
+    assert [each.scene.values.numbers for each in failures] == [{f"N{n}": 7} for n in blocks]
+
+
+def test_labels_forget_locals_and_keep_globals_in_any_order():
+    checks = "CHECK-LABEL: f\nCHECK: [[A:a]][[$B:b]]\nCHECK-LABEL: g\nCHECK: [[$C:c]][[A:a]][[$B:x]]\nCHECK-LABEL: h\n"
+    assert outcome(checks + "CHECK: [[$B]][[$C]]", "f ab g cax h xc", "--enable-var-scope").exit_code == 0
+    assert b"undefined variable: A" in outcome(checks + "CHECK: [[A]]", "f ab g cax h a", "--enable-var-scope").stderr

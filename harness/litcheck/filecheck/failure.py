@@ -7,7 +7,7 @@ from functools import cached_property
 
 from litcheck.filecheck.checkfile import PlainLines, Step
 from litcheck.filecheck.directives import Kind
-from litcheck.filecheck.patterns import Pattern
+from litcheck.filecheck.patterns import Pattern, TemplatePattern
 from litcheck.filecheck.source import Input, readable
 from litcheck.filecheck.variables import Values
 
@@ -22,7 +22,7 @@ class Error:
 
 
 class Scene:
-    """The block in which a check failed: the input from the end of its label to the next, and the variables then."""
+    """The block in which a check failed: the input from the end of its label to the next, and its variables then."""
 
     def __init__(
         self,
@@ -38,7 +38,11 @@ class Scene:
         self.steps = steps
         self.start = start
         self.end = end
-        self.values = values
+        # Copying all the variables for each failed block would take quadratic time and space.
+        templates = [each.template for each in self.patterns if isinstance(each, TemplatePattern)]
+        self.values = values.only(
+            [name for each in templates for _, use in each.substitutions for name in use.variables]
+        )
 
     @cached_property
     def patterns(self) -> list[Pattern]:

@@ -69,7 +69,7 @@ class Matcher:
     def record_failures(self, label: Pattern | None, steps: list[Step | PlainLines], start: int, end: int) -> None:
         from litcheck.filecheck.failure import Failure, Scene
 
-        scene = Scene(self.subject, label, steps, start, end, self.values.copy())
+        scene = Scene(self.subject, label, steps, start, end, self.values)
         self.failures += [Failure(error, scene) for error in self.report.take_errors()]
 
     def run_block(self, block: Block, at: int, end: int) -> None:

@@ -60,6 +60,7 @@ class NumericBlock:
         colon = text.find(":", start, end)
         reader = _ExpressionReader(text, max(start, colon + 1), end, declared, line)
         self.expression = reader.whole(legacy)
+        self.variables = reader.variables
         implied = self.expression.implied_format() if self.expression and not conversion else None
         self.format = implied or Format(conversion or "u", precision, alternate)
         self.defines = _declare(_Cursor(text, start, colon), self.format, declared, line) if colon >= 0 else None
@@ -125,6 +126,7 @@ class _ExpressionReader(_Cursor):
         super().__init__(text, start, end)
         self.declared = declared
         self.line = line
+        self.variables: list[str] = []
 
     def whole(self, legacy: bool) -> Expression | None:
         self.trim()
@@ -189,6 +191,7 @@ class _ExpressionReader(_Cursor):
             raise _problem(start, f"invalid pseudo numeric variable '{name}'")
         if self.line is not None and self.declared.defining_lines.get(name) == self.line:
             raise _problem(start, f"numeric variable '{name}' defined earlier in the same CHECK directive")
+        self.variables.append(name)
         return Variable(name, start, self.declared.format_of(name))
 
     def parenthesized(self) -> Expression:

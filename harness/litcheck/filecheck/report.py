@@ -25,6 +25,8 @@ class Report:
         self.very_verbose = options.very_verbose
         # Successes go to the dump if there may be one, and only otherwise to stderr.
         self.prints_remarks = options.dump_input == "never"
+        # A diff replaces the notes, each of which quotes a whole line of the input.
+        self.prints_notes = options.verbose or not options.diff
         self.messages: list[str] = []
         self.marks: list[Mark] = []
         self._errors: list[Error] = []
@@ -93,7 +95,7 @@ class Report:
         return position + (2 if text.startswith(("\r\n", "\n\r"), position) else 1)
 
     def _suggest(self, pattern: Pattern, start: int, end: int) -> None:
-        if pattern.kind is Kind.NOT:
+        if pattern.kind is Kind.NOT or not self.prints_notes:
             return
         position = nearest_miss(pattern.example(), self.subject.text, start, end)
         if position is not None:
@@ -107,9 +109,8 @@ class Report:
             self._errors.append(Error(pattern, message, failed_at))
 
     def _print_notes(self, notes: list[_Note]) -> None:
-        self.messages += [
-            diagnostic(self.subject, first, "note", note, self.color, last) for first, last, note in notes
-        ]
+        for first, last, note in notes if self.prints_notes else ():
+            self.messages.append(diagnostic(self.subject, first, "note", note, self.color, last))
 
     def _mark(self, pattern: Pattern, style: Style, first: int, last: int, notes: list[_Note]) -> None:
         self.marks.append(Mark(pattern, style, first, last, ""))

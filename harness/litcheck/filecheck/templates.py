@@ -26,6 +26,10 @@ class StringUse:
         self.text = name
         self.position = position
 
+    @property
+    def variables(self) -> list[str]:
+        return [self.text]
+
     def value(self, values: Values) -> str:
         try:
             return values.strings[self.text]
@@ -116,7 +120,8 @@ class Template:
             return backrefs.search(nodes, subject.text, subject.searched if subject.ignore_case else None, start, end)
         if not self.regexes and not self.captures:
             string = "".join([node for node in nodes if isinstance(node, str)])
-            found = subject.searched.find(string, start, end)
+            # With only empty variables there is no regex left, and LLVM finds no match.
+            found = subject.searched.find(string, start, end) if string else -1
             return [found, found + len(string)] if found >= 0 else None
         resume = start
         if self.is_flat:

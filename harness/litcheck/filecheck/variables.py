@@ -7,6 +7,10 @@ import re
 from litcheck.filecheck.numbers import UNSIGNED, Format
 from litcheck.filecheck.source import Problem
 
+TYPE_CHECKING = False  # Importing `typing` would lengthen every start-up.
+if TYPE_CHECKING:
+    from typing import Any
+
 LINE = "@LINE"
 _NAME = re.compile(r"[$@]?[A-Za-z_]\w*", re.ASCII)
 
@@ -45,12 +49,21 @@ class Values:
     def __init__(self) -> None:
         self.strings: dict[str, str] = {}
         self.numbers: dict[str, int] = {}
+        self._globals_kept = [0, 0]
 
     def copy(self) -> Values:
+        return self.only([*self.strings, *self.numbers])
+
+    def only(self, names: list[str]) -> Values:
         values = Values()
-        values.strings, values.numbers = self.strings.copy(), self.numbers.copy()
+        values.strings = {name: self.strings[name] for name in names if name in self.strings}
+        values.numbers = {name: self.numbers[name] for name in names if name in self.numbers}
         return values
 
     def forget_locals(self) -> None:
-        self.strings = {name: value for name, value in self.strings.items() if name.startswith("$")}
-        self.numbers = {name: value for name, value in self.numbers.items() if name.startswith("$")}
+        """Looks only at the names that are new since the last time, which a dict keeps at its end."""
+        tables: list[dict[str, Any]] = [self.strings, self.numbers]
+        for index, table in enumerate(tables):
+            recent = [table.popitem() for _ in range(len(table) - self._globals_kept[index])]
+            table.update(entry for entry in recent if entry[0].startswith("$"))
+            self._globals_kept[index] = len(table)
