@@ -7,7 +7,7 @@ from pathlib import Path
 
 from litcheck.lit.compat.formats import ShTest, unsupported_format
 from litcheck.lit.compat.lit_config import LitConfig
-from litcheck.lit.config.values import Config, SubstituteCaptures
+from litcheck.lit.config.values import Config
 from litcheck.lit.errors import LitError
 from litcheck.lit.locate import LOCAL_CONFIGS, first_config, suite_config_in
 from litcheck.lit.suite import Suite, Test
@@ -69,7 +69,7 @@ class Discovery:
         if (suite, relative) not in self._configs:
             config = self.config_of(suite, os.path.dirname(relative)) if relative else suite.config
             if path := first_config(os.path.join(suite.source_root, relative), LOCAL_CONFIGS, self._prefix):
-                config = _checked(self._lit_config.load_config(config.for_subfolder(), path), path)
+                config = self._lit_config.load_config(config.for_subfolder(), path)
             self._configs[suite, relative] = config
         return self._configs[suite, relative]
 
@@ -128,7 +128,7 @@ class Discovery:
 
             load_project_file(config, path)
         else:
-            _checked(self._lit_config.load_config(config, path), path)
+            self._lit_config.load_config(config, path)
         config.suffixes, config.excludes = set(config.suffixes), set(config.excludes)  # local configs call add()
         source_root = config.test_source_root = os.path.abspath(config.test_source_root or folder)
         exec_root = config.test_exec_root = os.path.abspath(config.test_exec_root or folder)
@@ -150,29 +150,6 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise LitError(f"{folder}: {error.strerror}") from None
-
-
-def _checked(config: Config, path: str) -> Config:
-    """Refuses values that would otherwise fail far from their cause, or be silently misread."""
-    for name in ("suffixes", "excludes", "available_features", "warm"):
-        values = getattr(config, name)
-        if isinstance(values, str):
-            setattr(config, name, {values})
-        elif not isinstance(values, list | tuple | set | frozenset):
-            raise LitError(f"{path}: config.{name} must be a list or a set, not {values!r}")
-    for name, value in config.environment.items():
-        if not isinstance(value, str | os.PathLike):
-            raise LitError(f"{path}: config.environment[{name!r}] must be a string, not {value!r}")
-        config.environment[name] = os.fspath(value)
-    for entry in config.substitutions:
-        is_pair = isinstance(entry, tuple | list) and len(entry) == 2 and isinstance(entry[0], str)
-        if not is_pair or not isinstance(entry[1], str | os.PathLike | SubstituteCaptures):
-            raise LitError(f"{path}: config.substitutions must hold pairs of strings, not {entry!r}")
-    for name in ("recursiveExpansionLimit", "test_retry_attempts", "maxIndividualTestTime"):
-        number = getattr(config, name, None)
-        if number is not None and (not isinstance(number, int) or number < 0):
-            raise LitError(f"{path}: config.{name} must be a whole number from 0 up, not {number!r}")
-    return config
 
 
 def _is_virtual_environment(folder: str) -> bool:

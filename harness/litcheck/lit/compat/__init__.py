@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from litcheck.lit.compat import formats, llvm, subst, util
+from litcheck.lit.compat import formats, util
+from litcheck.lit.compat.llvm import config as llvm
+from litcheck.lit.compat.llvm import subst
 from litcheck.lit.config.values import Config, SubstituteCaptures
 
 LIT_VERSION = (22, 1, 8)

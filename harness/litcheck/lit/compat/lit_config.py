@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import traceback
+from collections.abc import Sequence
 from typing import NoReturn
 
 from litcheck.lit.compat import LitPackage
@@ -54,6 +55,7 @@ class LitConfig:
         except Exception as error:
             reason = error.msg if isinstance(error, SyntaxError) else error
             raise LitError(f"{_place_of(error, path)}: {type(error).__name__}: {reason}") from None
+        config.settle(path)
         return config
 
     def substitute(self, text: str) -> str:
@@ -65,7 +67,7 @@ class LitConfig:
     def getBashPath(self) -> str:
         return shutil.which("bash", path=os.pathsep.join(self.path)) or shutil.which("bash") or ""
 
-    def getToolsPath(self, dir: str | None, paths: str, tools: list[str]) -> str | None:
+    def getToolsPath(self, dir: str | None, paths: str, tools: Sequence[str]) -> str | None:
         if dir is not None and os.path.isabs(dir) and os.path.isdir(dir):
             return dir if checkToolsPath(dir, tools) else None
         return whichTools(tools, paths)
