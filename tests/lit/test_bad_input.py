@@ -141,4 +141,4 @@ def test_pyproject_is_config_enough(project):
     for path in (".", "cases", "cases/a.test"):
         assert project.run(paths=[path]).codes == {"a.test": "PASS"}
     assert (project.root / "out/Output/a.test.tmp").exists()
-    assert "1 passed" in project.pytest().output
+    assert "1 passed" in project.pytest(".").output

@@ -122,7 +122,7 @@ def test_a_killed_worker_costs_one_test_and_leaves_nothing(project):
     [
         (["litcheck", "run", "-j2"], signal.SIGINT, 130),
         (["litcheck", "run", "-j2"], signal.SIGKILL, -9),
-        (["pytest"], signal.SIGINT, 2),
+        (["pytest", "."], signal.SIGINT, 2),
     ],
     ids=["ctrl-c", "main-process-killed", "ctrl-c-in-pytest"],
 )

@@ -28,7 +28,7 @@ def counts(done):
 
 def test_a_failure_reads_well(project):
     project.suite(SUITE)
-    done = project.pytest()
+    done = project.pytest(".")
     assert counts(done) == {"failed": 1, "passed": 2}
     litcheck.check(
         done.output,
@@ -48,10 +48,10 @@ def test_a_failure_reads_well(project):
 
 def test_pytests_own_selection_works(project):
     project.suite(SUITE)
-    assert counts(project.pytest("-x")) == {"failed": 1, "passed": 1}
-    assert counts(project.pytest("--lf"))["failed"] == 1
-    assert "passed" not in counts(project.pytest("--lf"))
-    assert counts(project.pytest("-k", "sub and not b.test")) == {"passed": 1, "deselected": 2}
+    assert counts(project.pytest("-x", ".")) == {"failed": 1, "passed": 1}
+    assert counts(project.pytest("--lf", "."))["failed"] == 1
+    assert "passed" not in counts(project.pytest("--lf", "."))
+    assert counts(project.pytest("-k", "sub and not b.test", ".")) == {"passed": 1, "deselected": 2}
     assert counts(project.pytest("--ignore=sub/b.test", "sub", "a.test")) == {"passed": 2}
 
 
@@ -65,7 +65,7 @@ def test_python_tests_live_beside_lit_tests(project):
     """
     conftest = "import pytest\n@pytest.fixture\ndef given(): pass"
     project.suite({"a.test": "RUN: true", "test_it.py": python_test, "conftest.py": conftest, "Inputs/x.test": ""})
-    assert counts(project.pytest()) == {"passed": 2}
+    assert counts(project.pytest(".")) == {"passed": 2}
 
 
 def test_files_outside_pytests_root_run(project):
@@ -74,7 +74,7 @@ def test_files_outside_pytests_root_run(project):
     assert counts(done) == {"passed": 2}
 
 
-@pytest.mark.parametrize("arguments", [[], ["sub/b.test"], ["-n1"]])
+@pytest.mark.parametrize("arguments", [["."], ["sub/b.test"], ["-n1", "."]])
 def test_a_broken_config_is_an_error_without_a_traceback(project, arguments):
     project.suite(SUITE, "undefined_name")
     done = project.pytest(*arguments, plugins=XDIST)
@@ -90,7 +90,7 @@ def test_a_project_without_suites_does_not_load_the_runner(project):
             assert [name for name in sys.modules if name.startswith("litcheck.lit.")] == ["litcheck.lit.locate"]
     """
     project.write({"test_it.py": test, "pyproject.toml": "[project]\ndependencies = ['litcheck']\n"})
-    assert counts(project.pytest()) == {"passed": 1}
+    assert counts(project.pytest(".")) == {"passed": 1}
 
 
 def test_update_checks_regenerates_what_fails(project):
@@ -101,7 +101,7 @@ def test_update_checks_regenerates_what_fails(project):
         {"a.ll": note + body, "by-hand.ll": body, "bin/opt": "#!/bin/sh\ngrep -v '^;'\n"},
         "config.suffixes = ['.ll']\nconfig.environment['PATH'] = os.path.abspath('bin') + ':/usr/bin:/bin'",
     )
-    assert counts(project.pytest("--update-checks")) == {"passed": 1, "failed": 1}
+    assert counts(project.pytest("--update-checks", ".")) == {"passed": 1, "failed": 1}
     assert "CHECK-NEXT:    ret i32 2" in Path("a.ll").read_text()
     assert Path("by-hand.ll").read_text() == body
 

@@ -101,7 +101,7 @@ def test_pytest_cov_sees_what_warm_tools_run(tools):
     pytest.importorskip("pytest_cov")
     code = "import sys\ndef main():\n    if sys.argv[1:]:\n        return 0\n    return 1\n"
     tools.write({"bin/tool_code.py": code, "a.test": "RUN: tool x"})
-    done = tools.pytest("--lit-warm=tool", "--cov=bin", "--cov-report=term-missing", plugins=["pytest_cov.plugin"])
+    done = tools.pytest("--lit-warm=tool", "--cov=bin", "--cov-report=term-missing", ".", plugins=["pytest_cov.plugin"])
     row = next(line.split() for line in done.output.splitlines() if line.startswith("bin/tool_code.py"))
     assert row[1:] == ["5", "1", "80%", "5"]
 

@@ -240,7 +240,7 @@ def test_pytest_updates_only_failing_tests_with_generated_checks(test):
     }
     for path, text in untouched.items():
         path.write_text(text)
-    command = [sys.executable, "-m", "pytest", "--update-checks"]
+    command = [sys.executable, "-m", "pytest", ".", "--update-checks"]
     done = subprocess.run(command, cwd=test.parent, capture_output=True, text=True, check=False)
     assert "1 failed, 2 passed" in done.stdout
     assert [line for line in done.stdout.splitlines() if line.startswith("updated")] == ["updated: a.ll"]
@@ -253,7 +253,7 @@ def test_pytest_keeps_the_checks_of_a_known_failure(test):
     (test.parent / "pyproject.toml").write_text(config)
     (test.parent / "known.txt").write_text("# litcheck baseline, version 1\ns :: a.ll\n")
     before = test.read_bytes()
-    command = [sys.executable, "-m", "pytest", "--update-checks", "--lit-baseline=known.txt"]
+    command = [sys.executable, "-m", "pytest", ".", "--update-checks", "--lit-baseline=known.txt"]
     done = subprocess.run(command, cwd=test.parent, capture_output=True, text=True, check=False)
     assert "1 xfailed" in done.stdout
     assert test.read_bytes() == before

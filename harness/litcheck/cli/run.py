@@ -9,10 +9,12 @@ from contextlib import closing, suppress
 from litcheck.cli.run_flags import options_of, parse_flags
 from litcheck.lit import selection
 from litcheck.lit.errors import LitError
+from litcheck.lit.history import History, timing
 from litcheck.lit.process.limits import TimedOut, time_limit
 from litcheck.lit.report import display, files
 from litcheck.lit.report.annotations import annotations
-from litcheck.lit.report.baseline import NOTHING_EXECUTED, Baseline, through_gate
+from litcheck.lit.report.baseline import Baseline
+from litcheck.lit.report.gate import Gate, gap_in_run
 from litcheck.lit.report.warm_hint import warm_hint
 from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of
@@ -39,8 +41,9 @@ class _Run:
     def __init__(self, flags: Namespace, session: Session) -> None:
         self._flags = flags
         self._session = session
-        self._history = selection.History()
+        self._history = History()
         self._baseline = Baseline(flags.baseline, flags.write_baseline) if flags.baseline else None
+        self._gate: Gate | None = None
         self._finished: dict[Test, Result] = {}  # as they ran, before the gate
         self._interrupted = False
 
@@ -53,17 +56,20 @@ class _Run:
             if flags.show_tests:
                 display.show_tests(discovered)
             return 0
-        selected = self._select(discovered)
+        if self._baseline:
+            self._gate = Gate(self._baseline.entries, discovered, flags.write_baseline)
+        chosen = self._select(discovered)
+        selected = chosen[: flags.max_tests]
         start = time.perf_counter()
         self._execute(selected, len(discovered))
         seconds = time.perf_counter() - start
         if not flags.skip_test_time_recording and not flags.no_execute:
-            self._history.record(self._finished.items())
+            self._history.record(timing(test, result) for test, result in self._finished.items())
         results = {test: result_of(test, Code.EXCLUDED) for test in discovered if test not in self._finished}
         results |= {test: result_of(test, Code.SKIPPED) for test in selected if test not in self._finished}
-        results |= {test: self._gated(result) for test, result in self._finished.items()}
+        results |= {test: self._gated(test, result) for test, result in self._finished.items()}
         self._report([results[test] for test in discovered], seconds)
-        return self._verdict(list(results.values()))
+        return self._verdict(list(results.values()), len(chosen))
 
     def _discover(self) -> list[Test]:
         tests: dict[object, Test] = {}
@@ -96,7 +102,7 @@ class _Run:
             )
         if flags.num_shards:
             chosen = selection.shard(chosen, flags.num_shards, flags.run_shard, selection.read_times(flags.shard_times))
-        return selection.ordered(chosen, flags.order, self._history)[: flags.max_tests]
+        return selection.ordered(chosen, flags.order, self._history)
 
     def _execute(self, tests: list[Test], discovered: int) -> None:
         flags = self._flags
@@ -121,7 +127,7 @@ class _Run:
             ):
                 for test, result in finishing:
                     self._finished[test] = result
-                    gated = self._gated(result)
+                    gated = self._gated(test, result)
                     show(gated, len(self._finished))
                     failures += gated.code.is_failure
                     if failures == flags.max_failures:
@@ -131,8 +137,8 @@ class _Run:
             self._interrupted = True
             display.say("  interrupted by user, skipping remaining tests")
 
-    def _gated(self, result: Result) -> Result:
-        return through_gate(result, self._baseline.entries, self._flags.write_baseline) if self._baseline else result
+    def _gated(self, test: Test, result: Result) -> Result:
+        return self._gate.judged(test, result) if self._gate else result
 
     def _report(self, results: list[Result], seconds: float) -> None:
         flags = self._flags
@@ -144,7 +150,8 @@ class _Run:
         for line in annotations(results):
             display.say(line)
         total = sum(result.elapsed for result in results)
-        if not flags.quiet and not self._interrupted and (hint := warm_hint(results, total, "--warm")):
+        starts = (script for result in results for script in result.python_starts)
+        if not flags.quiet and not self._interrupted and (hint := warm_hint(starts, total, "--warm")):
             display.say(f"\n{hint}")
         reported = [result for result in results if result.code.is_failure or not flags.report_failures_only]
         try:
@@ -159,15 +166,16 @@ class _Run:
         except OSError as error:
             raise LitError(f"cannot write {error.filename}: {error.strerror}") from None
 
-    def _verdict(self, results: list[Result]) -> int:
+    def _verdict(self, results: list[Result], chosen: int) -> int:
         if self._interrupted:
             return INTERRUPTED
         if errors := self._session.lit_config.numErrors:
             raise LitError(f"{errors} error(s) in the configs or the paths")
-        if self._baseline:
-            if self._flags.no_execute or not any(result.code.was_executed for result in results):
-                print(f"litcheck: error: {NOTHING_EXECUTED}", file=sys.stderr)
+        if self._baseline and self._gate:
+            codes = {self._gate.entry_of(test): result.code for test, result in self._finished.items()}
+            if gap := gap_in_run(chosen, [] if self._flags.no_execute else codes.values()):
+                print(f"litcheck: error: {gap}", file=sys.stderr)
                 return 1
             if self._flags.write_baseline:
-                display.say(f"\n{self._baseline.write(list(self._finished.values()))}")
+                display.say(f"\n{self._baseline.write(self._gate.suites, codes)}")
         return int(any(result.code.is_failure for result in results) and not self._flags.ignore_fail)

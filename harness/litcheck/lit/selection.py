@@ -1,6 +1,5 @@
 """Which tests run, and in what order: recorded times, filters and shards."""
 
-import contextlib
 import heapq
 import json
 import os
@@ -9,46 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from litcheck.lit.errors import LitError
-from litcheck.lit.results import Result
-from litcheck.lit.suite import Suite, Test
-
-TIMES_FILE = ".lit_test_times.txt"  # lit's format: "SECONDS PATH" a line, negative if the test failed
-
-
-class History:
-    """The times of earlier runs, kept in each suite's exec root."""
-
-    def __init__(self) -> None:
-        self._times: dict[Suite, dict[str, float]] = {}
-
-    def seconds(self, test: Test) -> float | None:
-        return self._of(test.suite).get(test.path_in_suite)
-
-    def failed(self, test: Test) -> bool:
-        return (self.seconds(test) or 0) < 0
-
-    def record(self, finished: Iterable[tuple[Test, Result]]) -> None:
-        changed = set()
-        for test, result in finished:
-            self._of(test.suite)[test.path_in_suite] = -result.elapsed if result.code.is_failure else result.elapsed
-            changed.add(test.suite)
-        for suite in changed:
-            lines = "".join(f"{seconds:e} {path}\n" for path, seconds in self._times[suite].items())
-            with contextlib.suppress(OSError), open(os.path.join(suite.output_root, TIMES_FILE), "wb") as file:
-                file.write(os.fsencode(lines))
-
-    def _of(self, suite: Suite) -> dict[str, float]:
-        if suite not in self._times:
-            times = self._times[suite] = {}
-            # The file only orders the tests, so one that is missing or damaged is no error.
-            with (
-                contextlib.suppress(OSError, ValueError),
-                open(os.path.join(suite.output_root, TIMES_FILE), "rb") as file,
-            ):
-                for line in file:
-                    seconds, _, path = os.fsdecode(line.rstrip(b"\r\n")).partition(" ")
-                    times[path] = float(seconds)
-        return self._times[suite]
+from litcheck.lit.history import History
+from litcheck.lit.suite import Test
 
 
 def ordered(tests: Sequence[Test], order: str, history: History) -> list[Test]:

@@ -4,11 +4,10 @@ import os
 import re
 from typing import Any
 
-import tomli
-
 from litcheck.lit.compat.formats import ShTest
 from litcheck.lit.config.values import Config
 from litcheck.lit.errors import LitError
+from litcheck.lit.locate import table_in
 
 _KINDS: dict[str, type] = {
     **dict.fromkeys(("name", "root", "exec-root", "toolchain"), str),
@@ -45,15 +44,13 @@ def load_project_file(config: Config, path: str) -> None:
 
 
 def _read_table(path: str) -> dict[str, Any]:
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            document = tomli.loads(file.read())
-    except (OSError, ValueError) as error:
-        raise LitError(f"{path}: {error}") from None
-    table: dict[str, Any] = document.get("tool", {}).get("litcheck", {})
-    # Baselines hold the name, so it should not depend on where the project is checked out.
-    if "name" in document.get("project", {}):
-        table.setdefault("name", document["project"]["name"])
+    table = table_in(os.path.dirname(path))
+    if isinstance(table, UnicodeError):
+        raise LitError(f"{path}: TOML must be saved as UTF-8: {table}")
+    if isinstance(table, ValueError):
+        raise LitError(f"{path}: {table}")
+    if not isinstance(table, dict):
+        raise LitError(f"{path}: tool.litcheck must be a table")
     for key, value in table.items():
         if key not in _KINDS:
             raise LitError(f"{path}: [tool.litcheck] has no key '{key}'; it has {', '.join(sorted(_KINDS))}")

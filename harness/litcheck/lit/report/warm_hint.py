@@ -4,22 +4,21 @@ import os
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from litcheck.lit.process.executables import python_of
 from litcheck.lit.process.warm import SERVER
-from litcheck.lit.results import Result
 
 MIN_CALLS = 8
 MIN_SECONDS = 1.0
 _PATIENCE_SECONDS = 20
 
 
-def warm_hint(results: Sequence[Result], total: float, flag: str) -> str | None:
+def warm_hint(starts: Iterable[str], total: float, flag: str) -> str | None:
     """`total` is the sum of all tests' times."""
     if total < MIN_SECONDS:
         return None
-    calls = Counter(script for result in results for script in result.python_starts)
+    calls = Counter(starts)
     starting = {script: count * _start_seconds(script) for script, count in calls.most_common(4) if count >= MIN_CALLS}
     if sum(starting.values()) < total / 2:
         return None

@@ -1,0 +1,137 @@
+"""Turns what discovery finds into pytest's nodes, a folder at a time, so that what pytest ignores is never loaded."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from functools import cache, partial
+from pathlib import Path
+
+import pytest
+
+from litcheck.lit.errors import LitError
+from litcheck.lit.suite import Test
+from litcheck.plugin.nodes import BrokenSuite, LitFolder, LitItem, NamedTests, Node, QuickFolder
+from litcheck.plugin.requests import Requests
+from litcheck.plugin.running import Running
+
+
+class Tree:
+    def __init__(self, config: pytest.Config, requests: Requests, running: Running) -> None:
+        self._config = config
+        self._requests = requests
+        self._running = running
+        self._discovery = running.session.discovery
+        self._relative = cache(partial(_id_prefix, root=config.rootpath))
+        self._entered: set[Path] = set()  # folders to which lit's walk has come
+        self._above_suites: set[Path] = set()  # and those of them that are in no suite
+
+    def quick_folder(self, path: Path, parent: pytest.Collector) -> QuickFolder:
+        return QuickFolder.from_parent(parent, path=path)
+
+    def has_entered(self, folder: Path) -> bool:
+        return folder in self._entered
+
+    def named(self, paths: Iterable[Path], session: pytest.Session) -> tuple[list[pytest.Collector], set[Path]]:
+        """The nodes for tests that were named one by one, and the paths that these account for."""
+        nodes: list[pytest.Collector] = []
+        groups: dict[Path, list[tuple[str, Test]]] = defaultdict(list)
+        taken = set()
+        for path in paths:
+            try:
+                tests = self._discovery.tests_in(str(path))
+                self._require_sound_configs()
+            except LitError as error:
+                if not any(isinstance(node, BrokenSuite) and node.message == str(error) for node in nodes):
+                    nodes.append(self._broken(path, session, error))
+                taken.add(path)
+                continue
+            taken.update([path] if tests else [])
+            if len(tests) == 1 and os.path.basename(tests[0].path_in_suite) == path.name:
+                groups[path.parent].append((path.name, tests[0]))
+                continue
+            for test in tests:
+                own = Path(test.suite.config_folder, test.path_in_suite)
+                groups[own.parent].append((own.name, test))
+        for folder, members in groups.items():
+            nodeid = self._relative(folder).removesuffix("/") or "."
+            node = NamedTests.from_parent(session, name=nodeid, path=folder, nodeid=nodeid)
+            node.extra_keyword_matches.update(nodeid.split("/"))
+            node.items = [self._item(test, name, node) for name, test in members]
+            nodes.append(node)
+        return nodes, taken
+
+    def children(self, folder: pytest.Directory, theirs: list[Node]) -> list[Node]:
+        """A folder's lit tests, what pytest found in it, and the folders that only lit would enter."""
+        try:
+            return self._children(folder, theirs) if self._is_reached(folder) else theirs
+        except LitError as error:
+            return [self._broken(folder.path, folder, error), *theirs]
+
+    def _is_reached(self, folder: pytest.Directory) -> bool:
+        """Whether lit would come to this folder: by name, or by a walk that no `excludes` stops."""
+        path, parent = folder.path, folder.path.parent
+        if path in self._entered or parent in self._above_suites or folder.session.isinitpath(path):
+            return True
+        return not (self._requests.covers(parent) and self._requests.config_above(parent))
+
+    def _children(self, folder: pytest.Directory, theirs: list[Node]) -> list[Node]:
+        place = self._discovery.place_of(str(folder.path))
+        if place is None:
+            self._above_suites.add(folder.path)
+            return theirs
+        suite, relative = place
+        skip = len(relative) + 1 if relative else 0
+        tests = self._discovery.tests_directly_in(suite, relative)
+        items = [self._item(test, test.path_in_suite[skip:], folder) for test in tests]
+        if _may_ignore_files(self._config):
+            items = [item for item in items if not self._is_ignored(item.path, folder)]
+        subfolders = [Path(path) for path in self._discovery.folders_directly_in(suite, relative)]
+        self._require_sound_configs()
+        self._entered.update(subfolders)
+        theirs = [node for node in theirs if not (tests and node.path.name == "Output")]  # what tests wrote
+        walked = {node.path for node in theirs}
+        # A build tree need not hold the source tree's folders, and pytest skips names such as `build`.
+        missed = [path for path in subfolders if path not in walked and not self._is_ignored(path, folder)]
+        return [*items, *theirs, *(LitFolder.from_parent(folder, path=path) for path in missed)]
+
+    def _item(self, test: Test, name: str, parent: pytest.Collector) -> LitItem:
+        nodeid = self._relative(parent.path) + name
+        return LitItem.from_parent(
+            parent, name=name, path=parent.path / name, nodeid=nodeid, test=test, running=self._running
+        )
+
+    def _broken(self, path: Path, parent: pytest.Collector, error: LitError) -> BrokenSuite:
+        nodeid = self._relative(path.parent) + path.name
+        node = BrokenSuite.from_parent(parent, name=path.name, path=path, nodeid=nodeid)
+        node.message = str(error)
+        return node
+
+    def _require_sound_configs(self) -> None:
+        if errors := self._running.session.lit_config.numErrors:
+            raise LitError(f"the configs reported {errors} error(s)")
+
+    def _is_ignored(self, path: Path, folder: pytest.Directory) -> bool:
+        """Whether the user, and not only `norecursedirs`, leaves this out."""
+        config = self._config
+        if not folder.ihook.pytest_ignore_collect(collection_path=path, config=config):
+            return False
+        by_default = path.is_dir() and any(fnmatch(path.name, pattern) for pattern in config.getini("norecursedirs"))
+        requested = [*(config.option.ignore or ()), *(config.option.ignore_glob or ())]
+        return not by_default or any(fnmatch(str(path), os.path.abspath(pattern)) for pattern in requested)
+
+
+def _id_prefix(folder: Path, root: Path) -> str:
+    relative = os.path.relpath(folder, root) if folder.drive == root.drive else str(folder)
+    return "" if relative == "." else relative.replace(os.sep, "/") + "/"
+
+
+def _may_ignore_files(config: pytest.Config) -> bool:
+    """Asking pytest about each file costs as much as running a small test, and mostly nothing could say yes."""
+    hooks = ("pytest_ignore_collect", "collect_ignore", "collect_ignore_glob")
+    others = [plugin for name, plugin in config.pluginmanager.list_name_plugin() if name != "main"]
+    return bool(config.option.ignore or config.option.ignore_glob) or any(
+        hasattr(plugin, hook) for plugin in others for hook in hooks
+    )
