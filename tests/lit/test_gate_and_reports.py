@@ -125,7 +125,8 @@ def test_tests_that_pytest_leaves_out_fail_the_gate(project, stop):
     assert "the run left out" in done.output
 
 
-def test_a_baseline_that_cannot_be_written_stays_whole(project):
+def test_a_baseline_that_cannot_be_written_stays_whole(project, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut bytecode short too
     resource = pytest.importorskip("resource")
     text = HEADER + "".join(f"other :: t{n}.test\n" for n in range(500))
     project.suite({**SUITE, "known.txt": text})

@@ -103,6 +103,12 @@ def test_a_string_that_looks_like_the_table_is_no_suite(project):
         ({"both.py": FAILING}, "both.py", "1 failed, 1 passed"),
         ({"test_both.py": FAILING}, "test_both.py::test_it", "1 failed"),
         ({"script.py": "# RUN: true\nraise SystemExit"}, "script.py", "1 passed"),
+        ({"test_script.py": "# RUN: true\nraise SystemExit"}, ".", "1 passed"),
+        (
+            {"test_star.py": "# RUN: true\nfrom Inputs.base import *", "Inputs/base.py": FAILING},
+            ".",
+            "1 failed, 1 passed",
+        ),
         ({"Inputs/test_data.py": FAILING}, ".", "1 failed"),
         ({"test_doc.txt": ">>> 1\n2\n"}, ".", "1 failed"),
         ({"a.t": "RUN: true", "Output/test_written.py": FAILING}, ".", "1 passed"),
@@ -112,7 +118,19 @@ def test_a_string_that_looks_like_the_table_is_no_suite(project):
             "1 failed, 1 passed",
         ),
     ],
-    ids=["walked", "named", "other-name", "by-id", "script", "inputs", "doctest", "output", "other-root"],
+    ids=[
+        "walked",
+        "named",
+        "other-name",
+        "by-id",
+        "script",
+        "walked-script",
+        "star",
+        "inputs",
+        "doctest",
+        "output",
+        "other-root",
+    ],
 )
 def test_no_python_test_is_hidden(project, files, argument, expected):
     project.write({"lit.cfg.py": CONFIG, **files})

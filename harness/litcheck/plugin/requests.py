@@ -1,8 +1,10 @@
 """Which suites the user asked pytest for. Loading a lit config runs its code, so nothing here loads one."""
 
+import ast
 import glob
 import os
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,7 +13,6 @@ import pytest
 
 from litcheck.lit.locate import suite_config_in, table_in
 
-_PYTHON_TEST = re.compile(rb"^\s*(?:(?:async\s+)?def\s+test|class\s+(?:Test|\w+\(.*TestCase))", re.MULTILINE)
 _DOCTEST = re.compile(rb"^\s*>>> ", re.MULTILINE)
 
 
@@ -36,11 +37,14 @@ class Requests:
         return in_suite or b"RUN:" in _text(path)
 
     def may_be_python_test(self, path: Path) -> bool:
-        """Importing any other lit test, or reading it as a doctest, could only fail or do harm."""
+        """Of a lit test. Importing one that defines nothing for pytest could only fail or do harm."""
+        text = _text(path) if path.suffix in (".py", ".txt", ".rst") else b""
         if path.suffix != ".py":
-            return path.suffix in (".txt", ".rst") and _DOCTEST.search(_text(path)) is not None
-        named_so = any(fnmatch(path.name, pattern) for pattern in self._config.getini("python_files"))
-        return path.exists() and (named_so or _PYTHON_TEST.search(_text(path)) is not None)
+            return _DOCTEST.search(text) is not None
+        if b"RUN:" not in text or (self._config.getoption("doctestmodules", False) and _DOCTEST.search(text)):
+            return path.exists()
+        patterns = [*self._config.getini("python_functions"), *self._config.getini("python_classes")]
+        return any(name == "*" or fnmatch(name, f"{pattern}*") for name in _bound_names(text) for pattern in patterns)
 
     def _config_above(self, folder: Path) -> str | None:
         """The nearest suite config, in this folder or above."""
@@ -68,6 +72,22 @@ class Requests:
         patterns = config.getini("testpaths")  # pytest uses these only when it starts in its root
         found = (name for pattern in patterns for name in glob.glob(pattern, root_dir=config.rootpath, recursive=True))
         return {self.path_of(str(config.rootpath / name)) for name in found}
+
+
+def _bound_names(source: bytes) -> Iterator[str]:
+    """With `*` for names that only importing the module would show."""
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except (SyntaxError, ValueError):
+        return
+    for node in nodes:
+        match node:
+            case ast.ClassDef(bases=bases) if "Test" in "".join(map(ast.unparse, bases)):
+                yield "*"
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+                yield name
+            case ast.alias(name, other_name):
+                yield other_name or name
 
 
 def _text(path: Path) -> bytes:

@@ -92,6 +92,8 @@ class Tree:
         self._require_sound_configs()
         self._entered.update(subfolders)
         theirs = [node for node in theirs if not (tests and node.path.name == "Output")]  # what tests wrote
+        scripts = {item.path for item in items if item.name.endswith((".py", ".txt", ".rst"))}
+        theirs = [node for node in theirs if node.path not in scripts or self._requests.may_be_python_test(node.path)]
         walked = {node.path for node in theirs}
         # A build tree need not hold the source tree's folders, and pytest skips names such as `build`.
         missed = [path for path in subfolders if path not in walked and not self._is_ignored(path, folder)]
