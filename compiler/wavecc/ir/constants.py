@@ -142,6 +142,11 @@ def is_zero(value: Value) -> bool:
     return isinstance(value, Zero)
 
 
+def contains(value: Value, *ops: str) -> bool:
+    """Whether `value` is a constant of one of these kinds, such as undef, or one with such a part."""
+    return isinstance(value, Constant) and (value.op in ops or any(contains(part, *ops) for part in value.args))
+
+
 def is_too_long(type: Type) -> bool:
     """Whether a vector or array has too many members to hold one by one."""
     return isinstance(type, VectorType | ArrayType) and type.has_fixed_size and type.count > MAX_ELEMENTS

@@ -4,13 +4,14 @@ from functools import cache
 from pathlib import Path
 
 from wavecc.analysis.domains.predicates import OUTCOMES
-from wavecc.ir.constants import Constant
+from wavecc.ir.constants import Constant, contains
 from wavecc.ir.values import Value
 from wavecc.rewrite.matcher import RuleSet
 from wavecc.rewrite.rules import read_rules
 from wavecc.simplify.dialect import IRDialect
 from wavecc.simplify.procedures import AFTER_RULES, BEFORE_RULES
 from wavecc.simplify.procedures.constants import fold_constants
+from wavecc.simplify.procedures.floats import may_vary
 from wavecc.simplify.query import Answer, Query
 
 _RULE_FILES = ("select", "arithmetic", "shifts", "bitwise", "booleans", "compare", "intrinsics", "floats")
@@ -23,6 +24,16 @@ def rule_set() -> RuleSet:
 
 
 def solve(value: Value, query: Query) -> Answer | None:
+    if query.may_choose_undef:
+        return _first_answer(value, query)
+    # The operation will still run, so an answer that picks one of its possible results says nothing.
+    if any(contains(arg, "undef") for arg in value.args):
+        return None
+    answer = _first_answer(value, query)
+    return None if answer and may_vary(value, answer[1]) else answer
+
+
+def _first_answer(value: Value, query: Query) -> Answer | None:
     for procedure in BEFORE_RULES.get(value.op, ()):
         if found := procedure(value, query):
             return procedure.__name__, found

@@ -124,7 +124,7 @@ define i64 @address_after_rebasing(ptr %p, i64 %x) {
   %from = ptrtoint ptr %p to i64
   %d = sub i64 %x, %from
   %q = getelementptr i8, ptr %p, i64 %d
-  %r = ptrtoint ptr %q to i64
+  %r = ptrtoaddr ptr %q to i64
   ret i64 %r
 }
 

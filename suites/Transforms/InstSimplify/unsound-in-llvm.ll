@@ -186,3 +186,85 @@ define i128 @wide_constant_distance_may_wrap() {
   %r = sub i128 ptrtoint (ptr getelementptr (i8, ptr @byte, i64 8) to i128), ptrtoint (ptr @byte to i128)
   ret i128 %r
 }
+
+; Where %k is 0, the second element of %low is undef's choice, and only the first operand makes it false.
+define <2 x i1> @partly_undef_under_equality(<2 x i16> %k, <2 x i16> %y) {
+; CHECK-LABEL: define <2 x i1> @partly_undef_under_equality(
+; CHECK-SAME: <2 x i16> [[K:%.*]], <2 x i16> [[Y:%.*]]) {
+; CHECK-NEXT:    [[SOME:%.*]] = icmp ne <2 x i16> [[K]], zeroinitializer
+; CHECK-NEXT:    [[PICKED:%.*]] = select <2 x i1> [[SOME]], <2 x i16> [[Y]], <2 x i16> <i16 9, i16 undef>
+; CHECK-NEXT:    [[LOW:%.*]] = icmp ult <2 x i16> [[PICKED]], splat (i16 4)
+; CHECK-NEXT:    [[R:%.*]] = and <2 x i1> [[SOME]], [[LOW]]
+; CHECK-NEXT:    ret <2 x i1> [[R]]
+;
+  %some = icmp ne <2 x i16> %k, zeroinitializer
+  %picked = select <2 x i1> %some, <2 x i16> %y, <2 x i16> <i16 9, i16 undef>
+  %low = icmp ult <2 x i16> %picked, splat (i16 4)
+  %r = and <2 x i1> %some, %low
+  ret <2 x i1> %r
+}
+
+; The same, where the undef is not in the operand that changes.
+define i1 @undef_arm_under_equality(i16 %k, i16 %y, i1 %c) {
+; CHECK-LABEL: define i1 @undef_arm_under_equality(
+; CHECK-SAME: i16 [[K:%.*]], i16 [[Y:%.*]], i1 [[C:%.*]]) {
+; CHECK-NEXT:    [[SOME:%.*]] = icmp ne i16 [[K]], 7
+; CHECK-NEXT:    [[SMALL:%.*]] = and i16 [[Y]], 3
+; CHECK-NEXT:    [[PICKED:%.*]] = select i1 [[C]], i16 undef, i16 [[SMALL]]
+; CHECK-NEXT:    [[HIGH1:%.*]] = icmp ugt i16 [[PICKED]], [[K]]
+; CHECK-NEXT:    [[HIGH:%.*]] = and i1 [[SOME]], [[HIGH1]]
+; CHECK-NEXT:    ret i1 [[HIGH]]
+;
+  %some = icmp ne i16 %k, 7
+  %small = and i16 %y, 3
+  %picked = select i1 %c, i16 undef, i16 %small
+  %high = icmp ugt i16 %picked, %k
+  %r = and i1 %some, %high
+  ret i1 %r
+}
+
+; The call is poison just where the select does not use it.
+define i8 @argument_attribute_under_equality(i8 %x) {
+; CHECK-LABEL: define i8 @argument_attribute_under_equality(
+; CHECK-SAME: i8 [[X:%.*]]) {
+; CHECK-NEXT:    [[NONE:%.*]] = icmp eq i8 [[X]], 0
+; CHECK-NEXT:    [[COUNT:%.*]] = call i8 @llvm.ctpop.i8(i8 range(i8 1, 0) [[X]])
+; CHECK-NEXT:    [[R:%.*]] = select i1 [[NONE]], i8 0, i8 [[COUNT]]
+; CHECK-NEXT:    ret i8 [[R]]
+;
+  %none = icmp eq i8 %x, 0
+  %count = call i8 @llvm.ctpop.i8(i8 range(i8 1, 0) %x)
+  %r = select i1 %none, i8 0, i8 %count
+  ret i8 %r
+}
+
+define i8 @result_attribute_of_abs_under_equality(i8 %x) {
+; CHECK-LABEL: define i8 @result_attribute_of_abs_under_equality(
+; CHECK-SAME: i8 [[X:%.*]]) {
+; CHECK-NEXT:    [[NONE:%.*]] = icmp eq i8 [[X]], 0
+; CHECK-NEXT:    [[SIZE:%.*]] = call range(i8 1, 0) i8 @llvm.abs.i8(i8 [[X]], i1 true)
+; CHECK-NEXT:    [[R:%.*]] = select i1 [[NONE]], i8 0, i8 [[SIZE]]
+; CHECK-NEXT:    ret i8 [[R]]
+;
+  %none = icmp eq i8 %x, 0
+  %size = call range(i8 1, 0) i8 @llvm.abs.i8(i8 %x, i1 true)
+  %r = select i1 %none, i8 0, i8 %size
+  ret i8 %r
+}
+
+; Without either ptrtoint, an inttoptr of the result could no longer reach the object.
+define i64 @rebased_pointer_stays_exposed(ptr noalias %p, i64 %x) {
+; CHECK-LABEL: define i64 @rebased_pointer_stays_exposed(
+; CHECK-SAME: ptr noalias [[P:%.*]], i64 [[X:%.*]]) {
+; CHECK-NEXT:    [[ADDRESS:%.*]] = ptrtoint ptr [[P]] to i64
+; CHECK-NEXT:    [[DISTANCE:%.*]] = sub i64 [[X]], [[ADDRESS]]
+; CHECK-NEXT:    [[Q:%.*]] = getelementptr i8, ptr [[P]], i64 [[DISTANCE]]
+; CHECK-NEXT:    [[R:%.*]] = ptrtoint ptr [[Q]] to i64
+; CHECK-NEXT:    ret i64 [[R]]
+;
+  %address = ptrtoint ptr %p to i64
+  %distance = sub i64 %x, %address
+  %q = getelementptr i8, ptr %p, i64 %distance
+  %r = ptrtoint ptr %q to i64
+  ret i64 %r
+}

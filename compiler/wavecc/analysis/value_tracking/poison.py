@@ -16,6 +16,7 @@ from wavecc.ir.values import Value
 MOST_STEPS = 32
 
 POISON_FLAGS = frozenset({"nsw", "nuw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nnan", "ninf"})
+_POISON_ATTRIBUTES = ("range", "nonnull", "align", "nofpclass")
 #: Intrinsics that are poison in an element whenever an operand is.
 STRICT_INTRINSICS = WITH_OVERFLOW | {
     *("ctpop", "ctlz", "cttz", "abs", "smax", "smin", "umax", "umin", "scmp", "ucmp", "bitreverse", "bswap"),
@@ -37,11 +38,19 @@ def spreads_poison(user: Value, position: int) -> bool:
     return user.op in _STRICT or (user.op == "select" and position == 0)
 
 
+def is_promised(value: Value) -> bool:
+    """Whether an attribute or metadata makes poison of some results, or of some arguments of a call."""
+    if any(has_promise(value, name) for name in _POISON_ATTRIBUTES):
+        return True
+    if not isinstance(value, Instruction) or not value.side_args:
+        return False
+    positions = range(len(value.args))
+    return any(parameter_attribute(value, i, name) is not None for i in positions for name in _POISON_ATTRIBUTES)
+
+
 def can_create_poison(value: Value) -> bool:
     """Whether the operation can give poison or undef although no operand is."""
-    if not POISON_FLAGS.isdisjoint(value.flags):
-        return True
-    if any(has_promise(value, name) for name in ("range", "nonnull", "align", "nofpclass")):
+    if not POISON_FLAGS.isdisjoint(value.flags) or is_promised(value):
         return True
     match value.op:
         case "shl" | "lshr" | "ashr" | "sshl_sat" | "ushl_sat":

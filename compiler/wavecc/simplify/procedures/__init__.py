@@ -86,7 +86,7 @@ AFTER_RULES = _by_op(
     (addresses.address_by_difference, ["getelementptr"]),
     (addresses.address_cancels_base, ["getelementptr"]),
     (addresses.cast_round_trip, ["bitcast", "addrspacecast", "ptrtoint", "ptrtoaddr", "inttoptr"]),
-    (addresses.integer_of_rebased_pointer, ["ptrtoint", "ptrtoaddr"]),
+    (addresses.integer_of_rebased_pointer, ["ptrtoaddr"]),
     (addresses.mask_changes_nothing, ["ptrmask"]),
     (addresses.load_from_constant, ["load"]),
     # Vectors and aggregates

@@ -145,7 +145,7 @@ def cast_round_trip(cast: Value, query: Query) -> Value | None:
 
 
 def integer_of_rebased_pointer(cast: Value, query: Query) -> Value | None:
-    """The address of p + (x - p) is x."""
+    """The address of p + (x - p) is x. A ptrtoint must stay, since it also lets a later inttoptr reach the object."""
     gep = cast.args[0]
     if gep.op != "getelementptr" or len(gep.args) != 2 or pointers.source_type(gep) is not I8:
         return None

@@ -10,7 +10,7 @@ from wavecc.ir import float_bits
 from wavecc.ir.constants import Aggregate, Const, Constant, Poison, aggregate, splat, splat_element
 from wavecc.ir.floats import ROUNDING_OF
 from wavecc.ir.opcodes import CONSTRAINED
-from wavecc.ir.types import Type, float_format
+from wavecc.ir.types import FloatType, Type, float_format
 from wavecc.ir.values import Value
 from wavecc.simplify.query import Query
 
@@ -23,6 +23,16 @@ def is_constant_in(value: Value, classes: int) -> bool:
 
 def float_constant(type: Type, number: float) -> Constant:
     return splat(type, Const(type.scalar, float_bits.from_python(float_format(type), number)))
+
+
+def may_vary(operation: Value, found: Value) -> bool:
+    """Whether running a float operation may give something other than what it simplified to."""
+    if not isinstance(found.type.scalar, FloatType):
+        return False
+    is_loose = not {"nsz", "reassoc", "contract", "arcp", "afn"}.isdisjoint(operation.flags)
+    is_call = bool(getattr(getattr(operation, "original", operation), "side_args", ()))
+    elements = constant_elements(found) or ()
+    return is_loose or is_call or any(float_bits.is_nan(found.type.scalar, bits) for bits in elements)
 
 
 def quieted(nan: Value) -> Constant:

@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from wavecc.analysis.domains import float_classes as fc
 from wavecc.analysis.effects import call_attribute
 from wavecc.analysis.pattern_match import constant_elements, is_number
 from wavecc.analysis.value_tracking.demanded_elements import blends, is_vector
-from wavecc.analysis.value_tracking.poison import STRICT_INTRINSICS, can_create_poison, implies_poison
-from wavecc.ir.constants import Constant, integer, zero
+from wavecc.analysis.value_tracking.poison import STRICT_INTRINSICS, can_create_poison, implies_poison, is_promised
+from wavecc.ir.constants import Constant, contains, integer, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.opcodes import ABSORBER, RIGHT_IDENTITY
-from wavecc.ir.types import FloatType, scalar_width
+from wavecc.ir.types import scalar_width
 from wavecc.ir.values import Value
 from wavecc.simplify.procedures.constants import fold_constants
-from wavecc.simplify.procedures.floats import is_constant_in
+from wavecc.simplify.procedures.floats import may_vary
 from wavecc.simplify.query import Hypothetical, Query
 
 # A phi may hold a value from another iteration, and the others give answers that must not depend on the path.
@@ -35,7 +34,7 @@ def substitute(value: Value, equal: Mapping[Value, Value], query: Query, may_ref
     if any(map(is_vector, equal)) and not _is_elementwise(value):
         return None
     args = [substitute(arg, equal, query.deeper(), may_refine) or arg for arg in value.args]
-    if args == value.args or (not query.may_choose_undef and any(arg.op in ("undef", "poison") for arg in args)):
+    if args == value.args or (not query.may_choose_undef and any(contains(arg, "undef", "poison") for arg in args)):
         return None
     changed = Hypothetical(value.op, value.type, args, value.flags, value)
     if may_refine:
@@ -76,14 +75,8 @@ def _by_folding(changed: Value, original: Instruction, query: Query) -> Value | 
     if not all(isinstance(arg, Constant) for arg in changed.args):
         return None
     if can_create_poison(original):
-        elements = constant_elements(changed.args[0]) if changed.op == "abs" else None
+        elements = constant_elements(changed.args[0]) if changed.op == "abs" and not is_promised(original) else None
         if elements is None or 1 << scalar_width(changed.type) - 1 in elements:
             return None
     folded = fold_constants(changed, query)
-    return None if folded and isinstance(folded.type.scalar, FloatType) and _may_vary(original, folded) else folded
-
-
-def _may_vary(original: Instruction, folded: Constant) -> bool:
-    """Whether running a float operation may give something other than what folding gave."""
-    is_loose = not {"nsz", "reassoc", "contract", "arcp"}.isdisjoint(original.flags)
-    return is_loose or bool(original.side_args) or is_constant_in(folded, fc.NAN)
+    return None if folded and may_vary(original, folded) else folded
