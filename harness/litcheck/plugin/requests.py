@@ -37,12 +37,12 @@ class Requests:
         return in_suite or b"RUN:" in _text(path)
 
     def may_be_python_test(self, path: Path) -> bool:
-        """Of a lit test. Importing one that defines nothing for pytest could only fail or do harm."""
+        """Of a lit test or its data. Importing one that defines nothing for pytest could only fail or do harm."""
         text = _text(path) if path.suffix in (".py", ".txt", ".rst") else b""
         if path.suffix != ".py":
             return _DOCTEST.search(text) is not None
-        if b"RUN:" not in text or (self._config.getoption("doctestmodules", False) and _DOCTEST.search(text)):
-            return path.exists()
+        if self._config.getoption("doctestmodules", False) and _DOCTEST.search(text):
+            return True
         patterns = [*self._config.getini("python_functions"), *self._config.getini("python_classes")]
         return any(name == "*" or fnmatch(name, f"{pattern}*") for name in _bound_names(text) for pattern in patterns)
 
@@ -79,6 +79,7 @@ def _bound_names(source: bytes) -> Iterator[str]:
     try:
         nodes = ast.walk(ast.parse(source))
     except (SyntaxError, ValueError):
+        yield "*"  # pytest will report it
         return
     for node in nodes:
         match node:

@@ -65,8 +65,11 @@ class Tree:
 
     def children(self, folder: pytest.Directory, theirs: list[Node]) -> list[Node]:
         """A folder's lit tests, what pytest found in it, and the folders that only lit would enter."""
+        if not self._is_reached(folder):
+            data = {node.path for node in theirs if isinstance(node, pytest.Module) and "Inputs" in folder.path.parts}
+            return self._without_scripts(theirs, data)
         try:
-            return self._children(folder, theirs) if self._is_reached(folder) else theirs
+            return self._children(folder, theirs)
         except LitError as error:
             return [self._broken(folder.path, folder, error), *theirs]
 
@@ -92,12 +95,14 @@ class Tree:
         self._require_sound_configs()
         self._entered.update(subfolders)
         theirs = [node for node in theirs if not (tests and node.path.name == "Output")]  # what tests wrote
-        scripts = {item.path for item in items if item.name.endswith((".py", ".txt", ".rst"))}
-        theirs = [node for node in theirs if node.path not in scripts or self._requests.may_be_python_test(node.path)]
+        theirs = self._without_scripts(theirs, {item.path for item in items if item.name.endswith((".py", ".txt"))})
         walked = {node.path for node in theirs}
         # A build tree need not hold the source tree's folders, and pytest skips names such as `build`.
         missed = [path for path in subfolders if path not in walked and not self._is_ignored(path, folder)]
         return [*items, *theirs, *(LitFolder.from_parent(folder, path=path) for path in missed)]
+
+    def _without_scripts(self, nodes: list[Node], suspects: set[Path]) -> list[Node]:
+        return [node for node in nodes if node.path not in suspects or self._requests.may_be_python_test(node.path)]
 
     def _item(self, test: Test, name: str, parent: pytest.Collector) -> LitItem:
         nodeid = self._relative(parent.path) + name
