@@ -152,3 +152,51 @@ def test_remote_workers_lose_no_test_when_one_is_killed(project, socket_workers,
         case.get("name").removeprefix("cases.") for case in ElementTree.parse("report.xml").iter("testcase")
     ) == sorted(tests)
     assert "1 failed, 18 passed, 1 xfailed" in output
+
+
+def test_plugins_see_every_phase_of_a_test_under_xdist(project):
+    conftest = """
+        import os
+        def note(*words):
+            with open(os.environ.get("PYTEST_XDIST_WORKER", "main") + ".log", "a") as log:
+                print(*words, file=log)
+        def pytest_runtest_logstart(nodeid): note(nodeid, "start")
+        def pytest_runtest_logreport(report): note(report.nodeid, report.when, report.outcome)
+        def pytest_runtest_logfinish(nodeid): note(nodeid, "finish")
+    """
+    project.suite({"a.test": "RUN: true # longer", "b.test": "RUN: false", "conftest.py": conftest})
+    project.pytest("-n1", "--junitxml=report.xml", ".", plugins=XDIST)
+    phases = "{0} start\n{0} setup passed\n{0} call {1}\n{0} teardown passed\n{0} finish\n"
+    expected = phases.format("a.test", "passed") + phases.format("b.test", "failed")
+    assert Path("main.log").read_text() == Path("gw0.log").read_text() == expected
+    assert [case.get("name") for case in ElementTree.parse("report.xml").iter("testcase")] == ["a.test", "b.test"]
+
+
+def test_workers_start_with_the_longest_tests(project):
+    project.suite({f"{name}.test": "RUN: true" for name in "abcde"})
+    times = "1 a.test\n5 b.test\n2 c.test\n4 d.test\n3 e.test\n"
+    project.write({".lit_test_times.txt": times})
+    started = re.findall(r"^(\w)\.test", project.pytest("-n2", "-v", ".", plugins=XDIST).output, re.MULTILINE)
+    assert sorted(started) == list("abcde")
+    assert started[0] in "bd"
+    assert Path(".lit_test_times.txt").read_text() != times
+
+
+def test_pytest_takes_the_names_that_it_prints_for_a_build_tree(project):
+    project.suite({})
+    site = "config.test_source_root = os.path.abspath('src')\nlit_config.load_config(config, 'src/lit.cfg.py')"
+    project.write(
+        {**{f"src/{name}": text for name, text in SUITE.items()}, "build/lit.site.cfg.py": f"import os\n{site}"}
+    )
+    Path("lit.cfg.py").rename("src/lit.cfg.py")
+    [name] = re.findall(r"^FAILED (\S+)", project.pytest("build").output, re.MULTILINE)
+    assert name == "build/sub/b.test"
+    assert counts(project.pytest(name, "build/a.test")) == {"failed": 1, "passed": 1}
+    assert counts(project.pytest("build/sub", name, "-k", "sub")) == {"failed": 1, "passed": 1}
+    assert "not found: build/sub/z.test" in project.pytest("build/sub/z.test").output
+
+
+def test_naming_one_test_loads_no_other_folder(project):
+    project.suite({**SUITE, "other/lit.local.cfg": "undefined_name"})
+    assert counts(project.pytest("a.test")) == {"passed": 1}
+    assert counts(project.pytest("sub")) == {"failed": 1, "passed": 1}

@@ -53,7 +53,11 @@ class Controller:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        self._workers_have_lit_tests = any("::" not in nodeid for nodeid in ids)
+        if not self._workers_have_lit_tests and any("::" not in nodeid for nodeid in ids):
+            from litcheck.plugin.relay import Receiver
+
+            self._workers_have_lit_tests = True
+            self._config.pluginmanager.register(Receiver(self._config))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:
@@ -67,6 +71,8 @@ class Controller:
             spec.socket = spec.installvia = spec.chdir = None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when != "call":
+            return
         if hasattr(report, "lit_result"):
             self._results.append(report.lit_result)
         if hasattr(report, "lit_updated"):

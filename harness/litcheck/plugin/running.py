@@ -22,6 +22,7 @@ from litcheck.lit.suite import Test
 from litcheck.plugin import scheduling
 from litcheck.plugin.nodes import LitItem
 from litcheck.plugin.options import Settings
+from litcheck.plugin.relay import Sender
 from litcheck.update import has_generated_checks, update_test
 
 if TYPE_CHECKING:
@@ -85,7 +86,9 @@ class Running:
         self._chosen = len(tests)
         if self._orders["piles"]:
             items[:] = scheduling.in_piles(items, self._orders["piles"], History())
-        if len(tests) == len(items) and not self._controller:
+        if not self._controller and any("::" not in item.nodeid for item in items) and Sender.is_usable(self._config):
+            self._config.pluginmanager.register(Sender(self._config, LitItem))
+        if not self._controller and len(tests) == len(items):
             gc.freeze()  # The worker is ours alone, and its collections, five of them at its end, would find nothing.
 
     def _open_gate(self, tests: list[Test]) -> Gate:
