@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+import sys
+from collections.abc import Callable, Generator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 
 import pytest
 
 from litcheck.plugin import options
-from litcheck.plugin.collection import Collection
+
+
+class _PlainImports:
+    """pytest would rewrite the assertions of a plugin's whole package, and ignore the bytecode that pip made."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("litcheck.") else None
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
@@ -30,6 +39,10 @@ def pytest_load_initial_conftests(
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    sys.meta_path.insert(0, _PlainImports)
+    config.add_cleanup(lambda: sys.meta_path.remove(_PlainImports))
+    from litcheck.plugin.collection import Collection
+
     settings = options.settings_of(config)
     config.pluginmanager.register(Collection(config, settings), "litcheck-collection")
     if not hasattr(config, "workerinput"):
