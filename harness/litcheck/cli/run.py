@@ -150,7 +150,7 @@ class _Run:
         for line in annotations(results):
             display.say(line)
         total = sum(result.elapsed for result in results)
-        starts = (script for result in results for script in result.python_starts)
+        starts = (script for result in results for script in result.cold_starts)
         if not flags.quiet and not self._interrupted and (hint := warm_hint(starts, total, "--warm")):
             display.say(f"\n{hint}")
         reported = [result for result in results if result.code.is_failure or not flags.report_failures_only]

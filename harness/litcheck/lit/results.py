@@ -73,7 +73,8 @@ class Result:
     elapsed: float = 0.0
     output: str = ""
     failure: Failure | None = None
-    python_starts: Sequence[str] = ()  # a Python script for each time that one was started cold
+    programs: Sequence[str] = ()  # the executables that it ran
+    cold_starts: Sequence[Sequence[str]] = ()  # for each: the program, and why not warm if that was asked for
 
     def to_plain(self) -> dict[str, Any]:
         """Built-in types only, which xdist can send between machines."""

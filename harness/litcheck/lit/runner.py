@@ -15,9 +15,7 @@ from litcheck.lit.report.failures import failure_of
 from litcheck.lit.results import Code, Result
 from litcheck.lit.script.directives import RunLine, Script, expects_failure, parse_script, unsupported_reason
 from litcheck.lit.script.substitutions import expand
-from litcheck.lit.shell.external import needs_bash, run_in_bash
-from litcheck.lit.shell.interpreter import NOT_RUN, Shell
-from litcheck.lit.shell.syntax import parse_shell
+from litcheck.lit.shell.lines import run_lines
 from litcheck.lit.shell.transcript import Entry, format_transcript
 from litcheck.lit.suite import Test
 
@@ -127,16 +125,12 @@ def _attempt(session: Session, test: Test, lines: list[RunLine]) -> Result:
     result = result_of(test, Code.PASS)
     try:
         with session.shell(test) as shell:
-            if not getattr(test.config.test_format, "execute_external", False):
-                _run_in_own_shell(shell, test, lines, entries)
-            elif needs_bash(lines) or not _could_run_in_own_shell(shell, test, lines, entries):
-                entries.clear()
-                run_in_bash(shell, test, lines, entries)
+            run_lines(shell, test, lines, entries, getattr(test.config.test_format, "execute_external", False))
     except TimedOut as error:
         result.code, result.output = Code.TIMEOUT, f"Timeout: {error}\n"
     if not entries:
         return result
-    result.python_starts = shell.tools.python_starts
+    result.programs, result.cold_starts = sorted(shell.tools.programs), shell.tools.cold_starts
     last = entries[-1]
     if last.status or result.code is Code.TIMEOUT:
         result.code = Code.FAIL if result.code is Code.PASS else result.code
@@ -145,33 +139,6 @@ def _attempt(session: Session, test: Test, lines: list[RunLine]) -> Result:
     if result.failure or session.options.log_passes:
         result.output = format_transcript(entries, result.output)
     return result
-
-
-def _run_in_own_shell(shell: Shell, test: Test, lines: list[RunLine], entries: list[Entry]) -> None:
-    try:
-        trees = []
-        for line in lines:
-            trees.append(parse_shell(line.text))
-        for line, tree in zip(lines, trees, strict=True):
-            entry = Entry(line)
-            entries.append(entry)
-            try:
-                entry.status = shell.run(tree).status
-            finally:
-                entry.steps = shell.steps
-            if entry.status:
-                return
-    except LitError as error:
-        raise LitError(f"{error}\n  {line.text}").at(test.source_path, line.line) from None
-
-
-def _could_run_in_own_shell(shell: Shell, test: Test, lines: list[RunLine], entries: list[Entry]) -> bool:
-    """What the internal shell cannot open or start, bash may, or may give another verdict on."""
-    try:
-        _run_in_own_shell(shell, test, lines, entries)
-    except LitError:
-        return False
-    return entries[-1].status != NOT_RUN
 
 
 def _command(subcommand: str, test: Test, options: Options) -> str:

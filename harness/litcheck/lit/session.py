@@ -1,7 +1,6 @@
 """One run's shared state, and the door to the runner for the command line, pytest and the check updater."""
 
 import os
-import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 
@@ -10,7 +9,8 @@ from litcheck.lit.discovery import Discovery
 from litcheck.lit.errors import LitError
 from litcheck.lit.options import Options
 from litcheck.lit.process.limits import TimedOut, time_limit
-from litcheck.lit.process.pool import run_parallel
+from litcheck.lit.process.pool import Pool, run_parallel
+from litcheck.lit.process.system import can_set_alarm, worker_identity
 from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of, run_test
 from litcheck.lit.shell.interpreter import Shell
@@ -26,9 +26,11 @@ class Session:
     def __init__(self, options: Options) -> None:
         load_toolchain(options.toolchain or "path")
         self.options = options
+        self._owner = worker_identity()
         self.lit_config = LitConfig(options)
         self.discovery = Discovery(self.lit_config)
-        self._benches: dict[int, Workbench] = {}  # by process, since forked workers inherit this
+        self._benches: dict[int, Workbench] = {}  # by worker, since workers inherit or share this
+        self._pool: Pool[Test, Result] = Pool(self._run_in_kept_worker, at_exit=self._close_bench)
 
     def __enter__(self) -> "Session":
         return self
@@ -37,30 +39,44 @@ class Session:
         self.close()
 
     def close(self) -> None:
-        if bench := self._benches.pop(os.getpid(), None):
+        if worker_identity() == self._owner:
+            self._pool.close()
+        self._close_bench()
+
+    def _close_bench(self) -> None:
+        if bench := self._benches.pop(worker_identity(), None):
             bench.close()
 
     def run(self, test: Test) -> Result:
-        if self._timeout(test) and threading.current_thread() is not threading.main_thread():
+        if self._timeout(test) and not can_set_alarm():
             # Only a main thread can be interrupted, and a fork makes this thread one.
             [(_, result)] = self.run_all([test], jobs=1)
             return result
         return run_test(self, test)
 
-    def run_all(self, tests: list[Test], jobs: int) -> Generator[tuple[Test, Result], None, None]:
-        """Yields each test as it finishes. Closing the generator stops the run."""
-        with closing(run_parallel(self.run, tests, jobs, at_exit=self.close)) as finishing:
+    def run_all(self, tests: list[Test], jobs: int, keep: bool = False) -> Generator[tuple[Test, Result], None, None]:
+        """Yields each test as it finishes. Closing the generator stops the run.
+
+        With `keep`, the workers and their warm tools stay for later runs of the same `Test` objects.
+        """
+        finishing = self._pool.run(tests, jobs) if keep else run_parallel(self.run, tests, jobs, self._close_bench)
+        with closing(finishing):
             for test, result in finishing:
                 yield test, result if isinstance(result, Result) else result_of(test, Code.UNRESOLVED, str(result))
+
+    def _run_in_kept_worker(self, test: Test, run: int) -> Result:
+        return self.run(test)
 
     @contextmanager
     def shell(self, test: Test) -> Iterator[Shell]:
         """A shell with the test's folder, environment, tools and time limit. No process of it outlives the block."""
         config = test.config
-        if os.getpid() not in self._benches:
-            self._benches[os.getpid()] = Workbench()
+        if worker_identity() not in self._benches:
+            self._benches[worker_identity()] = Workbench()
         toolchain = self.options.toolchain or config.litcheck_toolchain
-        tools = Tools(self._benches[os.getpid()], toolchain, (*self.options.warm, *config.warm), config.environment)
+        tools = Tools(
+            self._benches[worker_identity()], toolchain, (*self.options.warm, *config.warm), config.environment
+        )
         state = State(_prepared_folder(test), {**tools.env, "LIT_CURRENT_TESTCASE": test.name})
         try:
             with time_limit(self._timeout(test)):

@@ -126,7 +126,7 @@ class Running:
         there, here = self._roots
         facts: dict[str, Any] = {
             "timings": [timing(test, result) for test, result in finished],
-            "starts": [script for result in self._finished.values() for script in result.python_starts],
+            "starts": [script for result in self._finished.values() for script in result.cold_starts],
         }
         if gate := self._gate:
             entries = ((gate.entry_of(test), result.code.name) for test, result in finished)

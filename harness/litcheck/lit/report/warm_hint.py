@@ -4,21 +4,21 @@ import os
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from litcheck.lit.process.executables import python_of
-from litcheck.lit.process.warm import SERVER
+from litcheck.lit.process.warm.python import SERVER
 
 MIN_CALLS = 8
 MIN_SECONDS = 1.0
 _PATIENCE_SECONDS = 20
 
 
-def warm_hint(starts: Iterable[str], total: float, flag: str) -> str | None:
+def warm_hint(starts: Iterable[Sequence[str]], total: float, flag: str, verbose: bool = False) -> str | None:
     """`total` is the sum of all tests' times."""
     if total < MIN_SECONDS:
         return None
-    calls = Counter(starts)
+    calls = Counter(program for program, _ in starts)
     starting = {script: count * _start_seconds(script) for script, count in calls.most_common(4) if count >= MIN_CALLS}
     if sum(starting.values()) < total / 2:
         return None

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from litcheck import filecheck
 from litcheck.lit.process.executables import python_of, write_executable
-from litcheck.lit.process.sandbox import MARKER, Sandbox
-from litcheck.lit.process.warm import WarmProcess, WarmTool, startup_settings
+from litcheck.lit.process.model import SCRATCH_VARIABLE
+from litcheck.lit.process.system import Sandbox
+from litcheck.lit.process.warm.python import WarmProcess, WarmTool, startup_settings
 from litcheck.lit.shell.diff import diff
 from litcheck.lit.shell.split_file import split_file
 from litcheck.lit.shell.state import Reply, ShellError, State
@@ -30,6 +31,8 @@ class Workbench:
 
     def __init__(self) -> None:
         self.sandbox = Sandbox()
+        self.temporary = os.path.join(self.sandbox.folder, "tmp")
+        os.mkdir(self.temporary)
         self.utilities: dict[str, Utility] = {"cat": cat, "count": count, "diff": diff, "echo": echo}
         self.utilities["split-file"] = split_file
         self.utilities["FileCheck"] = partial(_file_check, filecheck.Cache())
@@ -75,11 +78,12 @@ class Tools:
         self._targets = {"litcheck": "litcheck.cli:main", **load_toolchain(toolchain)}
         self._folder = bench.folder_of(toolchain, self._targets)
         self._processes: list[Process] = []
-        self.python_starts: list[str] = []
+        self.programs: set[str] = set()
+        self.cold_starts: list[tuple[str, str]] = []
         search_path = self._folder, env.get("PATH", os.defpath), bench.folder_of("", STANDARD_TOOLS)
-        self.env = {**env, "PATH": os.pathsep.join(search_path), MARKER: bench.sandbox.folder}
+        self.env = {**env, "PATH": os.pathsep.join(search_path), SCRATCH_VARIABLE: bench.sandbox.folder}
         if "LIT_PRESERVES_TMP" not in os.environ:
-            self.env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "TEMPDIR"), bench.sandbox.temporary)
+            self.env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "TEMPDIR"), bench.temporary)
 
     def in_process(self, name: str) -> Utility | None:
         return None if name in self._targets else self._bench.utilities.get(name)
@@ -87,6 +91,7 @@ class Tools:
     def start(self, argv: list[str], state: State, streams: list[int]) -> Process:
         program = self._find(argv[0], state)
         self._bench.sandbox.is_used = True
+        self.programs.add(program)
         try:
             if self._is_warm(argv[0], state):
                 module = self._targets.get(argv[0], "").partition(":")[0] or None
@@ -134,7 +139,7 @@ class Tools:
 
     def _start_cold(self, program: str, argv: list[str], state: State, streams: list[int]) -> Process:
         if self._bench.python_of(program) and not program.startswith(self._bench.sandbox.folder):
-            self.python_starts.append(program)
+            self.cold_starts.append((program, ""))
         return subprocess.Popen(
             argv,
             executable=program,

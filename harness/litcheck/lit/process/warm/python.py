@@ -8,10 +8,10 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 
-from litcheck.lit.process.sandbox import Sandbox
+from litcheck.lit.process.system import Sandbox
 from litcheck.lit.shell.state import ShellError, State
 
-SERVER = os.path.join(os.path.dirname(__file__), "warm_server.py")
+SERVER = os.path.join(os.path.dirname(__file__), "python_server.py")
 # Python reads these as it starts, so a call that changes one cannot be served by a running interpreter.
 _STARTUP_VARIABLES = ("PYTHON", "LC_", "LANG", "LD_", "DYLD_")
 

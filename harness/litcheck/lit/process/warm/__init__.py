@@ -1,0 +1,1 @@
+"""Warm tools: each is started once, as a server, and forked for every call."""

@@ -1,0 +1,31 @@
+"""Runs a test's RUN lines, in the shell that is chosen for all of them before the first one starts."""
+
+from litcheck.lit.errors import LitError
+from litcheck.lit.script.directives import RunLine
+from litcheck.lit.shell.external import needs_bash, run_in_bash
+from litcheck.lit.shell.interpreter import Shell
+from litcheck.lit.shell.syntax import parse_shell
+from litcheck.lit.shell.transcript import Entry
+from litcheck.lit.suite import Test
+
+
+def run_lines(shell: Shell, test: Test, lines: list[RunLine], entries: list[Entry], external: bool) -> None:
+    """Appends an entry for each line that starts. With `external`, the lines mean what they do in bash."""
+    if external and needs_bash(lines):
+        run_in_bash(shell, test, lines, entries)
+        return
+    try:
+        trees = []
+        for line in lines:
+            trees.append(parse_shell(line.text))
+        for line, tree in zip(lines, trees, strict=True):
+            entry = Entry(line)
+            entries.append(entry)
+            try:
+                entry.status = shell.run(tree).status
+            finally:
+                entry.steps = shell.steps
+            if entry.status:
+                return
+    except LitError as error:
+        raise LitError(f"{error}\n  {line.text}").at(test.source_path, line.line) from None
