@@ -1,8 +1,9 @@
 """A line of assembly for each row of the instruction table."""
 
-from wavecc.isa.registers import FIRST_VGPR, VCC, register_name
+from wavecc.isa.registers import FIRST_AGPR, FIRST_VGPR, VCC, register_name
 
 CPUS = ["tahiti", "hawaii", "fiji", "gfx900", "gfx906", "gfx908", "gfx1010", "gfx1030", "gfx1100"]
+NEW_CPUS = ["gfx90a", "gfx942", "gfx950", "gfx1150", "gfx1200"]
 NAMES = {
     "s_waitcnt": ["vmcnt(0)"],
     "s_waitcnt_": ["null"],
@@ -14,6 +15,8 @@ NAMES = {
     "v_interp": ["attr0.x"],
     "v_interp_mov": ["p0", "attr0.x"],
     "exp": ["mrt0"],
+    "lds_param": ["attr0.x"],
+    "s_sendmsg_rtn": ["sendmsg(MSG_RTN_GET_DOORBELL)"],
 }
 
 
@@ -28,6 +31,8 @@ def operands(opcode, target):
             yield "1"
         elif slot.optional and (slot.type == "any" or (opcode.encoding == "scratch" and slot.kind == "s")):
             yield "off"
+        elif "barrier" in opcode.traits:
+            yield "-1"
         elif slot.kind == "ssrc" and index and (opcode.encoding == "smem" or opcode.generic.startswith("v_")):
             yield "4"
         else:
@@ -35,20 +40,33 @@ def operands(opcode, target):
             if opcode.encoding == "mimg" and index == 1:
                 extra = {"c": 1, "cl": 1, "d": 2, "l": 1, "b": 1, "o": 1, "mip": 1}
                 size += sum(extra.get(word, 0) for word in opcode.generic.split("_"))
-            yield register_name(16 * index + (FIRST_VGPR if slot.kind in ("v", "src") else 0), size)
+            size *= 1 + (opcode.generic.startswith("image_atomic_cmpswap") and index == 0)
+            first = {"v": FIRST_VGPR, "src": FIRST_VGPR, "a": FIRST_AGPR, "av": FIRST_AGPR}.get(slot.kind, 0)
+            first += (32 if first else 16) * index
+            if opcode.encoding == "mimg" and index == 1 and size > 1 and target.matches("12"):
+                parts = [register_name(first + at) for at in range(min(size, 4) - 1)]
+                yield f"[{', '.join(parts)}, {register_name(first + len(parts), size - len(parts))}]"
+            else:
+                yield register_name(first, size)
 
 
 def spellings(opcode, target):
     text = ", ".join(operands(opcode, target)).replace("mrt0,", "mrt0")
     if opcode.encoding == "mimg":
-        text += " dmask:0x1" + (" dim:SQ_RSRC_IMG_1D" if target.generation >= 10 else "")
-    text += " glc" * ("glc" in opcode.traits)
+        text += " dmask:0x3" if "cmpswap" in opcode.name else " dmask:0x1"
+        text += " dim:SQ_RSRC_IMG_1D" * target.has("image-dimensions")
+    if "returns" in opcode.traits:
+        text += " th:TH_ATOMIC_RETURN" if target.matches("12") else " sc0" if target.has("gfx940-insts") else " glc"
+    if "dual_only" in opcode.traits:
+        return
     yield f"{opcode.name} {text}"
     if opcode.encoding in ("vop1", "vop2", "vopc") and opcode.uses and "short_only" not in opcode.traits:
         yield f"{opcode.name}_e32 {text}"
         yield f"{opcode.name}_e64 {text}"
     if "sdwa" in opcode.traits:
         yield f"{opcode.name}_sdwa {text} src0_sel:WORD_1"
+    if "dpp" in opcode.traits:
+        yield f"{opcode.name}_dpp {text} row_shr:1"
     for trait, modifier in (("clamp", "clamp"), ("omod", "mul:2"), ("op_sel", "op_sel:[1,0]")):
         if trait in opcode.traits:
             yield f"{opcode.name} {text} {modifier}"

@@ -23,7 +23,7 @@ def test_a_functions_processor_keeps_the_command_lines_features():
     ("arguments", "named"),
     [
         (("x86_64--", "", ""), "x86_64"),
-        (("amdgcn--", "gfx1200", ""), "gfx1200"),
+        (("amdgcn--", "gfx1250", ""), "gfx1250.*gfx942"),
         (("amdgcn--", "fiji", "+wings"), "wings"),
         (("amdgcn--", "fiji", "+wavefrontsize32"), "wavefrontsize32"),
     ],

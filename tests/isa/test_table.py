@@ -5,23 +5,25 @@ import subprocess
 
 import pytest
 
-from isa_samples import CPUS, spellings
+from isa_samples import CPUS, NEW_CPUS, spellings
 from llvm_tools import LLVM_BIN, needs_llvm
+from wavecc.isa.opcode import TRAITS
 from wavecc.isa.processors import make_target
 from wavecc.isa.table import mnemonics, opcodes
 
 
 @needs_llvm
-@pytest.mark.parametrize("cpu", CPUS)
+@pytest.mark.parametrize("cpu", CPUS + NEW_CPUS)
 def test_llvm_assembles_every_row_under_the_same_name(cpu):
     target = make_target("amdgcn--", cpu)
     lines = [line for opcode in opcodes(target).values() for line in spellings(opcode, target)]
+    assert {trait for opcode in opcodes(target).values() for trait in opcode.traits} <= TRAITS.keys()
     command = [LLVM_BIN / "llvm-mc", "-triple=amdgcn--", f"-mcpu={cpu}", "-mattr=-real-true16"]
     done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True, check=False)
     assert re.findall(r"error: (.*\n.*)", done.stderr) == []
 
     def bare(line):
-        return re.sub("_(e32|e64|sdwa)$", "", line.split()[0])
+        return re.sub("_(e32|e64|sdwa|dpp)$", "", line.split()[0])
 
     printed = [bare(line) for line in done.stdout.splitlines() if line.strip() and ".text" not in line]
     assert {(bare(ours), theirs) for ours, theirs in zip(lines, printed, strict=True) if bare(ours) != theirs} == set()

@@ -21,7 +21,7 @@ _FLOAT_TEXT = {width: {float_bits(float(text), width): text for text in _FLOATS}
 
 def slot_width(slot_type: str) -> int:
     """The bits that an operand of this type reads."""
-    return 32 if slot_type.startswith("v2") else int(slot_type[1:])
+    return 2 * int(slot_type[3:]) if slot_type.startswith("v2") else int(slot_type[1:])
 
 
 def inline_text(bits: int, slot_type: str, target: Target) -> str | None:
@@ -36,7 +36,7 @@ def inline_text(bits: int, slot_type: str, target: Target) -> str | None:
         return str(signed)
     if slot_type in ("b16", "v2b16"):
         return None
-    float_width = 16 if slot_type == "v2f16" else width
+    float_width = width // 2 if slot_type.startswith("v2") else min(width, 64)
     inverse_bits, inverse_text = _INVERSE_TWO_PI[float_width]
     if bits == inverse_bits and "inv-2pi-inline-imm" in target.features:
         return inverse_text

@@ -1,8 +1,9 @@
 """Register names, numbered as the hardware's source operands are: SGPRs from 0, VGPRs from 256."""
 
 import re
+from typing import NamedTuple
 
-FLAT_SCRATCH = 112  # moves between generations, so it borrows the number of a trap register
+FLAT_SCRATCH = 112  # moves between generations, so it borrows the number of trap registers that no code names
 VCC = 106
 M0 = 124
 NULL = 125
@@ -13,6 +14,26 @@ VCCZ = 251
 EXECZ = 252
 SCC = 253
 FIRST_VGPR = 256
+FIRST_AGPR = 512
+TTMP = 108  # the trap handler's registers, in which GFX12 passes the work-group's ids
+
+
+class RegisterFile(NamedTuple):
+    prefix: str  # of its registers' names
+    first: int
+    size: int
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + self.size)
+
+
+FILES = (
+    SGPRS := RegisterFile("s", 0, VCC),
+    TRAP_SGPRS := RegisterFile("ttmp", TTMP, 16),
+    VGPRS := RegisterFile("v", FIRST_VGPR, 256),
+    AGPRS := RegisterFile("a", FIRST_AGPR, 256),
+)
 
 _PAIRS = {"vcc": VCC, "exec": EXEC, "flat_scratch": FLAT_SCRATCH}
 _NAMED = {
@@ -37,7 +58,8 @@ def register_name(first: int, size: int = 1) -> str:
         return _NAMES[first, size]
     if first == NULL:
         return "null"
-    file, index = ("v", first - FIRST_VGPR) if first >= FIRST_VGPR else ("s", first)
+    file, base, _ = next((file for file in FILES if first in file.numbers), SGPRS)
+    index = first - base
     return f"{file}{index}" if size == 1 else f"{file}[{index}:{index + size - 1}]"
 
 
@@ -45,12 +67,12 @@ def parse_register(text: str) -> tuple[int, int] | None:
     """The first register's number and the count, or None if `text` names no register."""
     if text in _NAMED:
         return _NAMED[text]
-    match = re.fullmatch(r"([sv])(?:(\d+)|\[(\d+)(?::(\d+))?\])", text)
+    match = re.fullmatch(r"([sva]|ttmp)(?:(\d+)|\[(\d+)(?::(\d+))?\])", text)
     if not match:
         return None
     first = int(match[2] or match[3])
     last = int(match[4] or first)
-    base, count = (FIRST_VGPR, 256) if match[1] == "v" else (0, VCC)
+    _, base, count = next(file for file in FILES if file.prefix == match[1])
     return (base + first, last - first + 1) if first <= last < count else None
 
 

@@ -7,20 +7,23 @@ from itertools import product
 from typing import NamedTuple
 
 from wavecc.isa import rows
-from wavecc.isa.opcode import VARIABLE, Opcode, Slot
+from wavecc.isa.constants import slot_width
+from wavecc.isa.opcode import UNITS, VARIABLE, Opcode, Slot
 from wavecc.isa.processors import Target
+from wavecc.isa.spellings import RESPELLINGS
 
-_FLOAT_TYPES = ("f16", "f32", "f64", "v2f16")
-_MIRRORED = {"lt": "gt", "le": "ge", "nlt": "ngt", "nle": "nge", "sub": "subrev", "subb": "subbrev"}
-_MIRRORED |= {"lshl": "lshlrev", "lshr": "lshrrev", "ashr": "ashrrev"}
-_MIRRORED |= {after: before for before, after in _MIRRORED.items()}
-_KEEP_HIGH_ON_GFX9 = ("v_mac_f16", "v_madak_f16", "v_madmk_f16")
+_FLOAT_TYPES = ("f16", "f32", "f64", "v2f16", "v2f32")
+# The kinds of a unit's results and sources, where a row names none.
+_USUAL_KINDS = {"salu": ("s", "ssrc"), "control": ("s", "ssrc"), "smem": ("s", "ssrc"), "valu": ("v", "src")}
+# Words of a row that only switch off what its encoding would give.
+_EXCEPTIONS = {"no_sdwa": {"sdwa"}, "no_dpp": {"dpp"}, "no_output_modifiers": {"clamp", "omod"}}
+_EXCEPTIONS |= {"keeps_high": {"zeroes_high"}, "no_op_sel": {"op_sel"}, "commutes": set()}
 
 
 class _Row(NamedTuple):
     encoding: str
-    operands: str
-    traits: str
+    columns: str  # the operands and traits
+    choices: tuple[list[str], ...]  # the name's parts: text and a family's choice in turn, each with its fields
 
 
 class _LazyOpcodes(Mapping[str, Opcode]):
@@ -47,11 +50,14 @@ class _LazyOpcodes(Mapping[str, Opcode]):
 def opcodes(target: Target) -> Mapping[str, Opcode]:
     """The target's instructions by generic name. An atomic that returns a value ends in `_rtn` (or has it, for LDS)."""
     found: dict[str, _Row] = {}
+    matches = cache(target.matches)
     for encoding, text in (rows.SCALAR | rows.VECTOR | rows.MEMORY).items():
         for line in filter(str.strip, text.splitlines()):
-            names, where, operands, *traits = line.split("|")
-            if _holds(where.strip(), target):
-                found |= dict.fromkeys(_expand(names.strip()), _Row(encoding, operands, "".join(traits)))
+            names, where, columns = line.split("|", 2)
+            if matches(where.strip()):
+                parts = names.strip().replace("}", "{").split("{")
+                for choices in product(*([choice.split(":") for choice in part.split(",")] for part in parts)):
+                    found["".join([choice[0] for choice in choices])] = _Row(encoding, columns, choices)
     return _LazyOpcodes(found, lambda name: _opcode(name, found, target))
 
 
@@ -64,25 +70,9 @@ def mnemonics(target: Target) -> Mapping[str, Opcode]:
     return _LazyOpcodes(generic, lambda name: table[generic[name]])
 
 
-def _holds(where: str, target: Target) -> bool:
-    for condition in where.split(","):
-        if condition == "*" or condition in target.features:
-            return True
-        if condition[0].isdigit():
-            first, _, last = condition.replace("+", "-99").partition("-")
-            if int(first) <= target.generation <= int(last or first):
-                return True
-    return False
-
-
-def _expand(names: str) -> Iterator[str]:
-    parts = [part.split(",") for part in names.replace("}", "{").split("{")]
-    return map("".join, product(*parts))
-
-
 @lru_cache(maxsize=64)
 def _respellings(target: Target) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(old, re.M), new) for where, old, new in rows.RESPELLINGS if _holds(where, target)]
+    return [(re.compile(old, re.M), new) for where, old, new in RESPELLINGS if target.matches(where)]
 
 
 def _respell(names: str, target: Target) -> str:
@@ -92,88 +82,83 @@ def _respell(names: str, target: Target) -> str:
 
 
 def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
-    row = found[name]
-    results, sources = row.operands.split("=")
-    scalar, memory = row.encoding in rows.SCALAR, row.encoding in rows.MEMORY
-    defs = tuple(_slot(word, "s" if scalar else "v", name, memory) for word in results.split())
-    uses = tuple(_slot(word, "ssrc" if scalar else "v" if memory else "src", name, memory) for word in sources.split())
-    words = set(row.traits.split())
-    reads = {word[1:] for word in words if word[0] == "<"}
-    if row.encoding == "ds" and target.generation < 9 and not re.search("swizzle|permute", name):
-        reads.add("m0")
-    traits = {word for word in words if word[0] not in "<>"} - {"commutes"}
-    if name == "v_interp_p1_f32" and "ldsbankcount16" in target.features:
-        traits.add("early_clobber")  # it takes two passes, and reads its source in both
-    if row.encoding.startswith("vop"):
-        traits = _vector_traits(name, row.encoding, defs, uses, traits, target)
+    encoding, columns, choices = found[name]
+    columns = re.sub(r"\$(\d)(?:\.(\d))?", lambda at: choices[2 * int(at[1]) - 1][int(at[2] or 0)], columns)
+    operands, _, listed = columns.partition("|")
+    results, sources = (side.split() for side in operands.split("="))
+    result_kind, source_kind = _USUAL_KINDS.get(UNITS[encoding], ("v", "v"))
+    defs = tuple(_slot(word, result_kind, target) for word in results)
+    uses = tuple(_slot(word, source_kind, target) for word in sources)
+
+    conditional = (word.partition("@") for word in listed.split())
+    words = {word for word, _, where in conditional if not where or target.matches(where)}
+    fields = dict(word.split("=") for word in words if "=" in word)
+    traits = {word for word in words if word.isidentifier()}
+    if encoding == "ds" and target.has("lds-limit-in-m0") and "permutes" not in traits:
+        words.add("<m0")
+    if encoding.startswith("vop"):
+        traits = _vector_traits(encoding, defs, uses, traits, target)
+    for word in words & _EXCEPTIONS.keys():
+        traits -= {word, *_EXCEPTIONS[word]}
+
+    def present(other: str | None) -> str | None:
+        return other if other in found else None
+
     return Opcode(
         name=_respell(name, target),
-        encoding=row.encoding,
+        encoding=encoding,
         defs=defs,
         uses=uses,
-        reads=frozenset(reads),
+        reads=frozenset(word[1:] for word in words if word[0] == "<"),
         writes=frozenset(word[1:] for word in words if word[0] == ">"),
         traits=frozenset(traits),
-        commuted=name if "commutes" in words else _mirrored(name, row.encoding, found),
+        commuted=name if "commutes" in words else present(fields.get("swapped")),
         generic=name,
+        negated=present(fields.get("negated")),
+        with_immediate=present(fields.get("with_immediate")),
+        shorter=tuple(map(present, fields["shorter"].split(","))) if "shorter" in fields else (),
+        data=next((index for index, word in enumerate(sources) if word[0] == "*"), None),
+        bits=int(fields.get("bits", 0)),
+        passes=int(fields.get("passes", 0)),
     )
 
 
-def _slot(word: str, usual_kind: str, name: str, memory: bool) -> Slot:
+def _slot(word: str, usual_kind: str, target: Target) -> Slot:
     if word in ("mask", "imm", "label", "name"):
         return Slot(word, "b32", 0 if word == "mask" else 1)
-    kind, _, type_ = word.rstrip("?").rpartition(":")
-    if type_ in ("T", "D"):
-        type_ = re.findall(r"_([biuf]\d+)", name)[-1 if type_ == "T" else -2]
-        type_ = type_ if type_[0] == "f" and not memory else f"b{max(int(type_[1:]), 32 if memory else 16)}"
-    elif type_[0] == "N":
-        count = re.search(r"x(\d+)|format_(\w+)|$", name)
-        assert count
-        type_ = f"b{32 * len(type_) * int(count[1] or len(count[2] or 'x'))}"
-    size = VARIABLE if type_ == "any" else 1 if type_.startswith("v2") else max(1, int(type_[1:]) // 32)
+    kind, _, type_ = word.strip("*?").rpartition(":")
+    if type_.endswith("/wave"):
+        type_ = f"b{slot_width(type_.removesuffix('/wave')) // target.mask_size}"
+    elif type_[0] in "iu":
+        type_ = f"b{type_[1:]}"
+    size = VARIABLE if type_ == "any" else max(1, slot_width(type_) // 32)
     return Slot(kind or usual_kind, type_, size, word.endswith("?"))
 
 
 def _vector_traits(
-    name: str, encoding: str, defs: tuple[Slot, ...], uses: tuple[Slot, ...], traits: set[str], target: Target
+    encoding: str, defs: tuple[Slot, ...], uses: tuple[Slot, ...], traits: set[str], target: Target
 ) -> set[str]:
-    generation = target.generation
+    """Adds what follows from the encoding and the operands, and drops what the processor lacks."""
     result = defs[0].type if defs else ""
-    if generation < 8:
-        traits.discard("clamp")
-    if generation < 9:
-        traits.discard("op_sel")
-    if "vopd" not in target.features:
-        traits.discard("vopd")
-    elif name in ("v_fmamk_f32", "v_fmaak_f32"):
-        traits.add("vopd")
-    if result in _FLOAT_TYPES and "short_only" not in traits and not name.startswith("v_div_scale"):
+    needs = {"clamp": "int-clamp-insts", "op_sel": "vop3p", "vopd": "vopd"}
+    traits = {trait for trait in traits if trait not in needs or target.has(needs[trait])}
+    if result in _FLOAT_TYPES and "short_only" not in traits:
         traits.add("clamp")
         if encoding != "vop3p" and result != "v2f16" and "op_sel" not in traits:
             traits.add("omod")
-    if encoding == "vop3p" and result != "b32":
+    if encoding == "vop3p" and (result.startswith("v2") or result in _FLOAT_TYPES):
         traits.add("op_sel")
-    short = encoding in ("vop1", "vop2", "vopc")
-    plain = uses and all(slot.size <= 1 for slot in defs + uses) and not name.startswith("v_movrel")
-    if short and plain and "sdwa" in target.features and "short_only" not in traits:
-        if "tied" not in traits or generation == 8:
+    is_short = encoding in ("vop1", "vop2", "vopc")
+    if (
+        is_short
+        and uses
+        and all(slot.size <= 1 for slot in defs + uses)
+        and traits.isdisjoint(("indexed", "short_only"))
+    ):
+        if target.has("sdwa") and ("tied" not in traits or target.has("sdwa-mac")):
             traits.add("sdwa")
-        traits -= {"sdwa"} if name == "v_cvt_pkrtz_f16_f32" else set()
-    if result in ("f16", "b16") and (generation < 9 or (generation == 9 and short and name not in _KEEP_HIGH_ON_GFX9)):
+        if target.has("dpp") and encoding != "vopc":
+            traits.add("dpp")
+    if result in ("f16", "b16") and target.has("short-zeroes-high" if is_short else "long-zeroes-high"):
         traits.add("zeroes_high")
-    if result == "b64" and len(defs) == 2 and "mad-intra-fwd-bug" in target.features:
-        traits.add("early_clobber")
     return traits
-
-
-def _mirrored(name: str, encoding: str, found: Mapping[str, _Row]) -> str | None:
-    """The opcode that does the same with its first two sources swapped."""
-    words = name.split("_")
-    comparing = words[1] in ("cmp", "cmpx") if len(words) > 2 else False
-    if comparing and words[2] != "class":
-        words[2] = _MIRRORED.get(words[2], words[2])
-    elif encoding.startswith("vop") and words[1] in _MIRRORED:
-        words[1] = _MIRRORED[words[1]]
-    else:
-        return None
-    return mirrored if (mirrored := "_".join(words)) in found else None

@@ -139,6 +139,10 @@ class Function:
     frame: Frame = field(default_factory=Frame)
     virtual_count: int = 0
 
+    def __post_init__(self) -> None:
+        if self.target.matches("12,gfx90a-insts"):
+            raise UnsupportedError(f"compiling for {self.target.cpu}")
+
     @property
     def is_entry(self) -> bool:
         """Whether the hardware starts it, rather than a call."""
