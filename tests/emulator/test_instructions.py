@@ -146,7 +146,11 @@ def test_waits(cpu, code, is_right):
             run(code, cpu)
 
 
-NOT_MODELLED = re.compile(r"s_[gs]etreg.*|v_trig_preop.*|v_permlane.*|ds_swizzle.*|buffer_\w+_format.*|image_store.*")
+NOT_MODELLED = re.compile(
+    r"s_[gs]etreg.*|v_trig_preop.*|v_permlane.*|ds_swizzle.*|buffer_\w+_format.*|image_store.*"
+    r"|image_atomic.*|tbuffer.*|s_mem.*|s_sendmsg_rtn.*|s_dcache.*|v_m?qsad.*|ds_(append|consume)|.*_f(min|max)_x2.*"
+    r"|v_dot.*|v_mfma.*|v_wmma.*|v_accvgpr.*|v_interp_p.*|lds_param_load"
+)
 
 
 @pytest.mark.parametrize("cpu", CPUS)

@@ -166,7 +166,9 @@ def _bit_list(name: str, bits: list[bool], default: bool = False) -> Iterator[st
 
 
 def _memory_modifiers(instruction: Instruction) -> list[str]:
-    modifiers = {**instruction.modifiers, "glc": True} if "returns" in instruction.opcode.traits else instruction.modifiers
+    modifiers = (
+        {**instruction.modifiers, "glc": True} if "returns" in instruction.opcode.traits else instruction.modifiers
+    )
     return [_named(name, modifiers[name]) for name in sorted(modifiers, key=_MEMORY_MODIFIERS.index) if modifiers[name]]
 
 

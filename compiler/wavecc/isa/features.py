@@ -125,7 +125,8 @@ IMPLIED = (
 # What -mattr may switch beside those. Each of these changes the code or the descriptor.
 MODES = """
     wavefrontsize32 wavefrontsize64 xnack sramecc cumode tgsplit real-true16 flat-for-global enable-flat-scratch
-    unaligned-access-mode promote-alloca unsafe-ds-offset-folding auto-waitcnt-before-barrier trap-handler precise-memory
+    unaligned-access-mode promote-alloca unsafe-ds-offset-folding auto-waitcnt-before-barrier trap-handler
+    precise-memory
 """
 # These only permit something, or steer LLVM's heuristics, so the code is right with either sign.
 PERMISSIONS = """

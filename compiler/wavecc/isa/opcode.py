@@ -9,7 +9,12 @@ UNITS = {
     **dict.fromkeys(("sop1", "sop2", "sopk", "sopc"), "salu"),
     **dict.fromkeys(("vop1", "vop2", "vopc", "vop3", "vop3p", "vintrp", "vinterp"), "valu"),
     **dict.fromkeys(("mubuf", "flat", "global", "scratch", "mimg"), "vmem"),
-    "sopp": "control", "smem": "smem", "ds": "lds", "ldsdir": "export", "exp": "export", "pseudo": "pseudo",
+    "sopp": "control",
+    "smem": "smem",
+    "ds": "lds",
+    "ldsdir": "export",
+    "exp": "export",
+    "pseudo": "pseudo",
 }
 
 TRAITS = {
