@@ -1,6 +1,6 @@
 """Builds small machine functions by hand, for the tests of single passes."""
 
-from wavecc.finish.text import instruction_text
+from wavecc.asm.instructions import instruction_text
 from wavecc.isa.processors import make_target
 from wavecc.mir import pseudo
 from wavecc.mir.model import Function

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from wavecc.asm.printer import print_assembly
 from wavecc.dag import selector as dag
 from wavecc.errors import CompileError
-from wavecc.finish.assembly import print_assembly
 from wavecc.finish.passes import PASSES
 from wavecc.flow.prepare import prepare as prepare_control_flow
 from wavecc.gisel import selector as gisel

@@ -3,7 +3,7 @@
 import pytest
 
 from random_flow import compile_and_check, random_program
-from wavecc.finish import long_branches
+from wavecc.finish import branch_relaxation
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -14,8 +14,8 @@ def test_random_program(seed):
 @pytest.mark.parametrize("seed", [31, 33, 34])
 def test_branches_by_way_of_relays(seed, monkeypatch):
     direct, _ = compile_and_check(*random_program(seed), effort=0.1)
-    monkeypatch.setattr(long_branches, "_REACH", 10)
-    monkeypatch.setattr(long_branches, "_SPACING", 5)
+    monkeypatch.setattr(branch_relaxation, "_REACH", 10)
+    monkeypatch.setattr(branch_relaxation, "_SPACING", 5)
     relayed, problems = compile_and_check(*random_program(seed), effort=0.1)
     assert problems == []
     assert relayed.count("s_branch") > direct.count("s_branch")

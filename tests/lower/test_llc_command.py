@@ -42,7 +42,7 @@ def test_keep_going_emits_the_rest(llc):
     assert (status, "good:" in out, "bad:" in out, "@bad" in err) == (1, True, False, True)
 
 
-@pytest.mark.parametrize("step", ["wavecc.pipeline.expand_remainders", "wavecc.finish.assembly.block_lines"])
+@pytest.mark.parametrize("step", ["wavecc.pipeline.expand_remainders", "wavecc.asm.printer.block_lines"])
 def test_an_internal_error_costs_only_its_function(llc, monkeypatch, step):
     real = resolve_name(step)
 

@@ -4,7 +4,7 @@ import pytest
 
 from machine_code import lines, new_function, s, v, with_body
 from wavecc.finish.hazards import avoid_hazards
-from wavecc.finish.waits import insert_waits
+from wavecc.finish.waitcnt import insert_waits
 from wavecc.mir import pseudo
 from wavecc.mir.operands import EXEC, M0, OFF, VCC, Const, Keyword
 

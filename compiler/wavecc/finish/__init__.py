@@ -1,1 +1,1 @@
-"""From allocated machine IR to assembly."""
+"""The passes that take allocated machine IR to real instructions."""

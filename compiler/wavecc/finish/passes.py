@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from wavecc.finish.branches import lower_branches, tidy_branches
+from wavecc.finish.branch_folding import fold_branches, lower_branches
+from wavecc.finish.branch_relaxation import relay_long_branches
 from wavecc.finish.dual_issue import pair_instructions
 from wavecc.finish.frame import count_usage, expand_copies, insert_frame
 from wavecc.finish.hazards import avoid_hazards
-from wavecc.finish.long_branches import relay_long_branches
-from wavecc.finish.redundant import remove_redundant_moves
+from wavecc.finish.redundant_moves import remove_redundant_moves
 from wavecc.finish.shrink import shrink
-from wavecc.finish.waits import insert_waits
+from wavecc.finish.waitcnt import insert_waits
 from wavecc.flow.exec_masks import place_exec_masks
-from wavecc.flow.quads import run_whole_quads
+from wavecc.flow.whole_quad_mode import run_whole_quads
 from wavecc.mir.model import Function
 from wavecc.regalloc.allocate import allocate
 
@@ -22,7 +22,7 @@ PASSES: tuple[tuple[str, Callable[[Function], None]], ...] = (
     ("copies", expand_copies),
     ("frame", insert_frame),
     ("redundant-moves", remove_redundant_moves),
-    ("branches", tidy_branches),
+    ("branches", fold_branches),
     ("shrink", shrink),
     ("dual-issue", pair_instructions),
     ("waits", insert_waits),

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wavecc.flow.lane_masks import LaneMasks
-from wavecc.flow.phis import PhiCode
-from wavecc.flow.plan import Gather, Plan
+from wavecc.flow.phi_elimination import PhiCode
+from wavecc.flow.reconvergence import Gather, Plan
 from wavecc.isa.opcode import Opcode
 from wavecc.mir import pseudo
 from wavecc.mir.encoding import SCALAR_ALU, VECTOR_ALU, VECTOR_MEMORY

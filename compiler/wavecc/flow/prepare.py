@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from wavecc.analysis.cfg.uniformity import Uniformity
 from wavecc.errors import UnsupportedError
-from wavecc.flow import shapes
+from wavecc.flow import canonical_cfg
+from wavecc.flow.simplify_cfg import convert_to_selects, simplify_cfg
 from wavecc.flow.switches import lower_switch
-from wavecc.flow.tidy import convert_to_selects, tidy
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 
@@ -23,8 +23,8 @@ def prepare(function: Function, is_source: Callable[[Value], bool], optimize: bo
             raise UnsupportedError(f"the terminator '{block.terminator.op}' is not supported")
     if len(function.blocks) > 1:
         _reshape(function, optimize)
-    nest = shapes.loop_nest(function)
-    closing = shapes.close_loops(nest)
+    nest = canonical_cfg.loop_nest(function)
+    closing = canonical_cfg.close_loops(nest)
     uniformity = Uniformity(function, nest, is_source)
     for phi in closing:
         if phi.block not in uniformity.joins and len(set(phi.args)) == 1:
@@ -34,9 +34,9 @@ def prepare(function: Function, is_source: Callable[[Value], bool], optimize: bo
 
 
 def _reshape(function: Function, optimize: bool) -> None:
-    tidy(function)
-    shapes.unify_exits(function)
+    simplify_cfg(function)
+    canonical_cfg.unify_exits(function)
     while optimize and convert_to_selects(function):
-        tidy(function)
-    shapes.make_reducible(function)
-    shapes.add_preheaders_and_latches(function)
+        simplify_cfg(function)
+    canonical_cfg.make_reducible(function)
+    canonical_cfg.add_preheaders_and_latches(function)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from wavecc.flow.editing import replace_incoming
+from wavecc.flow.edges import replace_incoming
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import Const, integer
 from wavecc.ir.instructions import Block, Instruction

@@ -2,8 +2,8 @@
 
 from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, null_address, space_of
 from wavecc.analysis.cfg.dominators import depth_first
+from wavecc.asm.symbols import binds_locally, symbol
 from wavecc.errors import UnsupportedError
-from wavecc.finish.symbols import binds_locally, symbol
 from wavecc.ir.constants import Const, splat_element
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.integers import signed

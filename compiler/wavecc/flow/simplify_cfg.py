@@ -1,7 +1,7 @@
 """Simplifies the graph of an IR function: decided branches, dead blocks, chains of blocks, and small choices."""
 
 from wavecc.analysis.cfg.dominators import depth_first
-from wavecc.flow.editing import drop_incoming, jump_only, replace_incoming
+from wavecc.flow.edges import drop_incoming, jump_only, replace_incoming
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import Const, Poison
 from wavecc.ir.instructions import Block, Instruction
@@ -18,7 +18,7 @@ _MOST_SPECULATED = 3
 _MOST_SELECTS = 2
 
 
-def tidy(function: Function) -> None:
+def simplify_cfg(function: Function) -> None:
     for block in function.blocks:
         if len(block.successors) == 2 and (target := _only_target(block.terminator)):
             jump_only(block, target)

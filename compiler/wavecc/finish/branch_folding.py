@@ -14,7 +14,7 @@ _CONDITIONS = {"branch_scc": ("scc1", "scc0"), "branch_exec": ("execnz", "execz"
 _OPPOSITE_TESTS = {"eq": "lg", "lg": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 
 
-def tidy_branches(function: Function) -> None:
+def fold_branches(function: Function) -> None:
     if len(function.blocks) == 1 and not function.blocks[0].successors:
         return
     _drop_repeated_restores(function)

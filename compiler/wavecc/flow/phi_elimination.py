@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wavecc.flow.lane_masks import LaneMasks
-from wavecc.flow.plan import Plan
+from wavecc.flow.reconvergence import Plan
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import Const, Operand, Reg, Undef
 from wavecc.mir.pseudo import JUMP, PHI, copy

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from wavecc.abi.attributes import code_object_version
 from wavecc.abi.convention import KERNELS
-from wavecc.finish import graphics, hsa, pal
-from wavecc.finish.data import data_lines, declaration_lines
-from wavecc.finish.resources import Resources, resources
-from wavecc.finish.symbols import (
+from wavecc.asm import hsa, pal, shader_registers
+from wavecc.asm.global_variables import data_lines, declaration_lines
+from wavecc.asm.instructions import block_lines
+from wavecc.asm.resource_usage import Resources, resources
+from wavecc.asm.symbols import (
     COMMENT_COLUMN,
     commented,
     linkage_lines,
@@ -16,7 +17,6 @@ from wavecc.finish.symbols import (
     symbol,
     visibility_lines,
 )
-from wavecc.finish.text import block_lines
 from wavecc.ir.module import Function as Source
 from wavecc.ir.module import Module
 from wavecc.isa.processors import Target
@@ -75,7 +75,7 @@ def _function_lines(source: Source, needs: Resources, number: int) -> Iterator[s
     system = function.target.os
     is_kernel = function.convention in KERNELS
     if system not in ("amdhsa", "amdpal"):
-        yield from graphics.config_lines(needs)
+        yield from shader_registers.config_lines(needs)
     section = f'\t.section\t{chosen},"ax",@progbits' if (chosen := section_name(source)) else "\t.text"
     alignment = max(256 if function.is_entry else 4, source.align).bit_length() - 1
     first, *rest = *visibility_lines(source), *linkage_lines(source), f"\t.p2align\t{alignment}"

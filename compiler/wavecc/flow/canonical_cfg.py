@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from wavecc.analysis.cfg.dominators import Dominators, depth_first
 from wavecc.analysis.cfg.loops import Loop, LoopNest
-from wavecc.flow.editing import Edge, funnel, split_edge
+from wavecc.flow.edges import Edge, funnel, split_edge
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import Poison
 from wavecc.ir.instructions import Block, Instruction

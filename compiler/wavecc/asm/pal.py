@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from wavecc.asm.resource_usage import Resources
+from wavecc.asm.shader_registers import PIXEL_INPUTS_LOADED, PIXEL_INPUTS_PLACED, RSRC1, stage_of
+from wavecc.asm.symbols import symbol
+from wavecc.asm.yaml_text import document
 from wavecc.errors import CompileError
-from wavecc.finish.graphics import PIXEL_INPUTS_LOADED, PIXEL_INPUTS_PLACED, RSRC1, stage_of
-from wavecc.finish.resources import Resources
-from wavecc.finish.symbols import symbol
-from wavecc.finish.yaml_text import document
 from wavecc.ir.constant_text import unescape
 from wavecc.ir.layout import align_up
 from wavecc.ir.module import Function, Module

@@ -6,9 +6,9 @@ from wavecc.abi.attributes import required_size
 from wavecc.abi.inputs import HIDDEN_ARGUMENTS, USER_SGPRS, WORKGROUP_IDS
 from wavecc.abi.launch import KernelArgument
 from wavecc.abi.spaces import LOCAL
-from wavecc.finish.resources import Resources
-from wavecc.finish.symbols import plain_name, symbol
-from wavecc.finish.yaml_text import Node, document
+from wavecc.asm.resource_usage import Resources
+from wavecc.asm.symbols import plain_name, symbol
+from wavecc.asm.yaml_text import Node, document
 from wavecc.ir.instructions import Argument
 from wavecc.ir.module import Function
 from wavecc.ir.types import PointerType

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Set
 
 from wavecc.abi.spaces import LOCAL, REGION, null_address
+from wavecc.asm.symbols import commented, linkage_lines, section_name, symbol, visibility_lines
 from wavecc.errors import UnsupportedError
-from wavecc.finish.symbols import commented, linkage_lines, section_name, symbol, visibility_lines
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Undef, is_zero
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.module import Global, Module

@@ -1,0 +1,1 @@
+"""A finished module as assembly text, with its descriptors and metadata."""
