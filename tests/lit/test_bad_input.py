@@ -25,7 +25,7 @@ TOML = '[tool.litcheck]\nsuffixes = [".test"]\n'
         ({"pyproject.toml": TOML + "warm = 'tool'"}, "warm must be a list of strings"),
         ({"pyproject.toml": TOML + "root = 'gone'"}, "is not a folder"),
         ({"pyproject.toml": TOML + "= 1"}, "line 3"),
-        ({"pyproject.toml": "[tool.litcheck]\n"}, "needs suffixes"),
+        ({"pyproject.toml": "[tool.litcheck]\nname = 'a'\n"}, "needs suffixes"),
         ({}, "is in no suite"),
     ],
 )
@@ -66,21 +66,6 @@ def test_broken_test(project, text, config, code, message):
     done = project.run()
     assert (done.codes, done.status) == ({"a.test": code}, 1)
     assert message in done.output
-
-
-@pytest.mark.parametrize(
-    ("config", "name"),
-    [
-        ("config.test_format = lit.formats.GoogleTest('.', 'Tests')", "GoogleTest"),
-        ("class Own(lit.formats.base.FileBasedTest): pass\nconfig.test_format = Own()", "Own"),
-        ("class Mine(lit.formats.ShTest):\n  def execute(self, *_): pass\nconfig.test_format = Mine()", "Mine"),
-    ],
-)
-def test_another_format_is_refused_by_name_and_the_rest_runs(project, config, name):
-    project.suite({"a.test": "RUN: true", "unit/lit.local.cfg": f"import lit.formats\n{config}", "unit/d/b.test": ""})
-    done = project.run()
-    assert done.codes == {"a.test": "PASS", "unit": "UNRESOLVED"}
-    assert f"not the test format {name}" in done.output
 
 
 def test_a_missing_path_or_a_config_error_never_passes(project):

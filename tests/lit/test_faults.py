@@ -51,7 +51,9 @@ def test_a_timeout_works_off_the_main_thread(project):
     project.suite({"a.test": "RUN: sleep 600"})
     codes = []
     with Session(Options(timeout=0.2)) as session:
-        thread = threading.Thread(target=lambda: codes.append(session.run(session.discovery.test_for("a.test")).code))
+        thread = threading.Thread(
+            target=lambda: codes.append(session.run(session.discovery.tests_named("a.test")[0]).code)
+        )
         thread.start()
         thread.join()
     assert [code.name for code in codes] == ["TIMEOUT"]
@@ -61,7 +63,7 @@ def test_a_background_child_lives_as_long_as_its_test(project):
     first = "RUN: sh -c 'sleep 600 & echo $! > child'\nRUN: sh -c 'kill -0 $(cat child)'"
     project.suite({"a.test": first, "b.test": "RUN: true"})
     with Session(Options()) as session:
-        assert session.run(session.discovery.test_for("a.test")).code.name == "PASS"
+        assert session.run(session.discovery.tests_named("a.test")[0]).code.name == "PASS"
         project.assert_ends(project.pid_in("child"))
 
 

@@ -44,6 +44,7 @@ def test_the_suggested_command_makes_the_failed_run_pass(capfd):
 @pytest.mark.parametrize("command", ["update", "audit"])
 def test_a_source_file_can_be_used_without_its_config(capfd, command):
     Path("source/a.t").write_text("# RUN: echo a | FileCheck %s\n")
+    Path("build/lit.site.cfg.py").unlink()
     assert litcheck.main([command, "source/a.t"]) == 2
     assert "--no-config" in capfd.readouterr().err
     assert litcheck.main([command, "--no-config", "source/a.t"]) == 0

@@ -4,10 +4,9 @@ import argparse
 import sys
 
 from litcheck.audit import audit
-from litcheck.lit.compat.lit_config import LitConfig
-from litcheck.lit.discovery import Discovery
 from litcheck.lit.errors import LitError
 from litcheck.lit.options import Options, parse_names, parse_params
+from litcheck.lit.session import Session
 from litcheck.update.selection import add_selection_flags, select_tests
 from litcheck.update.testfile import printable, shown
 
@@ -33,7 +32,8 @@ def main(argv: list[str]) -> int:
     if bad := [prefix for prefix in prefixes if not prefix.replace("-", "_").isidentifier()]:
         parser.error(f"'{bad[0]}' is not a prefix")
     try:
-        tests = select_tests(Discovery(LitConfig(Options(params=parse_params(arguments.param)))), arguments)
+        with Session(Options(params=parse_params(arguments.param), build=arguments.build)) as session:
+            tests = select_tests(session.discovery, arguments)
     except LitError as error:
         return _complain(error)
     status = 0

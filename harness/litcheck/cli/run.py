@@ -5,10 +5,11 @@ import sys
 import time
 from argparse import Namespace
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from litcheck.cli.run_flags import options_of, parse_flags
 from litcheck.lit import selection
-from litcheck.lit.errors import LitError
+from litcheck.lit.errors import LitError, NoSuchTest
 from litcheck.lit.history import History, timing
 from litcheck.lit.process.limits import TimedOut, time_limit
 from litcheck.lit.report import display, files
@@ -50,11 +51,14 @@ class _Run:
     def exit_code(self) -> int:
         flags = self._flags
         discovered = self._discover()
-        if flags.show_suites or flags.show_tests:
+        if flags.show_suites or flags.show_tests or flags.show_used_features:
             if flags.show_suites:
                 display.show_suites(discovered)
             if flags.show_tests:
                 display.show_tests(discovered)
+            if flags.show_used_features:
+                display.show_used_features(discovered)
+            self._require_no_errors()
             return 0
         if self._baseline:
             self._gate = Gate(self._baseline.entries, discovered, flags.write_baseline)
@@ -68,24 +72,27 @@ class _Run:
         results = {test: result_of(test, Code.EXCLUDED) for test in discovered if test not in self._finished}
         results |= {test: result_of(test, Code.SKIPPED) for test in selected if test not in self._finished}
         results |= {test: self._gated(test, result) for test, result in self._finished.items()}
-        self._report([results[test] for test in discovered], seconds)
-        return self._verdict(list(results.values()), len(chosen))
+        counted = [member for test in discovered for member in results[test].counted()]
+        self._report(counted, seconds)
+        return self._verdict(counted, len(chosen))
 
     def _discover(self) -> list[Test]:
+        lit_config = self._session.lit_config
         tests: dict[object, Test] = {}
         for path in self._flags.paths:
-            found = self._session.discovery.tests_in(path)
+            try:
+                found = self._session.discovery.tests_named(path)
+            except NoSuchTest:
+                lit_config.error(f"input '{path}' does not exist")
+                continue
             if not found:
-                self._session.lit_config.warning(f"input '{path}' {self._why_empty(path)}")
+                lit_config.warning(f"input '{path}' {self._why_empty(path)}")
             tests |= {(test.suite, test.path_in_suite): test for test in found}
         if not tests:
             raise LitError("did not discover any tests for provided path(s)")
         return list(tests.values())
 
     def _why_empty(self, path: str) -> str:
-        if not os.path.exists(path):
-            self._session.lit_config.numErrors += 1
-            return "does not exist"
         if self._session.discovery.place_of(os.path.abspath(path)) is None:
             return "is in no suite: no lit.cfg.py, lit.site.cfg.py or [tool.litcheck] is above it"
         return "contained no tests"
@@ -138,27 +145,41 @@ class _Run:
             display.say("  interrupted by user, skipping remaining tests")
 
     def _gated(self, test: Test, result: Result) -> Result:
-        return self._gate.judged(test, result) if self._gate else result
+        if not self._gate or not result.cases:
+            return self._gate.judged(test, result) if self._gate else result
+        cases = [self._gate.judged(*pair) for pair in _counted(test, result)]
+        failures = [case.output for case in cases if case.code.is_failure]
+        return replace(result, code=Code.FAIL if failures else Code.PASS, output="\n".join(failures), cases=cases)
 
     def _report(self, results: list[Result], seconds: float) -> None:
         flags = self._flags
         if flags.time_tests:
             display.show_times(results)
-        display.show_summary(
-            results, flags.listed, seconds, terse=flags.quiet if flags.terse_summary is None else flags.terse_summary
-        )
+        terse = flags.quiet if flags.terse_summary is None else flags.terse_summary
+        display.show_summary(results, flags.listed, seconds, terse, flags.relative_paths)
         for line in annotations(results):
             display.say(line)
         total = sum(result.elapsed for result in results)
         starts = (script for result in results for script in result.cold_starts)
         if not flags.quiet and not self._interrupted and (hint := warm_hint(starts, total, "--warm")):
             display.say(f"\n{hint}")
+        self._write_reports(results, seconds)
+
+    def _write_reports(self, results: list[Result], seconds: float) -> None:
+        flags = self._flags
         reported = [result for result in results if result.code.is_failure or not flags.report_failures_only]
+        if flags.num_shards:  # the other shards report their own tests
+            reported = [result for result in reported if result.code is not Code.EXCLUDED]
+        writers = (
+            (flags.output, files.write_json),
+            (flags.xunit_xml_output, files.write_junit),
+            (flags.resultdb_output, files.write_result_db),
+            (flags.time_trace_output, files.write_time_trace),
+        )
         try:
-            if flags.output:
-                files.write_json(reported, flags.output, seconds)
-            if flags.xunit_xml_output:
-                files.write_junit(reported, flags.xunit_xml_output, seconds)
+            for path, write in writers:
+                if path:
+                    write(reported, files.unused_name(path) if flags.use_unique_output_file_name else path, seconds)
             if flags.html:
                 from litcheck.lit.report.html_report import write_html
 
@@ -166,16 +187,26 @@ class _Run:
         except OSError as error:
             raise LitError(f"cannot write {error.filename}: {error.strerror}") from None
 
+    def _require_no_errors(self) -> None:
+        if errors := self._session.lit_config.numErrors:
+            raise LitError(f"{errors} error(s) in the configs or the paths")
+
     def _verdict(self, results: list[Result], chosen: int) -> int:
         if self._interrupted:
             return INTERRUPTED
-        if errors := self._session.lit_config.numErrors:
-            raise LitError(f"{errors} error(s) in the configs or the paths")
+        self._require_no_errors()
         if self._baseline and self._gate:
-            codes = {self._gate.entry_of(test): result.code for test, result in self._finished.items()}
-            if gap := gap_in_run(chosen, [] if self._flags.no_execute else codes.values()):
+            counted = (pair for finished in self._finished.items() for pair in _counted(*finished))
+            codes = {self._gate.entry_of(test): result.code for test, result in counted}
+            ran = [] if self._flags.no_execute else [result.code for result in self._finished.values()]
+            if gap := gap_in_run(chosen, ran):
                 print(f"litcheck: error: {gap}", file=sys.stderr)
                 return 1
             if self._flags.write_baseline:
                 display.say(f"\n{self._baseline.write(self._gate.suites, codes)}")
         return int(any(result.code.is_failure for result in results) and not self._flags.ignore_fail)
+
+
+def _counted(test: Test, result: Result) -> list[tuple[Test, Result]]:
+    """A baseline lists a shard's cases, whose names do not depend on how the program was cut up."""
+    return [(replace(test, path_in_suite=member.path_in_suite), member) for member in result.counted()]

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from litcheck.lit.compat import LIT_VERSION
 from litcheck.lit.compat.util import usable_core_count
 from litcheck.lit.options import Options, parse_names, parse_params
-from litcheck.lit.results import Code
-from litcheck.update import has_generated_checks
+from litcheck.lit.results import LIT_VERSION, STANDARD_CODES, Code
+from litcheck.update import has_generated_checks, update_test
 
 _AMOUNTS = ("off", "failed", "all")
+_SHARED_OUT = 16  # in place of the number of cores, where several machines must cut a program into the same shards
 
 
 def parse_flags(argv: list[str]) -> argparse.Namespace:
@@ -36,6 +36,8 @@ def parse_flags(argv: list[str]) -> argparse.Namespace:
         parser.error("--num-shards and --run-shard must be used together")
     if flags.num_shards and flags.run_shard > flags.num_shards:
         parser.error("--run-shard must be between 1 and --num-shards (inclusive)")
+    if flags.update_tests and (flags.no_execute or flags.baseline):
+        parser.error("--update-tests cannot be used with --no-execute or --baseline")
     if flags.write_baseline and not flags.baseline:
         parser.error("--write-baseline needs --baseline FILE")
     return flags
@@ -57,6 +59,13 @@ def options_of(flags: argparse.Namespace) -> Options:
         log_passes=flags.test_output == "all" or flags.output is not None,
         diagnostic_level=flags.diagnostic_level or ("error" if flags.quiet else "note"),
         can_regenerate=has_generated_checks,
+        build=flags.build,
+        order=flags.order,
+        gtest_unit="shard" if flags.gtest_sharding else "program",
+        gtest_workers=_SHARED_OUT if flags.num_shards else usable_core_count(),
+        per_test_coverage=flags.per_test_coverage,
+        update_tests=flags.update_tests,
+        regenerate=update_test,
     )
 
 
@@ -72,10 +81,14 @@ def _add_execution(add: Callable[..., Any]) -> None:
     add("--max-retries-per-test", type=_positive, default=0, metavar="N", help="retry a test that fails")
     add("--max-failures", type=_positive, metavar="N", help="stop after this many failures")
     add("--max-time", type=_seconds, metavar="SECONDS", help="skip the tests that have not finished by then")
-    add("--no-execute", action="store_true", help="run nothing, and assume that every test passes")
+    add("--no-execute", action="store_true", help="run nothing; with -a, print the expanded RUN lines")
     add("--ignore-fail", action="store_true", help="exit with 0 even if tests fail")
     add("--allow-empty-runs", action="store_true", help="exit with 0 if the filters leave no test")
-    add("--gtest-sharding", "--no-gtest-sharding", "--debug", action="store_true", help=argparse.SUPPRESS)
+    add("--build", type=os.path.abspath, metavar="DIR", help="the build tree, for paths in the source tree")
+    add("--gtest-sharding", action=argparse.BooleanOptionalAction, default=True, help="split GoogleTest programs")
+    add("--per-test-coverage", action="store_true", help="give each RUN line its own LLVM_PROFILE_FILE")
+    add("--update-tests", action="store_true", help="regenerate a failed test's checks, or the file that diff expects")
+    add("--debug", action="store_true", help=argparse.SUPPRESS)
 
 
 def _add_selection(add: Callable[..., Any]) -> None:
@@ -106,7 +119,7 @@ def _add_output(add: Callable[..., Any]) -> None:
     add("--progress-bar", action=argparse.BooleanOptionalAction, default=True, help="on a terminal")
     add("--terse-summary", action=argparse.BooleanOptionalAction, help="count only the failures")
     add("--diagnostic-level", choices=("error", "warning", "note"), help="which of the configs' messages to print")
-    for code in Code:
+    for code in STANDARD_CODES:
         if code is Code.XPASS or not code.is_failure:
             listing = {"dest": "listed", "action": "append_const", "const": code, "default": []}
             add(f"--show-{code.name.lower()}", **listing, help=f"list the {code.name} tests")
@@ -114,11 +127,16 @@ def _add_output(add: Callable[..., Any]) -> None:
     add("--skip-test-time-recording", action="store_true", help="do not write .lit_test_times.txt")
     add("--show-suites", action="store_true", help="list the suites and exit")
     add("--show-tests", action="store_true", help="list the tests and exit")
+    add("--show-used-features", action="store_true", help="list the features that the tests mention and exit")
+    add("-r", "--relative-paths", action="store_true", help="list tests in the summary by their paths from here")
 
 
 def _add_reports(add: Callable[..., Any]) -> None:
     add("-o", "--output", type=Path, metavar="FILE", help="write the results as JSON")
     add("--xunit-xml-output", type=Path, metavar="FILE", help="write the results as JUnit XML")
+    add("--resultdb-output", type=Path, metavar="FILE", help="write the results for LUCI's ResultDB")
+    add("--time-trace-output", type=Path, metavar="FILE", help="write when each test ran, for a trace viewer")
+    add("--use-unique-output-file-name", action="store_true", help="put random letters into these files' names")
     add("--html", type=Path, metavar="FILE", help="write the results as one web page")
     add("--report-failures-only", action="store_true", help="leave the other tests out of JSON and XML")
     add("--baseline", metavar="FILE", help="let these known failures through; fail if one passes or nothing runs")

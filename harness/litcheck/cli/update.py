@@ -39,7 +39,8 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     folders = [os.path.abspath(folder) for folder in arguments.path]
-    options = Options(arguments.toolchain, parse_names(arguments.warm), parse_params(arguments.param), path=folders)
+    warm, params = parse_names(arguments.warm), parse_params(arguments.param)
+    options = Options(arguments.toolchain, warm, params, path=folders, build=arguments.build)
     totals: Counter[Status] = Counter()
     try:
         with Session(options) as session:

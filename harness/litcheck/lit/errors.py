@@ -1,4 +1,4 @@
-"""The one exception that bad input raises."""
+"""What bad input raises."""
 
 
 class LitError(Exception):
@@ -6,3 +6,7 @@ class LitError(Exception):
 
     def at(self, path: str, line: int) -> "LitError":
         return LitError(f"{path}:{line}: {self}")
+
+
+class NoSuchTest(LitError):
+    """A path that names nothing."""

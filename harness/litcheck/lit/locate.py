@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 SUITE_CONFIGS = ("site.cfg.py", "site.cfg", "cfg.py", "cfg")
+SITE_TEMPLATES = tuple(f"{ending}.in" for ending in SUITE_CONFIGS)  # from which CMake writes a site config
 LOCAL_CONFIGS = ("local.cfg.py", "local.cfg")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,13 @@ class Options:
     exclude_xfail: bool = False
     execute: bool = True
     log_passes: bool = False
+    build: str | None = None  # the build tree whose site configs stand for the source tree's configs
+    order: str = "smart"
+    gtest_unit: str = "case"  # what one process runs: a "case", a "shard" or a whole "program"
+    gtest_workers: int = 1  # how many workers the shards of one program should keep busy
+    per_test_coverage: bool = False
+    update_tests: bool = False
+    regenerate: Callable[[Any, Any], bool] | None = None  # `update_test`, for `update_tests`
     diagnostic_level: str = "note"
     can_regenerate: Callable[[bytes], bool] = lambda test_text: False  # whether to suggest `litcheck update`
 

@@ -2,40 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from enum import Enum
-from typing import TYPE_CHECKING, Any
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
     from litcheck.filecheck.diff import Row
 
+LIT_VERSION = (22, 1, 8)  # whose verdicts and reports these are
 
-class Code(Enum):
-    """lit's result codes, in the order and with the labels of its summary."""
 
-    EXCLUDED = "Excluded"
-    SKIPPED = "Skipped"
-    UNSUPPORTED = "Unsupported"
-    PASS = "Passed"
-    FLAKYPASS = "Passed With Retry"
-    XFAIL = "Expectedly Failed"
-    UNRESOLVED = "Unresolved"
-    TIMEOUT = "Timed Out"
-    FAIL = "Failed"
-    XPASS = "Unexpectedly Passed"
+@dataclass(frozen=True)
+class Code:
+    """A verdict. A project's format may add its own to lit's."""
 
-    @property
-    def label(self) -> str:
-        return self.value
+    name: str
+    label: str
+    is_failure: bool = False
 
-    @property
-    def is_failure(self) -> bool:
-        return self in (Code.UNRESOLVED, Code.TIMEOUT, Code.FAIL, Code.XPASS)
+    EXCLUDED: ClassVar[Code]
+    SKIPPED: ClassVar[Code]
+    UNSUPPORTED: ClassVar[Code]
+    PASS: ClassVar[Code]
+    FLAKYPASS: ClassVar[Code]
+    XFAIL: ClassVar[Code]
+    UNRESOLVED: ClassVar[Code]
+    TIMEOUT: ClassVar[Code]
+    FAIL: ClassVar[Code]
+    XPASS: ClassVar[Code]
 
     @property
     def was_executed(self) -> bool:
-        return self not in (Code.EXCLUDED, Code.SKIPPED, Code.UNSUPPORTED)
+        return self.name not in ("EXCLUDED", "SKIPPED", "UNSUPPORTED")
+
+    @property
+    def isFailure(self) -> bool:  # lit's name
+        return self.is_failure
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return code_named, (self.name, self.label, self.is_failure)
+
+
+# In the order of lit's summary.
+STANDARD_CODES = (
+    Code("EXCLUDED", "Excluded"),
+    Code("SKIPPED", "Skipped"),
+    Code("UNSUPPORTED", "Unsupported"),
+    Code("PASS", "Passed"),
+    Code("FLAKYPASS", "Passed With Retry"),
+    Code("XFAIL", "Expectedly Failed"),
+    Code("UNRESOLVED", "Unresolved", True),
+    Code("TIMEOUT", "Timed Out", True),
+    Code("FAIL", "Failed", True),
+    Code("XPASS", "Unexpectedly Passed", True),
+)
+for _code in STANDARD_CODES:
+    setattr(Code, _code.name, _code)
+
+
+def code_named(name: str, label: str, isFailure: bool) -> Code:
+    """A standard code is the same object everywhere, so that `is` compares it."""
+    return next((code for code in STANDARD_CODES if code.name == name), None) or Code(name, label, bool(isFailure))
 
 
 @dataclass(slots=True)
@@ -75,10 +103,23 @@ class Result:
     failure: Failure | None = None
     programs: Sequence[str] = ()  # the executables that it ran
     cold_starts: Sequence[Sequence[str]] = ()  # for each: the program, and why not warm if that was asked for
+    started: float = 0.0  # seconds since the epoch
+    worker: int = 0
+    attempts: tuple[int, int] = (1, 1)  # made, and allowed
+    metrics: Mapping[str, Any] = field(default_factory=dict)  # values that JSON can hold
+    micro_results: Sequence[Result] = ()  # measurements, which only reports show
+    cases: Sequence[Result] = ()  # the tests that ran together as this one, which count in its place
+
+    def counted(self) -> Sequence[Result]:
+        """What a summary counts: the cases, and the whole too if it failed though none of them did."""
+        is_explained = not self.code.is_failure or any(case.code.is_failure for case in self.cases)
+        return self.cases if self.cases and is_explained else [*self.cases, self]
 
     def to_plain(self) -> dict[str, Any]:
         """Built-in types only, which xdist can send between machines."""
-        plain: dict[str, Any] = {name: getattr(self, name) for name in self.__slots__} | {"code": self.code.name}
+        plain: dict[str, Any] = {name: getattr(self, name) for name in self.__slots__} | {"code": astuple(self.code)}
+        for name in ("micro_results", "cases"):
+            plain[name] = [member.to_plain() for member in plain[name]]
         if self.failure:
             plain["failure"] = asdict(self.failure)
             for check in plain["failure"]["checks"]:
@@ -88,7 +129,10 @@ class Result:
     @staticmethod
     def from_plain(plain: dict[str, Any]) -> Result:
         result = Result(**plain)
-        result.code = Code[plain["code"]]
+        result.code = code_named(*plain["code"])
+        result.micro_results, result.cases = (
+            tuple(map(Result.from_plain, plain[name])) for name in ("micro_results", "cases")
+        )
         if plain["failure"]:
             from litcheck.filecheck.diff import Row
 
@@ -97,3 +141,7 @@ class Result:
                 check.rows = [row and Row(*row) for row in check.rows]
             result.failure = Failure(**plain["failure"] | {"checks": checks})
         return result
+
+
+def format_metric(value: object) -> str:
+    return f"{value:.4f}" if isinstance(value, float) else json.dumps(value, indent=2, sort_keys=True)

@@ -1,7 +1,7 @@
 """One run's shared state, and the door to the runner for the command line, pytest and the check updater."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from litcheck.lit.compat.lit_config import LitConfig
@@ -16,6 +16,7 @@ from litcheck.lit.runner import result_of, run_test
 from litcheck.lit.shell.interpreter import Shell
 from litcheck.lit.shell.state import State
 from litcheck.lit.shell.tools import Tools, Workbench
+from litcheck.lit.shell.transcript import Entry
 from litcheck.lit.suite import Test
 from litcheck.toolchains import load_toolchain
 
@@ -27,7 +28,7 @@ class Session:
         load_toolchain(options.toolchain or "path")
         self.options = options
         self._owner = worker_identity()
-        self.lit_config = LitConfig(options)
+        self.lit_config = LitConfig(self)
         self.discovery = Discovery(self.lit_config)
         self._benches: dict[int, Workbench] = {}  # by worker, since workers inherit or share this
         self._pool: Pool[Test, Result] = Pool(self._run_in_kept_worker, at_exit=self._close_bench)
@@ -86,6 +87,11 @@ class Session:
             raise
         finally:
             tools.finish()
+
+    def repair(self, test: Test, entries: Sequence[Entry], cwd: str) -> str:
+        from litcheck.lit.repairs import repair
+
+        return repair(self, test, entries, cwd)
 
     def _timeout(self, test: Test) -> float:
         if self.options.timeout is not None:

@@ -120,10 +120,10 @@ class Controller:
         from litcheck.lit.errors import LitError
         from litcheck.lit.report.baseline import Entry, SuiteKey
         from litcheck.lit.report.gate import gap_in_run
-        from litcheck.lit.results import Code
+        from litcheck.lit.results import code_named
 
         gated = [facts for facts in self.facts if "codes" in facts]
-        codes = {Entry(root, name): Code[code] for facts in gated for root, name, code in facts["codes"]}
+        codes = {Entry(root, name): code_named(*code) for facts in gated for root, name, code in facts["codes"]}
         if gap := gap_in_run(max((facts["chosen"] for facts in gated), default=0), codes.values()):
             raise LitError(gap)
         if self._settings.write_baseline:

@@ -6,6 +6,7 @@ import gc
 import json
 import os
 from collections.abc import Generator
+from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,6 +49,7 @@ class Running:
             warm=parse_names(settings.warm),
             params=parse_params(settings.param),
             timeout=settings.timeout,
+            build=settings.build and os.path.abspath(settings.build),
             can_regenerate=has_generated_checks,
         )
         self.session = Session(options)
@@ -129,7 +131,7 @@ class Running:
             "starts": [script for result in self._finished.values() for script in result.cold_starts],
         }
         if gate := self._gate:
-            entries = ((gate.entry_of(test), result.code.name) for test, result in finished)
+            entries = ((gate.entry_of(test), astuple(result.code)) for test, result in finished)
             facts["codes"] = [(rebased(root, here, there), name, code) for (root, name), code in entries]
             facts["suites"] = [(rebased(root, here, there), name) for root, name in gate.suites]
             facts["chosen"] = self._chosen

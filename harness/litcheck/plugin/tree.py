@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from litcheck.lit.errors import LitError
+from litcheck.lit.errors import LitError, NoSuchTest
 from litcheck.lit.suite import Test
 from litcheck.plugin.nodes import BrokenSuite, LitFolder, LitItem, NamedTests, Node, QuickFolder
 from litcheck.plugin.requests import Requests
@@ -41,19 +41,21 @@ class Tree:
         taken = set()
         for path in paths:
             try:
-                tests = self._discovery.tests_in(str(path))
+                tests = self._discovery.tests_named(str(path))
                 self._require_sound_configs()
+            except NoSuchTest:
+                continue  # pytest will say so
             except LitError as error:
                 if not any(isinstance(node, BrokenSuite) and node.message == str(error) for node in nodes):
                     nodes.append(self._broken(path, session, error))
                 taken.add(path)
                 continue
             taken.update([path] if tests else [])
-            if len(tests) == 1 and os.path.basename(tests[0].path_in_suite) == path.name:
+            if len(tests) == 1 and os.path.basename(tests[0].address) == path.name:
                 groups[path.parent].append((path.name, tests[0]))
                 continue
             for test in tests:
-                own = Path(test.suite.config_folder, test.path_in_suite)
+                own = Path(test.suite.config_folder, test.address)
                 groups[own.parent].append((own.name, test))
         for folder, members in groups.items():
             nodeid = self._relative(folder).removesuffix("/") or "."
@@ -88,7 +90,7 @@ class Tree:
         suite, relative = place
         skip = len(relative) + 1 if relative else 0
         tests = self._discovery.tests_directly_in(suite, relative)
-        items = [self._item(test, test.path_in_suite[skip:], folder) for test in tests]
+        items = [self._item(test, test.address[skip:], folder) for test in tests]
         if _may_ignore_files(self._config):
             items = [item for item in items if not self._is_ignored(item.path, folder)]
         subfolders = [Path(path) for path in self._discovery.folders_directly_in(suite, relative)]

@@ -12,6 +12,7 @@ def add_selection_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="a test, or a folder of a suite")
     add("-D", "--param", action="append", default=[], metavar="NAME=VALUE", help="a parameter for the lit config")
+    add("--build", type=os.path.abspath, metavar="DIR", help="the build tree, for paths in the source tree")
     add("--no-config", action="store_true", help="treat the named files as if they were in no suite")
 
 
@@ -19,25 +20,25 @@ def select_tests(discovery: Discovery, arguments: argparse.Namespace) -> dict[Te
     """Each test once, and whether it was named itself rather than found in a folder."""
     selected: dict[str, tuple[Test, bool]] = {}
     for path in arguments.paths:
-        if not os.path.isdir(path):
-            test = discovery.lone_test(path) if arguments.no_config else _named_test(discovery, path)
-            selected[os.path.realpath(test.source_path)] = test, True
-            continue
-        if arguments.no_config:
+        if arguments.no_config and os.path.isdir(path):
             raise LitError(f"{path}: with --no-config, name files rather than a folder")
-        tests = [test for test in discovery.tests_in(path) if os.path.isfile(test.source_path)]
+        tests = [discovery.lone_test(path)] if arguments.no_config else _scripts_named(discovery, path)
         if not tests:
             raise LitError(f"{path}: no tests here; a folder needs a lit config or [tool.litcheck], or name its files")
         for test in tests:
-            selected.setdefault(os.path.realpath(test.source_path), (test, False))
+            key = os.path.realpath(test.source_path)
+            is_named = not os.path.isdir(path) and os.path.basename(path) == os.path.basename(test.source_path)
+            if is_named or key not in selected:
+                selected[key] = test, is_named
     return dict(selected.values())
 
 
-def _named_test(discovery: Discovery, path: str) -> Test:
+def _scripts_named(discovery: Discovery, path: str) -> list[Test]:
     try:
-        return discovery.test_for(path)
+        tests = discovery.tests_named(path, any_file=True)
     except LitError as error:
         if not os.path.isfile(path):
             raise
-        advice = "If this config needs a build tree, give the test's path in that tree, or add --no-config."
+        advice = "If this config needs a build tree, name it with --build DIR, or add --no-config."
         raise LitError(f"{error}\n{advice}") from None
+    return [test for test in tests if test.is_script]

@@ -67,7 +67,7 @@ def read_steps(test: Test, script: Script, *, ignore_bad_flags: bool) -> Iterato
     # Checks must hold for every target that the test names, not only for those that this suite knows of.
     targets = re.findall(r"\w+-registered-target", " ".join(line.text for line in script.run_lines))
     producer: tuple[str, ...] = ()
-    for text, line, _ in expand(script, with_features(test, [*test.config.available_features, *targets])):
+    for text, line, *_ in expand(script, with_features(test, [*test.config.available_features, *targets])):
         try:
             for pipeline, may_fail in _pipelines(text):
                 *feeders, last = (command.words for command in pipeline.commands)

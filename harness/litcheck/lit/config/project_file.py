@@ -4,7 +4,6 @@ import os
 import re
 from typing import Any
 
-from litcheck.lit.compat.formats import ShTest
 from litcheck.lit.config.values import Config
 from litcheck.lit.errors import LitError
 from litcheck.lit.locate import table_in
@@ -26,7 +25,6 @@ def load_project_file(config: Config, path: str) -> None:
         return os.path.normpath(os.path.join(project, relative))
 
     config.name = table.get("name", os.path.basename(project))
-    config.test_format = ShTest()
     config.test_source_root = in_project(table.get("root", "."))
     config.test_exec_root = in_project(table.get("exec-root", config.test_source_root))
     config.suffixes = table["suffixes"]

@@ -8,10 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litcheck.lit.report.failures import advice, describe
-from litcheck.lit.results import Code, Result
+from litcheck.lit.results import STANDARD_CODES, Code, Result, format_metric
+from litcheck.lit.script.directives import parse_script, read_test
+from litcheck.lit.script.features import names_in
 from litcheck.lit.suite import Suite, Test
 
 if TYPE_CHECKING:
@@ -62,7 +65,10 @@ class Display:
         failed = result.code.is_failure
         if self.results_shown == "off" or (self.results_shown == "failed" and not failed):
             return
-        say(f"{result.code.name}: {result.name} ({finished} of {total})")
+        made, allowed = result.attempts
+        say(
+            f"{result.code.name}: {result.name} ({finished} of {total}{f', {made} of {allowed} attempts' * (made > 1)})"
+        )
         color = failed and _wants_color()
         if failed and self.logs_shown == "brief":
             say(f"{describe(result, color)}\n{_STARS}")
@@ -70,23 +76,44 @@ class Display:
             title = f"{_STARS} TEST '{result.name}' FAILED {_STARS}\n" if failed else ""
             ending = f"{advice(result.failure, color)}\n" if result.failure and failed else ""
             say(f"{title}{result.output}\n{ending}{_STARS}")
+        _show_measurements(result)
         sys.stdout.flush()
+
+
+def _show_measurements(result: Result) -> None:
+    if result.metrics:
+        rows = (f"{name}: {format_metric(value)} " for name, value in sorted(result.metrics.items()))
+        say("\n".join([f"{_STARS[:10]} TEST '{result.name}' RESULTS {_STARS[:10]}", *rows, _STARS[:10]]))
+    for micro in sorted(result.micro_results, key=lambda micro: micro.name):
+        rows = (f"    {name}:  {format_metric(value)} " for name, value in sorted(micro.metrics.items()))
+        say("\n".join([f"*** MICRO-TEST: {micro.name[len(result.name) + 1 :]}", *rows]))
 
 
 def _wants_color() -> bool:
     return not os.environ.get("NO_COLOR") and bool(os.environ.get("FORCE_COLOR") or sys.stdout.isatty())
 
 
-def show_summary(results: Sequence[Result], listed: Collection[Code], seconds: float, terse: bool) -> None:
+def show_summary(
+    results: Sequence[Result], listed: Collection[Code], seconds: float, terse: bool, by_path: bool
+) -> None:
+    def title(result: Result) -> str:
+        # A file's path would not tell its several tests apart.
+        is_whole_file = os.path.basename(result.source_path) == os.path.basename(result.path_in_suite)
+        same_drive = Path(result.source_path).drive == Path.cwd().drive
+        return os.path.relpath(result.source_path) if by_path and is_whole_file and same_drive else result.name
+
     counts = Counter(result.code for result in results)
-    for code in Code:
-        if counts[code] and (code.is_failure or code in listed):
-            names = "".join(f"  {name}\n" for name in sorted(result.name for result in results if result.code is code))
+    present = [code for code in dict.fromkeys([*STANDARD_CODES, *counts]) if counts[code]]
+    for code in present:
+        if code.is_failure or code in listed:
+            names = "".join(
+                f"  {name}\n" for name in sorted(title(result) for result in results if result.code == code)
+            )
             say(f"{_STARS}\n{code.label} Tests ({counts[code]}):\n{names}")
     if not terse:
         say(f"\nTesting Time: {seconds:.2f}s")
     say(f"\nTotal Discovered Tests: {len(results)}")
-    codes = [code for code in Code if counts[code] and (code.is_failure or not terse)]
+    codes = [code for code in present if code.is_failure or not terse]
     label_width = max((len(code.label) for code in codes), default=0)
     count_width = max((len(str(counts[code])) for code in codes), default=0)
     for code in codes:
@@ -111,6 +138,13 @@ def show_times(results: Sequence[Result]) -> None:
 
 def show_tests(tests: Sequence[Test]) -> None:
     say("\n  ".join(["-- Available Tests --", *sorted(test.name for test in tests)]))
+
+
+def show_used_features(tests: Sequence[Test]) -> None:
+    paths = (test.source_path for test in tests if test.is_script)
+    scripts = (parse_script(read_test(path), path) for path in paths)
+    expressions = (line for script in scripts for line in (*script.requires, *script.unsupported, *script.xfail))
+    say(" ".join(sorted({name for expression in expressions for name in names_in(expression)})))
 
 
 def show_suites(tests: Sequence[Test]) -> None:

@@ -18,7 +18,7 @@ def failure_of(entry: Entry, remark: str, repeat: str, cwd: str) -> Failure:
         from litcheck.filecheck.diff import MOST_FAILURES, diff_rows, explain
 
         failure.explanation = explain(checks, color=True)
-        failure.tool_errors = format_steps(
+        failure.tool_errors = remark + format_steps(
             [s for s in entry.steps if (s.status or s.stderr) and not s.checks], _MOST_LINES
         )
         for index, check in enumerate(checks):
@@ -35,7 +35,8 @@ def describe(result: Result, color: bool = False) -> str:
     if failure is None:
         return result.output.rstrip()
     details = f"  {failure.command}\n{failure.tool_errors}" if failure.checks else failure.log
-    return f"{result.source_path}:{failure.line}: this RUN line failed\n{details}\n{advice(failure, color)}"
+    title = f":{failure.line}: this RUN line failed" if failure.line else ": this command of the test format failed"
+    return f"{result.source_path}{title}\n{details}\n{advice(failure, color)}"
 
 
 def advice(failure: Failure, color: bool = False) -> str:
@@ -54,4 +55,5 @@ def headline(result: Result) -> str:
         return (failure.log if failure else result.output).strip().partition("\n")[0]
     if failure.checks:
         return f"line {failure.checks[0].line}: {failure.checks[0].message}"
-    return f"the RUN line at line {failure.line} exited with status {failure.status}"
+    command = f"the RUN line at line {failure.line}" if failure.line else "a command of the test format"
+    return f"{command} exited with status {failure.status}"

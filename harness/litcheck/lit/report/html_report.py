@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from litcheck.filecheck.diff import Row
 from litcheck.lit.errors import LitError
-from litcheck.lit.results import Code, Result
+from litcheck.lit.results import STANDARD_CODES, Code, Result
 
 SLOWEST_SHOWN = 10
 LONGEST_LOG = 20_000
@@ -42,7 +42,7 @@ def write_html(results: Sequence[Result], path: Path) -> None:
     counts = Counter(result.code for result in results)
     page = templates.get_template("html_report.html").render(
         results=sorted(results, key=lambda result: result.name),
-        counts={code: counts[code] for code in reversed(Code) if counts[code]},
+        counts={code: counts[code] for code in reversed([*STANDARD_CODES, *counts]) if counts[code]},
         folders=list(_folders(results)),
         slowest=sorted(results, key=lambda result: -result.elapsed)[:SLOWEST_SHOWN],
         side_by_side=_side_by_side,

@@ -1,16 +1,15 @@
 """Reads a test's directives: RUN, DEFINE, REDEFINE, REQUIRES, UNSUPPORTED, XFAIL, ALLOW_RETRIES and END."""
 
 import codecs
-import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from litcheck.lit.errors import LitError
 from litcheck.lit.script.features import evaluate
 
-_KEYWORDS = (b"RUN:", b"XFAIL:", b"REQUIRES:", b"UNSUPPORTED:", b"ALLOW_RETRIES:", b"REDEFINE:", b"DEFINE:", b"END.")
+KEYWORDS = ("RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "ALLOW_RETRIES:", "REDEFINE:", "DEFINE:", "END.")
 _LINE_NUMBER = re.compile(r"%\(line *(?:([+-]) *(\d+))?\)")
 _DEFINED_NAME = re.compile(r"%\{[_a-zA-Z][-_:0-9a-zA-Z]*\}")
 
@@ -19,6 +18,11 @@ class RunLine(NamedTuple):
     text: str
     line: int
     last_line: int
+    label: str = ""  # for a command that a test format added
+
+    @property
+    def title(self) -> str:
+        return self.label or f"RUN: at line {self.line}"
 
 
 class Definition(NamedTuple):
@@ -50,11 +54,24 @@ def require_lines(data: bytes, path: str) -> None:
         raise LitError(f"{path}: its lines end in a lone carriage return; save the file with LF or CRLF line ends")
 
 
-def parse_script(data: bytes, path: str) -> Script:
+def read_test(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError as error:
+        raise LitError(f"{path}: {error.strerror}") from None
+
+
+def parse_script(data: bytes, path: str, others: Mapping[str, Callable[[int, str], None]] | None = None) -> Script:
+    """`others` holds a format's own keywords, and what to call with the number and the rest of each such line."""
     require_lines(data, path)
     script = Script(path)
     unfinished: dict[str, RunLine] = {}  # directives whose last line so far ends in a backslash
-    for keyword, text, line in _directives(data):
+    for line, marker, text in find_directives(data, [*KEYWORDS, *(others or ())]):
+        if others and marker in others:
+            others[marker](line, text)
+            continue
+        keyword, text = marker[:-1], text.rstrip()
         if keyword == "END":
             if text:
                 continue
@@ -64,7 +81,7 @@ def parse_script(data: bytes, path: str) -> Script:
         try:
             if "\r" in text:
                 raise LitError("this line holds a lone carriage return; save the file with LF or CRLF line ends")
-            directive = _continued(keyword, unfinished.pop(keyword, None), _with_line_numbers(text, line), line)
+            directive = _continued(keyword, unfinished.pop(keyword, None), with_line_numbers(text, line), line)
             if directive.text.endswith("\\"):
                 unfinished[keyword] = directive
             else:
@@ -87,11 +104,11 @@ def expects_failure(script: Script, features: Collection[str]) -> bool:
     return any(expression == "*" or evaluate(expression, features) for expression in script.xfail)
 
 
-def _directives(data: bytes) -> Iterator[tuple[str, str, int]]:
-    """The first keyword of each line, the rest of that line, and its number."""
+def find_directives(data: bytes, keywords: Iterable[str]) -> Iterator[tuple[int, str, str]]:
+    """The number of each line that has a keyword, its first keyword, and the rest of that line."""
     # Generated tests run to megabytes, where one search a keyword is many times faster than a regex of them all.
     found = []
-    for keyword in _KEYWORDS:
+    for keyword in map(str.encode, keywords):
         start = data.find(keyword)
         while start >= 0:
             found.append((start, keyword))
@@ -104,10 +121,10 @@ def _directives(data: bytes) -> Iterator[tuple[str, str, int]]:
         end = data.find(b"\n", start)
         if end < 0:
             end = len(data)
-        yield keyword[:-1].decode(), os.fsdecode(data[start + len(keyword) : end]).rstrip(), line
+        yield line, keyword.decode(), data[start + len(keyword) : end].decode(errors="surrogateescape").rstrip("\r")
 
 
-def _with_line_numbers(text: str, line: int) -> str:
+def with_line_numbers(text: str, line: int) -> str:
     def number(match: re.Match[str]) -> str:
         return str(line + int(match[1] + match[2]) if match[1] else line)
 

@@ -16,6 +16,10 @@ def evaluate(expression: str, features: Collection[str]) -> bool:
         raise LitError(f"{error} in the feature expression '{expression.strip()}'") from None
 
 
+def names_in(expression: str) -> list[str]:
+    return [name for _, name, _ in _TOKEN.findall(expression) if name]
+
+
 def _has_feature(name: str, features: Collection[str]) -> bool:
     if "{{" not in name:
         return name == "true" or name in features

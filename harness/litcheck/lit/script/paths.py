@@ -22,19 +22,19 @@ NAMES = (*_OTHERS.split(), *_PATHS)
 ANY_NAME = re.compile("|".join(map(re.escape, NAMES)))
 
 
-class TestPaths(NamedTuple):
+class Paths(NamedTuple):
     source: str
     output_folder: str
     output_base: str  # `%t` without its ending
 
     @staticmethod
-    def of(test: Test) -> "TestPaths":
+    def of(test: Test) -> "Paths":
         source, folder = test.source_path, test.output_folder
-        return TestPaths(source, folder, os.path.join(folder, os.path.basename(source)))
+        return Paths(source, folder, os.path.join(folder, os.path.basename(source)))
 
-    def with_forward_slashes(self) -> "TestPaths":
+    def with_forward_slashes(self) -> "Paths":
         """As bash wants them on Windows."""
-        return TestPaths(*(path.replace(os.sep, "/") for path in self))
+        return Paths(*(path.replace(os.sep, "/") for path in self))
 
     def value(self, name: str) -> str:
         if name in _PATHS:

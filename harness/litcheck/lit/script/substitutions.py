@@ -8,7 +8,7 @@ from litcheck.lit.config.values import BuiltInTool, SubstituteCaptures
 from litcheck.lit.errors import LitError
 from litcheck.lit.script.conditionals import resolve_conditionals
 from litcheck.lit.script.directives import Definition, RunLine, Script
-from litcheck.lit.script.paths import ANY_NAME, NAMES, TestPaths
+from litcheck.lit.script.paths import ANY_NAME, NAMES, Paths
 from litcheck.lit.script.quoting import PERCENT, marked, quote_marked_paths
 from litcheck.lit.suite import Test
 
@@ -21,11 +21,14 @@ _BEFORE_A_COMMAND = re.compile(r"(?:^|[|;]|&&|%dbg\([^)]*\))\s*(?:(?:not|--crash
 
 def expand(script: Script, test: Test) -> list[RunLine]:
     """The script's RUN lines, after those that the test format puts first."""
-    config, paths = test.config, TestPaths.of(test)
+    config, paths = test.config, Paths.of(test)
     if getattr(config.test_format, "execute_external", False):
         paths = paths.with_forward_slashes()
     substitutions = [*getattr(config.test_format, "extra_substitutions", ()), *config.substitutions]
-    preamble = [RunLine(command, 0, 0) for command in getattr(config.test_format, "preamble_commands", ())]
+    preamble = [
+        RunLine(command, 0, 0, "preamble command line")
+        for command in getattr(config.test_format, "preamble_commands", ())
+    ]
     expander = Expander(substitutions, config.available_features, config.recursiveExpansionLimit, paths)
     return expander.expand(preamble + script.steps, script.path)
 
@@ -36,7 +39,7 @@ class Expander:
         substitutions: list[tuple[str, str]],
         features: Collection[str],
         recursion_limit: int | None,
-        paths: TestPaths | None = None,
+        paths: Paths | None = None,
     ) -> None:
         """DEFINE and REDEFINE change `substitutions`. Those of `paths` apply after all of them."""
         self._substitutions = substitutions

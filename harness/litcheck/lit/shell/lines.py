@@ -9,7 +9,9 @@ from litcheck.lit.shell.transcript import Entry
 from litcheck.lit.suite import Test
 
 
-def run_lines(shell: Shell, test: Test, lines: list[RunLine], entries: list[Entry], external: bool) -> None:
+def run_lines(
+    shell: Shell, test: Test, lines: list[RunLine], entries: list[Entry], external: bool, keep_stdout: bool = False
+) -> None:
     """Appends an entry for each line that starts. With `external`, the lines mean what they do in bash."""
     if external and needs_bash(lines):
         run_in_bash(shell, test, lines, entries)
@@ -22,7 +24,7 @@ def run_lines(shell: Shell, test: Test, lines: list[RunLine], entries: list[Entr
             entry = Entry(line)
             entries.append(entry)
             try:
-                entry.status = shell.run(tree).status
+                entry.status = shell.run(tree, keep_stdout).status
             finally:
                 entry.steps = shell.steps
             if entry.status:

@@ -6,7 +6,7 @@ import re
 from litcheck.lit.shell.state import Reply, State, complaint
 from litcheck.lit.shell.utilities import Stdin
 
-_SEPARATOR = re.compile(rb"(?://|.)--- (.*?)\r?\n?", re.DOTALL)
+SEPARATOR = re.compile(rb"(?://|.)--- (.*?)\r?\n?", re.DOTALL)
 
 
 def split_file(arguments: list[str], state: State, stdin: Stdin) -> Reply:
@@ -33,7 +33,7 @@ def _parts(data: bytes, leading_lines: bool) -> tuple[dict[str, list[bytes]], li
     current: list[bytes] = []
     line_end = b"\r\n" if data.partition(b"\n")[0].endswith(b"\r") else b"\n"
     for number, line in enumerate(re.findall(rb"[^\n]*\n|[^\n]+", data), 1):
-        separator = _SEPARATOR.fullmatch(line)
+        separator = SEPARATOR.fullmatch(line)
         if separator is None:
             current.append(line)
         elif not (name := os.fsdecode(separator[1])):

@@ -22,8 +22,7 @@ def format_transcript(entries: list[Entry], remark: str) -> str:
 
 
 def format_entry(entry: Entry, most_lines: int | None = None) -> str:
-    title = f"# RUN: at line {entry.line.line}" if entry.line.line else "# preamble command line"
-    return _printable([title, entry.line.text]) + format_steps(entry.steps, most_lines)
+    return _printable([f"# {entry.line.title}", entry.line.text]) + format_steps(entry.steps, most_lines)
 
 
 def format_steps(steps: Sequence[Step], most_lines: int | None) -> str:

@@ -1,0 +1,1 @@
+"""Test formats: each says which tests a folder holds, and how one of them runs."""
