@@ -6,21 +6,21 @@ from dataclasses import dataclass, field
 
 from wavecc.asm.printer import print_assembly
 from wavecc.dag import selector as dag
+from wavecc.entry.function import Abi
 from wavecc.errors import CompileError
 from wavecc.finish.passes import PASSES
 from wavecc.flow.prepare import prepare as prepare_control_flow
 from wavecc.gisel import selector as gisel
+from wavecc.graph.context import Context
 from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import function_target
-from wavecc.lower.abi.divergence import divergence_sources
-from wavecc.lower.abi.function import Abi
-from wavecc.lower.abi.prepare import prepare_memory
-from wavecc.lower.context import Context
-from wavecc.lower.floats.remainder import expand_remainders
 from wavecc.mir import model as mir
 from wavecc.mir.printer import print_function
 from wavecc.mir.verifier import verify
 from wavecc.options import Options
+from wavecc.prepare.divergence import divergence_sources
+from wavecc.prepare.frem import expand_remainders
+from wavecc.prepare.passes import prepare_memory
 
 STAGE_NAMES = (*dict(dag.STAGES), *dict(gisel.STAGES), "isel", *dict(PASSES))
 
@@ -36,8 +36,7 @@ def compile_function(source: Function, options: Options) -> mir.Function:
     prepare_memory(source, machine.target, options)
     expand_remainders(source)
     uniformity = prepare_control_flow(source, divergence_sources(source, machine.target), machine.optimize)
-    context = Context(source, machine, options, uniformity.is_divergent)
-    context.abi = Abi(context)
+    context = Context(source, machine, options, Abi(source, machine, options), uniformity.is_divergent)
     (gisel if options.global_isel else dag).select_function(context)
     _after_stage("isel", machine, options)
     for name, run in PASSES:

@@ -127,8 +127,6 @@ def main(argv: Sequence[str]) -> int:
 def warm_up() -> None:
     """Does once, before a test runner forks, what each call would repeat."""
     from wavecc.lower.rulebook import rulebook
-    from wavecc.lower.translate import handlers
     from wavecc.pipeline import compile_module  # noqa: F401
 
-    handlers()
     rulebook().compile_all()

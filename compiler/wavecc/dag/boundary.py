@@ -1,16 +1,14 @@
 """Values that outlive their block's graph. Later blocks see a register, with what was known of its bits."""
 
-from functools import partial
-
+from wavecc.emit.emitter import Emitter
+from wavecc.graph.context import Context
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import Facts, Node
 from wavecc.ir.constants import Constant
 from wavecc.ir.instructions import Block, Instruction, Local
 from wavecc.ir.values import Value
-from wavecc.lower.blocks import BlockTranslator
-from wavecc.lower.context import Context
-from wavecc.lower.emit import Emitter
-from wavecc.lower.graph import Graph
-from wavecc.lower.nodes import Facts, Node
-from wavecc.lower.translate import Lanes
+from wavecc.translate.blocks import BlockTranslator
+from wavecc.translate.translator import Elements
 
 
 class DagTranslator(BlockTranslator):
@@ -18,24 +16,39 @@ class DagTranslator(BlockTranslator):
         super().__init__(context)
         # For each unit of a value, its leaves. They are filled in when the value's block is emitted.
         self._exported: dict[Value, list[list[Node]]] = {}
+        self._pending: list[list[Node]] = []  # those of the current block
 
     def translate_block(self, g: Graph, block: Block) -> None:
-        self.values = {}
+        self.values, self._pending = {}, []
         super().translate_block(g, block)
-        for value, lanes in list(self.values.items()):
+        for value, elements in list(self.values.items()):
             if value not in self._exported and isinstance(value, Local) and self._is_live_out(value):
-                units = self._units(lanes)
+                units = self._units(elements)
                 self._exported[value] = [[] for _ in units]
                 for unit, leaves in zip(units, self._exported[value], strict=True):
-                    g.pseudo(partial(_export, g, leaves), unit)
+                    g.pseudo("live_out", unit, detail=len(self._pending))
+                    self._pending.append(leaves)
 
-    def lanes(self, value: Value) -> Lanes:
+    def record_live_outs(self, emitter: Emitter) -> None:
+        for node in self.g.region.nodes:
+            if node.op == "live_out":
+                value = node.args[0]
+                parts = value.args if value.op == "concat" else [value]
+                self._pending[node.detail] += (self._leaf(emitter, part) for part in parts)
+
+    def _leaf(self, emitter: Emitter, part: Node) -> Node:
+        if part.op in ("const", "undef"):
+            return part
+        bank = max(part.bank, emitter.bank(part) == "v")
+        return self.g.operand(emitter.operand(part), part.width, Facts(bank, part.known, part.sign_bits))
+
+    def elements(self, value: Value) -> Elements:
         if isinstance(value, Local) and value not in self.values:
             if isinstance(value, Instruction) and self._is_repeated(value):
                 self.define(value, self.translate(value))
             else:
                 self.define(value, self._imported(value))
-        return super().lanes(value)
+        return super().elements(value)
 
     def _is_repeated(self, value: Local) -> bool:
         """Whether each block computes a value afresh, because its users will absorb it.
@@ -61,24 +74,14 @@ class DagTranslator(BlockTranslator):
                 return True
         return False
 
-    def _units(self, lanes: Lanes) -> list[Node]:
-        if all(1 < lane.width < 32 for lane in lanes):
-            return [self.g.anyext(self.g.concat(lanes))] if lanes else []
-        return [lane if lane.width == 1 else self.g.anyext(lane) for lane in lanes]
+    def _units(self, elements: Elements) -> list[Node]:
+        if all(1 < element.width < 32 for element in elements):
+            return [self.g.anyext(self.g.concat(elements))] if elements else []
+        return [element if element.width == 1 else self.g.anyext(element) for element in elements]
 
-    def _imported(self, value: Local) -> Lanes:
-        g, widths = self.g, self.lane_widths(value.type)
+    def _imported(self, value: Local) -> Elements:
+        g, widths = self.g, self.element_widths(value.type)
         units = [g.concat(leaves) for leaves in self._exported[value]]
         if units and all(1 < width < 32 for width in widths):
             return self.split(units[0], value.type)
         return [g.slice(unit, 0, width) for unit, width in zip(units, widths, strict=True)]
-
-
-def _export(g: Graph, leaves: list[Node], emitter: Emitter, node: Node) -> None:
-    value = node.args[0]
-    for part in value.args if value.op == "concat" else [value]:
-        if part.op in ("const", "undef"):
-            leaves.append(part)
-        else:
-            bank = max(part.bank, emitter.bank(part) == "v")
-            leaves.append(g.operand(emitter.operand(part), part.width, Facts(bank, part.known, part.sign_bits)))

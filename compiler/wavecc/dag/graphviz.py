@@ -1,8 +1,8 @@
 """Draws a block's graph in Graphviz's language. Chains are dashed."""
 
 from wavecc.dag.schedule import chains
-from wavecc.lower.graph import Graph
-from wavecc.lower.printer import node_text
+from wavecc.graph.graph import Graph
+from wavecc.graph.printer import node_text
 
 
 def _quoted(text: str) -> str:

@@ -3,8 +3,8 @@
 import heapq
 from collections import defaultdict
 
-from wavecc.lower.graph import Graph
-from wavecc.lower.nodes import READS, WRITES, Node
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import READS, WRITES, Node
 
 # Loads are moved up only while fewer registers than this hold loaded values that wait for their users.
 MOST_REGISTERS_IN_FLIGHT = 24

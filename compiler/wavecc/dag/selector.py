@@ -3,9 +3,10 @@
 from wavecc.dag.boundary import DagTranslator
 from wavecc.dag.graphviz import draw
 from wavecc.dag.schedule import schedule
-from wavecc.lower.context import Context
-from wavecc.lower.emit import Emitter
-from wavecc.lower.graph import Graph
+from wavecc.emit.emitter import Emitter
+from wavecc.emit.pseudos import emit_region
+from wavecc.graph.context import Context
+from wavecc.graph.graph import Graph
 from wavecc.lower.rulebook import rulebook
 from wavecc.lower.select import select
 from wavecc.lower.stages import assign_banks, combine, plan_memory, run_stages
@@ -31,4 +32,5 @@ def select_function(context: Context) -> None:
         run_stages(g, STAGES)
         if context.options.observe:
             context.options.observe("dag-dot", context.machine.name, lambda: draw(g))  # noqa: B023
-        emitter.emit_block(g.region.block, g.region.nodes)
+        emit_region(emitter, g.region)
+        translator.record_live_outs(emitter)

@@ -3,13 +3,14 @@
 Rules see through block boundaries, and instructions stay in the order of the IR.
 """
 
-from wavecc.lower.blocks import BlockTranslator
-from wavecc.lower.context import Context
-from wavecc.lower.emit import Emitter
-from wavecc.lower.graph import Graph
+from wavecc.emit.emitter import Emitter
+from wavecc.emit.pseudos import emit_region
+from wavecc.graph.context import Context
+from wavecc.graph.graph import Graph
 from wavecc.lower.rulebook import rulebook
 from wavecc.lower.select import select
 from wavecc.lower.stages import assign_banks, combine, legalize, plan_memory, run_stages
+from wavecc.translate.blocks import BlockTranslator
 
 STAGES = (
     ("irtranslator", Graph.count_uses),
@@ -31,4 +32,4 @@ def select_function(context: Context) -> None:
     run_stages(g, STAGES)
     emitter = Emitter(context)
     for region in g.regions:
-        emitter.emit_block(region.block, region.nodes)
+        emit_region(emitter, region)

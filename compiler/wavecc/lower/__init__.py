@@ -1,1 +1,1 @@
-"""From IR to machine instructions: what both selectors share."""
+"""The rules that combine, legalize and select generic nodes, by subject."""

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from wavecc.graph.graph import Graph
+from wavecc.graph.machine_nodes import modified
+from wavecc.graph.nodes import SCALAR, Node
 from wavecc.isa.constants import is_inline
 from wavecc.isa.opcode import Opcode, Slot
-from wavecc.lower.graph import Graph
-from wavecc.lower.machine import modified
-from wavecc.lower.nodes import SCALAR, Node
 from wavecc.mir.operands import PLAIN, Mods
 
 _FLOAT_TYPES = ("f16", "f32", "f64")

@@ -1,22 +1,31 @@
 """Gathers the generic operations and the rule files of each package, by stage."""
 
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 
-from wavecc.lower import bitfields
-from wavecc.lower.dialect import GenericDialect
-from wavecc.lower.nodes import SCALAR, WRITES, Op
+from wavecc.graph import bitfields, pseudos
+from wavecc.graph.dialect import GenericDialect
+from wavecc.graph.graph import Op, Rulebook
+from wavecc.graph.nodes import SCALAR, WRITES
+from wavecc.lower.floats import ops as floats
+from wavecc.lower.integers import ops as integers
+from wavecc.lower.lanes import ops as lanes
+from wavecc.lower.memory import ops as memory
 from wavecc.rewrite.matcher import RuleSet
 from wavecc.rewrite.rules import Rule, read_rules
 
 # In order of priority: integer rules come last, as they end in the cases that match anything.
-PACKAGES = ("abi", "memory", "intrinsics", "floats", "integers")
+PACKAGES = ("memory", "lanes", "floats", "integers")
 
-_STRUCTURE = {
-    "pseudo": Op(lambda g, node: int(node.detail[2])),
+OPS = {
     "result": Op(SCALAR),
-    "branch": Op(SCALAR, WRITES, width=0),
+    "branch": Op(SCALAR, WRITES, width=0),  # `detail` is a `Branch`
+    **pseudos.OPS,
+    **bitfields.OPS,
+    **memory.OPS,
+    **lanes.OPS,
+    **floats.OPS,
+    **integers.OPS,
 }
 
 
@@ -25,27 +34,10 @@ def _rules(stage: str) -> list[Rule]:
     return read_rules(*filter(Path.exists, paths))
 
 
-class Rulebook:
-    """Each of the first three sets includes those before it, so that a pass never undoes an earlier one's work."""
-
-    def __init__(self) -> None:
-        self.ops = _STRUCTURE | bitfields.OPS
-        for package in PACKAGES:
-            self.ops |= import_module(f"wavecc.lower.{package}.ops").OPS
-        dialect = GenericDialect(self.ops)
-        combine, legalize, banks = map(_rules, ("combine", "legalize", "banks"))
-        self.combine = RuleSet(dialect, combine)  # true at any width
-        self.legalize = self.combine.followed_by(legalize)  # leaves what one of the two units can do
-        self.banks = self.legalize.followed_by(banks)  # leaves what the unit of each node's bank can do
-        self.bypass = RuleSet(dialect, _rules("bypass"))  # finds an operand that has the wanted bits already
-        self.narrow = RuleSet(dialect, _rules("narrow"))  # makes a cheaper node with the wanted bits
-        self.select = RuleSet(dialect, _rules("select"))
-
-    def compile_all(self) -> None:
-        for rules in (self.banks, self.bypass, self.narrow, self.select):
-            rules.compile_all()
-
-
 @cache
 def rulebook() -> Rulebook:
-    return Rulebook()
+    dialect = GenericDialect(OPS)
+    combine = RuleSet(dialect, _rules("combine"))
+    legalize = combine.followed_by(_rules("legalize"))
+    others = (RuleSet(dialect, _rules(stage)) for stage in ("bypass", "narrow", "select"))
+    return Rulebook(OPS, combine, legalize, legalize.followed_by(_rules("banks")), *others)

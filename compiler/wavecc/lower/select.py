@@ -1,12 +1,13 @@
 """Covers a legal graph with machine instructions, taking the first rule that matches from each root down."""
 
 from wavecc.errors import UnsupportedError
-from wavecc.lower.graph import Graph, Region
+from wavecc.graph import pseudos
+from wavecc.graph.graph import Graph, Region
+from wavecc.graph.nodes import DIVERGENT, WRITES, Node
 from wavecc.lower.modifiers import fold_modifiers
-from wavecc.lower.nodes import DIVERGENT, WRITES, Node
 
 # These name registers or constants, or write their own machine IR. A rule may still take them.
-_NEED_NO_INSTRUCTION = frozenset({"const", "undef", "operand", "slice", "concat", "widen", "result", "pseudo"})
+_NEED_NO_INSTRUCTION = frozenset({"const", "undef", "operand", "slice", "concat", "widen", "result", *pseudos.OPS})
 _SELECTED = frozenset({"machine", "modified", "scc"})
 
 
@@ -35,7 +36,7 @@ def select(g: Graph) -> None:
                 _inherit_facts(placed[node], node)
             else:
                 placed[node] = node
-                if node.args or node.effect or node.op in ("machine", "pseudo"):
+                if node.args or node.effect or node.op == "machine" or node.op in pseudos.OPS:
                     node.args = tuple([place(arg, region) for arg in node.args])
                     region.nodes.append(node)
         return placed[node]

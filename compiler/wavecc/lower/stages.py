@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from wavecc.lower.demanded import simplify_demanded
-from wavecc.lower.graph import Graph
+from wavecc.graph.demanded_bits import simplify_demanded
+from wavecc.graph.graph import Graph
+from wavecc.graph.printer import print_graph
 from wavecc.lower.memory.merging import merge_accesses
-from wavecc.lower.printer import print_graph
 
 Stage = tuple[str, Callable[[Graph], None]]
 

@@ -2,6 +2,9 @@
 
 from wavecc.analysis.domains.float_analysis import MAX_DEPTH
 from wavecc.analysis.domains.float_classes import QNAN, classify
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import inline
+from wavecc.graph.nodes import Node
 from wavecc.ir.floats import EQUAL, GREATER, LESS, PREDICATES, UNORDERED
 from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits
@@ -9,9 +12,6 @@ from wavecc.lower.floats.conversions import resized
 from wavecc.lower.floats.modes import keeps_denormals, mode
 from wavecc.lower.floats.nans import is_canonical, never_nan, never_snan
 from wavecc.lower.floats.ops import COMPARISONS, ROUNDINGS, SELECTING
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import inline
-from wavecc.lower.nodes import Node
 
 _BY_RELATIONS = {relations: name for name, relations in PREDICATES.items()}
 _EXACT_ON_HALVES = frozenset({"fneg", "fabs", "clamp", "select", "canonicalize", *SELECTING, *ROUNDINGS})

@@ -4,9 +4,9 @@ import struct
 
 from wavecc.analysis.domains.known_bits import low_mask
 from wavecc.errors import UnsupportedError
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import fits_signed, fits_unsigned, high, low
-from wavecc.lower.nodes import Node, round_up
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import fits_signed, fits_unsigned, high, low
+from wavecc.graph.nodes import Node, round_up
 
 WIDEST_INTEGER = 1024
 _KEPT_BITS = 53  # the precision of a double

@@ -1,25 +1,18 @@
 """Division and square root: correctly rounded, unless the flags allow less."""
 
-from functools import partial
-
 from wavecc.analysis.domains.float_classes import NORMAL, classify
 from wavecc.analysis.domains.known_bits import low_mask
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import high
+from wavecc.graph.machine_nodes import copied_to_vgprs, machine
+from wavecc.graph.nodes import Node
 from wavecc.ir import floats
 from wavecc.ir.types import float_format
 from wavecc.isa.constants import float_bits
-from wavecc.isa.table import opcodes
-from wavecc.lower.emit import Emitter
 from wavecc.lower.floats.conversions import resized
 from wavecc.lower.floats.functions import SMALLEST_NORMAL, fraction
 from wavecc.lower.floats.modes import flushes, keeps_denormals
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import high
-from wavecc.lower.machine import copied_to_vgprs, machine
-from wavecc.lower.nodes import PURE, VECTOR, Node
-from wavecc.mir.model import Instruction
-from wavecc.mir.operands import Const, Keyword, Mods, Operand, Reg
 
-_FLOAT_DENORMAL_FIELD = Keyword("hwreg(HW_REG_MODE, 4, 2)")
 _ZERO_OR_POSITIVE_INFINITY = 0x260
 
 
@@ -112,51 +105,9 @@ def exact_quotient(g: Graph, dividend: Node, divisor: Node) -> Node:
         is_scaled = g.make("xor", *unchanged)
     estimate = machine(g, f"v_rcp_{suffix}", denominator)
     switches_mode = dividend.width == 32 and not keeps_denormals(g, 32)
-    refined = g.pseudo(
-        partial(_refine, switches_mode), numerator, denominator, estimate, width=top.width, effect=PURE, bank=VECTOR
-    )
+    refined = g.pseudo("refine_quotient", numerator, denominator, estimate, width=top.width, detail=switches_mode)
     quotient = machine(g, f"v_div_fmas_{suffix}", *(g.result(refined, i, top.width) for i in range(3)), is_scaled)
     return machine(g, f"v_div_fixup_{suffix}", quotient, bottom, top)
-
-
-def _refine(switches_mode: bool, emitter: Emitter, node: Node) -> list[Operand]:
-    """The quotient's last error, the reciprocal and the quotient. They need denormals, so nothing may come between."""
-    table, width = opcodes(emitter.target), node.width
-    numerator, denominator, reciprocal = (emitter.register(arg, "v") for arg in node.args)
-    negated, one = denominator._replace(mods=Mods(neg=True)), Const(float_bits(1.0, width), width // 32)
-
-    def compute(name: str, *sources: Operand) -> Reg:
-        result = emitter.function.new_register("v", width // 32)
-        emitter.add(Instruction(table[f"v_{name}_f{width}"], [result], list(sources)))
-        return result
-
-    restore = _enable_float_denormals(emitter) if switches_mode else None
-    for _ in range(width // 32):
-        reciprocal = compute("fma", compute("fma", negated, reciprocal, one), reciprocal, reciprocal)
-    quotient = compute("mul", numerator, reciprocal)
-    if width == 32:
-        quotient = compute("fma", compute("fma", negated, quotient, numerator), reciprocal, quotient)
-    error = compute("fma", negated, quotient, numerator)
-    if restore:
-        emitter.add(restore)
-    return [error, reciprocal, quotient]
-
-
-def _enable_float_denormals(emitter: Emitter) -> Instruction:
-    """Returns the instruction that switches back."""
-    table, attributes = opcodes(emitter.target), emitter.function.attributes
-    bits = emitter.function.launch.mode.bits >> 4
-    if any("dynamic" in attributes.get(f"denormal-fp-math{suffix}", "") for suffix in ("", "-f32")):
-        saved = emitter.function.new_register("s")
-        emitter.add(Instruction(table["s_getreg_b32"], [saved], [_FLOAT_DENORMAL_FIELD]))
-        restore = Instruction(table["s_setreg_b32"], [], [_FLOAT_DENORMAL_FIELD, saved])
-    elif "s_denorm_mode" in table:
-        emitter.add(Instruction(table["s_denorm_mode"], [], [Const(bits | 3)]))
-        return Instruction(table["s_denorm_mode"], [], [Const(bits)])
-    else:
-        restore = Instruction(table["s_setreg_imm32_b32"], [], [_FLOAT_DENORMAL_FIELD, Const(bits & 3)])
-    emitter.add(Instruction(table["s_setreg_imm32_b32"], [], [_FLOAT_DENORMAL_FIELD, Const(3)]))
-    return restore
 
 
 def square_root(g: Graph, node: Node) -> Node:

@@ -1,10 +1,10 @@
 """The parts of legalize.rules that do not fit on a line."""
 
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import high, low
+from wavecc.graph.nodes import Node
 from wavecc.lower.floats.conversions import resized
 from wavecc.lower.floats.modes import flushes
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import high, low
-from wavecc.lower.nodes import Node
 
 
 def fused(g: Graph, total: Node, product: Node, first: Node, second: Node, addend: Node) -> Node | None:

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import partial, wraps
 
 from wavecc.errors import UnsupportedError
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import fits_signed
+from wavecc.graph.nodes import Node
 from wavecc.isa.constants import float_bits
 from wavecc.lower.floats.conversions import double_from_bits, resized
 from wavecc.lower.floats.modes import flushes
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import fits_signed
-from wavecc.lower.nodes import Node
 
 Flags = frozenset[str]
 SMALLEST_NORMAL = 2.0**-126
@@ -43,7 +43,7 @@ def _ignores_denormals(g: Graph, flags: Flags) -> bool:
 def _split(number: float) -> tuple[float, float]:
     """The nearest float, and what it lacks."""
     bits = float_bits(number, 64)
-    leading = double_from_bits(bits + (1 << 28) >> 29 << 29)
+    leading = double_from_bits((bits + (1 << 28)) >> 29 << 29)
     return leading, number - leading
 
 

@@ -2,12 +2,12 @@
 
 from wavecc.analysis.domains import float_classes as fc
 from wavecc.analysis.domains.float_analysis import MAX_DEPTH, FloatAnalysis
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import Node
 from wavecc.ir.types import float_format
 from wavecc.ir.values import Value
 from wavecc.lower.floats.modes import flushes_only_operands, keeps_denormals, mode
 from wavecc.lower.floats.ops import ARITHMETIC, SELECTING
-from wavecc.lower.graph import Graph
-from wavecc.lower.nodes import Node
 
 _NUMBER = fc.ANY & ~fc.NAN
 _ALWAYS_FINITE = ("v_cubeid_f32",)

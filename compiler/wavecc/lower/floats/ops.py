@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from wavecc.analysis.domains.known_bits import KnownBits
+from wavecc.graph.graph import Graph, Op
+from wavecc.graph.nodes import SCALAR, Node
 from wavecc.ir import floats
 from wavecc.ir.float_bits import convert, encode, is_denormal
 from wavecc.ir.integers import signed
 from wavecc.ir.types import IntType, float_format
-from wavecc.lower.nodes import SCALAR, Node, Op
-
-if TYPE_CHECKING:
-    from wavecc.lower.graph import Graph
 
 _MIRRORED = {"gt": "lt", "lt": "gt", "ge": "le", "le": "ge"}
 COMPARISONS = {
@@ -50,7 +47,7 @@ def _folder(name: str) -> Callable[..., int | None] | None:
     return partial(_fold, name) if name in floats.OPERATIONS else None
 
 
-def _convert_constant(name: str, g: "Graph", width: int, args: tuple[Node, ...]) -> Node | None:
+def _convert_constant(name: str, g: Graph, width: int, args: tuple[Node, ...]) -> Node | None:
     source = args[0]
     if source.op == "undef":
         return g.const(0, width)
@@ -86,7 +83,7 @@ OPS: dict[str, Op] = {
     "copysign": Op(
         SCALAR,
         known=lambda node: _with_sign(node, node.args[1].known),
-        demanded=lambda node, wanted: (wanted & node.mask >> 1, 1 << node.args[1].width - 1),
+        demanded=lambda node, wanted: (wanted & node.mask >> 1, 1 << (node.args[1].width - 1)),
     ),
     "ldexp": Op(operand_widths=(None, 32)),
     "frexp_exp": Op(width=32, sign_bits=lambda node: 20),

@@ -1,13 +1,13 @@
 """The parts of select.rules that do not fit on a line."""
 
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import fits_signed, high, inline, low
+from wavecc.graph.machine_nodes import machine, modified, with_modifiers
+from wavecc.graph.nodes import SCALAR, Node
 from wavecc.lower.floats.modes import flushes, mode
 from wavecc.lower.floats.nans import is_canonical
 from wavecc.lower.floats.ops import ARITHMETIC, SELECTING
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import fits_signed, high, inline, low
-from wavecc.lower.machine import machine, modified, with_modifiers
 from wavecc.lower.modifiers import field_of, half_of, without_sign_operations
-from wavecc.lower.nodes import SCALAR, Node
 from wavecc.lower.select import choose
 from wavecc.mir.operands import PLAIN
 

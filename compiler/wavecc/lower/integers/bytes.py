@@ -1,9 +1,9 @@
 """Recognizes work on the bytes of registers that one instruction can do: shuffles and dot products."""
 
-from wavecc.lower.graph import Graph
-from wavecc.lower.machine import machine
+from wavecc.graph.graph import Graph
+from wavecc.graph.machine_nodes import machine
+from wavecc.graph.nodes import Node
 from wavecc.lower.modifiers import Field, field_of
-from wavecc.lower.nodes import Node
 
 # One byte of a register, or None for a zero.
 Byte = tuple[Node, int] | None

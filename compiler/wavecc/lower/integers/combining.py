@@ -1,7 +1,8 @@
 """The parts of combine.rules that do not fit on a line."""
 
-from wavecc.lower.graph import Graph
-from wavecc.lower.nodes import Node
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import Node
+from wavecc.graph.pseudos import Branch
 
 _OPPOSITES = {"eq": "ne", "ult": "uge", "ugt": "ule", "slt": "sge", "sgt": "sle"}
 _OPPOSITES |= {after: before for before, after in _OPPOSITES.items()}
@@ -45,4 +46,4 @@ def is_packed(bottom: Node, top: Node) -> bool:
 
 def branch_inverted(g: Graph, branch: Node, condition: Node) -> Node:
     if_true, if_false, is_divergent = branch.detail
-    return g.make("branch", condition, detail=(if_false, if_true, is_divergent))
+    return g.make("branch", condition, detail=Branch(if_false, if_true, is_divergent))

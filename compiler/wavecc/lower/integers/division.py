@@ -5,11 +5,11 @@ too large, and integer arithmetic corrects it.
 """
 
 from wavecc.errors import UnsupportedError
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import high, is_power_of_two, log2
+from wavecc.graph.nodes import Node, round_up
 from wavecc.ir.integers import signed
 from wavecc.lower.floats.conversions import truncated_double
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import high, is_power_of_two, log2
-from wavecc.lower.nodes import Node, round_up
 
 WIDEST_DIVISION = 512
 # A float quotient has a relative error below 2**-22, which cannot cross an integer for dividends this small.
@@ -163,6 +163,6 @@ def _signed_by_constant(g: Graph, dividend: Node, divisor: int) -> Node:
         return g.make("ashr", g.make("add", dividend, bias), log2(divisor))
     factor, shift = _magic(divisor, width - 1, width)
     product = _high_product(g, dividend, factor, True)
-    if factor >> width - 1:
+    if factor >> (width - 1):
         product = g.make("add", product, dividend)
     return g.make("add", g.make("ashr", product, shift - width), g.make("lshr", dividend, width - 1))

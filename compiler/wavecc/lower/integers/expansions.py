@@ -3,10 +3,10 @@
 from functools import partial, reduce
 
 from wavecc.analysis.domains.known_bits import low_mask
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import fits_signed, inline, invert
+from wavecc.graph.nodes import SCALAR, Node, round_up
 from wavecc.ir.integers import signed
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import fits_signed, inline, invert
-from wavecc.lower.nodes import SCALAR, Node, round_up
 
 
 def is_native_half(g: Graph, node: Node) -> bool:

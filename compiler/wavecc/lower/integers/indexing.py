@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from wavecc.lower.graph import Graph
-from wavecc.lower.machine import machine
-from wavecc.lower.nodes import DIVERGENT, SCALAR, Node
+from wavecc.graph.graph import Graph
+from wavecc.graph.machine_nodes import machine
+from wavecc.graph.nodes import DIVERGENT, SCALAR, Node
 
 # Up to this many choices, comparing the index with each is no longer than testing its bits.
 LONGEST_SELECT_CHAIN = 3

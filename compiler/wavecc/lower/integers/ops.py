@@ -6,15 +6,12 @@ reads it modulo the width, as the hardware does. Wrap flags are hints for addres
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from wavecc.analysis.domains import known_bits, sign_bits
 from wavecc.analysis.domains.known_bits import KnownBits, low_mask
+from wavecc.graph.graph import Graph, Op
+from wavecc.graph.nodes import SCALAR, VECTOR, Node
 from wavecc.ir.integers import OPERATIONS, overflows, signed
-from wavecc.lower.nodes import SCALAR, VECTOR, Node, Op
-
-if TYPE_CHECKING:
-    from wavecc.lower.graph import Graph
 
 _SWAPPED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 COMPARISONS = {"icmp_eq": "icmp_eq", "icmp_ne": "icmp_ne"} | {
@@ -69,8 +66,8 @@ def _shift_demanded(node: Node, wanted: int) -> Sequence[int]:
     amount %= width
     if node.op == "shl":
         return wanted >> amount, -1
-    reads_sign = node.op == "ashr" and wanted >> width - amount
-    return wanted << amount | bool(reads_sign) << width - 1, -1
+    reads_sign = node.op == "ashr" and wanted >> (width - amount)
+    return wanted << amount | bool(reads_sign) << (width - 1), -1
 
 
 def _fold_shift(op: str, width: int, value: int, amount: int) -> int:
@@ -91,7 +88,7 @@ def _field_demanded(node: Node, wanted: int) -> Sequence[int]:
     offset, size = node.args[1].bits, node.args[2].bits
     if offset is None or size is None or not 0 < size < 32 - offset:
         return -1, 31, 31
-    return (wanted & low_mask(size) | bool(wanted >> size) << size - 1) << offset, -1, -1
+    return (wanted & low_mask(size) | bool(wanted >> size) << (size - 1)) << offset, -1, -1
 
 
 def _funnel_demanded(node: Node, wanted: int) -> Sequence[int]:
@@ -149,7 +146,7 @@ def _borrow_known(node: Node) -> KnownBits:
 
 
 def _signed_range(node: Node) -> tuple[int, int]:
-    limit = 1 << node.width - node.sign_bits
+    limit = 1 << (node.width - node.sign_bits)
     return max(node.known.smin, -limit), min(node.known.smax, limit - 1)
 
 
@@ -169,16 +166,16 @@ def _comparison_known(node: Node) -> KnownBits:
     return less if predicate[2] == "t" else less.inverted()
 
 
-def _comparison_bank(g: "Graph", node: Node) -> int:
+def _comparison_bank(g: Graph, node: Node) -> int:
     """The scalar unit cannot order signed 64-bit numbers."""
     return VECTOR if node.args[0].width == 64 and node.op.startswith("icmp_s") else SCALAR
 
 
-def _high_product_bank(g: "Graph", node: Node) -> int:
+def _high_product_bank(g: Graph, node: Node) -> int:
     return SCALAR if g.has("s_mul_hi_u32") else VECTOR
 
 
-def _scalar_if_last_is_constant(g: "Graph", node: Node) -> int:
+def _scalar_if_last_is_constant(g: Graph, node: Node) -> int:
     return VECTOR if node.args[-1].bits is None else SCALAR
 
 

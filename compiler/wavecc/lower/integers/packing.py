@@ -1,11 +1,11 @@
 """Selects the instructions that fill one half of a register, or join two."""
 
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import fits_bus, fits_unsigned, inline
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import fits_bus, fits_unsigned, inline
+from wavecc.graph.machine_nodes import machine, with_modifiers
+from wavecc.graph.nodes import SCALAR, Node
 from wavecc.lower.integers.selecting import is_chained
-from wavecc.lower.machine import machine, with_modifiers
 from wavecc.lower.modifiers import field_of, half_of, suits_sdwa, without_sign_operations
-from wavecc.lower.nodes import SCALAR, Node
 from wavecc.lower.select import choose
 
 

@@ -1,14 +1,9 @@
 """The parts of select.rules that do not fit on a line: conditions, branches and named instructions."""
 
-from functools import partial
-
-from wavecc.lower.emit import Emitter
-from wavecc.lower.graph import Graph, Source
-from wavecc.lower.guards import fits_bus, is_power_of_two, log2
-from wavecc.lower.machine import machine, scc
-from wavecc.lower.nodes import SCALAR, Node
-from wavecc.mir import pseudo
-from wavecc.mir.model import Block
+from wavecc.graph.graph import Graph, Source
+from wavecc.graph.guards import fits_bus, is_power_of_two, log2
+from wavecc.graph.machine_nodes import machine, scc
+from wavecc.graph.nodes import SCALAR, Node
 
 _CARRY_OUT = {"add": "carry", "sub": "borrow"}
 _SETS_SCC = {
@@ -89,21 +84,11 @@ def vector_select(g: Graph, test: Node, if_true: Node, if_false: Node) -> Node:
     return machine(g, "v_cndmask_b32", if_false, if_true, test)
 
 
-def _emit_branch(if_true: Block, if_false: Block, is_divergent: bool, emitter: Emitter, node: Node) -> None:
-    test = node.args[0]
-    if test.op == "scc":
-        emitter.set_scc(test)
-        emitter.add(pseudo.branch_scc(if_true, if_false))
-    else:
-        emitter.add(pseudo.branch(emitter.register(test, "s"), if_true, if_false, is_divergent))
-
-
 def branch_on(g: Graph, branch: Node, test: Node) -> Node:
-    if_true, if_false, is_divergent = branch.detail
     sets_scc = test.op.startswith("icmp_") or test.op in _SETS_SCC or _is_clean(test)
-    if sets_scc and test.bank == SCALAR and not is_divergent:
+    if sets_scc and test.bank == SCALAR and not branch.detail.is_divergent:
         test = condition(g, test)
-    return g.pseudo(partial(_emit_branch, if_true, if_false, is_divergent), test)
+    return g.pseudo("conditional_jump", test, detail=branch.detail)
 
 
 def three_way(g: Graph, name: str, root: Node, *sources: Source) -> Node | None:

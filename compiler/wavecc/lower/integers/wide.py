@@ -2,9 +2,9 @@
 
 from functools import partial, reduce
 
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import fits_signed, fits_unsigned, high, invert, is_scalar, low
-from wavecc.lower.nodes import SCALAR, Node, round_up
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import fits_signed, fits_unsigned, high, invert, is_scalar, low
+from wavecc.graph.nodes import SCALAR, Node, round_up
 
 
 def _chain(g: Graph, op: str, carry_op: str, first: Node, second: Node) -> tuple[Node, Node]:

@@ -1,1 +1,1 @@
-"""Loads, stores, atomics and addresses, from IR to machine instructions."""
+"""Turns generic loads and stores into instructions."""

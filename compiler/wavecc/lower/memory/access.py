@@ -4,12 +4,12 @@ from math import gcd
 from typing import NamedTuple
 
 from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, READ_ONLY, may_overlap
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import DIVERGENT, SCALAR, VECTOR, Node
 from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.integers import signed
 from wavecc.ir.module import Global
 from wavecc.ir.values import NO_FLAGS, Value
-from wavecc.lower.graph import Graph
-from wavecc.lower.nodes import DIVERGENT, SCALAR, VECTOR, Node
 
 LARGEST_ALIGNMENT = 64
 

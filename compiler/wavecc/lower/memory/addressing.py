@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from wavecc.abi.spaces import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE
 from wavecc.errors import UnsupportedError
+from wavecc.graph.deferred import instruction
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import SCALAR, Node
 from wavecc.isa.processors import Target
-from wavecc.lower.graph import Graph
 from wavecc.lower.memory.access import Access
-from wavecc.lower.memory.deferred import instruction
 from wavecc.lower.memory.pieces import pair_offsets
-from wavecc.lower.nodes import SCALAR, Node
 from wavecc.mir.model import Modifier
 
 BUFFER_OFFSETS = range(1 << 12)
@@ -189,11 +189,13 @@ class Addresser:
         is_in_range = lowest == 0 or rest.known.is_nonnegative or access.base_is_inside
         anchor = self._anchor(base, offset, lowest, allowed, is_in_range or not checks_range)
         rest, modifiers = self._plus(rest, anchor), dict[str, Modifier](offset=offset - anchor)
-        resource, wave_offset = g.context.abi.scratch.operands(g)
+        resource, wave_offset = g.context.abi.scratch.operands()
         if uses_scratch:
             return self._scratch(rest, modifiers)
         modifiers["offen"] = rest.bits != 0
-        return Address("buffer", (), (rest if rest.bits != 0 else "off", resource, stack or wave_offset), modifiers)
+        assert resource is not None
+        scalar = stack or (g.live_in(wave_offset) if wave_offset else g.const(0))
+        return Address("buffer", (), (rest if rest.bits != 0 else "off", g.live_in(resource), scalar), modifiers)
 
     def _scratch(self, base: Node, modifiers: dict[str, Modifier]) -> Address:
         if base.bits == 0 and self.g.has("gfx10-3-insts"):

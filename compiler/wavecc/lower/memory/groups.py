@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
+from wavecc.graph.nodes import PURE, READS, VECTOR, WRITES, Node
 from wavecc.lower.memory.access import Access, may_alias, size_of
 from wavecc.lower.memory.usage import Usage
-from wavecc.lower.nodes import PURE, READS, VECTOR, WRITES, Node
 
 # These keep the work linear in the size of a block.
 MOST_OPEN_GROUPS = 16

@@ -1,10 +1,10 @@
 """The d16 instructions, which load or store one half of a register."""
 
-from wavecc.lower.graph import Graph
-from wavecc.lower.guards import unclobbered
-from wavecc.lower.machine import machine
-from wavecc.lower.memory.deferred import data_position, loaded_bits, sources, stored_bits
-from wavecc.lower.nodes import WRITES, Node
+from wavecc.graph.deferred import data_position, loaded_bits, sources, stored_bits
+from wavecc.graph.graph import Graph
+from wavecc.graph.guards import unclobbered
+from wavecc.graph.machine_nodes import machine
+from wavecc.graph.nodes import WRITES, Node
 
 
 def load_into_half(g: Graph, load: Node, other_half: Node, suffix: str) -> Node | None:

@@ -7,16 +7,16 @@ from itertools import groupby
 from math import gcd
 
 from wavecc.abi.spaces import LOCAL
+from wavecc.graph.bitfields import offset_of
+from wavecc.graph.graph import Graph, Region
+from wavecc.graph.nodes import Node
 from wavecc.ir.layout import align_up
-from wavecc.lower.bitfields import offset_of
-from wavecc.lower.graph import Graph, Region
 from wavecc.lower.memory.access import Access, alignment_at, size_of
 from wavecc.lower.memory.addressing import Address, Addresser
 from wavecc.lower.memory.groups import Grouping
 from wavecc.lower.memory.pieces import Piece, allows_scalar, cover, ds_pairs, pair_offsets, vector_limits
 from wavecc.lower.memory.transfers import read, transfer, write
 from wavecc.lower.memory.usage import Usage
-from wavecc.lower.nodes import Node
 
 
 def merge_accesses(g: Graph) -> None:

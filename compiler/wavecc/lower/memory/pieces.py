@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE
-from wavecc.lower.graph import Graph
+from wavecc.graph.graph import Graph
 
 Allows = Callable[[int, int], bool]  # of a size and an alignment
 SCALAR_SIZES = (4, 8, 16, 32, 64)

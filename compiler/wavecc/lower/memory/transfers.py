@@ -1,10 +1,10 @@
 """The instruction that moves one piece of memory, or two."""
 
-from wavecc.lower.graph import Graph
+from wavecc.graph.deferred import instruction
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import SCALAR, WRITES, Node, round_up
 from wavecc.lower.memory.access import Access, result_bank
 from wavecc.lower.memory.addressing import Address
-from wavecc.lower.memory.deferred import instruction
-from wavecc.lower.nodes import SCALAR, WRITES, Node, round_up
 from wavecc.mir.model import Modifier
 
 _SCALAR_FAMILIES = ("s", "s_buffer")

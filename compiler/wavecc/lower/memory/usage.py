@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from wavecc.lower.bitfields import offset_of
-from wavecc.lower.demanded import wanted_bits
-from wavecc.lower.graph import Graph
+from wavecc.graph.bitfields import offset_of
+from wavecc.graph.demanded_bits import wanted_bits
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import Node
 from wavecc.lower.memory.access import can_be_scalar, size_of
-from wavecc.lower.nodes import Node
 
 _DEEPEST = 4
 

@@ -1,0 +1,1 @@
+"""Writes selected nodes as machine IR."""

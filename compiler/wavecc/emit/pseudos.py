@@ -1,0 +1,96 @@
+"""The machine IR for each operation of `graph.pseudos`. Each function returns its node's results."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from wavecc.abi.convention import callee_saved
+from wavecc.emit.division import refine_quotient
+from wavecc.emit.emitter import Emitter
+from wavecc.emit.inline_asm import emit_inline_asm
+from wavecc.graph.graph import Region
+from wavecc.graph.nodes import Node
+from wavecc.graph.pseudos import Call
+from wavecc.mir import pseudo
+from wavecc.mir.model import Instruction
+from wavecc.mir.operands import FRAME_POINTER, M0, RETURN_ADDRESS, STACK_POINTER, V0, VCC, Const, Operand, Reg, Symbol
+
+
+def emit_region(emitter: Emitter, region: Region) -> None:
+    emitter.start_block(region.block)
+    for node in region.nodes:
+        if node.op in _EMITTERS:
+            emitter.results[node] = _EMITTERS[node.op](emitter, node) or ()
+        elif node.op == "machine" and (node.effect or node.detail.opcode.defs):
+            emitter.results[node] = emitter.emit_instruction(node)
+
+
+def _branch(emitter: Emitter, node: Node) -> None:
+    test, (if_true, if_false, is_divergent) = node.args[0], node.detail
+    if test.op == "scc":
+        emitter.set_scc(test)
+        emitter.add(pseudo.branch_scc(if_true, if_false))
+    else:
+        emitter.add(pseudo.branch(emitter.register(test, "s"), if_true, if_false, is_divergent))
+
+
+def _in_registers(emitter: Emitter, nodes: Sequence[Node], numbers: Iterable[int]) -> list[Operand]:
+    return [emitter.fixed(node, number) for node, number in zip(nodes, numbers, strict=True)]
+
+
+def _call(emitter: Emitter, node: Node) -> list[Reg]:
+    call: Call = node.detail
+    target = emitter.target
+    kept = callee_saved(call.convention) | {STACK_POINTER, FRAME_POINTER, *range(0 if target.flat_scratch else 4)}
+    clobbers = frozenset([*range(target.sgpr_count), *range(V0, V0 + target.vgpr_count), VCC, VCC + 1, M0]) - kept
+    received = [emitter.function.new_register("v") for _ in call.results]
+    defs = [register.fixed(number) for register, number in zip(received, call.results, strict=True)]
+    callee, uses = emitter.register(node.args[0], "s"), _in_registers(emitter, node.args[1:], call.arguments)
+    emitter.add(pseudo.call(defs, callee, uses, clobbers | {RETURN_ADDRESS, RETURN_ADDRESS + 1}))
+    return received
+
+
+def _phi_input(emitter: Emitter, node: Node) -> None:
+    phi: Instruction = node.detail
+    value = node.args[0]
+    phi.uses.append(emitter.register(value, phi.defs[0].bank) if value.op == "concat" else emitter.operand(value))
+    phi.blocks = [*phi.blocks, emitter.block]
+
+
+def _restrict_exec(emitter: Emitter, node: Node) -> None:
+    function = emitter.function
+    emitter.add(function.make("s_and_{mask}", [function.exec], function.exec, emitter.operand(node.args[0])))
+
+
+def _trap_with_queue(emitter: Emitter, node: Node) -> None:
+    emitter.add(emitter.function.make("s_trap", [], Const(node.detail), emitter.register(node.args[0], "s").fixed(0)))
+
+
+def _copy_to_sgprs(emitter: Emitter, node: Node) -> list[Reg]:
+    result = emitter.function.new_register("s", emitter.size(node), is_mask=node.width == 1)
+    emitter.add(pseudo.copy(result, emitter.operand(node.args[0])))
+    return [result]
+
+
+def _pc_relative(emitter: Emitter, node: Node) -> list[Reg]:
+    """Each literal's offset makes up for its distance from the address that s_getpc_b64 gives."""
+    result = emitter.function.new_register("s", 2)
+    emitter.add(pseudo.pc_relative(result, Symbol(f"{node.detail}@lo+4"), Symbol(f"{node.detail}@hi+12")))
+    return [result]
+
+
+_EMITTERS: dict[str, Callable[[Emitter, Node], Sequence[Operand] | None]] = {
+    "jump": lambda emitter, node: emitter.add(pseudo.jump(node.detail)),
+    "conditional_jump": _branch,
+    "unreachable": lambda emitter, node: emitter.add(pseudo.unreachable()),
+    "return": lambda emitter, node: emitter.add(pseudo.return_(_in_registers(emitter, node.args, node.detail))),
+    "call": _call,
+    "inline_asm": emit_inline_asm,
+    "phi_input": _phi_input,
+    "restrict_exec": _restrict_exec,
+    "wait_for_memory": lambda emitter, node: emitter.add(emitter.function.make("s_waitcnt", [])),
+    "trap_with_queue": _trap_with_queue,
+    "copy_to_vgprs": lambda emitter, node: [emitter.register(node.args[0], "v")],
+    "copy_to_sgprs": _copy_to_sgprs,
+    "read_mask": _copy_to_sgprs,
+    "pc_relative": _pc_relative,
+    "refine_quotient": refine_quotient,
+}

@@ -1,0 +1,53 @@
+"""The operations that no rule selects: `emit.pseudos` writes the machine IR for each."""
+
+from typing import NamedTuple
+
+from wavecc.abi.asm_constraints import Constraint
+from wavecc.graph.graph import Op
+from wavecc.graph.nodes import DIVERGENT, READS, SCALAR, VECTOR, WRITES
+from wavecc.mir.model import Block
+
+
+class Branch(NamedTuple):
+    if_true: Block
+    if_false: Block
+    is_divergent: bool = False
+
+
+class Call(NamedTuple):
+    convention: str
+    arguments: tuple[int, ...] = ()  # the register of each operand after the address
+    results: tuple[int, ...] = ()
+
+
+class InlineAssembly(NamedTuple):
+    text: str  # a format string over results, then operands
+    results: tuple[Constraint, ...] = ()
+    widths: tuple[int, ...] = ()  # of the results
+    inputs: tuple[Constraint, ...] = ()
+    clobbers: frozenset[int] = frozenset()
+    early_clobber: bool = False
+
+
+_ORDERED = Op(SCALAR, WRITES)
+
+# What `detail` holds is in the comments.
+OPS = {
+    "jump": _ORDERED,  # the block
+    "conditional_jump": _ORDERED,  # a `Branch`. The operand is a lane mask or an `scc` node
+    "unreachable": _ORDERED,
+    "return": _ORDERED,  # the register of each operand
+    "call": Op(DIVERGENT, WRITES),  # a `Call`
+    "inline_asm": Op(DIVERGENT, WRITES),  # an `InlineAssembly`
+    "phi_input": _ORDERED,  # the machine phi that gets the operand from this block
+    "live_out": _ORDERED,  # no instruction: it keeps the operand for the graphs of later blocks
+    "restrict_exec": _ORDERED,  # switches off the lanes where the operand is false
+    "keep_order": _ORDERED,  # no instruction, but no effect moves across it
+    "wait_for_memory": _ORDERED,
+    "trap_with_queue": _ORDERED,  # the trap's id. The operand goes in s[0:1]
+    "copy_to_vgprs": Op(VECTOR),  # in VGPRs of its own, which take no modifiers
+    "copy_to_sgprs": Op(SCALAR),  # between a lane mask and a number
+    "read_mask": Op(SCALAR, READS),  # the same, before exec next changes
+    "pc_relative": Op(SCALAR),  # the relocation
+    "refine_quotient": Op(VECTOR),  # whether to switch denormals on around it
+}

@@ -1,0 +1,71 @@
+"""Loops over the distinct values of an operand that must be in SGPRs but differs between lanes."""
+
+import re
+
+from wavecc.ir.constants import TRUE, InlineAsm, Poison, integer
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.module import Function
+from wavecc.ir.types import I32, VOID, VectorType
+from wavecc.ir.values import Value
+from wavecc.isa.processors import Target
+from wavecc.prepare.divergence import computed_from_sources
+from wavecc.prepare.editor import Editor
+
+_DESCRIPTORS = re.compile(r"<[48] x i32>|ptr addrspace\(8\)")
+
+
+def add_waterfalls(function: Function, target: Target) -> None:
+    """An operand that only a branch makes differ is missed here, and refused later."""
+    candidates = [(each, positions) for each in function.instructions() if (positions := _scalar_positions(each))]
+    if not candidates:
+        return
+    varying = computed_from_sources(function, target)
+    for instruction, positions in reversed(candidates):
+        if chosen := [position for position in positions if _operand(instruction, position) in varying]:
+            _loop(instruction, chosen)
+
+
+def _scalar_positions(instruction: Instruction) -> list[int]:
+    op, count = instruction.op, len(instruction.args)
+    if op == "call":
+        return [] if isinstance(instruction.callee, InlineAsm | Function) else [~0]
+    if op == "amdgcn_s_buffer_load":
+        return [0]
+    if op.startswith("amdgcn_image_"):
+        return [at for at in range(1, count) if _DESCRIPTORS.fullmatch(str(instruction.args[at].type))]
+    if op.startswith(("amdgcn_raw_", "amdgcn_struct_")) and "_buffer_" in op:
+        return [count - 4 - op.startswith("amdgcn_struct_"), count - 2]  # the descriptor and the scalar offset
+    return []
+
+
+def _operand(instruction: Instruction, position: int) -> Value:
+    return instruction.args[position] if position >= 0 else instruction.side_args[~position]
+
+
+def _loop(instruction: Instruction, positions: list[int]) -> None:
+    """Each round serves the lanes that agree with the first active one."""
+    editor = Editor(instruction)
+    done = editor.split("waterfall.done")
+    latch, body, header = (editor.new_block(f"waterfall.{name}") for name in ("next", "run", "pick"))
+    editor.jump(header)
+    editor.move_to(header)
+    agrees: Value = TRUE
+    for position in positions:
+        operand = _operand(instruction, position)
+        dwords = editor.reinterpret(operand, VectorType(editor.layout.size_in_bits(operand.type) // 32, I32))
+        first = editor.emit("amdgcn_readfirstlane", dwords.type, dwords)
+        for index in range(editor.layout.size_in_bits(dwords.type) // 32):
+            own, wanted = (editor.emit("extractelement", I32, each, integer(I32, index)) for each in (dwords, first))
+            agrees = editor.binary("and", editor.compare("icmp_eq", own, wanted), agrees)
+        instruction.set_arg(position, editor.reinterpret(first, operand.type))
+    editor.branch(agrees, body, latch)
+    instruction.unlink()
+    body.insert(instruction)
+    editor.block = body
+    editor.jump(latch)
+    editor.move_to(latch)
+    if instruction.type is not VOID:
+        result = editor.phi(instruction.type)
+        instruction.replace_all_uses(result)
+        result.set_incoming([(instruction, body), (Poison(instruction.type), header)])
+    editor.branch(agrees, done, header)

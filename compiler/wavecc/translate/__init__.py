@@ -1,0 +1,1 @@
+"""Translates IR to generic nodes."""

@@ -1,0 +1,1 @@
+"""Translates the instructions that reach memory or make addresses."""

@@ -1,0 +1,162 @@
+"""The instructions that make addresses: getelementptr, alloca, addrspacecast and the names of globals."""
+
+from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, null_address, space_of
+from wavecc.analysis.cfg.dominators import depth_first
+from wavecc.asm.symbols import binds_locally, symbol
+from wavecc.errors import UnsupportedError
+from wavecc.graph.deferred import instruction
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import Node
+from wavecc.ir.constants import Const, splat_element
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.integers import signed
+from wavecc.ir.module import Global
+from wavecc.ir.types import ArrayType, StructType, Type, element_type
+from wavecc.ir.values import NO_FLAGS
+from wavecc.lower.memory.access import Access, load, underlying_object, widened
+from wavecc.translate.launch_inputs import hidden_argument
+from wavecc.translate.stack import stack_slot
+from wavecc.translate.translator import Elements, Translator
+
+_POINTER = frozenset({"pointer"})  # on an addition whose first operand is the pointer
+_INBOUNDS = frozenset({"inbounds"})
+_WIDE_SPACES = (FLAT, GLOBAL, CONSTANT)
+_APERTURES = {PRIVATE: "private_base", LOCAL: "shared_base"}
+STACK_ALIGNMENT = 16
+
+
+def translate_offset(t: Translator, gep: Instruction) -> Elements:
+    """Constants are gathered in a last addition, where an access can take them over."""
+    if t.layout.pointer_bits(space_of(gep.args[0])) > 64:
+        raise UnsupportedError(f"pointers to address space {space_of(gep.args[0])}")
+    g, fixed = t.g, 0
+    strides, indices = [], []
+    indexed: Type = ArrayType(0, gep.source_type)
+    is_in_order = "inbounds" in gep.flags  # all that is moved to the end was there already
+    for index in gep.args[1:]:
+        number = splat_element(index)
+        if isinstance(number, Const):
+            fixed += _offset_of(t, indexed, number.signed)
+        else:
+            is_in_order &= fixed == 0
+            strides.append(_offset_of(t, indexed, 1))
+            indices.append(index)
+        indexed = element_type(indexed, number.bits if isinstance(number, Const) else 0)
+
+    def address(pointer: Node, *terms: Node) -> Node:
+        if pointer.op == "undef":
+            return pointer
+        pointer, moved = _without_constant(g, pointer) if terms else (pointer, 0)
+        varying = g.const(0, pointer.width)
+        for term, stride in zip(terms, strides, strict=True):
+            rest, number = _without_constant(g, g.sext(term, pointer.width))
+            varying = g.make("add", varying, g.make("mul", rest, stride))
+            moved += number * stride
+        if pointer.bits is not None and terms:
+            pointer, moved = varying, moved + pointer.known.ones
+        elif terms:
+            pointer = g.make("add", pointer, varying, flags=_POINTER)
+        return g.make("add", pointer, fixed + moved, flags=_INBOUNDS if is_in_order and not moved else NO_FLAGS)
+
+    addresses = t.each_element([gep.args[0], *indices], address)
+    # The only vectors may have been constant indices.
+    return [*addresses] * (len(t.element_widths(gep.type)) // len(addresses))
+
+
+def _offset_of(t: Translator, indexed: Type, index: int) -> int:
+    if isinstance(indexed, StructType):
+        return t.layout.offset_of(indexed, index)
+    return index * t.layout.alloc_size(element_type(indexed, 0))
+
+
+def _without_constant(g: Graph, node: Node) -> tuple[Node, int]:
+    """Two addends of a node, of which the second is a number. Looks through extensions of sums that do not wrap."""
+    is_signed = node.op == "sext"
+    is_extended = is_signed or (node.op == "concat" and len(node.args) == 2 and node.args[1].bits == 0)
+    inner = node.args[0] if is_extended else node
+    if inner.op not in ("add", "or") or (bits := inner.args[1].bits) is None or inner.uses > 1 + is_extended:
+        return node, 0
+    rest, number = inner.args[0], signed(inner.width, bits)
+    if inner.op == "or" and bits & rest.known.umax and "disjoint" not in inner.flags:
+        return node, 0
+    if not is_extended:
+        return rest, number
+    limit = 1 << (inner.width - 1)
+    if is_signed:
+        fits = "nsw" in inner.flags or -limit <= rest.known.smin + number <= rest.known.smax + number < limit
+        return (g.sext(rest, node.width), number) if fits or inner.op == "or" else (node, 0)
+    fits = "nuw" in inner.flags or rest.known.umax + bits < 2 * limit
+    return (g.zext(rest, node.width), bits) if fits or inner.op == "or" else (node, 0)
+
+
+def translate_alloca(t: Translator, alloca: Instruction) -> Elements:
+    g, count = t.g, alloca.args[0]
+    if space_of(alloca) != PRIVATE:
+        raise UnsupportedError("an alloca outside address space 5")
+    if not isinstance(count, Const) or _is_in_a_loop(alloca):
+        raise UnsupportedError("a dynamic alloca")
+    size, align = count.bits * t.layout.alloc_size(alloca.source_type), max(alloca.align, 4)
+    if align <= STACK_ALIGNMENT or t.context.machine.is_entry:
+        return [stack_slot(g, alloca, size, align)]
+    padded = stack_slot(g, alloca, size + align - STACK_ALIGNMENT, STACK_ALIGNMENT)
+    return [g.make("and", g.make("add", padded, align - STACK_ALIGNMENT), -align)]
+
+
+def _is_in_a_loop(alloca: Instruction) -> bool:
+    home = alloca.block
+    if home is None or home is alloca.function.blocks[0]:
+        return False
+    return any(home in block.successors for block in depth_first(home, lambda block: block.successors)[1])
+
+
+def translate_global(t: Translator, reference: Instruction) -> Elements:
+    g, variable = t.g, reference.args[0]
+    assert isinstance(variable, Global)
+    space = variable.type.address_space
+    if space == LOCAL:
+        if variable.is_alias and variable.initializer:
+            return t.elements(variable.initializer)
+        return [g.const(t.context.abi.lds.addresses[variable])]
+    if space not in (*_WIDE_SPACES, CONSTANT_32BIT):
+        raise UnsupportedError(f"@{variable.name}, a global in address space {space}")
+    name = symbol(variable)
+    if t.target.os in ("amdpal", "mesa3d"):
+        halves = [g.build("symbol", 32, (), detail=f"{name}@abs32@{half}") for half in ("lo", "hi")]
+        address = g.concat(halves)
+    elif binds_locally(variable):
+        address = g.build("pc_relative", 64, (), detail=f"{name}@rel32")
+    else:
+        entry = g.build("pc_relative", 64, (), detail=f"{name}@gotpcrel32")
+        address = load(g, entry, 64, Access(CONSTANT, 8))
+    return t.split(address, variable.type)
+
+
+def translate_cast(t: Translator, cast: Instruction) -> Elements:
+    g, source, result = t.g, space_of(cast.args[0]), space_of(cast)
+    may_be_null = cast.op == "addrspacecast" and underlying_object(cast.args[0]).op not in ("alloca", "global")
+
+    def convert(pointer: Node) -> Node:
+        if source in _WIDE_SPACES and result in (*_WIDE_SPACES, CONSTANT_32BIT):
+            return g.zext(pointer, t.layout.pointer_bits(result))
+        if source == CONSTANT_32BIT and result in _WIDE_SPACES:
+            return widened(g, pointer)
+        if source == FLAT and result in _APERTURES:
+            converted = g.slice(pointer, 0, 32)
+        elif result == FLAT and source in _APERTURES:
+            converted = g.concat([pointer, aperture(g, source)])
+        else:
+            return g.undef(t.layout.pointer_bits(result))  # the spaces have no address in common
+        if not may_be_null:
+            return converted
+        return g.make("select", g.make("icmp_ne", pointer, null_address(source)), converted, null_address(result))
+
+    return t.each_element(cast.args, convert)
+
+
+def aperture(g: Graph, space: int) -> Node:
+    """The high half of the flat addresses of LDS or of scratch memory."""
+    if not g.has("flat-address-space"):
+        raise UnsupportedError(f"{g.target.cpu} has no flat address space")
+    if g.has("aperture-regs"):
+        return g.slice(instruction(g, "s_mov_b64", f"src_{_APERTURES[space]}", width=64), 32, 32)
+    return hidden_argument(g, _APERTURES[space])

@@ -1,0 +1,27 @@
+"""Addresses in the function's frame."""
+
+from collections.abc import Hashable
+
+from wavecc.graph.graph import Graph
+from wavecc.graph.nodes import SCALAR, Facts, Node
+from wavecc.lower.memory.ops import STACK_ADDRESS
+from wavecc.mir.operands import Reg
+
+
+def stack_slot(g: Graph, owner: Hashable, size: int, alignment: int) -> Node:
+    """The address of some bytes of the frame, which are the same for the same owner."""
+    abi = g.context.abi
+    if owner not in abi.stack_slots:
+        abi.stack_slots[owner] = abi.machine.allocate_stack(size, alignment)
+    return stack_address(g, abi.machine.frame_base, abi.stack_slots[owner])
+
+
+def stack_address(g: Graph, register: Reg | None, offset: int) -> Node:
+    """Each lane's address at an offset from a stack register."""
+    if register is None:
+        return g.const(offset)
+    if g.target.flat_scratch:
+        base = g.live_in(register, Facts(SCALAR, STACK_ADDRESS))
+    else:
+        base = g.make("frame", g.live_in(register))
+    return g.make("add", base, offset, flags=frozenset({"inbounds"}))
