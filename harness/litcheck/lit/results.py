@@ -108,18 +108,20 @@ class Result:
     attempts: tuple[int, int] = (1, 1)  # made, and allowed
     metrics: Mapping[str, Any] = field(default_factory=dict)  # values that JSON can hold
     micro_results: Sequence[Result] = ()  # measurements, which only reports show
-    cases: Sequence[Result] = ()  # the tests that ran together as this one, which count in its place
+    cases: Sequence[Result] | None = None  # the tests that ran together as this one, which count in its place
 
     def counted(self) -> Sequence[Result]:
         """What a summary counts: the cases, and the whole too if it failed though none of them did."""
+        if self.cases is None:
+            return [self]
         is_explained = not self.code.is_failure or any(case.code.is_failure for case in self.cases)
-        return self.cases if self.cases and is_explained else [*self.cases, self]
+        return self.cases if is_explained else [*self.cases, self]
 
     def to_plain(self) -> dict[str, Any]:
         """Built-in types only, which xdist can send between machines."""
         plain: dict[str, Any] = {name: getattr(self, name) for name in self.__slots__} | {"code": astuple(self.code)}
         for name in ("micro_results", "cases"):
-            plain[name] = [member.to_plain() for member in plain[name]]
+            plain[name] = plain[name] and [member.to_plain() for member in plain[name]]
         if self.failure:
             plain["failure"] = asdict(self.failure)
             for check in plain["failure"]["checks"]:
@@ -131,7 +133,7 @@ class Result:
         result = Result(**plain)
         result.code = code_named(*plain["code"])
         result.micro_results, result.cases = (
-            tuple(map(Result.from_plain, plain[name])) for name in ("micro_results", "cases")
+            plain[name] and tuple(map(Result.from_plain, plain[name])) for name in ("micro_results", "cases")
         )
         if plain["failure"]:
             from litcheck.filecheck.diff import Row

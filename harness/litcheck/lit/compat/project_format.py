@@ -45,12 +45,14 @@ class ProjectFormat:
     def run(self, test: Test) -> Result:
         lit_config, options = self._lit_config, self._lit_config.options
         front = front_of(test)
+        # lit sends each test to its worker as a copy, so formats change the config and themselves freely.
+        front.config = test.config.private_copy()
         front.xfails += ["*"] * should_fail(test, options)
         front.xfail_not = not {test.name, test.path_in_suite}.isdisjoint(options.xfail_not)
         front.exclude_xfail = options.exclude_xfail
         front.allowed_retries = front.allowed_retries or allowed_retries(lit_config.host, test)
         with lit_config.project_code(f"{test.source_path}: {type(self._format).__name__}.execute"):
-            answer = self._format.execute(front, lit_config)
+            answer = front.config.test_format.execute(front, lit_config)
             if isinstance(answer, tuple):
                 answer = outcomes.Result(*answer)
             if not isinstance(answer, outcomes.Result):

@@ -21,6 +21,7 @@ from litcheck.lit.script.paths import NAMES, Paths
 from litcheck.lit.script.substitutions import Expander
 from litcheck.lit.shell.transcript import format_entry
 
+Parser = keywords.IntegratedTestKeywordParser
 Step = str | CommandDirective | Definition
 Output = tuple[str, str, int, str | None]  # stdout, stderr, the exit status, and the message of a timeout
 
@@ -34,7 +35,7 @@ class TestRunner(ModuleType):
 
     ScriptFatal = ScriptFatal
     ParserKind = keywords.ParserKind
-    IntegratedTestKeywordParser = keywords.IntegratedTestKeywordParser
+    IntegratedTestKeywordParser = Parser
     CommandDirective = CommandDirective
     SubstDirective = Definition
     kIsWindows = sys.platform == "win32"
@@ -76,44 +77,59 @@ class TestRunner(ModuleType):
     def parseIntegratedTestScriptCommands(self, path: str, keywords: Iterable[str]) -> Iterator[tuple[int, str, str]]:
         return find_directives(read_test(path), keywords)
 
-    def parseIntegratedTestScript(
-        self,
-        test: Test,
-        additional_parsers: Sequence[keywords.IntegratedTestKeywordParser] = (),
-        require_script: bool = True,
-    ) -> list[Step] | Result:
-        """The script's steps, or the result of a test that is not to be run."""
-        path = test.getSourcePath()
+    def _parseKeywords(
+        self, sourcepath: str, additional_parsers: Sequence[Parser] = (), require_script: bool = True
+    ) -> dict[str, Any]:
         others = {parser.keyword: parser.parseLine for parser in additional_parsers}
-        try:
-            if len({*others, *KEYWORDS}) < len(additional_parsers) + len(KEYWORDS):
-                raise LitError(f"{path}: the test format has two parsers for one keyword")
-            script = parse_script(read_test(path), path, others)
-            if unfinished := [parser.keyword for parser in additional_parsers if parser.is_unfinished()]:
-                raise LitError(f"{path}: Test has unterminated '{unfinished[0]}' directive (with '\\')")
-            if require_script and not script.run_lines:
-                raise LitError(f"{path}: Test has no 'RUN:' line")
-        except (LitError, ValueError) as error:
-            return Result(Code.UNRESOLVED, str(error))
-        test.xfails += script.xfail
-        test.requires += script.requires
-        test.unsupported += script.unsupported
-        if script.retries is not None:
-            test.allowed_retries = script.retries
-        if result := left_out(test.behind, self._host.options, test.conditions):
-            return Result.in_front_of(result)
-        return [
+        if len({*others, *KEYWORDS}) < len(additional_parsers) + len(KEYWORDS):
+            raise ValueError(f"{sourcepath}: the test format has two parsers for one keyword")
+        with as_value_error():
+            script = parse_script(read_test(sourcepath), sourcepath, others)
+        if unfinished := [parser.keyword for parser in additional_parsers if parser.is_unfinished()]:
+            raise ValueError(f"{sourcepath}: Test has unterminated '{unfinished[0]}' directive (with '\\')")
+        if require_script and not script.run_lines:
+            raise ValueError(f"{sourcepath}: Test has no 'RUN:' line")
+        steps = [
             CommandDirective.at(step.line, step.last_line, "RUN:", step.text) if isinstance(step, RunLine) else step
             for step in script.steps
         ]
+        return {
+            **dict.fromkeys(("RUN:", "DEFINE:", "REDEFINE:"), steps),
+            "XFAIL:": script.xfail,
+            "REQUIRES:": script.requires,
+            "UNSUPPORTED:": script.unsupported,
+            "ALLOW_RETRIES:": None if script.retries is None else [script.retries],
+            **{parser.keyword: parser.getValue() for parser in additional_parsers},
+        }
+
+    def parseIntegratedTestScript(
+        self, test: Test, additional_parsers: Sequence[Parser] = (), require_script: bool = True
+    ) -> list[Step] | Result:
+        """The script's steps, or the result of a test that is not to be run."""
+        try:
+            parsed = self._parseKeywords(test.getSourcePath(), additional_parsers, require_script)
+        except ValueError as error:
+            return Result(Code.UNRESOLVED, str(error))
+        test.xfails += parsed["XFAIL:"]
+        test.requires += parsed["REQUIRES:"]
+        test.unsupported += parsed["UNSUPPORTED:"]
+        [test.allowed_retries] = parsed["ALLOW_RETRIES:"] or [test.allowed_retries]
+        result = left_out(test.behind, self._host.options, test.conditions)
+        return Result.in_front_of(result) if result else list(parsed["RUN:"])
 
     def executeScriptInternal(
-        self, test: Test, litConfig: Any, tmpBase: str, commands: Iterable[str], cwd: str, debug: bool = True
+        self, test: Test, litConfig: Any, tmpBase: str, commands: Iterable[str], cwd: str | None, debug: bool = True
     ) -> Output:
-        return self._output_of(Job(test.behind, self._run_lines(commands), False, cwd, not debug), as_log=debug)
+        return self._output_of(
+            Job(test.behind, self._run_lines(commands), False, cwd or os.getcwd(), not debug), as_log=debug
+        )
 
-    def executeScript(self, test: Test, litConfig: Any, tmpBase: str, commands: Iterable[str], cwd: str) -> Output:
-        return self._output_of(Job(test.behind, self._run_lines(commands), True, cwd, True), as_log=False)
+    def executeScript(
+        self, test: Test, litConfig: Any, tmpBase: str, commands: Iterable[str], cwd: str | None
+    ) -> Output:
+        return self._output_of(
+            Job(test.behind, self._run_lines(commands), True, cwd or os.getcwd(), True), as_log=False
+        )
 
     def _runShTest(
         self, test: Test, litConfig: Any, useExternalSh: bool, script: Iterable[str], tmpBase: str

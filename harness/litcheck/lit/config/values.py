@@ -24,14 +24,12 @@ _INHERITED_ON = {"win32": "COMSPEC INCLUDE LIB PATHEXT USERPROFILE", "aix": "LIB
 _IMMUTABLE = frozenset([str, int, bool, float, type(None)])
 
 
-class SubstituteCaptures:
+class SubstituteCaptures(str):
     """A replacement in which `\\1` means the pattern's first group. In a plain string it is only text."""
 
-    def __init__(self, substitution: str) -> None:
-        self.substitution = substitution
-
-    def __str__(self) -> str:
-        return self.substitution
+    @property
+    def substitution(self) -> str:
+        return str(self)
 
 
 class BuiltInTool(str):
@@ -71,8 +69,8 @@ class Config:
         """lit never sets `parent`, so what a local config does to `config.root` stays in its folder."""
         return self if self.parent is None else self.parent.root
 
-    def for_subfolder(self) -> Config:
-        """A copy that a `lit.local.cfg` can change, at any depth, without touching this one."""
+    def private_copy(self) -> Config:
+        """A copy that a `lit.local.cfg` or a format can change, at any depth, without touching this one."""
         child = copy.copy(self)
         copies: dict[int, Any] = {id(self): child}
         for name, value in vars(self).items():
@@ -97,7 +95,7 @@ class Config:
             self.environment[name] = os.fspath(value)
         for entry in self.substitutions:
             is_pair = isinstance(entry, (tuple, list)) and len(entry) == 2 and isinstance(entry[0], str)
-            if not is_pair or not isinstance(entry[1], (str, os.PathLike, SubstituteCaptures)):
+            if not is_pair or not isinstance(entry[1], (str, os.PathLike)):
                 raise LitError(f"{path}: config.substitutions must hold pairs of strings, not {entry!r}")
         for name in ("recursiveExpansionLimit", "test_retry_attempts", "maxIndividualTestTime"):
             number = getattr(self, name, None)

@@ -83,7 +83,7 @@ class Discovery:
         if (suite, relative) not in self._configs:
             config = self.config_of(suite, relative.rpartition("/")[0]) if relative else suite.config
             if path := first_config(below(suite.source_root, relative), LOCAL_CONFIGS, self._prefix):
-                config = self._lit_config.load_config(config.for_subfolder(), path)
+                config = self._lit_config.load_config(config.private_copy(), path)
             self._configs[suite, relative] = config
         return self._configs[suite, relative]
 

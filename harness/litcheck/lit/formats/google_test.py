@@ -81,7 +81,7 @@ class GoogleTests:
         else:
             result.code, expected = Code.PASS, False  # the cases hold what was expected
         if not selection.is_one_case:
-            result.cases = cases
+            result.cases = cases if cases or result.code is Code.PASS else None
         elif result.code is Code.PASS and not cases:
             result.code, result.output = Code.UNRESOLVED, f"{script}\nran no case"
         elif len(cases) == 1 and (result.code is Code.PASS or cases[0].code.is_failure):
