@@ -10,7 +10,6 @@ from wavecc.check.interpreter.execution import Interpreter
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.values import POISON, Poison, Range, UndefinedBehaviour, allows, known_bits, show
 from wavecc.check.interpreter.world import Group, Item, World
-from wavecc.check.proofs.typings import SOURCE, Typings, operands, place_of
 from wavecc.ir.constant_text import constant_text
 from wavecc.ir.constants import Const
 from wavecc.ir.float_bits import from_python
@@ -19,6 +18,7 @@ from wavecc.ir.printer import print_module
 from wavecc.ir.reader import read_module
 from wavecc.ir.types import FLOAT, HALF, I1, I8, FloatType, IntType, VectorType
 from wavecc.rewrite.patterns import Constant, Literal, Operation, read_pattern
+from wavecc.rule_proofs.instsimplify.typings import SOURCE, Typings, operands, place_of
 from wavecc.simplify import instsimplify
 from wavecc.simplify.dialect import RESERVED, literal_bits
 from wavecc.simplify.solver import rule_set

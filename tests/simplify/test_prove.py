@@ -1,9 +1,9 @@
 import pytest
 
-from wavecc.check.proofs import guards as symbolic
-from wavecc.check.proofs import prove
 from wavecc.cli import main
 from wavecc.rewrite.rules import parse_rules
+from wavecc.rule_proofs.instsimplify import guards as symbolic
+from wavecc.rule_proofs.instsimplify import prove
 from wavecc.simplify import guards as concrete
 
 

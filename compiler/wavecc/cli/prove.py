@@ -27,7 +27,7 @@ OPTIONS = (
 def main(argv: Sequence[str]) -> int:
     """Succeeds if no rule is refuted and 95% of them are proved."""
     arguments = options.parse(argv, OPTIONS, "wavecc prove [OPTION...] [FILE.rules...]")
-    from wavecc.check.proofs import prove
+    from wavecc.rule_proofs.instsimplify import prove
 
     task = partial(prove, widths=_widths(arguments), seconds=max(arguments.number("timeout", 30), 0))
     counts: Counter[str] = Counter()

@@ -8,8 +8,9 @@ import numpy as np
 
 from wavecc.emulator.addressing import Addresses, buffer_address, buffer_addresses, flat_addresses, lds_addresses
 from wavecc.emulator.instruction import Instruction, Operand, split_name
+from wavecc.emulator.interface import signed
 from wavecc.emulator.memory import MASK32, MASK64, SHARED_APERTURE
-from wavecc.emulator.scalar import scalar_reader, signed
+from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.wave import Fault, Step, Wave
 from wavecc.isa.registers import FIRST_VGPR, register_name
 

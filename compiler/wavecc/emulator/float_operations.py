@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wavecc.emulator import division, floats
-from wavecc.emulator.floats import FORMATS, Doubles, flushed, fused_multiply_add, is_signalling, rounded
+from wavecc.emulator.floats import FORMATS, Doubles, flushed, fused_multiply_add, is_signalling, rounded, saturated
 from wavecc.emulator.instruction import Instruction
 from wavecc.emulator.integer_operations import Operation
-from wavecc.emulator.operands import sign_extend
+from wavecc.emulator.interface import sign_extend
 from wavecc.emulator.wave import Lanes, Wave, flags_of
 from wavecc.isa.registers import VCC
 
@@ -81,16 +81,9 @@ def _half_toward_zero(x: _Context, a: Doubles) -> Lanes:
     return floats.to_bits(floats.from_bits(bits, 16), 16, x.wave.mode.keeps_outputs(16))
 
 
-def _saturated(value: Doubles, type_: str) -> Lanes:
-    width = int(type_[1:])
-    least = -(1 << width - 1) if type_[0] == "i" else 0
-    clipped: Doubles = np.minimum(np.maximum(np.where(np.isnan(value), 0.0, value), least), least + (1 << width) - 1)
-    return clipped.astype(np.int64)
-
-
 def _normalized(value: Doubles, type_: str) -> Lanes:
     scale = 32767 if type_ == "i16" else 65535
-    return _saturated(np.rint(np.clip(value, -1, 1) * scale), type_) & 0xFFFF
+    return saturated(np.rint(np.clip(value, -1, 1) * scale), type_) & 0xFFFF
 
 
 def _dot2(x: _Context, a: Lanes, b: Lanes, addend: Doubles) -> Any:
@@ -165,11 +158,11 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "div_fmas": lambda x, a, b, c: division.div_fmas(
         x.width, a, b, c, flags_of(x.wave.scalar(VCC, x.wave.size // 32), x.wave.size)
     ),
-    "cvt_rpi": lambda x, a: _saturated(np.floor(a + 0.5), "i32"),
-    "cvt_flr": lambda x, a: _saturated(np.floor(a), "i32"),
+    "cvt_rpi": lambda x, a: saturated(np.floor(a + 0.5), "i32"),
+    "cvt_flr": lambda x, a: saturated(np.floor(a), "i32"),
     "cvt_off": lambda x, a: sign_extend(a, 4) / 16,
     "cvt_pkrtz": lambda x, a, b: _half_toward_zero(x, a) | _half_toward_zero(x, b) << 16,
-    "cvt_pk": lambda x, a, byte, old: old & ~(255 << 8 * (byte & 3)) | _saturated(a, "u8") << 8 * (byte & 3),
+    "cvt_pk": lambda x, a, byte, old: old & ~(255 << 8 * (byte & 3)) | saturated(a, "u8") << 8 * (byte & 3),
     "dot2": _dot2,
 }
 _SAME_AS = {
@@ -193,7 +186,7 @@ def _conversion(stem: str, result: str, source: str) -> Callable[..., Any] | Non
     if stem != "cvt":
         return None
     if result[0] != "f":
-        return lambda x, a: _saturated(a, result)
+        return lambda x, a: saturated(a, result)
     return lambda x, a: (sign_extend(a, x.width) if source[0] == "i" else a).astype(np.float64)
 
 

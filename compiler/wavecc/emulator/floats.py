@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wavecc.emulator.interface import primitive
 from wavecc.emulator.wave import Flags, Lanes, Mode
 
 Doubles = NDArray[np.float64]
@@ -27,20 +28,24 @@ FORMATS = {
 _QUIET = 1 << 51
 
 
+@primitive
 def flushed(value: Doubles, width: int) -> Doubles:
     return np.where(abs(value) < FORMATS[width].smallest_normal, np.copysign(0.0, value), value)
 
 
+@primitive
 def rounded(value: Doubles, width: int) -> Doubles:
     return value.astype(FORMATS[width].dtype).astype(np.float64)
 
 
+@primitive
 def from_bits(bits: Lanes, width: int) -> Doubles:
     format_ = FORMATS[width]
     value: Doubles = bits.astype(format_.unsigned).view(format_.dtype).astype(np.float64)
     return value
 
 
+@primitive
 def from_bits_signalling(bits: Lanes, width: int) -> Doubles:
     """Like `from_bits`, but a signalling NaN stays one."""
     value = from_bits(bits, width)
@@ -50,6 +55,7 @@ def from_bits_signalling(bits: Lanes, width: int) -> Doubles:
     )
 
 
+@primitive
 def to_bits(value: Doubles, width: int, keep_denormals: bool) -> Lanes:
     """Round to the format. A NaN comes out quiet."""
     format_ = FORMATS[width]
@@ -59,16 +65,26 @@ def to_bits(value: Doubles, width: int, keep_denormals: bool) -> Lanes:
     return bits | np.isnan(value).astype(np.int64) << format_.fraction_bits - 1
 
 
+@primitive
+def saturated(value: Doubles, type_: str) -> Lanes:
+    width = int(type_[1:])
+    least = -(1 << width - 1) if type_[0] == "i" else 0
+    clipped: Doubles = np.minimum(np.maximum(np.where(np.isnan(value), 0.0, value), least), least + (1 << width) - 1)
+    return clipped.astype(np.int64)
+
+
 def convert(mode: Mode, bits: Lanes, source: int, result: int) -> Lanes:
     value = from_bits(bits, source)
     return to_bits(value if mode.keeps_inputs(source) else flushed(value, source), result, mode.keeps_outputs(result))
 
 
+@primitive
 def is_signalling(value: Doubles) -> Flags:
     signalling: Flags = np.isnan(value) & (value.view(np.int64) & _QUIET == 0)
     return signalling
 
 
+@primitive
 def fused_multiply_add(width: int, a: Doubles, b: Doubles, c: Doubles, scale: Any = 0) -> Doubles:
     """(a * b + c) * 2**scale, in a double that rounds to the format as the exact result would."""
     if width == 64:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from wavecc.emulator.instruction import Instruction
+from wavecc.emulator.interface import bit_length, sign_extend
 from wavecc.emulator.memory import MASK32
-from wavecc.emulator.operands import sign_extend
 from wavecc.emulator.wave import Lanes, Wave
 
 # Takes the wave and the sources' bits, and gives each result's bits. Bits above a result's width are ignored.
@@ -19,13 +19,9 @@ _ORDERS = {name: getattr(operator, name) for name in ("eq", "ne", "gt", "ge", "l
 _ORDERS |= {"f": lambda a, b: a != a, "t": lambda a, b: a == a}
 
 
-def _bit_length(value: Lanes) -> Any:
-    return np.frexp(value.astype(np.float64))[1].astype(np.int64)
-
-
 def _leading_bits(value: Lanes) -> Any:
     value = np.where(value < 0, ~value, value)
-    return np.where(value == 0, -1, 32 - _bit_length(value))
+    return np.where(value == 0, -1, 32 - bit_length(value))
 
 
 def _bit_count(value: Lanes) -> Any:
@@ -52,8 +48,7 @@ def _permute_bytes(high: Lanes, low: Lanes, selectors: Lanes) -> Any:
 
 
 def _signed_field(value: Lanes, offset: Lanes, size: Lanes) -> Any:
-    unused = 64 - (size & 31)
-    return np.where(unused == 64, 0, value >> (offset & 31) << (unused & 63) >> (unused & 63))
+    return np.where(size & 31, sign_extend(value >> (offset & 31), size & 31), 0)
 
 
 def _differences(a: Lanes, b: Lanes, width: int) -> list[Any]:
@@ -114,7 +109,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "perm": _permute_bytes,
     "bfrev": lambda a: sum((a >> bit & 1) << 31 - bit for bit in range(32)),
     "ffbh": _leading_bits,
-    "ffbl": lambda a: _bit_length(a & -a) - 1,
+    "ffbl": lambda a: bit_length(a & -a) - 1,
     "bcnt": lambda a, b: _bit_count(a) + b,
     "mbcnt_lo": lambda a, b: _bit_count(a & _lower_lanes(len(a), 0)) + b,
     "mbcnt_hi": lambda a, b: _bit_count(a & _lower_lanes(len(a), 1)) + b,
@@ -169,7 +164,7 @@ def _wide_carry(type_: str, total: Lanes, addend: Lanes) -> Any:
     """Bit 64 of a 64-bit multiply-add."""
     if type_ == "u64":
         return total.view(np.uint64) < addend.view(np.uint64)
-    product = total - addend
+    product, total = total - addend, total.view(np.int64)
     return np.where((product < 0) == (addend < 0), addend < 0, total < 0)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from wavecc.emulator.instruction import Instruction, Operand
-from wavecc.emulator.scalar import scalar_reader, signed
-from wavecc.emulator.wave import Lanes, Wave, flags_of, mask_of
+from wavecc.emulator.interface import broadcast, lane_flags, lane_mask, sign_extend, signed
+from wavecc.emulator.scalar import scalar_reader
+from wavecc.emulator.wave import Lanes, Wave
 from wavecc.isa.constants import slot_width
 from wavecc.isa.registers import FIRST_VGPR, M0
 
@@ -19,10 +20,6 @@ _FIELDS |= {f"BYTE_{n}": (8 * n, 8) for n in range(4)}
 _LAST_VGPR = FIRST_VGPR + 255
 
 
-def sign_extend(value: Lanes, width: int) -> Lanes:
-    return value << 64 - width >> 64 - width
-
-
 def whole_reader(operand: Operand, wave_size: int, slot_type: str = "") -> Reader:
     """An operand's register or constant, before any select or modifier. A lane mask gives 0 or 1."""
     if operand.is_vector:
@@ -30,12 +27,12 @@ def whole_reader(operand: Operand, wave_size: int, slot_type: str = "") -> Reade
         return lambda wave: wave.vector(first, size)
     if operand.slot.kind == "mask":
         read_mask = scalar_reader(operand)
-        return lambda wave: flags_of(read_mask(wave), wave_size).astype(np.int64)
+        return lambda wave: lane_flags(wave, read_mask(wave)).astype(np.int64)
     if operand.first < 0:
-        constant = np.full(wave_size, signed(operand.constant(slot_type), 64))
-        return lambda wave: constant
+        constant = operand.constant(slot_type)
+        return lambda wave: broadcast(wave, constant)
     read = scalar_reader(operand)
-    return lambda wave: np.full(wave_size, signed(read(wave), 64))
+    return lambda wave: broadcast(wave, read(wave))
 
 
 def _indexed(read: Reader, operand: Operand, name: str) -> Reader:
@@ -85,7 +82,7 @@ def result_writer(instruction: Instruction, operand: Operand) -> Writer:
     first, size = operand.first, operand.size
     if operand.slot.kind == "mask":
         mask_size = instruction.target.mask_size
-        return lambda wave, value: wave.set_scalar(first, mask_size, mask_of(value != 0) & wave.exec)
+        return lambda wave, value: wave.set_scalar(first, mask_size, lane_mask(wave, value != 0))
     if not operand.is_vector:
         instruction.refuse()
     offset, width, unused = _result_field(instruction, operand)

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 
 from wavecc.emulator.instruction import Instruction, Operand, split_name
+from wavecc.emulator.interface import signed
 from wavecc.emulator.wave import Step, Wave
 from wavecc.isa.registers import EXECZ, M0, SCC, VCC, VCCZ
 
@@ -22,11 +23,6 @@ _BITWISE: dict[str, Callable[[int, int], int]] = {
 _ORDERS = {name: getattr(operator, name) for name in ("eq", "gt", "ge", "lt", "le")} | {"lg": operator.ne}
 
 
-def signed(value: int, width: int) -> int:
-    half = 1 << width - 1
-    return (value + half) % (2 * half) - half
-
-
 def _bit_field(width: int, value: int, control: int, is_signed: bool) -> int:
     size = min(control >> 16 & 0x7F, width)
     field = value >> control % width & (1 << size) - 1
@@ -39,8 +35,8 @@ def _leading(width: int, value: int) -> int:
     return width - value.bit_length() if value else -1
 
 
-def _quads(width: int, value: int) -> list[int]:
-    return [quad for quad in range(width // 4) if value >> 4 * quad & 15]
+def _quads(width: int, value: int) -> list[bool]:
+    return [value >> start & 15 != 0 for start in range(0, width, 4)]
 
 
 # These take the sources' width, then the sources, which are negative only if the opcode's type is signed.
@@ -50,10 +46,10 @@ _OPERATIONS: dict[str, Callable[..., int]] = {
     "not": lambda w, a: ~a,
     "abs": lambda w, a: abs(a),
     "sext": lambda w, a: a,
-    "brev": lambda w, a: int(f"{a:0{w}b}"[::-1], 2),
-    "wqm": lambda w, a: sum(15 << 4 * quad for quad in _quads(w, a)),
-    "quadmask": lambda w, a: sum(1 << quad for quad in _quads(w, a)),
-    "bitreplicate": lambda w, a: 3 * int(f"{a:b}", 4),
+    "brev": lambda w, a: sum((a >> bit & 1) << (w - 1 - bit) for bit in range(w)),
+    "wqm": lambda w, a: sum(15 * is_set << 4 * quad for quad, is_set in enumerate(_quads(w, a))),
+    "quadmask": lambda w, a: sum(is_set << quad for quad, is_set in enumerate(_quads(w, a))),
+    "bitreplicate": lambda w, a: sum(3 * (a >> bit & 1) << 2 * bit for bit in range(32)),
     "bcnt0": lambda w, a: w - a.bit_count(),
     "bcnt1": lambda w, a: a.bit_count(),
     "ff0": lambda w, a: (~a & a + 1).bit_length() - 1 if a.bit_count() < w else -1,
@@ -147,7 +143,7 @@ def decode_scalar(instruction: Instruction) -> Step:
         for result in results:
             wave.set_scalar(result.first, result.slot.size, value)
         if writes_scc:
-            wave.s[SCC] = int(scc)
+            wave.s[SCC] = scc & 1
 
     return step
 
@@ -159,7 +155,7 @@ def _save_exec(instruction: Instruction, combine: Callable[[int, int], int]) -> 
         source, saved = read(wave), wave.exec
         wave.set_scalar(result.first, result.size, saved)
         wave.exec = combine(source, saved)
-        wave.s[SCC] = int(wave.exec != 0)
+        wave.s[SCC] = (wave.exec != 0) & 1
 
     return step
 

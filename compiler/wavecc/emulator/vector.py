@@ -6,6 +6,7 @@ from wavecc.emulator import floats
 from wavecc.emulator.float_operations import float_operation
 from wavecc.emulator.instruction import Instruction, split_name
 from wavecc.emulator.integer_operations import Operation, integer_operation
+from wavecc.emulator.interface import lane_mask
 from wavecc.emulator.operands import (
     Reader,
     field_reader,
@@ -14,7 +15,7 @@ from wavecc.emulator.operands import (
     whole_reader,
     with_sign_modifiers,
 )
-from wavecc.emulator.wave import Lanes, Step, Wave, mask_of
+from wavecc.emulator.wave import Lanes, Step, Wave
 
 _Compute = Callable[[Wave], Sequence[Lanes]]
 _KNOWN_MODIFIERS = frozenset(
@@ -36,7 +37,7 @@ def decode_vector(*halves: Instruction) -> Step:
             for value, write in zip(values, own_writers, strict=False):
                 write(wave, value)
         if writes_exec:
-            wave.exec &= mask_of(results[0][0] != 0)
+            wave.exec = lane_mask(wave, results[0][0] != 0)
 
     return step
 

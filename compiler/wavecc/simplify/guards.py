@@ -1,4 +1,4 @@
-"""The functions that a rule's guard may call. `wavecc.check.proofs.guards` gives each one its symbolic meaning.
+"""The functions that a rule's guard may call. `rule_proofs.instsimplify.guards` has their symbolic meanings.
 
 What a guard says of a variable holds for every element that is not poison.
 """

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 
 import z3
 
-from wavecc.check.proofs.floats import in_classes
 from wavecc.check.proofs.terms import Formula, NoMeaning, Term
+from wavecc.rule_proofs.instsimplify.floats import in_classes
 from wavecc.simplify.dialect import CLASS_NAMES
 
 # A guard's numbers are unbounded. It only adds and masks a few of them, so a few more bits are enough.

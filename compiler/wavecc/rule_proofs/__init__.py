@@ -1,0 +1,1 @@
+"""Proofs of rewrite rules, with z3."""
