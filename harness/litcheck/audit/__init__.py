@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from litcheck.audit.calls import FileCheckCalls, filecheck_calls
 from litcheck.audit.directives import Lookalikes, rejected_directives
 from litcheck.audit.findings import Finding
 from litcheck.audit.keywords import mistyped_features, mistyped_keywords
 from litcheck.audit.regexes import perl_escapes
+from litcheck.audit.usage import Usage
 from litcheck.filecheck.directives import Directive, scan
 from litcheck.lit.script.directives import parse_script
 from litcheck.lit.suite import Test
@@ -20,7 +20,7 @@ def audit(test: Test, path: str, extra_prefixes: Sequence[str] = ()) -> list[Fin
     file = TestFile.read(path)
     lines = file.lines()
     script = parse_script(file.data, path)
-    calls = filecheck_calls(test, script)
+    calls = Usage(script, test)
     calls.check_prefixes.update(extra_prefixes)
     prefixes = sorted(calls.check_prefixes) or ["CHECK"]
     directives = scan("\n".join(lines), prefixes, sorted(calls.comment_prefixes))
@@ -42,7 +42,7 @@ def audit(test: Test, path: str, extra_prefixes: Sequence[str] = ()) -> list[Fin
     return sorted(finding for finding in findings if finding.line == 1 or WAIVER not in lines[finding.line - 2])
 
 
-def _unclaimed(lines: list[str], directives: list[Directive], calls: FileCheckCalls) -> dict[int, str]:
+def _unclaimed(lines: list[str], directives: list[Directive], calls: Usage) -> dict[int, str]:
     """The lines, by number, that FileCheck reads neither as a check nor as a comment."""
     checks = {directive.line for directive in directives}
     marks = tuple(f"{prefix}:" for prefix in calls.comment_prefixes)

@@ -8,6 +8,7 @@ _SUBCOMMANDS = {
     "run": "Run lit test suites",
     "filecheck": "Verify input against the directives in a check file",
     "update": "Regenerate the checks in test files",
+    "review": "Say what changed in the checks since a git revision",
     "audit": "Find checks that never run or cannot fail",
     "link": "Write executables named lit, FileCheck, not, count and split-file",
 }
@@ -49,7 +50,7 @@ def main(argv: list[str]) -> int:
 
 def console() -> int:
     """The entry point of the executable."""
-    if sys.argv[1:2] == ["filecheck"]:
+    if sys.argv[1:2] in (["filecheck"], ["review"]):
         gc.disable()  # Nearly all that it allocates lives until the process ends.
     try:
         return main(sys.argv[1:])

@@ -36,6 +36,7 @@ _MALFORMED = r"(?a)[-_](?:COUNT-(-?\d+)?|(?=(?:DAG|NEXT|SAME|EMPTY)-NOT:|NOT-(?:
 _PLAIN_LINES = re.compile(
     r"([^\r\n:]*: )[^\r\n]*((?:\n\1(?![ \t])[^\r\n[{]*+(?:(?:\[(?!\[)|\{(?!\{))[^\r\n[{]*+)*+(?<![ \t])(?=\n))+)"
 )
+_REPEATS = re.compile(r"([^\n:]*+:).*+((?:\n\1.*+)++)")
 
 
 class Directive:
@@ -94,6 +95,15 @@ class Scanner:
         text = self.text
         found = _PLAIN_LINES.match(text, text.rfind("\n", 0, directive.start) + 1)
         if not found or found.end(1) != directive.after + 1:
+            return "", ""
+        self.position = found.end()
+        return found[1], found[2]
+
+    def take_repeats(self, directive: Directive) -> tuple[str, str]:
+        """Skips the lines right after `directive` that begin as its line does: that lead, and the lines."""
+        text = self.text
+        found = _REPEATS.match(text, text.rfind("\n", 0, directive.start) + 1)
+        if not found or found.end(1) != directive.after or "\r" in found[0]:
             return "", ""
         self.position = found.end()
         return found[1], found[2]

@@ -7,10 +7,9 @@ from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from litcheck.filecheck.diff import Row
 from litcheck.lit.errors import LitError
+from litcheck.lit.report.page import render_page
 from litcheck.lit.results import STANDARD_CODES, Code, Result
 
 SLOWEST_SHOWN = 10
@@ -31,16 +30,9 @@ class _Folder(NamedTuple):
 
 
 def write_html(results: Sequence[Result], path: Path) -> None:
-    # Autoescaping keeps every name and every byte of output text.
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     counts = Counter(result.code for result in results)
-    page = templates.get_template("html_report.html").render(
+    page = render_page(
+        "lit/report/html_report.html",
         results=sorted(results, key=lambda result: result.name),
         counts={code: counts[code] for code in reversed([*STANDARD_CODES, *counts]) if counts[code]},
         folders=list(_folders(results)),
