@@ -89,6 +89,18 @@ def words(old, new):
             "s_and_saveexec_b64 s[0:1], vcc | v_mov_b32_e32 v2, 0 | s_mov_b64 exec, -1 | ; use v2 | s_endpgm",
             "changed",
         ),
+        (
+            "amdgcn",
+            "s_not_b32 s1, s0 | s_not_b32 s0, s1 | ; return to shader",
+            "s_not_b32 s2, s0 | s_not_b32 s0, s2 | ; return to shader",
+            "renamed",
+        ),
+        (
+            "amdgcn",
+            "s_not_b32 s0, s2 | ; use s0 | ; return to shader",
+            "s_not_b32 s1, s2 | ; use s1 | ; return to shader",
+            "changed",
+        ),
         ("amdgcn", "; def v1 | ; use v1 | s_endpgm", "; def v2 | ; use v1 | s_endpgm", "changed"),
         # Nothing is known of these registers, or of what the wildcard hides.
         ("sparc", "mov 1, %g1 | st %g1, [%o0]", "mov 1, %g2 | st %g2, [%o0]", "changed"),

@@ -24,6 +24,10 @@ class Finding:
     remark: str
     runs: list[str] = field(default_factory=list)
 
+    @property
+    def growth(self) -> int:
+        return self.comparison.sizes[1] - self.comparison.sizes[0]
+
 
 @dataclass
 class Change:
@@ -34,10 +38,6 @@ class Change:
     @property
     def word(self) -> Word:
         return self.findings[0].word
-
-    @property
-    def growth(self) -> int:
-        return max(finding.comparison.sizes[1] - finding.comparison.sizes[0] for finding in self.findings)
 
 
 def compare(path: str, old: bytes, new: bytes) -> list[Change]:
@@ -63,7 +63,7 @@ class _Review:
                     finding = Finding(word, comparison, remark)
                     findings.setdefault(name, {}).setdefault((comparison, remark), finding).runs.append(run)
         return [
-            Change(path, name, sorted(found.values(), key=lambda finding: finding.word.rank))
+            Change(path, name, sorted(found.values(), key=lambda finding: (finding.word.rank, -abs(finding.growth))))
             for name, found in findings.items()
         ]
 

@@ -9,7 +9,6 @@ from litcheck.review.listing import Listing, Origin, Sources
 from litcheck.review.verdicts import Comparison
 
 CONTEXT = 2
-_OTHER_VALUE = "reads another value"
 
 
 class Row(NamedTuple):
@@ -77,10 +76,10 @@ class _Alignment:
                     yield Row("+", "", "leaves other values in the registers")
             elif self._reads_others(self.old.named_inputs(line), self.new.named_inputs(other)):
                 yield Row("-", _text(self.old, line))
-                yield Row("+", _text(self.new, other), _OTHER_VALUE)
+                yield Row("+", _text(self.new, other), "reads another value")
             elif self._reads_others(self.old.hidden_inputs[line], self.new.hidden_inputs[other], hidden=True):
                 yield Row("-", _text(self.old, line))
-                yield Row("+", _text(self.new, other), f"{_OTHER_VALUE}, in a register that it does not name")
+                yield Row("+", _text(self.new, other), "may read another value, from a register that it does not name")
             else:
                 yield Row(" ", _text(self.new, other))
 

@@ -96,7 +96,7 @@ class Code:
         machine = self.machine
         found = list(_OPERAND.finditer(text))
         operands = [operand[0].strip() for operand in found]
-        if is_comment and opcode != "def":
+        if is_comment and opcode not in ("def", "return"):
             written: Collection[int] = ()
             updated: Collection[int] = ()
         else:

@@ -11,7 +11,7 @@ from litcheck.review.verdicts import Word
 MOST_RUNS = 4
 MOST_FINDINGS = 4
 MOST_OPCODES = 3
-MOST_OPCODES_IN_TOTALS = 20
+MOST_OPCODES_IN_TOTALS = 12
 LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters.
 MOST_ROWS_IN_COMMENT = 60
 
@@ -19,7 +19,7 @@ _UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud
 
 
 def worst_first(changes: Sequence[Change]) -> list[Change]:
-    return sorted(changes, key=lambda change: (change.word.rank, -abs(change.growth), change.path))
+    return sorted(changes, key=lambda change: (change.word.rank, -abs(change.findings[0].growth), change.path))
 
 
 def _plain(text: str) -> str:

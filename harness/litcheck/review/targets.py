@@ -38,7 +38,7 @@ class Targets:
         """None for an aggregate, and for whatever else may come back in any register."""
         before, parameters = self._definitions.get(function) or self._definitions.get(function[1:], ("", ""))
         found = _TYPE.search(before)
-        if not found or "swifterror" in parameters:
+        if not found or "swifterror" in parameters or "inreg" in before:
             return None
         if "sret" in parameters:
             return Result(1, 64, False, False)

@@ -74,7 +74,7 @@ class Comparison:
     def remark(self) -> str:
         """What the word and the sizes do not say."""
         if self._has_other_flow:
-            return "the same instructions, with another data flow"
+            return "the same instructions, but the data flow may differ"
         if self.word is Word.CHANGED and not self.opcodes and _is_assembly(self.old) and _is_assembly(self.new):
             old, new = (_COMMENT.sub("", "\n".join(check.text for check in each)) for each in (self.old, self.new))
             return "comments only" if old == new and [*map(_text, self.old)] != [*map(_text, self.new)] else ""

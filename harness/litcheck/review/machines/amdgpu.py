@@ -15,7 +15,7 @@ _OVERWRITES = re.compile(
     r"v_(?!(?:dual_|pk_)?f?mac|(?:dual_)?dot\d+a?c|\w+_mix(?:lo|hi)|writelane|swap|permlane|interp_p2|smfmac|swmmac|"
     r"cvt_(?:scale|sr_|pk_[bf][fp]8|pkacc)|cmpx)\w+"
 )
-_KEEPS_SOME = re.compile(r"_d16|_dpp|UNUSED_PRESERVE|\b(?:tfe|lwe|lds|op_sel)\b|\.[lh]\b")
+_KEEPS_SOME = re.compile(r"_d16|_dpp|UNUSED_PRESERVE|\b(?:tfe|lwe|lds|op_sel)\b|^\S+ v\d+\.[lh]\b")
 _HAS_TWO_TARGETS = re.compile(
     r"v_(?:add|sub|subrev)_co_\w+|v_(?:addc|subb|subbrev)_\w+|v_div_scale\w+|v_mad_(?:co_)?.64_\w+"
 )
@@ -33,10 +33,11 @@ class Amdgpu(Machine):
     comment = ";"
     register_name = re.compile(r"(?<![\w.$@])(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec)(?:_lo|_hi)?\b|m0\b)")
     transfer = re.compile(
-        r"(?P<JUMP>s_branch|s_set_?pc_\w+)|(?P<BRANCH>s_cbranch\w+)|(?P<CALL>s_swap_?pc_\w+|s_call\w+)|(?P<STOP>s_endpgm)"
+        r"(?P<JUMP>s_branch|s_set_?pc_\w+)|(?P<BRANCH>s_cbranch\w+)|(?P<CALL>s_swap_?pc_\w+|s_call\w+)|"
+        r"(?P<RETURN>return)|(?P<STOP>s_endpgm)"
     )
     preserved = re.compile(rf"s(?:[3-9]\d|1\d\d)|a(?:3[2-9]|[4-9]\d|\d\d\d)|exec_..|{_SAVED_VECTORS}")
-    results = re.compile(r"v(?:[12]?\d|3[01])")
+    results = re.compile(r"[vs]\d+")
 
     def register(self, name: str) -> Register:
         if name[0] in "em" or name.startswith("vcc"):
@@ -76,4 +77,5 @@ class Amdgpu(Machine):
 
     def returned(self, result: Result, opcode: str) -> Collection[str]:
         packed = result.length * 16 if result.bits == 16 else result.length * -(-result.bits // 32) * 32
-        return [f"v{number}" for number in range(min(-(-packed // 32), 32))]
+        banks = "vs" if opcode == "return" else "v"  # A shader ends in the comment "return to shader part epilog".
+        return [f"{bank}{number}" for bank in banks for number in range(min(-(-packed // 32), 256))]

@@ -24,7 +24,7 @@ _WRITES_FLAGS = re.compile(
 )
 _USES_ACCUMULATOR = re.compile(r"(?:i?div|i?mul)[bwlq]|cbtw|cwt[ld]|clt[qd]|cqto|[ls]ahf")
 _HAS_HIDDEN_OPERANDS = re.compile(
-    r"lock|rep\w*|cmpxchg\w*|mulx.|v?pcmp[ei]str.|v?maskmov(?:q|dqu)|loop\w*|j[er]?cxz|x(?:save|rstor|begin)\w*|"
+    r"(?:lock|rep\w*);?|cmpxchg\w*|mulx.|v?pcmp[ei]str.|v?maskmov(?:q|dqu)|loop\w*|j[er]?cxz|x(?:save|rstor|begin)\w*|"
     r"(?:movs|cmps|stos|lods|scas|ins?|outs?)[bwlq]|tpause|umwait|int|sha256rnds2|aes\w+kl|encodekey\w+|loadiwkey|hreset"
 )
 _HAS_NO_OPERANDS = re.compile(r"ret.?|nop|vzeroupper|.fence|ud2|int3|f\w+|wait|pause|endbr\d+")
@@ -58,12 +58,15 @@ class X86(Machine):
         return Register("long" if name[0] == "e" or name[-1] == "d" else "quad", parts)
 
     def effect(self, opcode: str, operands: Sequence[str]) -> Effect:
+        if opcode in ("rep", "lock") and operands and " " in operands[0]:
+            opcode, first = operands[0].split(" ", 1)
+            return self.effect(opcode, [first, *operands[1:]])
         reads = [FLAGS] if _READS_FLAGS.fullmatch(opcode) else []
         writes = [FLAGS] if _WRITES_FLAGS.fullmatch(opcode) else []
         if opcode[:-1] in ("push", "pop"):
             reads, writes = [*reads, *_parts("sp")], [*writes, *_parts("sp")]
         if len(operands) < 2 and _USES_ACCUMULATOR.fullmatch(opcode):
-            pair = _parts("a") + _parts("d")
+            pair = _parts("a") + ([] if opcode[-1] == "b" or opcode in ("cbtw", "cwtl", "cltq") else _parts("d"))
             return Effect(hidden_reads=pair, hidden_writes=pair + writes)
         if _HAS_HIDDEN_OPERANDS.fullmatch(opcode) or not (operands or _HAS_NO_OPERANDS.fullmatch(opcode)):
             return Effect(updated=range(len(operands)), reads_all=True)
