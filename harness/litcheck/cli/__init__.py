@@ -1,8 +1,9 @@
 """The `litcheck` command: picks a subcommand and imports only that one."""
 
 import gc
-import os
 import sys
+
+from litcheck.cli.streams import run_as_process
 
 _SUBCOMMANDS = {
     "run": "Run lit test suites",
@@ -52,10 +53,9 @@ def console() -> int:
     """The entry point of the executable."""
     if sys.argv[1:2] in (["filecheck"], ["review"]):
         gc.disable()  # Nearly all that it allocates lives until the process ends.
-    try:
-        return main(sys.argv[1:])
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # The reader, such as `head`, has had enough. Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    return run_as_process(main, sys.argv[1:])
+
+
+def lit_main(argv: list[str]) -> int:
+    """The entry point of the `lit` that `litcheck link` writes."""
+    return run_as_process(main, ["run", *argv])

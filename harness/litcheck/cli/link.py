@@ -7,7 +7,7 @@ import sys
 from litcheck.lit.process.executables import is_written_by_litcheck, write_executable
 from litcheck.toolchains import STANDARD_TOOLS
 
-_TARGETS = {"lit": "litcheck.cli.run:main", **STANDARD_TOOLS}
+_TARGETS = {"lit": "litcheck.cli:lit_main", **STANDARD_TOOLS}
 
 
 def main(argv: list[str]) -> int:

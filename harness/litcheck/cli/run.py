@@ -33,9 +33,6 @@ def main(argv: list[str]) -> int:
     except LitError as error:
         print(f"litcheck: error: {error}", file=sys.stderr)
         return 2
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would complain
-        return 1
 
 
 class _Run:
