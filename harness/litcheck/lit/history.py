@@ -31,13 +31,19 @@ class History:
         return (self.seconds(test) or 0) < 0
 
     def record(self, timings: Iterable[Timing]) -> None:
-        changed = set()
+        changes: dict[str, dict[str, float]] = {}
         for folder, path, seconds in timings:
-            self._of(folder)[path] = seconds
-            changed.add(folder)
-        for folder in changed:
-            lines = "".join(f"{seconds:e} {path}\n" for path, seconds in self._times[folder].items())
-            with contextlib.suppress(OSError), open(os.path.join(folder, TIMES_FILE), "wb") as file:
+            changes.setdefault(folder, {})[path] = seconds
+        for folder, times in changes.items():
+            # A later line overrides an earlier one, so a run of one test need not read a large suite's file.
+            appends = len(times) == 1 and folder not in self._times
+            if not appends:
+                times = self._times[folder] = self._of(folder) | times
+            lines = "".join(f"{seconds:e} {path}\n" for path, seconds in times.items())
+            with (
+                contextlib.suppress(OSError),
+                open(os.path.join(folder, TIMES_FILE), "ab" if appends else "wb") as file,
+            ):
                 file.write(os.fsencode(lines))
 
     def _of(self, folder: str) -> dict[str, float]:

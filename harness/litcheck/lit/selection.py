@@ -21,7 +21,7 @@ def ordered(tests: Sequence[Test], order: str, history: History) -> list[Test]:
             return 1, -_size(test)
         return 0 if seconds < 0 else 2, -abs(seconds)
 
-    if order == "random":
+    if order == "random" or len(tests) == 1:
         return random.sample(tests, len(tests))
     by_name = sorted(tests, key=lambda test: test.name)
     return sorted(by_name, key=urgency) if order == "smart" else by_name
