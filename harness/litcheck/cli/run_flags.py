@@ -40,6 +40,8 @@ def parse_flags(argv: list[str]) -> argparse.Namespace:
         parser.error("--update-tests cannot be used with --no-execute or --baseline")
     if flags.write_baseline and not flags.baseline:
         parser.error("--write-baseline needs --baseline FILE")
+    if flags.watch and (flags.write_baseline or flags.num_shards):
+        parser.error("--watch cannot be used with --write-baseline or shards")
     return flags
 
 
@@ -75,6 +77,7 @@ def _add_execution(add: Callable[..., Any]) -> None:
     add("-D", "--param", dest="params", action="append", default=[], metavar="NAME=VALUE", help="for lit_config.params")
     add("--toolchain", metavar="NAME", help="what opt and llc mean: path, wavecc, llvmlite or another installed one")
     add("--warm", action="append", default=[], metavar="TOOL,...", help="import these Python tools once, then fork")
+    add("--watch", action="store_true", help="stay, and rerun the tests whose file, input or tool changes")
     add("--path", action="append", default=[], metavar="FOLDER", help="put this folder on the tests' PATH")
     add("--config-prefix", default="lit", metavar="NAME", help="read NAME.cfg.py instead of lit.cfg.py")
     add("--timeout", type=_seconds, metavar="SECONDS", help="the limit for each test; 0 is none")

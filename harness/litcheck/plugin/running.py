@@ -35,9 +35,9 @@ class Running:
         self._config = config
         self._settings = settings
         self._controller: Any = config.pluginmanager.get_plugin("litcheck-controller")  # None in a worker
-        self._worker: Any = config  # xdist gives a worker's config `workerinput` and `workeroutput`
+        self._worker = vars(config)  # xdist gives a worker's config `workerinput` and `workeroutput`
         self._orders: dict[str, Any] = (
-            self._controller.orders() if self._controller else self._worker.workerinput["litcheck"]
+            self._controller.orders() if self._controller else self._worker["workerinput"]["litcheck"]
         )
         self._gate: Gate | None = None
         self._chosen = 0
@@ -138,7 +138,7 @@ class Running:
         if self._controller:
             self._controller.facts.append(facts)
         else:
-            self._worker.workeroutput["litcheck"] = json.dumps(facts)  # quicker than xdist's own encoding
+            self._worker["workeroutput"]["litcheck"] = json.dumps(facts)  # quicker than xdist's own encoding
 
 
 def rebased(path: str, old_root: str, new_root: str) -> str:

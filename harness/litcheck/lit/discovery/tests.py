@@ -58,6 +58,10 @@ class Discovery:
             return []
         return [self.lone_test(path if os.path.exists(path) else name)]
 
+    def forget_listings(self) -> None:
+        """Makes the next search see files that have come or gone."""
+        self._listings.clear()
+
     def lone_test(self, path: str) -> Test:
         """A file as a test with a default config, whatever suite it is in."""
         if not os.path.isfile(path):

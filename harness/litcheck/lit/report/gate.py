@@ -52,9 +52,9 @@ class Gate:
 
 
 def gap_in_run(chosen: int, codes: Collection[Code]) -> str | None:
-    """Why a run cannot pass the gate whatever its verdicts are. The filters and the shard left `chosen` tests."""
+    """Why a run cannot pass the gate whatever its verdicts are. Of `chosen` tests, these were started."""
     if not any(code.was_executed for code in codes):
         return "the run executed no test, so it cannot pass the baseline gate"
-    if left_out := chosen - sum(code is not Code.SKIPPED for code in codes):
+    if left_out := chosen - len(codes):
         return f"the run left out {left_out} of its {chosen} tests, so it cannot pass the baseline gate"
     return None
