@@ -1,7 +1,7 @@
 """What the harnesses of all calling conventions share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import groupby
 
@@ -17,7 +17,7 @@ from wavecc.check.interpreter.world import Group, Item, World
 from wavecc.check.outcome import Mismatch
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.memory import CODE, SCRATCH, Memory
-from wavecc.emulator.wave import Flags, Mode, Wave
+from wavecc.emulator.wave import Flags, Lanes, Mode, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.instructions import Argument
@@ -43,6 +43,7 @@ class Harness(ABC):
     # The private addresses that the code may use as it likes, and those that the IR may be given.
     own_stack = range(places.CALLERS_OBJECTS)
     outside_stack = range(places.CALLERS_OBJECTS, places.STACK_POINTER)
+    preserved: Set[int] = frozenset()  # the registers that must end as they started
     lds_size: int | None = None  # if the assembly states it
 
     def __init__(self, function: Function, machine: Machine) -> None:
@@ -76,7 +77,10 @@ class Harness(ABC):
         for index, run in groupby(ordered, key=lambda item: item.index // self.target.wave_size):
             wave, own = Wave(self.target, memory, replace(self.mode), memory.seed + index, index), list(run)
             wave.pc, wave.exec = self.entry.start, sum(1 << item.lane for item in own)
-            self._preload(wave, world.group, own)
+            self.preload_scalars(wave, world.group)
+            for register, values in self.vector_inputs(dispatch.workitem_ids(wave, world.group)).items():
+                wave.vector(register)[:] = values
+            self._pass_arguments(wave, own)
             if self.target.os == "amdpal":
                 # PAL's table, whose address is in s0, has the scratch descriptor for graphics and for compute.
                 memory.preset(CODE + wave.s[0] & ~3, SCRATCH.to_bytes(16, "little") * 2)
@@ -102,7 +106,15 @@ class Harness(ABC):
         return []
 
     @abstractmethod
-    def _preload(self, wave: Wave, group: Group, items: Sequence[Item]) -> None: ...
+    def preload_scalars(self, wave: Wave, group: Group) -> None:
+        """Sets the SGPRs that hold no argument. The prover calls this and `vector_inputs` with symbolic ids."""
+
+    def vector_inputs(self, ids: tuple[Lanes, ...]) -> dict[int, Lanes | int]:
+        """The VGPRs that hold no argument."""
+        return {}
+
+    @abstractmethod
+    def _pass_arguments(self, wave: Wave, items: Sequence[Item]) -> None: ...
 
     def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:  # noqa: B027
         """Of the registers that no longer hold what they did at the start, and of each VGPR's lanes that do not."""

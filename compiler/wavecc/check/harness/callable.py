@@ -1,7 +1,5 @@
 """Callable functions, which return and must leave much as they found it."""
 
-from collections.abc import Sequence
-
 from wavecc.abi import inputs
 from wavecc.abi.convention import WORKITEM_IDS, Part, callee_saved, members
 from wavecc.check import places
@@ -12,7 +10,7 @@ from wavecc.check.outcome import Mismatch
 from wavecc.emulator.control import RETURN_ADDRESS
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.memory import private_address
-from wavecc.emulator.wave import Flags, Wave
+from wavecc.emulator.wave import Flags, Lanes, Wave
 from wavecc.ir.instructions import Argument
 from wavecc.ir.module import Function
 from wavecc.ir.types import Type
@@ -31,13 +29,13 @@ class CallableHarness(RegisterHarness):
         self.own_stack = range(places.STACK_POINTER, places.LARGE_RESULT + self._large_result_size())
         scratch_descriptor = range(0 if self.target.flat_scratch else 4)
         execution_mask = range(EXEC, EXEC + self.target.mask_size)
-        self._preserved = {
+        self.preserved = {
             *callee_saved(function.calling_convention),
             _STACK_SGPR,
             *scratch_descriptor,
             *execution_mask,
         }
-        self._preserved -= {part.register for part in self.result_parts or ()}
+        self.preserved -= {part.register for part in self.result_parts or ()}
 
     def _large_result_size(self) -> int:
         return self.layout.alloc_size(self.function.return_type) if self.result_parts is None else 0
@@ -47,7 +45,7 @@ class CallableHarness(RegisterHarness):
             return None
         return places.STACK_POINTER + (self.argument_parts[argument.index][0].stack_offset or 0)
 
-    def _preload(self, wave: Wave, group: Group, items: Sequence[Item]) -> None:
+    def preload_scalars(self, wave: Wave, group: Group) -> None:
         values = dispatch.scalar_inputs(wave, group, self.hidden_arguments)
         for name in inputs.permitted_inputs(self.function) & values.keys() & inputs.CALLABLE_SGPRS.keys():
             wave.set_scalar(*inputs.CALLABLE_SGPRS[name], values[name])
@@ -55,10 +53,10 @@ class CallableHarness(RegisterHarness):
             wave.set_scalar(0, 4, wave.scratch_base)
         wave.set_scalar(_RETURN_SGPRS, 2, RETURN_ADDRESS)
         wave.s[_STACK_SGPR] = places.STACK_POINTER * (1 if self.target.flat_scratch else wave.size)
-        wave.vector(WORKITEM_IDS)[:] = dispatch.packed_ids(dispatch.workitem_ids(wave, group))
-        if self.result_parts is None:
-            wave.vector(FIRST_VGPR)[:] = places.LARGE_RESULT
-        super()._preload(wave, group, items)
+
+    def vector_inputs(self, ids: tuple[Lanes, ...]) -> dict[int, Lanes | int]:
+        result_address = {FIRST_VGPR: places.LARGE_RESULT} if self.result_parts is None else {}
+        return {WORKITEM_IDS: dispatch.packed_ids(ids), **result_address}
 
     def result(self, wave: Wave, item: Item, is_first: bool = True) -> list[int | None]:
         if self.result_parts is None:
@@ -78,7 +76,7 @@ class CallableHarness(RegisterHarness):
             raise Mismatch(f"the result {word:#x} is not extended to 32 bits as its attribute says")
 
     def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:
-        if clobbered := self._preserved.intersection(registers):
+        if clobbered := self.preserved & set(registers):
             raise Mismatch(f"{register_name(min(clobbered))} is not preserved")
         if (rows := lanes[:, ~wave.active].nonzero()[0]).size:
             raise Mismatch(f"the inactive lanes of v{rows[0]} are not preserved")

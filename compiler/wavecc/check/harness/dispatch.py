@@ -2,6 +2,8 @@
 
 import struct
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -41,5 +43,4 @@ def workitem_ids(wave: Wave, group: Group) -> tuple[Lanes, Lanes, Lanes]:
 
 
 def packed_ids(ids: tuple[Lanes, ...]) -> Lanes:
-    packed: Lanes = np.sum([each << 10 * axis for axis, each in enumerate(ids)], axis=0)
-    return packed
+    return reduce(or_, (each << 10 * axis for axis, each in enumerate(ids)))

@@ -12,7 +12,7 @@ from wavecc.check.interpreter.values import Datum
 from wavecc.check.interpreter.world import Group, Item
 from wavecc.check.outcome import Mismatch
 from wavecc.emulator.machine import Machine
-from wavecc.emulator.wave import Flags, Mode, Wave
+from wavecc.emulator.wave import Flags, Lanes, Mode, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
@@ -40,7 +40,7 @@ def _argument_addresses(function: Function, target: Target) -> list[int]:
 class KernelHarness(Harness):
     def __init__(self, function: Function, machine: Machine) -> None:
         super().__init__(function, machine)
-        *self._addresses, self.hidden_arguments = _argument_addresses(function, self.target)
+        *self.argument_addresses, self.hidden_arguments = _argument_addresses(function, self.target)
         self._codecs = [Codec(argument.type, self.layout) for argument in function.arguments]
         self._sgprs: dict[str, int] = {}
         self._dimensions = 1
@@ -87,23 +87,27 @@ class KernelHarness(Harness):
         return True
 
     def fixed_address(self, argument: Argument) -> int | None:
-        return self._addresses[argument.index] if "byref" in argument.attributes else None
+        return self.argument_addresses[argument.index] if "byref" in argument.attributes else None
 
     def launch_memory(self, group: Group, uniform: Sequence[Datum]) -> Iterator[tuple[int, Sequence[Datum]]]:
         yield from super().launch_memory(group, uniform)
         for argument, value in zip(self.function.arguments, uniform, strict=True):
             if "byref" not in argument.attributes:
-                yield self._addresses[argument.index], self._codecs[argument.index].encode(value, as_input=True)
+                yield self.argument_addresses[argument.index], self._codecs[argument.index].encode(value, as_input=True)
 
-    def _preload(self, wave: Wave, group: Group, items: Sequence[Item]) -> None:
+    def preload_scalars(self, wave: Wave, group: Group) -> None:
         values = dispatch.scalar_inputs(wave, group, self.hidden_arguments)
         for name, first in self._sgprs.items():
             if name in values:
                 wave.set_scalar(first, inputs.USER_SGPRS.get(name, 1), values[name])
         wave.needs_flat_scratch = wave.target.os == "amdhsa" and "architected-flat-scratch" not in wave.target.features
-        ids = dispatch.workitem_ids(wave, group)[: self._dimensions]
-        for axis, each in enumerate([dispatch.packed_ids(ids)] if "packed-tid" in wave.target.features else ids):
-            wave.vector(FIRST_VGPR + axis)[:] = each
+
+    def vector_inputs(self, ids: tuple[Lanes, ...]) -> dict[int, Lanes | int]:
+        ids = ids[: self._dimensions]
+        return dict(enumerate([dispatch.packed_ids(ids)] if "packed-tid" in self.target.features else ids, FIRST_VGPR))
+
+    def _pass_arguments(self, wave: Wave, items: Sequence[Item]) -> None:
+        """They are in memory."""
 
     def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:
         sgprs, vgprs = self._setting("next_free_sgpr", VCC), self._setting("next_free_vgpr", 256)

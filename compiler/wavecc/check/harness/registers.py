@@ -9,7 +9,7 @@ from wavecc.check import places
 from wavecc.check.harness.base import Harness
 from wavecc.check.interpreter.encoding import member_values
 from wavecc.check.interpreter.values import Datum, join
-from wavecc.check.interpreter.world import Group, Item
+from wavecc.check.interpreter.world import Item
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.memory import MASK32, private_address
 from wavecc.emulator.wave import Wave
@@ -40,7 +40,7 @@ class RegisterHarness(Harness):
         self.widens_halves = self.convention.widens_halves
         self.result_parts = self.convention.results(function.return_type)
 
-    def _preload(self, wave: Wave, group: Group, items: Sequence[Item]) -> None:
+    def _pass_arguments(self, wave: Wave, items: Sequence[Item]) -> None:
         for argument, parts in zip(self.function.arguments, self.argument_parts, strict=True):
             if argument.uses and self.fixed_address(argument) is None:
                 self._pass(wave, items, argument, parts)

@@ -32,12 +32,15 @@ class ShaderHarness(RegisterHarness):
         # The first input is also turned on when the hardware needs one; it then stands for no argument.
         return placed & ~1 if not wanted & 1 and needs_interpolation_mode(placed & ~1) else placed
 
-    def _preload(self, wave: Wave, group: Group, items: Sequence[Item]) -> None:
-        super()._preload(wave, group, items)
+    def preload_scalars(self, wave: Wave, group: Group) -> None:
         ends = [part.register + 1 for row in self.argument_parts for part in row if part.register is not None]
         wave.s[max([self._first_sgpr, *(end for end in ends if end <= FIRST_VGPR)])] = wave.scratch_offset
         if self._first_sgpr:
             wave.set_scalar(0, 2, SCRATCH if self.function.calling_convention == "amdgpu_cs" else places.SCRATCH_TABLE)
+
+    def _pass_arguments(self, wave: Wave, items: Sequence[Item]) -> None:
+        super()._pass_arguments(wave, items)
+        if self._first_sgpr:
             wave.memory.preset(places.SCRATCH_TABLE, SCRATCH.to_bytes(8, "little"))
         if self.function.calling_convention == "amdgpu_ps":
             self._add_helpers(wave)

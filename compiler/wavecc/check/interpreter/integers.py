@@ -84,7 +84,7 @@ def _on_partial(op: str, width: int, result_width: int, *operands: Scalar) -> Sc
     return POISON
 
 
-def _exact(op: str, flags: frozenset[str], width: int, result_width: int) -> Meaning | None:
+def exact_meaning(op: str, flags: frozenset[str], width: int, result_width: int) -> Meaning | None:
     if op in integers.WITH_OVERFLOW:
         return partial(integers.with_overflow, op, width)
     if op in ("amdgcn_ubfe", "amdgcn_sbfe"):
@@ -114,7 +114,7 @@ def _exact(op: str, flags: frozenset[str], width: int, result_width: int) -> Mea
 
 def integer_meaning(op: str, flags: frozenset[str], width: int, result_width: int) -> Meaning | None:
     """The operation on scalars, if it is one on integers."""
-    exact = _exact(op, flags, width, result_width)
+    exact = exact_meaning(op, flags, width, result_width)
     if exact is None:
         return None
 
