@@ -6,7 +6,7 @@ from functools import reduce
 
 import z3
 
-from wavecc.check.proofs.terms import Formula, NoMeaning, Term
+from wavecc.check.proofs.terms import Formula, NoMeaning, Term, both, choice, either, resized
 
 Function = Callable[..., Formula]
 
@@ -96,17 +96,18 @@ _FUNCTIONS: dict[str, Function] = {
 }
 
 
+OPERATIONS = frozenset({*_FUNCTIONS, "trunc", "zext", "sext"})
+
+
 def apply(op: str, flags: frozenset[str], width: int, args: Sequence[Term]) -> Term:
-    undefined = z3.Or(*(arg.undefined for arg in args), _traps(op, args))
+    undefined = either(*(arg.undefined for arg in args), _traps(op, args))
     if op == "select":
         condition, if_true, if_false = args
         taken = condition.bits == 1
-        poison = z3.Or(condition.poison, z3.If(taken, if_true.poison, if_false.poison))
+        poison = either(condition.poison, choice(taken, if_true.poison, if_false.poison))
         return Term(z3.If(taken, if_true.bits, if_false.bits), poison, undefined)
     if op == "freeze":
-        return Term(
-            z3.If(args[0].poison, z3.FreshConst(z3.BitVecSort(width)), args[0].bits), z3.BoolVal(False), undefined
-        )
+        return Term(z3.If(args[0].poison, z3.FreshConst(z3.BitVecSort(width)), args[0].bits), False, undefined)
     values = [arg.bits for arg in args]
     if op == "trunc":
         bits = z3.Extract(width - 1, 0, values[0])
@@ -117,15 +118,15 @@ def apply(op: str, flags: frozenset[str], width: int, args: Sequence[Term]) -> T
     else:
         raise NoMeaning(f"the operation {op} has no symbolic meaning")
     broken = [_breaks(flag, op, bits, *values) for flag in sorted(flags)]
-    return Term(bits, z3.Or(*(arg.poison for arg in args), *broken, _is_out_of_domain(op, *values)), undefined)
+    return Term(bits, either(*(arg.poison for arg in args), *broken, _is_out_of_domain(op, *values)), undefined)
 
 
 def _traps(op: str, args: Sequence[Term]) -> Formula:
     if op not in ("udiv", "urem", "sdiv", "srem"):
-        return z3.BoolVal(False)
+        return False
     a, b = args
-    overflow = z3.And(op[0] == "s", b.bits == -1, z3.Or(a.poison, a.bits == _least(a.bits)))
-    return z3.Or(b.poison, b.bits == 0, overflow)
+    overflow = both(op[0] == "s", b.bits == -1, either(a.poison, a.bits == _least(a.bits)))
+    return either(b.poison, b.bits == 0, overflow)
 
 
 def _is_out_of_domain(op: str, a: Formula, b: Formula = None, *_: Formula) -> Formula:
@@ -133,7 +134,7 @@ def _is_out_of_domain(op: str, a: Formula, b: Formula = None, *_: Formula) -> Fo
         return z3.UGT(b, a.size() - 1)
     if op in ("abs", "ctlz", "cttz"):
         return z3.And(b == 1, a == (_least(a) if op == "abs" else 0))
-    return z3.BoolVal(False)
+    return False
 
 
 def _breaks(flag: str, op: str, result: Formula, a: Formula, b: Formula = None) -> Formula:
@@ -144,6 +145,12 @@ def _breaks(flag: str, op: str, result: Formula, a: Formula, b: Formula = None) 
             return result << b != a
         case "exact", "udiv" | "sdiv":
             return _FUNCTIONS[f"{op[0]}rem"](a, b) != 0
+        case "nsw" | "nuw", "trunc":
+            return resized(result, a.size(), flag == "nsw") != a
+        case "nneg", "zext":
+            return a < 0
+        case "samesign", _:
+            return a ^ b < 0
         case "disjoint", "or":
             return a & b != 0
     raise NoMeaning(f"the flag {flag} of {op} has no symbolic meaning")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import z3
 
 from wavecc.check.proofs import integers
+from wavecc.check.proofs.solver import holds, value_of
 from wavecc.check.proofs.terms import Formula, NoMeaning, Term
 from wavecc.ir.types import FloatType
 from wavecc.rewrite.patterns import Constant, Literal, Operation, Pattern, read_pattern
@@ -159,9 +160,9 @@ class _Case:
 
     def describe(self, model: Formula) -> str:
         def show(term: Term) -> str:
-            if z3.is_true(model.eval(term.undefined, True)):
+            if holds(model, term.undefined):
                 return "undefined behaviour"
-            return "poison" if z3.is_true(model.eval(term.poison, True)) else hex(model.eval(term.bits, True).as_long())
+            return "poison" if holds(model, term.poison) else hex(value_of(model, term.bits))
 
         inputs = [f"{place} = {show(term)}" for place, term in self._leaves.items() if not place.startswith(SOURCE)]
         outcome = f"the pattern gives {show(self._source)} but the result is {show(self._target)}"
