@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Generator
 from functools import cached_property
 from pathlib import Path
@@ -16,11 +17,15 @@ if TYPE_CHECKING:
     from litcheck.plugin.tree import Tree
 
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000_000
+
+
 class Collection:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self._config = config
         self._settings = settings
         self._requests = Requests(config)
+        self._thresholds = gc.get_threshold()
         self._named: list[pytest.Collector] = []
         self._left_alone: set[str] = set()
 
@@ -41,6 +46,7 @@ class Collection:
             return (yield)
         finally:
             config.args = arguments
+            gc.set_threshold(*self._thresholds)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
@@ -96,6 +102,7 @@ class Collection:
 
     @cached_property
     def _tree(self) -> Tree:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # What is imported and collected lives to the end.
         from litcheck.plugin.running import Running
         from litcheck.plugin.tree import Tree
 

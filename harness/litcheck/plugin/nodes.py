@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,23 +80,43 @@ class LitFailure(Exception):
         self.result = result
 
 
+class Home:
+    """What the items of one folder share."""
+
+    def __init__(self, running: Running, folder_on_disk: Path, session: pytest.Session) -> None:
+        self.running = running
+        self._folder = folder_on_disk  # pytest has loaded conftests only for folders that exist
+        self._session = session
+        self._hooks: dict[bool, pluggy.HookRelay] = {}
+
+    @property
+    def hooks(self) -> pluggy.HookRelay:
+        """Found again once collection is over, when other folders' conftests have been loaded too."""
+        is_final = self.running.has_collected
+        if is_final not in self._hooks:
+            self._hooks[is_final] = self._session.gethookproxy(self._folder)
+        return self._hooks[is_final]
+
+
 class LitItem(pytest.Item):
-    def __init__(self, *, test: Test, running: Running, **keywords: Any) -> None:
-        super().__init__(**keywords)
-        self.test = test
-        self.result: Result | None = None  # before the gate
-        self._running = running
-        self.location = self.nodeid, 0, test.name  # pytest's own way to this is slow
+    test: Test
+    result: Result | None = None  # before the gate
+
+    def standing_for(self, test: Test, home: Home) -> LitItem:
+        self.test, self._home = test, home
+        return self
 
     @property
     def ihook(self) -> pluggy.HookRelay:
-        """That of the nearest folder on disk, for which alone pytest may have loaded conftests."""
-        assert self.parent
-        return self.session.gethookproxy(self._running.folder_on_disk(self.parent.path))
+        return self._home.hooks
+
+    @cached_property
+    def location(self) -> tuple[str, int, str]:
+        return self.nodeid, 0, self.test.name  # pytest's own way to this is slow
 
     def runtest(self) -> None:
-        self.result = self._running.run(self.test)
-        result = self._running.judged(self.test, self.result)
+        self.result = self._home.running.run(self.test)
+        result = self._home.running.judged(self.test, self.result)
         if result.code.is_failure:
             raise LitFailure(result)
         if result.code is Code.XFAIL:

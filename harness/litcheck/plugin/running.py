@@ -7,8 +7,6 @@ import json
 import os
 from collections.abc import Generator
 from dataclasses import astuple
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -30,6 +28,9 @@ if TYPE_CHECKING:
     from litcheck.lit.report.gate import Gate
 
 
+_MANY_TESTS = 1000
+
+
 class Running:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self._config = config
@@ -43,7 +44,7 @@ class Running:
         self._chosen = 0
         self._finished: dict[Test, Result] = {}
         self._updated: set[Test] = set()
-        self.folder_on_disk = cache(_folder_on_disk)
+        self.has_collected = False
         options = Options(
             toolchain=settings.toolchain,
             warm=parse_names(settings.warm),
@@ -77,9 +78,10 @@ class Running:
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, None, None]:
         """A test that two arguments name runs once."""
+        self.has_collected = True
         by_test = {(item.test.suite, item.test.path_in_suite): item for item in items if isinstance(item, LitItem)}
-        kept = set(map(id, by_test.values()))
-        if not self._config.option.keepduplicates:
+        if len(by_test) < len(items) and not self._config.option.keepduplicates:
+            kept = set(map(id, by_test.values()))
             items[:] = [item for item in items if id(item) in kept or not isinstance(item, LitItem)]
         if self._settings.baseline:
             self._gate = self._open_gate([item.test for item in by_test.values()])
@@ -90,8 +92,8 @@ class Running:
             items[:] = scheduling.in_piles(items, self._orders["piles"], History())
         if not self._controller and any("::" not in item.nodeid for item in items) and Sender.is_usable(self._config):
             self._config.pluginmanager.register(Sender(self._config, LitItem))
-        if not self._controller and len(tests) == len(items):
-            gc.freeze()  # The worker is ours alone, and its collections, five of them at its end, would find nothing.
+        if len(tests) == len(items) and (not self._controller or len(by_test) > _MANY_TESTS):
+            gc.freeze()  # The process is ours alone, and pytest would search all of this for garbage at its end.
 
     def _open_gate(self, tests: list[Test]) -> Gate:
         from litcheck.lit.report.baseline import Entry
@@ -146,7 +148,3 @@ def rebased(path: str, old_root: str, new_root: str) -> str:
     if not path or old_root == new_root:
         return path
     return os.path.normpath(os.path.join(new_root, os.path.relpath(path, old_root)))
-
-
-def _folder_on_disk(folder: Path) -> Path:
-    return next(path for path in (folder, *folder.parents) if path.is_dir())

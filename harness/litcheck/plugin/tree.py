@@ -13,7 +13,7 @@ import pytest
 
 from litcheck.lit.errors import LitError, NoSuchTest
 from litcheck.lit.suite import Test
-from litcheck.plugin.nodes import BrokenSuite, LitFolder, LitItem, NamedTests, Node, QuickFolder
+from litcheck.plugin.nodes import BrokenSuite, Home, LitFolder, LitItem, NamedTests, Node, QuickFolder
 from litcheck.plugin.requests import Requests
 from litcheck.plugin.running import Running
 
@@ -25,6 +25,7 @@ class Tree:
         self._running = running
         self._discovery = running.session.discovery
         self._relative = cache(partial(_id_prefix, root=config.rootpath))
+        self._on_disk = cache(self._nearest_on_disk)
         self._entered: set[Path] = set()  # folders to which lit's walk has come
         self._above_suites: set[Path] = set()  # and those of them that are in no suite
 
@@ -61,7 +62,7 @@ class Tree:
             nodeid = self._relative(folder).removesuffix("/") or "."
             node = NamedTests.from_parent(session, name=nodeid, path=folder, nodeid=nodeid)
             node.extra_keyword_matches.update(nodeid.split("/"))
-            node.items = [self._item(test, name, node) for name, test in members]
+            node.items = self._items(members, node)
             nodes.append(node)
         return nodes, taken
 
@@ -90,9 +91,7 @@ class Tree:
         suite, relative = place
         skip = len(relative) + 1 if relative else 0
         tests = self._discovery.tests_directly_in(suite, relative)
-        items = [self._item(test, test.address[skip:], folder) for test in tests]
-        if _may_ignore_files(self._config):
-            items = [item for item in items if not self._is_ignored(item.path, folder)]
+        items = self._not_ignored(self._items([(test.address[skip:], test) for test in tests], folder), folder)
         subfolders = [Path(path) for path in self._discovery.folders_directly_in(suite, relative)]
         self._require_sound_configs()
         self._entered.update(subfolders)
@@ -106,11 +105,16 @@ class Tree:
     def _without_scripts(self, nodes: list[Node], suspects: set[Path]) -> list[Node]:
         return [node for node in nodes if node.path not in suspects or self._requests.may_be_python_test(node.path)]
 
-    def _item(self, test: Test, name: str, parent: pytest.Collector) -> LitItem:
-        nodeid = self._relative(parent.path) + name
-        return LitItem.from_parent(
-            parent, name=name, path=parent.path / name, nodeid=nodeid, test=test, running=self._running
-        )
+    def _items(self, named: Iterable[tuple[str, Test]], parent: pytest.Collector) -> list[LitItem]:
+        prefix, folder = self._relative(parent.path), parent.path
+        home = Home(self._running, self._on_disk(folder), parent.session)
+        return [
+            LitItem.from_parent(parent, name=name, path=folder / name, nodeid=prefix + name).standing_for(test, home)
+            for name, test in named
+        ]
+
+    def _nearest_on_disk(self, folder: Path) -> Path:
+        return folder if folder == folder.parent or folder.is_dir() else self._on_disk(folder.parent)
 
     def _broken(self, path: Path, parent: pytest.Collector, error: LitError) -> BrokenSuite:
         nodeid = self._relative(path.parent) + path.name
@@ -121,6 +125,20 @@ class Tree:
     def _require_sound_configs(self) -> None:
         if errors := self._running.session.lit_config.numErrors:
             raise LitError(f"the configs reported {errors} error(s)")
+
+    def _not_ignored(self, items: list[LitItem], folder: pytest.Directory) -> list[LitItem]:
+        """pytest's own answer about a file costs more than collecting it, so it is asked only if it could say yes."""
+        config, hook = self._config, folder.ihook.pytest_ignore_collect
+        plugins = config.pluginmanager
+        lists = ("collect_ignore", "collect_ignore_glob")
+        if not (config.option.ignore or config.option.ignore_glob) and not any(
+            hasattr(plugin, name) for plugin in plugins.get_plugins() for name in lists
+        ):
+            others = [impl.plugin for impl in hook.get_hookimpls() if impl.plugin_name != "main"]
+            if not others:
+                return items
+            hook = plugins.subset_hook_caller(hook.name, plugins.get_plugins().difference(others))
+        return [item for item in items if not hook(collection_path=item.path, config=config)]
 
     def _is_ignored(self, path: Path, folder: pytest.Directory) -> bool:
         """Whether the user, and not only `norecursedirs`, leaves this out."""
@@ -135,12 +153,3 @@ class Tree:
 def _id_prefix(folder: Path, root: Path) -> str:
     relative = os.path.relpath(folder, root) if folder.drive == root.drive else str(folder)
     return "" if relative == "." else relative.replace(os.sep, "/") + "/"
-
-
-def _may_ignore_files(config: pytest.Config) -> bool:
-    """Asking pytest about each file costs as much as running a small test, and mostly nothing could say yes."""
-    hooks = ("pytest_ignore_collect", "collect_ignore", "collect_ignore_glob")
-    others = [plugin for name, plugin in config.pluginmanager.list_name_plugin() if name != "main"]
-    return bool(config.option.ignore or config.option.ignore_glob) or any(
-        hasattr(plugin, hook) for plugin in others for hook in hooks
-    )
