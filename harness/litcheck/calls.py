@@ -14,6 +14,11 @@ from litcheck.update.steps import FILECHECK, prefix_flags, with_features
 
 Words = tuple[str, ...]
 
+_UNEXPANDED = re.compile(r"%(?![sSpt]\b|/|\d)[{a-zA-Z][\w{}-]*|\$[\w{}]+")
+# As in `--test=FileCheck --test-arg=--check-prefix=A`.
+_PASSED_ON = re.compile(r"^--?[\w-]+=(?=FileCheck$|--?(?:check|comment)-prefix)")
+_UNKNOWN = "UNKNOWN_PREFIX"
+
 
 class Call(NamedTuple):
     """`feeders` are the words of the commands whose output is checked, and `launcher` those up to FileCheck's name."""
@@ -22,6 +27,8 @@ class Call(NamedTuple):
     feeders: Words
     launcher: Words
     options: Options
+    # A substitution or a variable of the shell may bring in more prefixes.
+    is_open: bool
 
 
 def run_lines_anywhere(script: Script, test: Test | None = None) -> list[RunLine]:
@@ -48,14 +55,15 @@ def filecheck_calls(run_lines: Sequence[RunLine]) -> Iterator[Call]:
     """Wherever FileCheck is named: after `not` or `env`, inside `sh -c '...'`, or as a substitution."""
     earlier: Words = ()
     for text, line, *_ in run_lines:
-        for commands in _pipelines(text):
+        for commands in commands_of(text):
             calls = list(_calls_in(commands, line, earlier))
             yield from calls
             if not calls:
                 earlier = sum(commands, ())
 
 
-def _pipelines(text: str) -> list[list[Words]]:
+def commands_of(text: str) -> list[list[Words]]:
+    """The words of each command, pipeline by pipeline."""
     try:
         return [[command.words for command in pipeline.commands] for pipeline in pipelines(parse_shell(text))]
     except LitError:  # Syntax that only an external shell knows.
@@ -67,17 +75,22 @@ def _calls_in(commands: list[Words], line: int, earlier: Words) -> Iterator[Call
         for position, word in enumerate(words):
             if "filecheck" not in word.lower():
                 continue
-            if FILECHECK.fullmatch(word.strip("%{}")):
-                if options := _options(words[position + 1 :]):
-                    yield Call(line, sum(commands[:index], ()) or earlier, words[: position + 1], options)
+            if FILECHECK.fullmatch(_PASSED_ON.sub("", word).strip("%{}")):
+                arguments = tuple(_PASSED_ON.sub("", each) for each in words[position + 1 :])
+                if options := _options(arguments):
+                    is_open = any(map(_UNEXPANDED.search, prefix_flags(arguments))) or any(
+                        map(_UNEXPANDED.fullmatch, arguments)
+                    )
+                    yield Call(line, sum(commands[:index], ()) or earlier, words[: position + 1], options, is_open)
             elif " " in word:
-                for inner in _pipelines(word):
+                for inner in commands_of(word):
                     yield from _calls_in(inner, line, earlier) if inner != [(word,)] else ()
 
 
 def _options(arguments: Words) -> Options | None:
     """Unexpanded substitutions may spoil the other flags, and bad prefixes fail the test loudly."""
-    for attempt in ([word for word in arguments if not word.startswith("@")], [*prefix_flags(arguments), "%s"]):
+    prefixes = [_UNEXPANDED.sub(_UNKNOWN, word) for word in prefix_flags(arguments)]
+    for attempt in ([word for word in arguments if not word.startswith("@")], [*prefixes, "%s"]):
         try:
             options = parse_options(attempt)
         except UsageError:

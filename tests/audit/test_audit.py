@@ -46,6 +46,18 @@ def audit(tmp_path, capsys, monkeypatch):
         (r"; CHECK-NOT: leak {{\d+}}", "write [0-9]"),
         (r"; CHECK: [[V:%\w+]]", "write [[:alnum:]_]"),
         ("; RUN opt %s | FileCheck %s", "write 'RUN:'"),
+        ("; RUN : false", "write 'RUN:'"),
+        ("; XFAIL\t: windows", "write 'XFAIL:'"),
+        ("; CHECK\u2013NEXT: add", "U+2013 (en dash) hides"),
+        ("; CHECK\u2011NOT: add", "type 'CHECK-NOT:' again"),
+        ("; GFX9\uff1a add", "type 'GFX9:' again"),
+        ("; RUN\uff1a false", "type 'RUN:' again"),
+        ("; \u0421HECK: add", "cyrillic capital letter es"),
+        ("; CHECK\u200b-NOT: add", "zero width space"),
+        ("; CHECK-NOT:\u00a0spill", "write a plain space"),
+        ("; CHECK-NOT: NEEDS_REQUIRES: vectors", "write 'REQUIRES{{[:]}}'"),
+        ("; CHECK: to RUN: true", "write 'RUN{{[:]}}'"),
+        ("; NO-XFAIL: *", "lit reads 'NO-XFAIL:' as 'XFAIL:'"),
         ("; RNU: opt %s", "write 'RUN:'"),
         ("; Run: opt %s", "write 'RUN:'"),
         ("; REQUIRE: asserts", "write 'REQUIRES:'"),
@@ -84,6 +96,16 @@ def test_a_fault_is_reported_at_its_line_with_a_fix_and_can_be_waived(audit, lin
         "; Requires: SSE2",
         "; Fail: overflow",
         "; XUN: opt %s | FileCheck %s",
+        "; RUN-DISABLED: opt %s | FileCheck %s",
+        "; XXGFX9-NEXT: add",
+        "; CHECK-NEXTX: add",
+        "; B: 24",
+        "; PAD: 12 00 FF",
+        "; IO::read()",
+        "; GFX9 ONLY SECTION.",
+        "; CHECK: caf\u00e9 \u2013 x\uff1a",
+        "; Note \u2013 folded\uff1a twice",
+        "; CHECK: THE END.",
         "; XCHECK-NEXT: add",
         "; FIXME-CHECK: add",
         "; COM: CHECK-NXET: add",
@@ -113,6 +135,7 @@ def test_checks_without_filecheck(audit):
     [
         "; RUN: %if fast %{ opt | FileCheck %s -check-prefix A %} %else %{ opt | FileCheck %s -check-prefix B %}",
         "; DEFINE: %{check} = opt | FileCheck %s\n; RUN: %{check} \\\n; RUN: --check-prefixes=A,B",
+        "; RUN: reduce --test=FileCheck --test-arg=--check-prefix=A --test-arg --check-prefix=B --test-arg=%s",
         "; RUN: sh -c 'opt | FileCheck %s --check-prefixes=A,B'",
         "; RUN: (opt || true) | env X=1 %FileCheck %s --check-prefixes=A,B &",
     ],
@@ -146,3 +169,57 @@ def test_unreadable_input_is_named(tmp_path, capsys):
 
 def test_a_test_that_expects_filecheck_to_fail_may_have_bad_checks(audit):
     assert audit("; RUN: not FileCheck %s\n; CHECK_NEXT: a\n; CHECK : b\n") == []
+
+
+def test_a_check_that_ends_the_script_early(audit):
+    [finding] = audit(f"{RUN}; CHECK: THE END.\n; RUN: false\n{CHECKS}")
+    assert "lit takes the 'END.' in this check" in finding
+
+
+def test_a_repeated_mistake_is_one_finding(audit):
+    first, second = audit(RUN + CHECKS + "; CHECK-NEXT add\n" * 12 + "; CHECK-LABLE: g\n")
+    assert first.startswith("a.ll:4: no colon")
+    assert "(also at lines 5, 6, 7, 8, 9, 10, 11, 12 and 3 more)" in first
+    assert second.startswith("a.ll:16: ")
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "sed 's/^; CASE2://' %s | FileCheck %s",
+        "grep -v CASE2 %s | FileCheck %s",
+        "%python verify.py %s",
+        "%S/run.sh %s",
+        "%check_fixes %s",
+        "opt | FileCheck %s --check-prefixes=CHECK,%more",
+        "opt | FileCheck %s %{flags}",
+    ],
+)
+def test_prefixes_that_others_may_read_are_left_alone(audit, run):
+    text = "; CASE2: ret {{.*}}\n; CHECK: a\n"
+    assert audit(f"; RUN: {run}\n{text}") == []
+    assert len(audit(f"; RUN: {run}\n{text}; CHECK-NXET: b\n")) == 1
+    assert len(audit(f"; RUN: %python print.py %s | sed s/CASE22// | FileCheck %s\n{text}")) == 1
+
+
+def test_a_parked_prefix_that_begins_with_x(audit):
+    assert audit("; RUN: opt | FileCheck %s --check-prefix=X64\n; X64: a\n; XX64: b\n; XX64-NEXT: c\n") == []
+
+
+def test_paths_of_the_source_tree_and_of_the_build_tree(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("source/group", "out"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "source/group/a.ll").write_text(f"{RUN}{CHECKS}; CHECK-NXET: add\n")
+    (tmp_path / "source/lit.cfg.py").write_text(
+        "import os, lit.formats\nconfig.name, config.suffixes = 'x', ['.ll']\n"
+        "config.test_format = lit.formats.ShTest()\n"
+        "config.test_source_root, config.test_exec_root = os.path.dirname(__file__), config.built\n"
+    )
+    (tmp_path / "out/lit.site.cfg.py").write_text(
+        f"config.built = {str(tmp_path / 'out')!r}\n"
+        f"lit_config.load_config(config, {str(tmp_path / 'source/lit.cfg.py')!r})\n"
+    )
+    for argv in (["out/group"], ["out/group/a.ll"], ["--build", "out", "source/group"]):
+        assert litcheck.main(["audit", *argv]) == 1
+        assert "a.ll:4: 'CHECK-NXET:'" in capsys.readouterr().out

@@ -1,11 +1,12 @@
 """Lines that look like checks, but that FileCheck never reads."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from litcheck.audit.findings import Finding, has_pattern_syntax, is_prose, is_switched_off, nearest
 from litcheck.audit.keywords import resembles_keyword
+from litcheck.audit.usage import Usage
 from litcheck.filecheck.directives import Directive, Kind
 
 _SUFFIXES = ("NEXT", "SAME", "EMPTY", "NOT", "DAG", "LABEL")
@@ -15,6 +16,7 @@ _PROSE_TAGS = re.compile(
     r"NOTES?|NB|BUG|HACK|WARNING|WARN|IMPORTANT|CAUTION|INFO|SEE|REF|TEST|CASE|EXAMPLE|PS|FYI|IR|C|OK|UTC_ARGS|"
     r"SPDX.*|AUDIT-OK|(?:PR|D|CVE-|SWDEV-|GH)[\d-]+"
 )
+_NUMBERS_OR_SCOPE = re.compile(r":|[\dA-F ,.-]*$")
 _REJECTED = {
     Kind.MISSPELLED: "join the suffix with '-'",
     Kind.BAD_NOT: "-NOT cannot be combined with another suffix",
@@ -45,8 +47,9 @@ def rejected_directives(directives: Sequence[Directive]) -> Iterator[Finding]:
 class Lookalikes:
     """`lines` are those that neither lit nor FileCheck claims, by number; `check_lines` are FileCheck's."""
 
-    def __init__(self, lines: dict[int, str], prefixes: Collection[str], check_lines: set[int], bare: bool) -> None:
-        self._prefixes = prefixes
+    def __init__(self, lines: dict[int, str], usage: Usage, check_lines: set[int], bare: bool) -> None:
+        self._usage = usage
+        self._prefixes = usage.check_prefixes or {"CHECK"}
         self._check_lines = check_lines
         self._candidates = [found for number, text in lines.items() if (found := _candidate(number, text, bare))]
         self._stems_with_suffix = {found.stem for found in self._candidates if found.suffix and found.has_colon}
@@ -54,9 +57,11 @@ class Lookalikes:
     def findings(self) -> Iterator[Finding]:
         orphans: dict[str, list[_Candidate]] = {}
         for candidate in self._candidates:
+            if self._usage.is_tag(candidate.word) and candidate.stem not in self._prefixes:
+                continue
             if finding := self._missing_colon(candidate) or self._misspelling(candidate):
                 yield finding
-            elif self._is_orphan(candidate):
+            elif not self._usage.is_open and self._is_orphan(candidate):
                 orphans.setdefault(candidate.stem, []).append(candidate)
         for stem, candidates in orphans.items():
             count = f"its {len(candidates)} checks never run" if candidates[1:] else "this check never runs"
@@ -88,7 +93,7 @@ class Lookalikes:
         word = candidate.word
         if not candidate.has_colon or (candidate.stem in self._stems_with_suffix and candidate.stem.isupper()):
             return None
-        for prefix in sorted(self._prefixes, key=len, reverse=True):
+        for prefix in sorted(self._prefixes, key=lambda prefix: (-len(prefix), prefix)):
             if not word.upper().startswith(prefix.upper()):
                 continue
             tail = word[len(prefix) :].strip("-_")
@@ -96,7 +101,10 @@ class Lookalikes:
                 return _never_runs(candidate, word, prefix)
             if re.fullmatch(r"(?i)COUNT[-_]?\d*", tail):
                 return _never_runs(candidate, word, f"{prefix}-COUNT-{re.sub(r'[^0-9]', '', tail) or 'n'}")
-            if len(tail) > 1 and (suffix := nearest(tail, _SUFFIXES)) and not is_switched_off(tail, suffix):
+            suffix = nearest(tail, _SUFFIXES) if len(tail) > 1 else None
+            # With unknown prefixes about, CHECK-EXT may well be one.
+            may_be_prefix = self._usage.is_open and suffix and tail.isupper() and sorted(tail) != sorted(suffix)
+            if suffix and not (may_be_prefix or is_switched_off(tail, suffix)):
                 return _never_runs(candidate, word, f"{prefix}-{suffix}")
         return None
 
@@ -112,10 +120,14 @@ class Lookalikes:
             return False
         is_related = any(prefix.split("-")[0] == stem.split("-")[0] for prefix in (*self._prefixes, "CHECK"))
         is_related = is_related or (len(stem) > 3 and nearest(stem, self._prefixes) is not None)
-        return is_related or has_pattern_syntax(candidate.rest) or self._is_among_checks(candidate)
+        # One letter, or a short word before nothing but numbers, labels a note more often than a check.
+        is_distinctive = len(stem) > 3 or (len(stem) > 1 and not _NUMBERS_OR_SCOPE.match(candidate.rest))
+        return is_related or has_pattern_syntax(candidate.rest) or (is_distinctive and self._is_among_checks(candidate))
 
     def _is_parked(self, stem: str) -> bool:
-        return any(stem.strip("Xx-_") == prefix for prefix in self._prefixes)
+        suffixes = "|".join(_SUFFIXES)
+        marked = r"[Xx_-]+{0}|[Xx_-]*{0}(?:-(?:{1}))?[_-]?[Xx]+[_-]?"
+        return any(re.fullmatch(marked.format(prefix, suffixes), stem) for prefix in self._prefixes if prefix in stem)
 
 
 def _candidate(number: int, text: str, bare: bool) -> _Candidate | None:

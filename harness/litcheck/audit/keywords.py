@@ -7,7 +7,7 @@ from litcheck.audit.findings import Finding, is_prose, is_switched_off, nearest
 
 _CONDITIONS = ("REQUIRES", "UNSUPPORTED", "XFAIL")
 _KEYWORDS = ("RUN", *_CONDITIONS, "DEFINE", "REDEFINE", "ALLOW_RETRIES")
-_FIRST_WORD = re.compile(r"[^\w\n]*([A-Za-z]{2,12})\b( *[:;]?)(.*)")
+_FIRST_WORD = re.compile(r"[^\w\n]*([A-Za-z]{2,12}|ALLOW_RETRIES)\b([ \t]*[:;]?)(.*)")
 _CONDITION = re.compile(rf"\b(?:{'|'.join(_CONDITIONS)}):(.*)")
 _FEATURE = r"[-+=.\w]+|\*"
 _FEATURE_LIST = re.compile(rf"[\s!(]*(?:{_FEATURE})(?:[\s)]*(?:,|&&|\|\|)[\s!(]*(?:{_FEATURE}))*[\s)]*")
@@ -29,6 +29,23 @@ def resembles_keyword(word: str) -> bool:
     return nearest(word, _KEYWORDS) is not None
 
 
+def stray_keywords(
+    keywords: dict[int, tuple[str, str]], lines: list[str], check_lines: Collection[int]
+) -> Iterator[Finding]:
+    """lit finds its keywords anywhere in a line. `keywords` has the one of each such line, and the text after it."""
+    last_command = max((number for number, (keyword, _) in keywords.items() if keyword != "END."), default=0)
+    for number, (keyword, rest) in keywords.items():
+        if keyword == "END." and (rest.strip() or number > last_command):
+            continue
+        before = lines[number - 1].partition(keyword)[0]
+        if number in check_lines:
+            message = f"lit takes the '{keyword}' in this check for its own"
+            yield Finding(number, message, f"write '{keyword[:-1]}{{{{[{keyword[-1]}]}}}}'")
+        elif word := re.search(r"[A-Za-z][\w-]*$", before):
+            message = f"lit reads '{word[0]}{keyword}' as '{keyword}'"
+            yield Finding(number, message, f"write '{keyword}' if that is meant, and another word if not")
+
+
 def mistyped_keywords(lines: dict[int, str]) -> Iterator[Finding]:
     for number, text in lines.items():
         if (match := _FIRST_WORD.match(text)) and (keyword := _meant_keyword(match[1], match[2], match[3])):
@@ -39,6 +56,10 @@ def mistyped_keywords(lines: dict[int, str]) -> Iterator[Finding]:
 def _meant_keyword(word: str, punctuation: str, rest: str) -> str | None:
     has_colon = bool(punctuation.strip())
     if not (has_colon or word.isupper()) or (word in _KEYWORDS and punctuation == ":"):
+        return None
+    if word in _KEYWORDS and punctuation.endswith(":"):
+        return word
+    if rest.startswith("-") and not punctuation:  # RUN-TODO: and RUN-DISABLED: are parked.
         return None
     keyword = nearest(word, ("RUN", *_CONDITIONS))
     if keyword is None or (word.upper() != "XFAIL" and is_switched_off(word, keyword)):
