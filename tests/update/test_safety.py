@@ -200,8 +200,8 @@ def test_permissions_and_symlinks_survive(test):
 @pytest.mark.parametrize(
     ("old", "new", "phrase"),
     [
-        ("--version 5", "--version 9", "a.ll:1: bad UTC_ARGS"),
-        ("--version 5", "--frobnicate", "--frobnicate"),
+        ("--version 6", "--version 9", "a.ll:1: bad UTC_ARGS"),
+        ("--version 6", "--frobnicate", "--frobnicate"),
         ("update_test_checks", "update_cc_test_checks", "update_cc_test_checks.py"),
         ("| FileCheck", "| FileCheck --check-prefx=A", "--check-prefx"),
         ("| FileCheck", "| 'FileCheck", "a.ll:2:"),
@@ -281,11 +281,12 @@ def test_a_brace_that_shares_its_line_hides_no_function(test, first):
     assert "mul" in test.read_text()
 
 
-@pytest.mark.parametrize("header", ['define void @"a b"() {', "define void\n@g() {"])
-def test_a_function_whose_name_cannot_be_read_gets_a_warning(test, capsys, header):
+@pytest.mark.parametrize(("header", "name"), [('define void @"a b"() {', '"a b"'), ("define void\n@g() {", "g")])
+def test_a_function_gets_checks_however_its_header_is_written(test, header, name):
     edit(test, "define i32 @f(i32 %a)", header + "\n  ret void\n}\ndefine i32 @f(i32 %a)")
-    assert update(test) == 0
-    assert "a.ll:3: this function gets no checks" in capsys.readouterr().err
+    test.with_name("out.ll").write_text(f"define void @{name}() {{\n  ret void\n}}\n" + MUL)
+    assert update(test) == update("--check", test) == 0
+    assert f"{header}\n; CHECK-LABEL: define void @{name}() {{\n; CHECK-NEXT:    ret void\n" in test.read_text()
 
 
 def test_a_misspelled_function_does_not_freeze_the_file(test, capsys):

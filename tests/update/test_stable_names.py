@@ -1,7 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from litcheck.update.stable_names import Shape, align, stable_names
+from litcheck.update.alignment import align
+from litcheck.update.kinds.stable_names import Shape, stable_names
 
 names = st.sampled_from(["A", "B", "TMP1", "TMP2", "TMP3"])
 shapes = st.lists(st.builds(Shape, st.sampled_from(["add", "mul", "ret"]), st.tuples(names, names)), max_size=12)

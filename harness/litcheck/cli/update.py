@@ -12,24 +12,30 @@ from litcheck.lit.options import parse_names, parse_params
 from litcheck.lit.process.pool import WorkerDied, run_parallel
 from litcheck.lit.session import Options, Session
 from litcheck.lit.suite import Test
-from litcheck.update.options import GENERATORS, add_format_flags
+from litcheck.update.kinds import BUILT_IN, kind_named
+from litcheck.update.options import add_format_flags
+from litcheck.update.request import Request, Status, Update
 from litcheck.update.selection import add_selection_flags, select_tests
 from litcheck.update.testfile import printable, shown
-from litcheck.update.updater import Request, Status, Update, update
+from litcheck.update.updater import update
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="litcheck update", description="Regenerate the checks in test files.")
     add_selection_flags(parser)
     add = parser.add_argument
-    add("--kind", choices=GENERATORS, help="the kind of checks; by default the NOTE or the RUN lines decide")
+    add("--kind", help=f"{', '.join(BUILT_IN)} or a project's own; by default the NOTE or the RUN lines decide")
     add("--check", action="store_true", help="write nothing; print a diff and exit 1 if checks are stale")
+    add("--diff", action="store_true", help="print what the update changes")
     add("--force", "--force-update", action="store_true", help="overwrite hand-written checks and ignore conflicts")
     add("-u", "--update-only", action="store_true", help="skip files that have no generated checks")
     add("--toolchain", help="what opt and llc mean; by default the suite decides")
     add("--warm", action="append", default=[], metavar="TOOL,...", help="Python tools to import once and fork")
-    add("--path", action="append", default=[], metavar="FOLDER", help="put this folder on the tests' PATH")
-    add("--tool-binary", "--opt-binary", "--llc-binary", default="", metavar="FILE", help="run this as the tool")
+    add(
+        "--path", "--llvm-bin", action="append", default=[], metavar="FOLDER", help="put this folder on the tests' PATH"
+    )
+    binaries = ("--opt-binary", "--llc-binary", "--llvm-mc-binary", "--llvm-mca-binary")
+    add("--tool-binary", *binaries, default="", metavar="FILE", help="run this as the tool")
     add("-j", "--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="the number of processes")
     add("-v", "--verbose", action="store_true", help="also list the files that do not change")
     add_format_flags(parser)
@@ -59,11 +65,12 @@ def _update_all(session: Session, arguments: argparse.Namespace) -> Iterator[tup
     jobs = max(arguments.workers, 1)
     binary = arguments.tool_binary
     request = Request(
-        kind=arguments.kind,
+        kind=arguments.kind and kind_named(arguments.kind).name,
         flags=vars(arguments),
         tool_binary=os.path.abspath(binary) if os.sep in binary else binary,
         force=arguments.force,
         check=arguments.check,
+        diff=arguments.diff,
         only_generated=arguments.update_only,
         jobs=max(jobs // len(tests), 1),
     )

@@ -11,15 +11,16 @@ if TYPE_CHECKING:
 
 def has_generated_checks(data: bytes) -> bool:
     """Whether a test's NOTE line says that its checks are of a kind that `litcheck update` writes."""
-    from litcheck.update.source import find_note
+    from litcheck.update.kinds import kind_of_note
+    from litcheck.update.source import find_notes
     from litcheck.update.testfile import decode
 
-    note = find_note(decode(data).split("\n"))
-    return note is not None and note.kind is not None
+    return any(kind_of_note(note.generator) for note in find_notes(decode(data).split("\n")))
 
 
 def update_test(session: Session, test: Test) -> bool:
     """Regenerate the test's checks if they are generated, and say whether they changed. Raises LitError."""
-    from litcheck.update.updater import Request, Status, update
+    from litcheck.update.request import Request, Status
+    from litcheck.update.updater import update
 
     return update(session, test, Request(only_generated=True)).status is Status.UPDATED

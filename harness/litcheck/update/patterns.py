@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
-from litcheck import filecheck
+from litcheck.update.alignment import gaps, pair_up
+from litcheck.update.checks import VARIABLE, finder
 from litcheck.update.options import Filter
 
 _INNER_BLANKS = re.compile(r"(?<=\S)(?:[ \t]{2,}|\t)")
 _PATTERN_SYNTAX = re.compile(r"\[\[+|\{\{+")
+_PATTERN_SYNTAX_OR_CLOSING = re.compile(r"\[\[+|\{\{+|\}\}+")
 # lit finds its keywords anywhere on a line, so output that mentions one would otherwise become a command.
 _LIT_KEYWORD = re.compile(r"(?<=RUN|AIL|RES|TED|IES|INE):|(?<=END)\.$", re.M)
 _LIT_KEYWORDS = ("RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "ALLOW_RETRIES:", "DEFINE:", "END.")
+# How many lines a loosened one may have moved by.
+_REACH = 30
 
 
-def escape(text: str) -> str:
+def escape(text: str, *, closing_braces: bool = False) -> str:
     """`text` with everything that FileCheck or lit would interpret made literal."""
-    if "[[" in text or "{{" in text:
+    if closing_braces:
+        text = _PATTERN_SYNTAX_OR_CLOSING.sub(_as_regex, text)
+    elif "[[" in text or "{{" in text:
         text = _PATTERN_SYNTAX.sub(_as_regex, text)
     if any(keyword in text for keyword in _LIT_KEYWORDS):
         text = _LIT_KEYWORD.sub(_as_regex, text)
@@ -30,26 +35,27 @@ def _as_regex(match: re.Match[str]) -> str:
 def keep_loosened(old: Sequence[str], new: Sequence[str]) -> list[str]:
     """`new`, except where `old` has the same line with a part of it replaced by a regex that still matches."""
     kept = list(new)
-    if any("{{" in pattern for pattern in old):
-        places = [index for index, pattern in enumerate(new) if pattern]
-        matcher = SequenceMatcher(None, [pattern.strip() for pattern in old], [new[i].strip() for i in places])
-        for _, start, stop, new_start, new_stop in matcher.get_opcodes():
-            candidates = places[new_start:new_stop]
-            for pattern in (pattern.strip() for pattern in old[start:stop] if "{{" in pattern):
-                if (place := next((i for i in candidates if _covers(pattern, new[i].strip())), None)) is not None:
-                    kept[place] = new[place].replace(new[place].strip(), pattern)
-                    candidates = candidates[candidates.index(place) + 1 :]
+    if not any("{{" in pattern for pattern in old):
+        return kept
+    places = [index for index, pattern in enumerate(new) if pattern]
+    before, after = [pattern.strip() for pattern in old], [new[place].strip() for place in places]
+    for changed, candidates in gaps(pair_up((before, after)), range(len(before)), range(len(after))):
+        position, drift = candidates.start, candidates.start - changed.start
+        for index in (index for index in changed if "{{" in before[index]):
+            near = range(max(position, index + drift - _REACH), min(candidates.stop, index + drift + _REACH))
+            covers = finder(before[index], whole=True)
+            if (found := next((other for other in near if covers(after[other])), None)) is not None:
+                kept[places[found]] = new[places[found]].replace(after[found], _renamed(before[index], after[found]))
+                position, drift = found + 1, found - index
     return kept
 
 
-def _covers(loose: str, exact: str) -> bool:
-    """Whether FileCheck finds the text of one pattern with the other, taking the variables in both as text."""
-    if loose == exact:
-        return True
-    checks = "CHECK:" + re.sub(r"(\{\{.*?\}\})|\[\[", lambda match: match[1] or "<<", loose)
-    arguments = ["checks", "--match-full-lines", "--dump-input=never"]
-    text = exact.removesuffix("{{$}}").replace("[[", "<<").encode(errors="replace")
-    return filecheck.run(arguments, text, files={"checks": checks.encode(errors="replace")}).exit_code == 0
+def _renamed(loose: str, exact: str) -> str:
+    """The loose pattern with the variables of the exact one, if it has as many."""
+    variables = [match[0] for match in VARIABLE.finditer(exact)]
+    if len(variables) != len(VARIABLE.findall(loose)):
+        return loose
+    return VARIABLE.sub(lambda _: variables.pop(0), loose)
 
 
 def collapse_blanks(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Function:
-    """A piece of output that is checked as a unit: a function, a section of globals, or all of it."""
+    """A piece of output that is checked as a unit: a function, or all of it."""
 
     body: str
     header: tuple[str, ...] = ()
@@ -28,7 +28,8 @@ class Output:
 class Choice(NamedTuple):
     prefix: str
     function: Function
-    output: Output
+    # The prefixes before it on the first RUN line that takes it.
+    wider: tuple[str, ...]
 
 
 def _shared(first: Function | None, second: Function | None) -> Function | None:
@@ -56,9 +57,9 @@ class Prefixes:
             first = _shared(first, other)
         return first
 
-    def choose(self, name: str) -> list[Choice]:
+    def choose(self, name: str, *, widest_first: bool = False) -> list[Choice]:
         """Each RUN line's first usable prefix, or its widest if that would check a RUN line twice."""
-        choices = self._choose(name, widest_first=False)
+        choices = self._choose(name, widest_first)
         chosen = {choice.prefix for choice in choices}
         if any(len(chosen.intersection(output.prefixes)) > 1 for output in self.outputs):
             return self._choose(name, widest_first=True)
@@ -72,13 +73,12 @@ class Prefixes:
                 if prefix in choices:
                     break
                 if function := self.agreed(prefix, name):
-                    choices[prefix] = Choice(prefix, function, output)
+                    choices[prefix] = Choice(prefix, function, output.prefixes[: output.prefixes.index(prefix)])
                     break
         return list(choices.values())
 
-    def unchecked(self, name: str, choices: Sequence[Choice]) -> list[Output]:
-        """The RUN lines that print this function but get no checks for it."""
-        chosen = {choice.prefix for choice in choices}
+    def unchecked(self, name: str, chosen: set[str]) -> list[Output]:
+        """The RUN lines that print this function but have none of these prefixes."""
         return [output for output in self.outputs if name in output.functions and chosen.isdisjoint(output.prefixes)]
 
     def remedies(self, name: str, unchecked: Sequence[Output]) -> Iterator[str]:

@@ -3,20 +3,45 @@
 import copy
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from litcheck.filecheck.options import Options, UsageError, parse_options
 from litcheck.lit.errors import LitError
 from litcheck.lit.script.directives import Script
 from litcheck.lit.script.substitutions import expand
-from litcheck.lit.shell.syntax import Pipeline, links, parse_shell
+from litcheck.lit.shell.syntax import Command, Pipeline, links, parse_shell
 from litcheck.lit.suite import Test
-from litcheck.update.options import KindName
 
-FILECHECK = re.compile(r"(?:.*/)?(?:FileCheck|filecheck)(?:-\d+)?")
+FILECHECK = re.compile(r"(?:.*[/\\])?(?:FileCheck|filecheck)(?:-\d+)?(?:\.exe)?")
 _PREFIX_FLAG = re.compile(r"--?(?:check|comment)-prefix(?:es)?(=.*)?")
-_MIR_FLAG = re.compile(r"--?(?:stop-after|stop-before|run-pass|passes)\b")
+_AROUND_PROGRAM = re.compile(r"^.*[/\\]|(?:-\d+)?(?:\.exe)?$", re.S | re.I)
+
+
+def tool_position(command: Command) -> int:
+    """The index of the word that names the program, after `not` and `env` and their arguments."""
+    is_wrapped = False
+    for index, word in enumerate(command.words):
+        if _program(word) in ("not", "env"):
+            is_wrapped = True
+        elif not is_wrapped or not (word.startswith("-") or "=" in word or command.words[index - 1] == "-u"):
+            return index
+    return 0
+
+
+def tool_of(command: Command) -> str:
+    """`opt` for `opt`, `/bin/opt-22`, `not opt` and `driver opt` alike."""
+    position = tool_position(command)
+    words = command.words[position : position + 2]
+    return words[-1] if words[-1] in ("opt", "llc") else _program(words[0])
+
+
+def _program(word: str) -> str:
+    return _AROUND_PROGRAM.sub("", word)
+
+
+def mentioned_by(command: Command) -> tuple[str, ...]:
+    return (*command.words, *(redirect.target for redirect in command.redirects))
 
 
 @dataclass(frozen=True)
@@ -25,8 +50,8 @@ class Step:
     pipeline: Pipeline
     # The options of the FileCheck that ends the pipeline, if it reads its checks from the test itself.
     check: Options | None = None
-    # The command whose output is checked: the one piped into FileCheck, or else the last of the step before.
-    tool_words: tuple[str, ...] = ()
+    # The commands whose output is checked: those piped into FileCheck, or else those of the step before.
+    feeders: tuple[Command, ...] = ()
     may_fail: bool = False
 
     @property
@@ -38,23 +63,30 @@ class Step:
         return tuple(self.check.check_prefixes) if self.check else ()
 
     @property
-    def tool(self) -> str:
-        """`opt` for `opt`, `/bin/opt-22` and `driver opt` alike."""
-        names = [re.sub(r"-\d+$", "", os.path.basename(word)) for word in self.tool_words[:2]] or [""]
-        return names[-1] if names[-1] in ("opt", "llc") and names[0] != "not" else names[0]
+    def ends_in_filecheck(self) -> bool:
+        return bool(FILECHECK.fullmatch(self.pipeline.commands[-1].words[0]))
 
-    def kind(self, path: str) -> KindName:
-        if self.tool == "opt":
-            return "ir"
-        if self.tool == "llc":
-            return "mir" if any(map(_MIR_FLAG.match, self.tool_words)) else "asm"
-        return "mlir" if path.endswith(".mlir") else "text"
+    @property
+    def expects_error(self) -> bool:
+        return any(_program(command.words[0]) == "not" for command in (*self.feeders, *self.pipeline.commands))
 
-    def with_tool_binary(self, binary: str) -> "Step":
-        *feeders, filecheck = self.pipeline.commands
-        if feeders and binary:
-            feeders[-1] = feeders[-1]._replace(words=(binary, *feeders[-1].words[1:]))
-        return replace(self, pipeline=Pipeline((*feeders, filecheck)))
+    def feeder_among(self, tools: Collection[str]) -> int | None:
+        """The index of the last feeder that runs one of these tools."""
+        names = [{tool_of(command), command.words[tool_position(command)]} for command in self.feeders]
+        return next((index for index in reversed(range(len(names))) if not names[index].isdisjoint(tools)), None)
+
+    def reads(self, part: str) -> bool:
+        """Whether a feeder names this split-file part."""
+        named = (word for command in self.feeders for word in mentioned_by(command))
+        return any(f"/{word}".replace("\\", "/").endswith(f"/{part}") for word in named)
+
+    def with_binary(self, index: int, binary: str) -> "Step":
+        """With another program in place of that feeder's."""
+        feeders = list(self.feeders)
+        words = list(feeders[index].words)
+        words[tool_position(feeders[index])] = binary
+        feeders[index] = feeders[index]._replace(words=tuple(words))
+        return replace(self, pipeline=Pipeline((*feeders, self.pipeline.commands[-1])), feeders=tuple(feeders))
 
 
 def with_features(test: Test, features: Iterable[str]) -> Test:
@@ -63,19 +95,27 @@ def with_features(test: Test, features: Iterable[str]) -> Test:
     return replace(test, config=config)
 
 
-def read_steps(test: Test, script: Script, *, ignore_bad_flags: bool) -> Iterator[Step]:
+def read_steps(
+    test: Test, script: Script, substitutions: Iterable[tuple[str, str]], *, ignore_bad_flags: bool
+) -> Iterator[Step]:
+    """`substitutions` apply after the config's own."""
     # Checks must hold for every target that the test names, not only for those that this suite knows of.
     targets = re.findall(r"\w+-registered-target", " ".join(line.text for line in script.run_lines))
-    producer: tuple[str, ...] = ()
-    for text, line, *_ in expand(script, with_features(test, [*test.config.available_features, *targets])):
+    test = with_features(test, [*test.config.available_features, *targets])
+    test.config.substitutions = [*test.config.substitutions, *substitutions]
+    producers: tuple[Command, ...] = ()
+    for run_line in expand(script, test):
+        line = run_line.line
         try:
-            for pipeline, may_fail in _pipelines(text):
-                *feeders, last = (command.words for command in pipeline.commands)
-                if not FILECHECK.fullmatch(last[0]):
-                    producer = last
+            for pipeline, may_fail in _pipelines(run_line.text):
+                *feeders, last = pipeline.commands
+                if not FILECHECK.fullmatch(last.words[0]):
+                    producers = pipeline.commands
                     yield Step(line, pipeline, may_fail=may_fail)
-                elif _is_own(options := _options(last[1:], ignore_bad_flags), test):
-                    yield Step(line, pipeline, options, feeders[-1] if feeders else producer)
+                elif _is_own(options := _options(last.words[1:], ignore_bad_flags), test):
+                    yield Step(line, pipeline, options, tuple(feeders) or producers)
+                else:
+                    yield Step(line, pipeline, may_fail=may_fail)
         except LitError as error:
             raise error.at(script.path, line) from None
 
@@ -109,13 +149,5 @@ def prefix_flags(words: Sequence[str]) -> Iterator[str]:
             yield from words[index : index + (1 if flag[1] else 2)]
 
 
-def steps_of_kind(steps: Sequence[Step], path: str, kind: KindName, tool: str | None) -> list[Step]:
-    """The steps that checks are generated from. Other steps with FileCheck keep their checks."""
-    checked = [step for step in steps if step.check]
-    if tool:
-        checked = [step for step in checked if tool in (step.tool, *step.tool_words[:1])]
-    elif kind in ("text", "mlir"):
-        return checked
-    else:
-        checked = [step for step in checked if step.kind(path) == kind]
-    return [step for step in checked if step.is_piped] or checked
+def prefixes_of(steps: Iterable[Step]) -> set[str]:
+    return {prefix for step in steps for prefix in step.prefixes}

@@ -2,10 +2,9 @@
 
 import codecs
 import os
-import shutil
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from litcheck.lit.errors import LitError
@@ -16,8 +15,12 @@ def decode(data: bytes) -> str:
     return data.decode(errors="surrogateescape").replace("\r\n", "\n")
 
 
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
 def printable(text: str) -> str:
-    return text.encode(errors="surrogateescape").decode(errors="replace")
+    return encode(text).decode(errors="replace")
 
 
 def shown(path: str) -> str:
@@ -40,32 +43,41 @@ class TestFile:
         return cls(path, data)
 
     def lines(self) -> list[str]:
+        return self._lines
+
+    @cached_property
+    def _lines(self) -> list[str]:
         return decode(self.data.removeprefix(codecs.BOM_UTF8)).removesuffix("\n").split("\n")
 
-    def encode(self, lines: Iterable[str]) -> bytes:
-        """`lines` with this file's byte order mark and line ends."""
+    def raw_lines(self) -> list[bytes]:
+        """Each with its own line end, if it has one."""
+        *whole, last = self.data.removeprefix(codecs.BOM_UTF8).split(b"\n")
+        return [line + b"\n" for line in whole] + [last] * bool(last)
+
+    def rewritten(self, lines: Sequence[str], verbatim: Mapping[int, int]) -> "TestFile":
+        """With this file's byte order mark and line ends. `verbatim` maps new line numbers to the old lines to copy."""
         mark = codecs.BOM_UTF8 if self.data.startswith(codecs.BOM_UTF8) else b""
-        end = "\r\n" if 2 * self.data.count(b"\r\n") > self.data.count(b"\n") else "\n"
-        return mark + (end.join(lines) + end).encode(errors="surrogateescape")
+        end = b"\r\n" if 2 * self.data.count(b"\r\n") > self.data.count(b"\n") else b"\n"
+        pieces = [encode(line) + end for line in lines]
+        raw = self.raw_lines() if verbatim else []
+        for new, old in verbatim.items():
+            if new == len(lines) or raw[old - 1].endswith(b"\n"):
+                pieces[new - 1] = raw[old - 1]
+        return TestFile(self.path, mark + b"".join(pieces))
 
-    def diff(self, lines: list[str]) -> str:
-        from difflib import unified_diff
+    def diff(self, new: "TestFile") -> str:
+        from litcheck.update.alignment import unified_diff
 
-        rows = unified_diff(self.lines(), lines, self.path, f"{self.path} (regenerated)", lineterm="")
-        return "".join(f"{row}\n" for row in rows) or f"{self.path}: only line ends differ\n"
+        if rows := list(unified_diff(self.lines(), new.lines())):
+            return "".join(f"{row}\n" for row in (f"--- {self.path}", f"+++ {self.path} (regenerated)", *rows))
+        return f"{self.path}: only line ends differ\n"
 
     def save(self, data: bytes) -> None:
-        target = Path(self.path).resolve()
+        from litcheck.files import replace_file
+
         try:
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".litcheck-") as folder:
-                staged = Path(folder, "staged")
-                with staged.open("wb") as file:
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-                shutil.copymode(target, staged)
-                if target.read_bytes() != self.data:
-                    raise LitError(f"{self.path}: it was edited during the update, so it is not overwritten")
-                staged.replace(target)
+            if Path(self.path).read_bytes() != self.data:
+                raise LitError(f"{self.path}: it was edited during the update, so it is not overwritten")
+            replace_file(self.path, data)
         except OSError as error:
             raise LitError(f"{self.path}: cannot save it: {error.strerror}") from None

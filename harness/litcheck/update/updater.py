@@ -1,104 +1,78 @@
-"""Updating one test: decide what to generate, run the tools, rewrite, verify, save."""
+"""Updating one test: plan, run the tools, rewrite, pass the guard, save, and confirm."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from litcheck import filecheck
-from litcheck.filecheck.directives import scan
 from litcheck.lit.errors import LitError
 from litcheck.lit.script.directives import Script, expects_failure, parse_script, unsupported_reason
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
 from litcheck.update.capture import Capture
-from litcheck.update.generator import Printed, Source
-from litcheck.update.options import KindName
-from litcheck.update.rewrite import rewrite
-from litcheck.update.source import find_note, initial_format, read_source
-from litcheck.update.steps import Step, read_steps, steps_of_kind
-from litcheck.update.testfile import TestFile, decode, shown
+from litcheck.update.plan import Job, Planner
+from litcheck.update.request import Handwritten, NotOurs, Request, Status, Update
+from litcheck.update.revision import Reviser
+from litcheck.update.steps import FILECHECK, Step, mentioned_by, prefixes_of, read_steps, tool_of
+from litcheck.update.testfile import TestFile, shown
 
-
-@dataclass(frozen=True)
-class Request:
-    kind: KindName | None = None
-    flags: dict[str, Any] = field(default_factory=dict)
-    tool_binary: str = ""
-    force: bool = False
-    check: bool = False
-    only_generated: bool = False
-    # False for a test that was only found in a folder: it is skipped where a named one would be refused.
-    is_named: bool = True
-    jobs: int = 1
-
-
-class Status(Enum):
-    UPDATED = "updated"
-    STALE = "stale"
-    CURRENT = "up to date"
-    SKIPPED = "skipped"
-    FAILED = "not updated"
-
-
-@dataclass
-class Update:
-    status: Status
-    messages: list[str] = field(default_factory=list)
-    diff: str = ""
-
-
-class _NotOurs(LitError):
-    """The test has no checks that could be generated without harm."""
+# Tools whose output, when they succeed, depends on no comment of their input, and those that it may give line numbers.
+_IGNORE_COMMENTS = ("opt", "llc", "lli", "llvm-as", "llvm-link", "llvm-extract", "llvm-mca")
+_COUNT_LINES = ("clang", "clang++", "llvm-mc", "mlir-opt", "mlir-translate")
+# Output that holds line numbers settles after one more round.
+_ROUNDS = 3
 
 
 def update(session: Session, test: Test, request: Request) -> Update:
-    """Raises LitError, with the file untouched, if the test cannot be updated safely."""
+    """Raises LitError, with the file as it was, if the test cannot be updated safely."""
     try:
         return _Updater(session, test, request).run()
-    except _NotOurs:
-        if request.is_named and not request.only_generated:
+    except NotOurs as refusal:
+        is_handwritten = request.check and isinstance(refusal, Handwritten)
+        if request.is_named and not (request.only_generated or is_handwritten):
             raise
         return Update(Status.SKIPPED)
 
 
-def _printed(step: Step, output: bytes) -> Printed:
-    is_strict = step.check is not None and step.check.strict_whitespace
-    return Printed(step.line, step.tool_words, step.prefixes, decode(output), is_strict)
+@dataclass
+class _Round:
+    """A file with all its kinds of checks regenerated."""
+
+    file: TestFile
+    steps: list[Step]
+    outputs: dict[Step, bytes] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    moves_code: bool = False
 
 
 class _Updater:
     def __init__(self, session: Session, test: Test, request: Request) -> None:
-        self.session = session
         self.test = test
         self.request = request
         self.path = shown(test.source_path)
-        self.file = TestFile.read(self.path)
-        self.lines = self.file.lines()
-        self.note = find_note(self.lines)
+        self.capture = Capture(session, test, self.path)
+        self.original = self.saved = TestFile.read(self.path)
 
     def run(self) -> Update:
-        request = self.request
-        if request.only_generated and not (self.note and self.note.kind):
+        request, old = self.request, self.original
+        planner = Planner(old, request)
+        if request.only_generated and not (planner.noted_kind or (planner.note and request.check)):
             return Update(Status.SKIPPED)
-        script = parse_script(self.file.data, self.path)
+        script = parse_script(old.data, self.path)
         if not request.is_named and not self._should_pass(script):
             return Update(Status.SKIPPED)
-        steps = list(read_steps(self.test, script, ignore_bad_flags=request.force))
-        if not any(step.check for step in steps):
-            raise _NotOurs(f"{self.path}: no RUN line calls `FileCheck %s`")
-        kind = self._kind(steps)
-        form = initial_format(self.path, self.note, request.flags)
-        sources = steps_of_kind(steps, self.path, kind, form.tool)
-        if not sources:
-            wanted = f"'{form.tool}'" if form.tool else f"{kind} output"
-            # A file with a NOTE is meant to be updated, so it is not skipped in silence.
-            raise (LitError if self.note else _NotOurs)(f"{self.path}: no RUN line sends {wanted} to `FileCheck %s`")
-        if not (self.note or request.force) and (line := self._first_check(sources)):
-            if request.check:
-                return Update(Status.SKIPPED)
-            raise _NotOurs(f"{self.path}:{line}: these checks are hand-written; --force replaces them")
-        return self._regenerate(kind, read_source(self.path, self.lines, kind, form), steps, sources)
+        if not (request.is_named or request.check or request.force) and planner.note and not planner.noted_kind:
+            return Update(
+                Status.SKIPPED, [f"{self.path}: skipped, since its checks come from {planner.note.generator}"]
+            )
+        try:
+            done = self._regenerate(old)
+            if done.file.data == old.data:
+                return Update(Status.CURRENT, done.warnings)
+            done = done if request.check else self._save(done)
+        except BaseException:
+            self._write(old)
+            raise
+        diff = old.diff(done.file) if request.check or request.diff else ""
+        return Update(Status.STALE if request.check else Status.UPDATED, done.warnings, diff, old.data, done.file.data)
 
     def _should_pass(self, script: Script) -> bool:
         """The checks of an expected failure say what the output ought to be, not what it is."""
@@ -107,68 +81,98 @@ class _Updater:
             self.test.config.unsupported or unsupported_reason(script, features) or expects_failure(script, features)
         )
 
-    def _kind(self, steps: Sequence[Step]) -> KindName:
-        note, asked = self.note, self.request.kind
-        if note and (note.kind is None or asked not in (None, note.kind)) and not self.request.force:
-            raise _NotOurs(f"{self.path}:{note.line}: these checks come from {note.generator}; --force replaces them")
-        in_run_lines = (step.kind(self.path) for step in steps if step.check)
-        return asked or (note.kind if note else None) or min(in_run_lines, key=lambda kind: kind in ("text", "mlir"))
+    def _regenerate(self, file: TestFile) -> _Round:
+        planner = Planner(file, self.request)
+        script = parse_script(file.data, self.path)
+        text = "\n".join(file.lines())
+        stand_ins = [pair for kind in planner.possible_kinds() for pair in kind.substitutions(text, self.capture.ask)]
+        steps = list(read_steps(self.test, script, stand_ins, ignore_bad_flags=self.request.force))
+        first, *further = planner.jobs(steps)
+        order = first.kind.arrangement(self.path, file.lines(), first.form)
+        if list(order) != list(range(len(file.lines()))):
+            file = file.rewritten([file.lines()[index] for index in order], {})
+            if self.request.check:
+                return _Round(file, steps)
+            self._write(file)
+            return self._regenerate(file)
+        done = _Round(file, self._with_tool_binary(first, steps))
+        # Each kind tidies the file its own way, and the one in the NOTE line has the last word.
+        for job in (*further, first):
+            try:
+                self._do(job, done)
+            except LitError as error:
+                if not job.is_guess:
+                    raise
+                done.warnings.append(f"{self.path}: its {job.kind.name} checks are left as they are: {error}")
+        return done
 
-    def _first_check(self, sources: Sequence[Step]) -> int | None:
-        prefixes = list({prefix for step in sources for prefix in step.prefixes})
-        return next((directive.line for directive in scan("\n".join(self.lines), prefixes, ["COM", "RUN"])), None)
-
-    def _regenerate(self, kind: KindName, source: Source, steps: list[Step], sources: list[Step]) -> Update:
-        request = self.request
-        if request.tool_binary and (unpiped := [step for step in sources if not step.is_piped]):
+    def _with_tool_binary(self, job: Job, steps: list[Step]) -> list[Step]:
+        if not (binary := self.request.tool_binary):
+            return steps
+        if unpiped := [step for step in job.sources if not step.is_piped]:
             message = "--tool-binary needs the tool piped into FileCheck; use --path FOLDER instead"
             raise LitError(message).at(self.path, unpiped[0].line)
-        steps = [step.with_tool_binary(request.tool_binary) if step in sources else step for step in steps]
-        sources = [step.with_tool_binary(request.tool_binary) for step in sources]
-        prefixes = {prefix for step in sources for prefix in step.prefixes}
-        affected = [step for step in steps if prefixes.intersection(step.prefixes)]
-        inputs = Capture(self.session, self.test, self.path).inputs(steps, affected, request.jobs)
-        printed = [_printed(step, inputs[step]) for step in sources]
-        rewritten = rewrite(kind, source, printed, keep_handwritten=not request.force)
-        data = self.file.encode(rewritten.lines)
-        objections = rewritten.objections
-        if data != self.file.data and not (objections or request.check):
-            objections = list(self._failures(data, {step: inputs[step] for step in affected}))
-        if objections and not request.force:
-            raise LitError("\n".join(objections))
-        warnings = objections + rewritten.warnings
-        if data == self.file.data:
-            return Update(Status.CURRENT, objections if request.force else [])
-        if request.check:
-            return Update(Status.STALE, warnings, self.file.diff(rewritten.lines))
-        self.file.save(data)
-        starts_echo = self.note is None and any("RUN:" in run.text for run in printed)
-        if kind in ("text", "mlir") and (starts_echo or self._moves_input(rewritten.lines)):
-            warnings = self._settle(data)
-        return Update(Status.UPDATED, warnings)
+        changed = {step: step.with_binary(job.tool_index(step), binary) for step in job.sources}
+        job.sources = list(changed.values())
+        return [changed.get(step, step) for step in steps]
 
-    def _moves_input(self, lines: list[str]) -> bool:
-        """Whether lines above the checks have moved, so that line numbers in the output may be different now."""
-        note = find_note(lines)
-        return note is not None and any(map(str.__ne__, lines[: note.line - 2], self.lines))
+    def _do(self, job: Job, done: _Round) -> None:
+        force = self.request.force and not job.is_guess
+        prefixes = prefixes_of(job.sources)
+        affected = [step for step in done.steps if prefixes.intersection(step.prefixes)]
+        outputs = self.capture.inputs(done.steps, affected, self.request.jobs)
+        revision = Reviser(job, done.file, done.steps).revise(outputs, self.capture.ask, keep_handwritten=not force)
+        if job.is_guess and revision.has_handwritten:
+            return
+        verdict = revision.verdict
+        if reasons := verdict.damage + ([] if force else verdict.objections):
+            raise LitError("\n".join(reasons))
+        done.file = revision.file
+        done.outputs |= outputs
+        done.warnings += job.warnings + verdict.objections + verdict.warnings
+        done.moves_code |= revision.moves_code
 
-    def _settle(self, saved: bytes) -> list[str]:
-        """Update once more, or put the file back as it was."""
-        try:
-            return _Updater(self.session, self.test, self.request).run().messages
-        except (LitError, KeyboardInterrupt):
-            TestFile(self.path, saved).save(self.file.data)
-            raise
+    def _save(self, done: _Round) -> _Round:
+        """Saves, and then runs again whatever may see the difference."""
+        moves_code = done.moves_code
+        for _ in range(_ROUNDS):
+            self._write(done.file)
+            again = [step for step in self._exposed(done.steps, moves_code=moves_code) if step in done.outputs]
+            outputs = self.capture.inputs(done.steps, again, self.request.jobs) if again else {}
+            if any(done.outputs[step] != output for step, output in outputs.items()):
+                done = self._regenerate(done.file)
+            if done.file.data == self.saved.data:
+                exposed = self._exposed(done.steps, moves_code=moves_code)
+                return self._confirm(done, [step for step in exposed if step not in done.outputs])
+        raise LitError(f"{self.path}: the output changes with every update, so no checks can match it")
 
-    def _failures(self, data: bytes, inputs: dict[Step, bytes]) -> Iterator[str]:
-        """The first failure of the new checks on the output that they came from, if there is one."""
-        cache = filecheck.Cache()
-        for step, output in inputs.items():
-            assert step.check is not None
-            files = {step.check.check_file: data, step.check.input_file: output}
-            outcome = filecheck.run(step.pipeline.commands[-1].words[1:], cache=cache, files=files)
-            if outcome.exit_code != 0:
-                first = outcome.failures[0] if outcome.failures else None
-                reason = f"{first.message}\n  {first.text}" if first else decode(outcome.stderr).rstrip()
-                yield f"{self.path}:{step.line}: this RUN line would fail with the new checks: {reason}"
-                return
+    def _write(self, file: TestFile) -> None:
+        if file.data != self.saved.data:
+            self.saved.save(file.data)
+            self.saved = file
+
+    def _exposed(self, steps: Sequence[Step], *, moves_code: bool) -> list[Step]:
+        """The steps whose result may depend on the test's comments, and those that may read what they wrote."""
+        exposed: list[Step] = []
+        folder = self.test.output_folder
+        for step in steps:
+            commands = [command for command in step.pipeline.commands if not FILECHECK.fullmatch(command.words[0])]
+            blind = (() if step.expects_error else _IGNORE_COMMENTS) + (() if moves_code else _COUNT_LINES)
+            readers = [command for command in commands if self.test.source_path in " ".join(mentioned_by(command))]
+            reads_result = exposed and any(folder in " ".join(mentioned_by(each)) for each in step.pipeline.commands)
+            if reads_result or any(tool_of(command) not in blind for command in readers):
+                exposed.append(step)
+        return exposed
+
+    def _confirm(self, done: _Round, others: list[Step]) -> _Round:
+        """RUN lines without generated checks must still pass, if they did."""
+        failing = list(self.capture.failing(done.steps, others)) if others else []
+        if not failing:
+            return done
+        self._write(self.original)
+        failed_before = list(self.capture.failing(done.steps, failing))
+        if broken := [step for step in failing if step not in failed_before]:
+            raise LitError("this RUN line passes now, and would fail after the update").at(self.path, broken[0].line)
+        self._write(done.file)
+        warnings = [f"{self.path}:{step.line}: this RUN line fails, before the update and after" for step in failing]
+        return replace(done, warnings=done.warnings + warnings)

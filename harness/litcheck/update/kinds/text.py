@@ -10,20 +10,36 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from litcheck.lit.errors import LitError
-from litcheck.update.draft import parse_check
-from litcheck.update.generator import Generator, Printed
-from litcheck.update.options import NOTE, KindName, note_line
+from litcheck.update.checks import Check, parse_check
+from litcheck.update.generator import WHOLE_OUTPUT, Claim, Generator, Printed
+from litcheck.update.options import NOTE
 from litcheck.update.patterns import escape, filtered, keep_loosened, loosen_names
 from litcheck.update.prefixes import Function
+from litcheck.update.steps import Step
 
-WHOLE_OUTPUT = "<output>"
 _BLANK_ENDS = re.compile(r"\A\s*(?:\n|\Z)|(?<!\n)\n\s*\Z")
 # The hyphen of markers that tools look for anywhere in their input: `// -----` and `expected-error`.
 _READ_IN_COMMENTS = re.compile(r"(?<=[/#;] )-(?=----)|(?<=expected)-(?=error|warning|note|remark)")
 
 
 class TextGenerator(Generator):
-    kind: ClassVar[KindName] = "text"
+    name = "text"
+    flags: ClassVar[tuple[str, ...]] = ("tool", "filters", "enabled", "replace_value_regex")
+    note_on_top = False
+    checks_beside_code = False
+
+    @classmethod
+    def claim(cls, step: Step, path: str) -> Claim:
+        return Claim.ANY_OUTPUT
+
+    @property
+    def _is_strict(self) -> bool:
+        """With --strict-whitespace, blanks after the colon may be part of the pattern."""
+        return any(run.step.check and run.step.check.strict_whitespace for run in self.printed)
+
+    def writes(self, check: Check, previous: Check | None) -> bool:
+        is_lined_up = not check.suffix and (check.pattern.startswith(" " * 6) or self._is_strict)
+        return not check.is_literal and (is_lined_up or check.suffix in ("NEXT", "EMPTY"))
 
     def patterns(self, lines: list[str]) -> Iterator[str]:
         """A pattern for each escaped line of output."""
@@ -40,7 +56,7 @@ class TextGenerator(Generator):
     def _before_echo(self, printed: Printed) -> str:
         """A tool that echoes its input would otherwise add checks of the checks on every update."""
         comment = self.source.comment
-        text, _, echo = printed.text.partition(f"{comment} {NOTE}")
+        text, _, echo = printed.text.partition(f"{comment} {NOTE}{self.generator_name()}")
         rest = "\n".join(line for line in echo.split("\n")[1:] if comment not in line)
         if filtered(rest, self.form.filters).strip():
             raise LitError(
@@ -55,29 +71,28 @@ class TextGenerator(Generator):
         last_kept = ""
         for line in self.source.lines:
             check = parse_check(line.text, self.prefixes.users)
-            if NOTE in line.text:
+            if self.source.note and line.number == self.source.note.line:
                 in_block = True
-                self.draft.drop(line.text)
+                self.draft.drop(line)
             elif check and line.form.enabled:
-                is_generated = in_block and check.suffix in ("", "NEXT", "EMPTY") and not check.is_literal
-                self.draft.drop(line.text, handwritten=not is_generated)
+                is_generated = in_block and self.writes(check, None)
+                self.draft.drop(line, handwritten=not is_generated)
                 if is_generated and check.pattern and self.keep_handwritten:
                     old_patterns[check.prefix].append(check.pattern)
             elif in_block and line.text.strip() == self.source.comment:
-                self.draft.drop(line.text)
+                self.draft.drop(line)
             else:
-                self.draft.keep(last_kept := line.text)
+                self.draft.keep(line)
+                last_kept = line.text
                 in_block = in_block and last_kept.lstrip().startswith(self.source.comment)
         self.draft.add([""] if last_kept.strip() and not in_block else [])
-        self.draft.add([note_line(self.source.comment, self.kind, self.form), *self._checks(old_patterns)])
-        if self.form.list_unused_prefixes:
-            self.draft.add(self.unused_prefix_lines())
+        self.draft.add([self.note_line(), *self._checks(old_patterns)])
 
     def _checks(self, old_patterns: dict[str, list[str]]) -> Iterator[str]:
         comment = self.source.comment
         # With another RUN line's prefix in a pattern, that RUN line would see a directive there.
         directive = re.compile(rf"\b((?:{'|'.join(map(re.escape, self.prefixes.users))})(?:-[\w-]+)?):")
-        for index, (prefix, function, _) in enumerate(self.choose(WHOLE_OUTPUT, 1)):
+        for index, (prefix, function, _) in enumerate(self.choose(WHOLE_OUTPUT)):
             if index:
                 yield comment
             lines = directive.sub(r"\1{{:}}", function.body).split("\n")
@@ -85,8 +100,7 @@ class TextGenerator(Generator):
             yield from (f"{comment} {prefix}{check}" for check in self._body_checks(patterns))
 
     def _body_checks(self, patterns: list[str]) -> Iterator[str]:
-        # With --strict-whitespace, blanks after the colon may be part of the pattern.
-        is_strict = any(run.is_whitespace_strict for run in self.printed)
+        is_strict = self._is_strict
         plain, adjacent = (":", "-NEXT:") if is_strict else (":      ", "-NEXT: ")
         for position, pattern in enumerate(patterns):
             is_adjacent = position > 0 and not self.form.skips_lines

@@ -58,7 +58,8 @@ class Target:
     # Applied only when that lets RUN lines share their checks.
     loosen_to_share: Callable[[str], str] = str
     label_suffix: str = ":"
-    function_name: str = r".+"
+    # The names of functions that LLVM's script can check.
+    plain_name: str = r".+"
 
 
 _APPLE = r"[^-]*-(?:apple|.*(?:darwin|macho|ios))"
@@ -80,8 +81,7 @@ TARGETS = (
     Target(r"lanai|s390x|systemz", preamble=_CFI_START),
     Target(r"m68k", preamble=_LOCAL_ALIAS),
     Target(r"csky|loongarch|riscv", preamble=_UP_TO_FIRST_BLOCK),
-    # LLVM's script checks no VE function whose name needs quotes.
-    Target(r"ve\b", preamble=_UP_TO_FIRST_BLOCK, function_name=r"[\w.-]+"),
+    Target(r"ve\b", preamble=_UP_TO_FIRST_BLOCK, plain_name=r"[\w.-]+"),
     Target(r"xtensa", preamble=_LOCAL_ALIAS),
     Target(
         r"mips",

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from litcheck.update.stable_names import free_name
-from litcheck.update.text import TextGenerator
+from litcheck.update.generator import Claim
+from litcheck.update.kinds.stable_names import free_name
+from litcheck.update.kinds.text import TextGenerator
+from litcheck.update.steps import Step
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\{\{.*?\}\}|//.*|[{}]|(?<![\w)\]])[%^][\w$.-]*[\w$]')
 _RESULTS = re.compile(r"\s*%[^=(){}]*= ")
@@ -60,7 +62,11 @@ class _Scopes:
 
 
 class MlirGenerator(TextGenerator):
-    kind = "mlir"
+    name = "mlir"
+
+    @classmethod
+    def claim(cls, step: Step, path: str) -> Claim:
+        return Claim.FILE_TYPE if path.endswith(".mlir") else Claim.ANY_OUTPUT
 
     def patterns(self, lines: list[str]) -> Iterator[str]:
         scopes = _Scopes()

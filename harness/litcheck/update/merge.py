@@ -1,0 +1,148 @@
+"""Putting hand-written checks back among the generated ones. The guard then tests that they mean what they did."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
+
+from litcheck.update.alignment import gaps, pair_up
+from litcheck.update.checks import ADJACENT, VARIABLE, Check, finder, opcode, shape
+from litcheck.update.draft import Draft, Entry, Fate
+
+# How far a hand-written check looks for the generated line that it takes the place of.
+_REACH = 200
+
+
+def merged(draft: Draft, runs: Sequence[Sequence[str]], *, keep_handwritten: bool) -> list[Entry]:
+    """The lines of the new file. `runs` holds each RUN line's prefixes."""
+    entries = draft.entries
+    if not keep_handwritten or all(entry.fate is not Fate.HANDWRITTEN for entry in entries):
+        return [entry for entry in entries if entry.fate in (Fate.KEPT, Fate.ADDED)]
+    lines: list[Entry] = []
+    for is_kept, group in groupby(_sparing_functions(draft, runs), key=lambda entry: entry.fate is Fate.KEPT):
+        stretch = list(group)
+        lines += stretch if is_kept else _Stretch(draft, stretch).merged()
+    return lines
+
+
+def _sparing_functions(draft: Draft, runs: Sequence[Sequence[str]]) -> Iterator[Entry]:
+    """Where all of a function's checks for a RUN line are hand-written, they stay, and none are generated."""
+    written: dict[Fate, dict[str, set[str]]] = {fate: defaultdict(set) for fate in Fate}
+    checks = [draft.check_in(entry) if entry.fate is not Fate.KEPT else None for entry in draft.entries]
+    for entry, check in zip(draft.entries, checks, strict=True):
+        if check and entry.function and not _is_heading(check, entry):
+            written[entry.fate][entry.function].add(check.prefix)
+    spared: dict[str, set[str]] = defaultdict(set)
+    for function, prefixes in written[Fate.HANDWRITTEN].items():
+        for run in runs:
+            if not prefixes.isdisjoint(run) and written[Fate.REPLACED][function].isdisjoint(run):
+                spared[function].update(run)
+    is_spared = dict.fromkeys(Fate, False)
+    for entry, check in zip(draft.entries, checks, strict=True):
+        if entry.fate is Fate.KEPT:
+            is_spared = dict.fromkeys(Fate, bool(spared.get(entry.function)))
+        elif check:  # A separator goes with the check before it.
+            is_spared[entry.fate] = check.prefix in spared.get(entry.function, ())
+            is_spared[Fate.REPLACED] |= entry.fate is Fate.HANDWRITTEN and is_spared[entry.fate]
+        elif entry.text.endswith("."):
+            is_spared[entry.fate] = False
+        if entry.fate is Fate.KEPT or not is_spared[entry.fate] or (not entry.function):
+            yield entry
+        elif entry.fate is not Fate.ADDED:
+            yield replace(entry, fate=Fate.HANDWRITTEN)
+
+
+def _is_heading(check: Check, entry: Entry) -> bool:
+    return check.suffix in ("LABEL", "SAME") and entry.fate is Fate.REPLACED
+
+
+class _Stretch:
+    """The old and the new lines between two kept ones."""
+
+    def __init__(self, draft: Draft, entries: list[Entry]) -> None:
+        self._check_in = draft.check_in
+        self._new = [entry for entry in entries if entry.fate is Fate.ADDED]
+        self._old: list[Entry] = []
+        # Each with the number of replaced lines before it.
+        self._handwritten: list[tuple[int, Entry]] = []
+        for entry in entries:
+            if entry.fate is Fate.REPLACED:
+                self._old.append(entry)
+            elif entry.fate is Fate.HANDWRITTEN:
+                self._handwritten.append((len(self._old), entry))
+        self._displaced: set[int] = set()
+
+    def merged(self) -> list[Entry]:
+        if not self._handwritten:
+            return self._new
+        old_keys, new_keys = self._keys(self._old), self._keys(self._new)
+        pairs = pair_up((old_keys, new_keys), (_loosened(old_keys), _loosened(new_keys)))
+        between = list(gaps(pairs, range(len(self._old)), range(len(self._new))))
+        before: dict[int, list[Entry]] = defaultdict(list)
+        place = 0
+        for position, entry in self._handwritten:
+            old, new = between[bisect_left(pairs, (position, 0))]
+            place = max(place, self._place(entry, position, old, new, place))
+            before[place].append(entry)
+        return list(self._interleaved(before))
+
+    def _keys(self, entries: list[Entry]) -> list[tuple[str, str]]:
+        checks = ((entry, self._check_in(entry)) for entry in entries)
+        return [(check.prefix, shape(check.pattern)) if check else ("", entry.text.strip()) for entry, check in checks]
+
+    def _place(self, entry: Entry, position: int, old: range, new: range, earliest: int) -> int:
+        """The index of the new line before which the entry goes. `old` and `new` are the changed lines around it."""
+        check = self._check_in(entry)
+        candidates = range(max(new.start, earliest), new.stop)
+        if check and (stands_for := self._lines_matched_by(check, entry.function, candidates)):
+            self._displaced.update(stands_for)
+            return stands_for[0]
+        following = self._check_in(self._old[position]) if position < len(self._old) else None
+        is_tied = any(each and each.suffix in ADJACENT for each in (check, following))
+        if position == old.start and (is_tied or old):
+            return new.start
+        if position == old.stop:
+            return new.stop if self._old or check is None or check.suffix != "NOT" else new.start
+        return min(new.start + position - old.start, new.stop)
+
+    def _lines_matched_by(self, check: Check, function: str, candidates: range) -> list[int]:
+        if check.suffix == "NOT":
+            return []
+        holds = finder(check.pattern)
+
+        def is_matched(index: int) -> bool:
+            other = self._check_in(self._new[index])
+            if other is None or other.prefix != check.prefix or index in self._displaced:
+                return False
+            if function and function != self._new[index].function:
+                return False
+            if {check.suffix, other.suffix} & {"LABEL", "SAME", "EMPTY"} and check.suffix != other.suffix:
+                return False
+            return bool(holds(other.pattern))
+
+        count = int(check.suffix.removeprefix("COUNT-")) if check.suffix.startswith("COUNT") else 1
+        return list(islice(filter(is_matched, candidates[: _REACH + count]), count))
+
+    def _interleaved(self, before: dict[int, list[Entry]]) -> Iterator[Entry]:
+        """A variable that a displaced line would have defined is defined by the next line that mentions it."""
+        undefined: dict[str, str] = {}
+
+        def define(match: re.Match[str]) -> str:
+            definition = undefined.pop(match[1], match[0])
+            return match[0] if match[2] else definition
+
+        for index in range(len(self._new) + 1):
+            if index in self._displaced:
+                undefined |= {match[1]: match[0] for match in VARIABLE.finditer(self._new[index].text) if match[2]}
+            for entry in before.get(index, ()):
+                VARIABLE.sub(define, entry.text)
+                yield entry
+            if index < len(self._new) and index not in self._displaced:
+                entry = self._new[index]
+                yield replace(entry, text=VARIABLE.sub(define, entry.text)) if undefined else entry
+
+
+def _loosened(keys: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(prefix, opcode(text)) for prefix, text in keys]
