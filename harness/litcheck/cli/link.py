@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from litcheck.lit.process.executables import is_written_by_litcheck, write_executable
+from litcheck.lit.process.executables import files_of_executable, is_written_by_litcheck, write_executable
 from litcheck.toolchains import STANDARD_TOOLS
 
 _TARGETS = {"lit": "litcheck.cli:lit_main", **STANDARD_TOOLS}
@@ -18,7 +18,7 @@ def main(argv: list[str]) -> int:
     folder = parser.parse_args(argv).folder
     paths = {os.path.join(folder, name): target for name, target in _TARGETS.items()}
     try:
-        for path in paths:
+        for path in (file for stem in paths for file in files_of_executable(stem)):
             if os.path.lexists(path) and not is_written_by_litcheck(path):
                 print(f"litcheck: error: {path} is another program; remove it or choose another DIR", file=sys.stderr)
                 return 1

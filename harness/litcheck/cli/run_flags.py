@@ -49,6 +49,7 @@ def options_of(flags: argparse.Namespace) -> Options:
     return Options(
         toolchain=flags.toolchain,
         warm=parse_names(flags.warm),
+        warm_check=flags.warm_check,
         params=parse_params(flags.params),
         timeout=flags.timeout,
         path=[os.path.abspath(folder) for folder in flags.path],
@@ -76,8 +77,9 @@ def _add_execution(add: Callable[..., Any]) -> None:
     add("-j", "--threads", "--workers", dest="jobs", type=_positive, default=jobs, metavar="N", help="workers")
     add("-D", "--param", dest="params", action="append", default=[], metavar="NAME=VALUE", help="for lit_config.params")
     add("--toolchain", metavar="NAME", help="what opt and llc mean: path, wavecc, llvmlite or another installed one")
-    add("--warm", action="append", default=[], metavar="TOOL,...", help="import these Python tools once, then fork")
     add("--watch", action="store_true", help="stay, and rerun the tests whose file, input or tool changes")
+    add("--warm", action="append", default=[], metavar="TOOL,...", help="start these tools once, then fork; or `all`")
+    add("--warm-check", action="store_true", help="run each test cold and warm, and name those whose verdict differs")
     add("--path", action="append", default=[], metavar="FOLDER", help="put this folder on the tests' PATH")
     add("--config-prefix", default="lit", metavar="NAME", help="read NAME.cfg.py instead of lit.cfg.py")
     add("--timeout", type=_seconds, metavar="SECONDS", help="the limit for each test; 0 is none")

@@ -30,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--force", "--force-update", action="store_true", help="overwrite hand-written checks and ignore conflicts")
     add("-u", "--update-only", action="store_true", help="skip files that have no generated checks")
     add("--toolchain", help="what opt and llc mean; by default the suite decides")
-    add("--warm", action="append", default=[], metavar="TOOL,...", help="Python tools to import once and fork")
+    add("--warm", action="append", default=[], metavar="TOOL,...", help="start these tools once, then fork; or `all`")
     add(
         "--path", "--llvm-bin", action="append", default=[], metavar="FOLDER", help="put this folder on the tests' PATH"
     )

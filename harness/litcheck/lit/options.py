@@ -26,6 +26,8 @@ class Options:
     per_test_coverage: bool = False
     update_tests: bool = False
     regenerate: Callable[[Any, Any], bool] | None = None  # `update_test`, for `update_tests`
+    warm_check: bool = False  # run each test cold and warm, and fail those whose verdict differs
+    track_sources: bool = False  # name the libraries and modules of warm tools in `Result.programs` too
     diagnostic_level: str = "note"
     can_regenerate: Callable[[bytes], bool] = lambda test_text: False  # whether to suggest `litcheck update`
 

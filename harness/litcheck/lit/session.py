@@ -15,12 +15,15 @@ from litcheck.lit.results import Code, Result
 from litcheck.lit.runner import result_of, run_test
 from litcheck.lit.shell.interpreter import Shell
 from litcheck.lit.shell.state import State
-from litcheck.lit.shell.tools import Tools, Workbench
+from litcheck.lit.shell.tools import ALL, Tools, Warming
 from litcheck.lit.shell.transcript import Entry
+from litcheck.lit.shell.workbench import Workbench
 from litcheck.lit.suite import Test
 from litcheck.toolchains import load_toolchain
 
 __all__ = ["Options", "Session"]
+
+WARM_DIFFERS = Code("WARM_DIFFERS", "Differing When Warm", is_failure=True)
 
 
 class Session:
@@ -31,6 +34,7 @@ class Session:
         self.lit_config = LitConfig(self)
         self.discovery = Discovery(self.lit_config)
         self._benches: dict[int, Workbench] = {}  # by worker, since workers inherit or share this
+        self._cold_workers: set[int] = set()
         self._pool: Pool[Test, Result] = Pool(self._run_in_kept_worker, at_exit=self._close_bench)
 
     def __enter__(self) -> "Session":
@@ -53,7 +57,20 @@ class Session:
             # Only a main thread can be interrupted, and a fork makes this thread one.
             [(_, result)] = self.run_all([test], jobs=1)
             return result
-        return run_test(self, test)
+        return self._run_cold_and_warm(test) if self.options.warm_check else run_test(self, test)
+
+    def _run_cold_and_warm(self, test: Test) -> Result:
+        self._cold_workers.add(worker_identity())
+        try:
+            cold = run_test(self, test)
+        finally:
+            self._cold_workers.remove(worker_identity())
+        warm = run_test(self, test)
+        if warm.code != cold.code:
+            logs = "\n".join(f"-- {how} --\n{result.output}" for how, result in (("cold", cold), ("warm", warm)))
+            warm.output = f"{test.source_path}: {cold.code.name} with cold tools, {warm.code.name} with warm\n{logs}"
+            warm.code, warm.failure, warm.cases = WARM_DIFFERS, None, None
+        return warm
 
     def run_all(self, tests: list[Test], jobs: int, keep: bool = False) -> Generator[tuple[Test, Result], None, None]:
         """Yields each test as it finishes. Closing the generator stops the run.
@@ -66,18 +83,15 @@ class Session:
                 yield test, result if isinstance(result, Result) else result_of(test, Code.UNRESOLVED, str(result))
 
     def _run_in_kept_worker(self, test: Test, run: int) -> Result:
+        self._bench().servers.begin_run(run)
         return self.run(test)
 
     @contextmanager
     def shell(self, test: Test) -> Iterator[Shell]:
         """A shell with the test's folder, environment, tools and time limit. No process of it outlives the block."""
         config = test.config
-        if worker_identity() not in self._benches:
-            self._benches[worker_identity()] = Workbench()
         toolchain = self.options.toolchain or config.litcheck_toolchain
-        tools = Tools(
-            self._benches[worker_identity()], toolchain, (*self.options.warm, *config.warm), config.environment
-        )
+        tools = Tools(self._bench(), toolchain, self._warming(test), config.environment)
         state = State(_prepared_folder(test), {**tools.env, "LIT_CURRENT_TESTCASE": test.name})
         try:
             with time_limit(self._timeout(test)):
@@ -92,6 +106,19 @@ class Session:
         from litcheck.lit.repairs import repair
 
         return repair(self, test, entries, cwd)
+
+    def _bench(self) -> Workbench:
+        if worker_identity() not in self._benches:
+            self._benches[worker_identity()] = Workbench()
+        return self._benches[worker_identity()]
+
+    def _warming(self, test: Test) -> Warming:
+        options = self.options
+        names = [*options.warm, *test.config.warm]
+        if options.warm_check:
+            never = worker_identity() in self._cold_workers
+            return Warming(test.output_folder, names or [ALL], at_once=True, never=never)
+        return Warming(test.output_folder, names, track_sources=options.track_sources)
 
     def _timeout(self, test: Test) -> float:
         if self.options.timeout is not None:

@@ -6,7 +6,7 @@ import shlex
 import sys
 
 # The first lines are both a shell script and a Python string: unlike `#!python`, that works for any path.
-_TEMPLATE = """#!/bin/sh
+_POSIX_START = """#!/bin/sh
 '''exec' {python} "$0" "$@"
 ' '''
 # Written by litcheck.
@@ -15,34 +15,63 @@ import sys
 
 if sys.executable != {executable!r}:  # CMake runs lit with a Python of its own choice
     os.execv("/bin/sh", ["sh", *sys.argv])
+"""
+_WINDOWS_START = """
+# Written by litcheck.
+import sys
 
+if sys.executable.lower() != {executable!r}.lower():  # CMake runs lit with a Python of its own choice
+    import subprocess
+
+    sys.exit(subprocess.call([{executable!r}, __file__, *sys.argv[1:]]))
+sys.path[:0] = {folders!r}
+"""
+_END = """
 from {module} import {function}
 
 if __name__ == "__main__":
     sys.exit({function}(sys.argv[1:]))
 """
-_HEADER_BYTES = 65536
+_HEADER_BYTES = 4096
+_LAUNCHER_BYTES = 1 << 19
 _HEADER = re.compile(rb"""#!/bin/sh\n'''exec' (.*) "\$0" "\$@"\n|#!(.*)""")
 
 
 def is_written_by_litcheck(path: str) -> bool:
     with open(path, "rb") as file:
-        return b"\n# Written by litcheck.\n" in file.read(_HEADER_BYTES)
+        return b"\n# Written by litcheck.\n" in file.read(_LAUNCHER_BYTES)
+
+
+def files_of_executable(path: str) -> list[str]:
+    """What `write_executable` writes. The first is the script, and the last the one to run."""
+    return [f"{path}.py", f"{path}.exe"] if sys.platform == "win32" else [path]
 
 
 def write_executable(path: str, target: str) -> None:
     """`target` is "module:function", for a function from arguments to an exit status."""
     module, _, function = target.partition(":")
-    python = [sys.executable]
-    if folders := os.environ.get("PYTHONPATH"):  # the module may be found only through it
-        python[:0] = "/usr/bin/env", f"PYTHONPATH={os.pathsep.join(map(os.path.abspath, folders.split(os.pathsep)))}"
-    with open(path, "wb") as file:
-        file.write(
-            os.fsencode(
-                _TEMPLATE.format(python=shlex.join(python), executable=sys.executable, module=module, function=function)
-            )
-        )
-    os.chmod(path, 0o755)
+    end = _END.format(module=module, function=function)
+    # The module may be found only through these.
+    folders = [os.path.abspath(folder) for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
+    if sys.platform == "win32":
+        from litcheck.lit.process.windows import launchers
+
+        script = _WINDOWS_START.format(executable=sys.executable, folders=folders) + end
+        launchers.write_launcher(path, script)
+    else:
+        python = ["/usr/bin/env", f"PYTHONPATH={os.pathsep.join(folders)}"] * bool(folders) + [sys.executable]
+        script = _POSIX_START.format(python=shlex.join(python), executable=sys.executable) + end
+    with open(files_of_executable(path)[0], "wb") as file:
+        file.write(os.fsencode(script))
+    os.chmod(file.name, 0o755)
+
+
+def is_shell_script(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(2) == b"#!" and not python_of(path)
+    except OSError:
+        return False
 
 
 def python_of(path: str) -> list[str] | None:

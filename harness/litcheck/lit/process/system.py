@@ -11,6 +11,7 @@ if sys.platform == "win32":
         find_program,
         pipe,
         readable,
+        signed_status,
         try_to_lock,
     )
     from litcheck.lit.process.windows.sandbox import Sandbox
@@ -24,6 +25,7 @@ else:
         find_program,
         pipe,
         readable,
+        signed_status,
         try_to_lock,
     )
     from litcheck.lit.process.posix.sandbox import Sandbox
@@ -40,6 +42,7 @@ __all__ = [
     "find_program",
     "pipe",
     "readable",
+    "signed_status",
     "try_to_lock",
     "worker_identity",
 ]

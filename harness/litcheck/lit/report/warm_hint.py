@@ -1,41 +1,25 @@
-"""Says which Python tools to keep warm, when starting them took most of a run."""
+"""Says which tools to keep warm, when starting them took much of a run, and why others could not be."""
 
 import os
-import subprocess
-import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from litcheck.lit.process.executables import python_of
-from litcheck.lit.process.warm.python import SERVER
-
 MIN_CALLS = 8
 MIN_SECONDS = 1.0
-_PATIENCE_SECONDS = 20
+MIN_SHARE = 0.25
+_MOST_MEASURED = 4
 
 
 def warm_hint(starts: Iterable[Sequence[str]], total: float, flag: str, verbose: bool = False) -> str | None:
-    """`total` is the sum of all tests' times."""
-    if total < MIN_SECONDS:
-        return None
-    calls = Counter(program for program, _ in starts)
-    starting = {script: count * _start_seconds(script) for script, count in calls.most_common(4) if count >= MIN_CALLS}
-    if sum(starting.values()) < total / 2:
-        return None
-    names = ",".join(os.path.basename(script) for script, seconds in starting.items() if seconds)
-    return f"Most of this run went to starting Python tools. {flag}={names} would start each of them once."
+    """`starts` holds the `cold_starts` of all results, and `total` is the sum of their times."""
+    calls = Counter((program, reason) for program, reason in starts)
+    lines = [f"{program} started cold: {reason}" for program, reason in sorted(calls) if reason and verbose]
+    frequent = [(program, count) for (program, reason), count in calls.most_common() if not reason]
+    if total >= MIN_SECONDS and frequent and frequent[0][1] >= MIN_CALLS:
+        from litcheck.lit.process.warm.savings import start_seconds
 
-
-def _start_seconds(script: str) -> float:
-    """The time that the script's imports take, measured without running the script."""
-    python = python_of(script)
-    if python is None:
-        return 0
-    start = time.perf_counter()
-    try:
-        subprocess.run(
-            [*python, SERVER, script], stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return 0
-    return time.perf_counter() - start
+        saved = {path: count * start_seconds(path) for path, count in frequent[:_MOST_MEASURED] if count >= MIN_CALLS}
+        if sum(saved.values()) >= total * MIN_SHARE:
+            names = ", ".join(os.path.basename(path) for path, seconds in saved.items() if seconds >= total / 50)
+            lines.append(f"Much of this run went to starting {names}. {flag}=all would start each tool once.")
+    return "\n".join(lines) or None

@@ -4,15 +4,16 @@ import codecs
 import getopt
 import os
 import re
-import resource
 import shutil
+import stat
 from collections.abc import Callable, Mapping
 
+from litcheck.lit.process.system import IS_WINDOWS
 from litcheck.lit.shell.state import Reply, ShellError, State, complaint
 
-_ESCAPE = re.compile(rb"\\(?:[\\'\"abfnrtv]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2})")
-_LIMITS = {"-v": (resource.RLIMIT_AS, 1024), "-s": (resource.RLIMIT_STACK, 1024)}
-_LIMITS |= {"-n": (resource.RLIMIT_NOFILE, 1), "-f": (resource.RLIMIT_FSIZE, 1)}
+_ESCAPE = re.compile(rb"\\(?:[\\'\"abfnrtv]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})")
+_LIMITS = {"-v": ("RLIMIT_AS", 1024), "-s": ("RLIMIT_STACK", 1024)}
+_LIMITS |= {"-n": ("RLIMIT_NOFILE", 1), "-f": ("RLIMIT_FSIZE", 1)}
 
 
 def _only_argument(name: str, arguments: list[str]) -> str:
@@ -62,7 +63,13 @@ def export(arguments: list[str], state: State) -> Reply:
     return Reply()
 
 
+def _refuse_on_windows(name: str) -> None:
+    if IS_WINDOWS:
+        raise ShellError(f"'{name}' not supported on this system")
+
+
 def umask(arguments: list[str], state: State) -> Reply:
+    _refuse_on_windows("umask")
     mask = _only_argument("umask", arguments)
     if not re.fullmatch("[0-7]{1,4}", mask):
         raise ShellError(f"Error: 'umask': '{mask}' is not an octal mask")
@@ -71,6 +78,7 @@ def umask(arguments: list[str], state: State) -> Reply:
 
 
 def ulimit(arguments: list[str], state: State) -> Reply:
+    _refuse_on_windows("ulimit")
     if len(arguments) != 2:
         raise ShellError("'ulimit' requires two arguments")
     flag, amount = arguments
@@ -79,7 +87,7 @@ def ulimit(arguments: list[str], state: State) -> Reply:
     if amount != "unlimited" and not amount.isdecimal():
         raise ShellError(f"Error: 'ulimit': '{amount}' is not a number")
     kind, unit = _LIMITS[flag]
-    state.limits[kind] = resource.RLIM_INFINITY if amount == "unlimited" else int(amount) * unit
+    state.limits[kind] = None if amount == "unlimited" else int(amount) * unit
     return Reply()
 
 
@@ -112,6 +120,8 @@ def rm(arguments: list[str], state: State) -> Reply:
     errors = []
     for path in (name and state.path(name) for name in names):
         try:
+            if IS_WINDOWS and "-f" in flags:
+                _make_writable(path)
             if os.path.islink(path) or not os.path.isdir(path):
                 os.remove(path)
             elif flags - {"-f"}:
@@ -122,6 +132,13 @@ def rm(arguments: list[str], state: State) -> Reply:
             if "-f" not in flags or os.path.lexists(path):
                 errors.append(f"Error: 'rm' command failed, {error}")
     return complaint("\n".join(errors)) if errors else Reply()
+
+
+def _make_writable(path: str) -> None:
+    """Windows removes no file that is read-only."""
+    for file in [path, *(os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)]:
+        if not os.path.islink(file):
+            os.chmod(file, stat.S_IWRITE)
 
 
 BUILTINS: Mapping[str, Callable[[list[str], State], Reply]] = {

@@ -7,8 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from litcheck.lit.shell.state import Reply, State, complaint
-from litcheck.lit.shell.utilities import Stdin
+from litcheck.lit.shell.state import Reply, State, Stdin, complaint
 
 MAX_ALIGNED_LINES = 5000  # difflib is quadratic; past this, the differing middle is cut short
 
@@ -37,7 +36,9 @@ class _Comparison:
         self._stdin = stdin
 
     def paths(self, left: str, right: str) -> Iterator[bytes]:
-        left, right = (name if name == "-" else self._state.path(name) for name in (left, right))
+        left, right = (
+            name if name == "-" or name.startswith("/") else self._state.path(name) for name in (left, right)
+        )
         if "-r" not in self._flags or not (os.path.isdir(left) or os.path.isdir(right)):
             yield from self._files(left, right)
         elif os.path.isdir(left) and os.path.isdir(right):
@@ -67,7 +68,7 @@ class _Comparison:
             yield b"(the lines after line %d are not compared)\n" % end
 
     def _lines(self, name: str) -> list[bytes]:
-        data = self._stdin() if name == "-" else self._state.read(name)
+        data = self._stdin() if name == "-" else self._state.read(name, self._stdin)
         if "--strip-trailing-cr" in self._flags:
             data = data.replace(b"\r\n", b"\n")
         lines = io.BytesIO(data).readlines()

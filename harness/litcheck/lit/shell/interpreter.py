@@ -33,6 +33,7 @@ class Shell:
         self.state = state
         self.tools = tools
         self.steps: list[Step] = []  # those of the latest line, even if it was interrupted
+        self.pipeline_run = PipelineRun  # which says whose rules apply
         self._pipefail = pipefail
 
     def run(self, tree: Pipeline | Chain, keep_stdout: bool = False) -> Outcome:
@@ -42,9 +43,9 @@ class Shell:
         try:
             for operator, pipeline in links(tree):
                 if operator == ";" or (operator == "&&") == (status == 0):
-                    statuses = PipelineRun(self.state, self.tools, self.steps).run(pipeline, keep_stdout)
+                    statuses = self.pipeline_run(self.state, self.tools, self.steps).run(pipeline, keep_stdout)
                     status = next(filter(None, reversed(statuses if self._pipefail else statuses[-1:])), 0)
-        except ShellError as error:
+        except (ShellError, ChildProcessError) as error:
             status = self.steps[-1].status = NOT_RUN
             self.steps[-1].stderr += f"{error}\n".encode(errors="surrogateescape")
         except OSError as error:

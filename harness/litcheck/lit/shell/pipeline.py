@@ -1,42 +1,28 @@
-"""Runs one pipeline. Processes run side by side over real pipes; a command in process runs when its turn comes."""
+"""Runs one pipeline as lit does. Processes run side by side; a command in process runs when its turn comes."""
 
 from __future__ import annotations
 
 import os
 import re
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from litcheck.lit.errors import LitError
+from litcheck.lit.process.model import Process
 from litcheck.lit.shell.builtins import BUILTINS
-from litcheck.lit.shell.channels import Channel, Pump
-from litcheck.lit.shell.state import Reply, ShellError, State
-from litcheck.lit.shell.syntax import Command, Pipeline, Redirect
-from litcheck.lit.shell.wrappers import Call, crash_message, unwrap, wrapped_status
+from litcheck.lit.shell.channels import Channel, pipe_holding
+from litcheck.lit.shell.redirections import Stream, Target, open_target, targets_in_lit
+from litcheck.lit.shell.state import CannotStart, Reply, ShellError, State, complaint
+from litcheck.lit.shell.syntax import Command, Pipeline
+from litcheck.lit.shell.wrappers import CRASH, Call, crash_message, status_in_lit, unwrap
 
 if TYPE_CHECKING:
     from litcheck import filecheck
-    from litcheck.lit.shell.tools import Process, Tools
+    from litcheck.lit.shell.tools import Tools
 
-_READ_FILE = re.compile(r"%\{readfile:([^}]*)\}")
-_WRITE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-_APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-# For each form of redirection to a file: the streams that it sets, and how the file is opened.
-_TO_FILE = {
-    (None, "<"): ((0,), os.O_RDONLY),
-    (None, ">"): ((1,), _WRITE),
-    (None, ">>"): ((1,), _APPEND),
-    (2, ">"): ((2,), _WRITE),
-    (2, ">>"): ((2,), _APPEND),
-    (None, "&>"): ((1, 2), _WRITE),
-    (None, ">&"): ((1, 2), _WRITE),
-}
-# For each redirection to another stream: the stream that it sets, and the one that it copies.
-_TO_STREAM = {Redirect(2, ">&", "1"): (2, 1), Redirect(2, ">&", "2"): (2, 2), Redirect(None, ">&", "2"): (1, 2)}
-
-Stream = Channel | int  # an int is an open file
+READ_FILE = re.compile(r"%\{readfile:([^}]*)\}")
 
 
 @dataclass(slots=True)
@@ -51,12 +37,14 @@ class Step:
 
 
 @dataclass(slots=True)
-class _Stage:
+class Stage:
     step: Step
-    call: Call
+    stdin: Channel
     stdout: Channel
     stderr: Channel
+    streams: list[Stream]  # after redirection
     process: Process | None = None
+    wrapped: Callable[[int], int] = int  # from the program's status to the command's
 
 
 class PipelineRun:
@@ -64,8 +52,8 @@ class PipelineRun:
         self._state = state
         self._tools = tools
         self._steps = steps
-        self._pump = Pump()
-        self._stages: list[_Stage] = []
+        self._pump = tools.pump
+        self._stages: list[Stage] = []
         self._descriptors: list[int] = []  # those of the command being started
 
     def run(self, pipeline: Pipeline, keep_stdout: bool) -> list[int]:
@@ -73,91 +61,114 @@ class PipelineRun:
         try:
             stdin = Channel()
             for position, command in enumerate(pipeline.commands, 1):
-                stdout = Channel(whole=keep_stdout and position == len(pipeline.commands))
-                self._start(command, stdin, stdout, piped=len(pipeline.commands) > 1)
+                stdout, stderr = Channel(whole=keep_stdout and position == len(pipeline.commands)), Channel()
+                self._steps.append(Step(command))
+                self._stages.append(Stage(self._steps[-1], stdin, stdout, stderr, [stdin, stdout, stderr]))
+                self._start(self._stages[-1], piped=len(pipeline.commands) > 1)
                 self._close_descriptors()
                 stdin = stdout
-            self._wait()
+            # From the right, since a command may be unable to end until the one that it writes to has.
+            for stage in reversed(self._stages):
+                self._finish(stage)
+            self._pump.read_what_is_there()
         finally:
             self._close_descriptors()
-            self._pump.close()
             for stage in self._stages:
                 stage.step.stdout = stage.stdout.take()
-                stage.step.stderr = stage.stderr.take()
+                stage.step.stderr = stage.stderr.take() + stage.step.stderr
         return [stage.step.status for stage in self._stages]
 
-    def _start(self, command: Command, stdin: Channel, stdout: Channel, piped: bool) -> None:
-        step = Step(command)
-        self._steps.append(step)
+    def _start(self, stage: Stage, piped: bool) -> None:
+        command = stage.step.command
         call = unwrap(self._arguments(command), self._state.env)
+        stage.wrapped = partial(status_in_lit, wrappers=call.wrappers)
         name = call.argv[0] if call.argv else "env"
         builtin = None if piped and name == "echo" else BUILTINS.get(name)
         if builtin:
             _check_builtin_use(name, call, command, piped)
-        stage = _Stage(step, call, stdout, Channel())
-        self._stages.append(stage)
-        streams: list[Stream] = [stdin, stdout, stage.stderr]
-        for redirect in command.redirects:
-            self._redirect(redirect, streams)
-        state = self._state if call.env is self._state.env else replace(self._state, env=call.env)
+        if not builtin or name == "echo":
+            for target, numbers in targets_in_lit(command.redirects).items():
+                stream = self._open(target, stage)
+                for number in numbers:
+                    stage.streams[number] = stream
         if builtin:
-            reply = builtin(call.argv[1:], state)
+            self._reply(stage, builtin(call.argv[1:], self._state))
         elif not call.argv:
-            reply = Reply(stdout=os.fsencode("".join(f"{key}={call.env[key]}\n" for key in sorted(call.env))))
-        elif utility := self._tools.in_process(name):
-            reply = utility(call.argv[1:], state, lambda: self._read(streams[0]))
+            listing = "".join(f"{key}={call.env[key]}\n" for key in sorted(call.env))
+            self._reply(stage, Reply(stdout=os.fsencode(listing)))
         else:
-            stage.process = self._tools.start(call.argv, state, self._descriptors_for(streams))
+            self._start_program(stage, call)
+
+    def _start_program(self, stage: Stage, call: Call) -> None:
+        state = self._state if call.env is self._state.env else replace(self._state, env=call.env)
+        if not os.path.isdir(state.cwd):
+            raise ShellError(f"Could not create process ({call.argv[0]}): there is no folder {state.cwd}")
+        if utility := self._tools.in_process(call.argv[0], state):
+            self._reply(stage, utility(call.argv[1:], state, partial(self._read, stage.streams[0])))
             return
-        _write(streams[1], reply.stdout)
-        _write(streams[2], reply.stderr)
-        step.status, step.checks = wrapped_status(reply.status, call.wrappers), reply.checks
+        streams = self._descriptors_for(stage.streams)
+        try:
+            stage.process = self._tools.start(call.argv, state, streams)
+        except CannotStart as error:
+            if CRASH not in call.wrappers:
+                raise
+            # lit leaves this to the `not` program, which fails without ending the test.
+            stage.wrapped = partial(status_in_lit, wrappers=[w for w in call.wrappers if w != "env"][:-1])
+            self._reply(stage, complaint(str(error)))
 
-    def _wait(self) -> None:
-        self._pump.drain(self._all_exited)
-        for stage in self._stages:
-            if stage.process:
-                status = stage.process.wait()
-                stage.stderr.write(crash_message(status))
-                stage.step.status = wrapped_status(status, stage.call.wrappers)
+    def _finish(self, stage: Stage) -> None:
+        """lit waits for all that hold a command's output open, and reads what the next command leaves unread."""
+        self._pump.wait_for_end(stage.stdout)
+        if stage is self._stages[-1]:
+            self._pump.wait_for_end(stage.stderr)
+        self._wait_for_process(stage)
+        self._pump.abandon(stage.stdin)
 
-    def _all_exited(self) -> bool:
-        return all(stage.process.poll() is not None for stage in self._stages if stage.process)
+    def _wait_for_process(self, stage: Stage) -> None:
+        if stage.process:
+            status = self._pump.wait_for_exit(stage.process)
+            stage.step.status, stage.step.stderr = stage.wrapped(status), crash_message(status)
+
+    def _reply(self, stage: Stage, reply: Reply) -> None:
+        status = reply.status
+        try:
+            _write(stage.streams[1], reply.stdout)
+            _write(stage.streams[2], reply.stderr)
+        except OSError as error:
+            stage.stderr.write(os.fsencode(f"write error: {error.strerror}\n"))
+            status = 1
+        stage.step.status, stage.step.checks = stage.wrapped(status), reply.checks
 
     def _arguments(self, command: Command) -> list[str]:
         words = self._state.expand_globs(command.words)
-        return [_READ_FILE.sub(self._file_text, word) if "%{readfile:" in word else word for word in words]
+        return [READ_FILE.sub(self._file_text, word) if "%{readfile:" in word else word for word in words]
 
     def _file_text(self, match: re.Match[str]) -> str:
         try:
-            return os.fsdecode(self._state.read(match[1]))
+            return os.fsdecode(self._state.read(match[1])).replace("\r\n", "\n")
         except OSError:
             raise ShellError(f"File specified in readfile substitution does not exist: {match[1]}") from None
 
-    def _redirect(self, redirect: Redirect, streams: list[Stream]) -> None:
-        if copy := _TO_STREAM.get(redirect):
-            streams[copy[0]] = streams[copy[1]]
-        elif redirect[:2] in _TO_FILE:
-            numbers, mode = _TO_FILE[redirect[:2]]
-            descriptor = self._open(redirect.target, mode)
-            for number in numbers:
-                streams[number] = descriptor
-        else:
-            raise ShellError(f"Unsupported redirect: {redirect}")
-
-    def _open(self, target: str, mode: int) -> int:
-        name, *others = self._state.expand_globs([target])
+    def _open(self, target: Target | int, stage: Stage) -> Stream:
+        if isinstance(target, int):
+            return (stage.stdin, stage.stdout, stage.stderr)[target]
+        name, *others = self._state.expand_globs([target.name])
         if others:
             raise ShellError("Unsupported: glob in redirect expanded to multiple files")
+        # In lit these are the runner's own streams, which a test must neither read nor truncate.
+        if (number := self._state.standard_stream(name)) is not None:
+            return stage.stderr if number else Channel()
         try:
-            self._descriptors.append(os.open(self._state.path(name), mode, 0o666))
+            self._descriptors.append(open_target(self._state.path(self._tools.real_name(name)), target.mode))
         except OSError as error:
             raise LitError(f"cannot open {name}: {error.strerror}") from None
         return self._descriptors[-1]
 
     def _read(self, stdin: Stream) -> bytes:
         if isinstance(stdin, Channel):
-            return self._pump.read_to_end(stdin, self._all_exited)
+            stdin.whole = True
+            self._pump.wait_for_end(stdin)
+            return stdin.take()
         with open(stdin, "rb", closefd=False) as file:
             return file.read()
 
@@ -175,10 +186,9 @@ class PipelineRun:
     def _reader(self, stream: Stream) -> int:
         if isinstance(stream, int):
             return stream
-        if stream.reader is not None:
-            self._descriptors.append(self._pump.release(stream.reader))
-        else:
-            self._descriptors.append(_readable(self._pump.read_to_end(stream, self._all_exited)))
+        if stream.reader is not None and stream.is_empty:
+            return self._pump.lend(stream.reader)
+        self._descriptors.append(pipe_holding(self._read(stream)))
         return self._descriptors[-1]
 
     def _close_descriptors(self) -> None:
@@ -204,14 +214,3 @@ def _write(stream: Stream, data: bytes) -> None:
     else:
         with open(stream, "wb", closefd=False) as file:
             file.write(data)
-
-
-def _readable(data: bytes) -> int:
-    if not data:
-        reader, writer = os.pipe()
-        os.close(writer)
-        return reader
-    with tempfile.TemporaryFile() as file:
-        file.write(data)
-        file.seek(0)
-        return os.dup(file.fileno())

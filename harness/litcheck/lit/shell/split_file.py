@@ -3,8 +3,7 @@
 import os
 import re
 
-from litcheck.lit.shell.state import Reply, State, complaint
-from litcheck.lit.shell.utilities import Stdin
+from litcheck.lit.shell.state import Reply, State, Stdin, complaint
 
 SEPARATOR = re.compile(rb"(?://|.)--- (.*?)\r?\n?", re.DOTALL)
 
@@ -18,7 +17,7 @@ def split_file(arguments: list[str], state: State, stdin: Stdin) -> Reply:
         return complaint("split-file: error: expected an input file and an output directory")
     source, folder = operands
     try:
-        parts, errors = _parts(stdin() if source == "-" else state.read(source), "leading-lines" in flags)
+        parts, errors = _parts(stdin() if source == "-" else state.read(source, stdin), "leading-lines" in flags)
         if errors:
             return complaint("\n".join(f"split-file: error: {source}:{error}" for error in errors))
         _write(parts, state.path(folder))

@@ -4,10 +4,11 @@ import os
 import subprocess
 import sys
 
+from litcheck.lit.process.system import signed_status
 from litcheck.lit.shell.split_file import split_file
 from litcheck.lit.shell.state import Reply, ShellError, State, complaint
 from litcheck.lit.shell.utilities import count
-from litcheck.lit.shell.wrappers import crash_message, unwrap, wrapped_status
+from litcheck.lit.shell.wrappers import Call, crash_message, status_through_programs, unwrap_one
 
 
 def _finish(reply: Reply) -> int:
@@ -17,11 +18,11 @@ def _finish(reply: Reply) -> int:
 
 def not_main(argv: list[str]) -> int:
     try:
-        call = unwrap(["not", *argv], dict(os.environ))
-        status = subprocess.call(call.argv or ["env"], env=call.env)
+        call = unwrap_one(Call(["not", *argv], dict(os.environ), []))
+        status = signed_status(subprocess.call(call.argv, env=call.env))
     except (ShellError, OSError) as error:
         return _finish(complaint(f"not: {error}"))
-    return _finish(Reply(wrapped_status(status, call.wrappers), stderr=crash_message(status)))
+    return _finish(Reply(status_through_programs(status, call.wrappers), stderr=crash_message(status)))
 
 
 def count_main(argv: list[str]) -> int:

@@ -4,24 +4,36 @@ import glob
 import re
 import shlex
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from litcheck.lit.errors import LitError
+from litcheck.lit.process.system import IS_WINDOWS
 
-_PART = r"""[^\s|&;<>'"\\]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|\\.?"""
-_TOKEN = re.compile(
-    rf"""\s*(?:
+# Where an unquoted backslash escapes the next character: in bash always, in lit not at a word's start nor on Windows.
+BASH = ""
+LIT = "(?!)" if IS_WINDOWS else "(?!^)"
+_ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\(["\\$])')
+
+
+class _Lexer(NamedTuple):
+    token: re.Pattern[str]
+    word_part: re.Pattern[str]
+
+
+@cache
+def _lexer(escapes: str) -> _Lexer:
+    part = rf"""[^\s|&;<>'"\\]++|'[^']*+'|"(?:[^"\\]++|\\.)*+"|{escapes}\\.|\\"""
+    first = "" if escapes == BASH else r"\\|"
+    token = rf"""\s*(?:
         (?P<redirect>&>|\d*(?:>>|>&|<<|<&|[<>]))
       | (?P<operator>&&|\|\||[|;&])
       | (?P<plain>[^\s|&;<>'"\\*?]++)(?!['"\\*?])
-      | (?P<word>(?>\\|{_PART})(?:{_PART})*+)
+      | (?P<word>(?>{first}{part})(?:{part})*+)
       | (?P<unclosed>['"])
-    )""",
-    re.VERBOSE | re.DOTALL | re.ASCII,
-)
-# As in lit, a backslash that starts a word is an ordinary character.
-_WORD_PART = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|(?!^)\\(.)|([^'"\\]+|\\)""", re.DOTALL)
-_ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\(["\\$])')
+    )"""
+    word_part = rf"""'([^']*)'|"((?:[^"\\]|\\.)*)"|{escapes}\\(.)|([^'"\\]+|\\)"""
+    return _Lexer(re.compile(token, re.VERBOSE | re.DOTALL | re.ASCII), re.compile(word_part, re.DOTALL))
 
 
 class Glob(str):
@@ -61,14 +73,14 @@ class Chain(NamedTuple):
     right: Pipeline
 
 
-def parse_shell(text: str) -> Pipeline | Chain:
+def parse_shell(text: str, escapes: str = LIT) -> Pipeline | Chain:
     """An empty line gives a pipeline of no commands."""
     if "\0" in text:
         raise LitError("the RUN line holds a NUL byte")
     tree: Pipeline | Chain | None = None
     joiner = ""
     commands: list[Command] = []
-    for command, operator in _commands(text):
+    for command, operator in _commands(text, _lexer(escapes)):
         commands.append(command)
         if operator != "|":
             pipeline = Pipeline(tuple(commands))
@@ -90,11 +102,11 @@ def pipelines(tree: Pipeline | Chain) -> Iterator[Pipeline]:
     return (pipeline for _, pipeline in links(tree))
 
 
-def _commands(text: str) -> Iterator[tuple[Command, str]]:
+def _commands(text: str, lexer: _Lexer) -> Iterator[tuple[Command, str]]:
     """Each command with the operator after it."""
     words: list[str] = []
     redirects: list[Redirect] = []
-    tokens = iter(_TOKEN.findall(text.rstrip()))
+    tokens = iter(lexer.token.findall(text.rstrip()))
     for redirect, operator, plain, word, unclosed in tokens:
         if unclosed:
             raise LitError(f"the quote {unclosed} is never closed")
@@ -107,28 +119,28 @@ def _commands(text: str) -> Iterator[tuple[Command, str]]:
             words, redirects = [], []
         elif redirect:
             _, _, plain, word, _ = next(tokens, ("",) * 5)
-            redirects.append(_redirect(redirect, plain, word))
+            redirects.append(_redirect(redirect, plain or (_unquoted(word, lexer) if word else None)))
         else:
-            words.append(plain or _unquoted(word))
+            words.append(plain or _unquoted(word, lexer))
     if words:
         yield Command(tuple(words), tuple(redirects)), ""
     elif text.strip():
         raise LitError("expected a command at the end of the line")
 
 
-def _redirect(token: str, plain: str, word: str) -> Redirect:
+def _redirect(token: str, target: str | None) -> Redirect:
     operator = token.lstrip("0123456789")
     if operator == "<<":
         raise LitError("here-documents ('<<') are not supported")
-    if not plain and not word:
+    if target is None:
         raise LitError(f"expected a file name after '{token}'")
-    return Redirect(None if operator == token else int(token[: -len(operator)]), operator, plain or _unquoted(word))
+    return Redirect(None if operator == token else int(token[: -len(operator)]), operator, target)
 
 
-def _unquoted(word: str) -> str:
+def _unquoted(word: str, lexer: _Lexer) -> str:
     text = pattern = ""
     wild = False
-    for single, double, escaped, bare in _WORD_PART.findall(word):
+    for single, double, escaped, bare in lexer.word_part.findall(word):
         literal = single or escaped or (double and _ESCAPE_IN_DOUBLE_QUOTES.sub(r"\1", double))
         text += literal or bare
         pattern += glob.escape(literal) if literal else bare

@@ -1,164 +1,134 @@
 """Decides what a command's name means, and starts it: in process, warm, or as an ordinary program."""
 
-from __future__ import annotations
-
 import os
-import resource
-import shutil
 import subprocess
-from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+import tempfile
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
-from litcheck import filecheck
-from litcheck.lit.process.executables import python_of, write_executable
-from litcheck.lit.process.model import SCRATCH_VARIABLE
-from litcheck.lit.process.system import Sandbox
-from litcheck.lit.process.warm.python import WarmProcess, WarmTool, startup_settings
-from litcheck.lit.shell.diff import diff
-from litcheck.lit.shell.split_file import split_file
-from litcheck.lit.shell.state import Reply, ShellError, State
-from litcheck.lit.shell.utilities import Stdin, cat, count, echo
+from litcheck.lit.process.executables import files_of_executable
+from litcheck.lit.process.model import SCRATCH_VARIABLE, Launch, Process
+from litcheck.lit.process.system import IS_WINDOWS, find_program
+from litcheck.lit.process.warm.server import CannotLoad, CannotWarm
+from litcheck.lit.process.warm.servers import lasting_variables
+from litcheck.lit.shell.channels import Pump
+from litcheck.lit.shell.state import NULL_DEVICE, CannotStart, ShellError, State
+from litcheck.lit.shell.workbench import Utility, Workbench
 from litcheck.toolchains import STANDARD_TOOLS, load_toolchain
 
-Utility = Callable[[list[str], State, Stdin], Reply]
-if TYPE_CHECKING:
-    Process = subprocess.Popen[bytes] | WarmProcess
+ALL = "all"
 
 
-class Workbench:
-    """What one worker keeps from test to test: its sandbox, its warm tools and its parsed check files."""
-
-    def __init__(self) -> None:
-        self.sandbox = Sandbox()
-        self.temporary = os.path.join(self.sandbox.folder, "tmp")
-        os.mkdir(self.temporary)
-        self.utilities: dict[str, Utility] = {"cat": cat, "count": count, "diff": diff, "echo": echo}
-        self.utilities["split-file"] = split_file
-        self.utilities["FileCheck"] = partial(_file_check, filecheck.Cache())
-        self.python_of = lru_cache(python_of)
-        self._warm_tools: dict[object, WarmTool] = {}
-        self._folders: dict[str, str] = {}
-
-    def folder_of(self, label: str, targets: Mapping[str, str]) -> str:
-        """A folder with an executable for each target, through which scripts and other shells reach them."""
-        if label not in self._folders:
-            folder = self._folders[label] = os.path.join(self.sandbox.folder, f"bin{len(self._folders)}")
-            os.mkdir(folder)
-            for name, target in targets.items():
-                write_executable(os.path.join(folder, name), target)
-        return self._folders[label]
-
-    def warm_tool(self, script: str, module: str | None, env: Mapping[str, str]) -> WarmTool:
-        key = script, startup_settings(env)
-        if key in self._warm_tools and not self._warm_tools[key].is_alive():
-            self._warm_tools.pop(key).stop()
-        if key not in self._warm_tools:
-            python = python_of(script)
-            if python is None:
-                raise ShellError(f"{script} cannot be warm: it is not a Python script")
-            self._warm_tools[key] = WarmTool(python, script, module, env, self.sandbox)
-        return self._warm_tools[key]
-
-    def stop_warm_tools(self) -> None:
-        while self._warm_tools:
-            self._warm_tools.popitem()[1].stop()
-
-    def close(self) -> None:
-        self.stop_warm_tools()
-        self.sandbox.close()
+class Warming(NamedTuple):
+    output_folder: str
+    names: Collection[str]  # ALL among them adds each tool that is called often enough
+    at_once: bool = False  # however seldom it is called
+    never: bool = False  # not even toolchains
+    track_sources: bool = False  # count what a server has loaded among the test's programs
 
 
 class Tools:
     """The commands of one test."""
 
-    def __init__(self, bench: Workbench, toolchain: str, warm: Collection[str], env: Mapping[str, str]) -> None:
-        self._bench = bench
-        self._warm = warm
+    def __init__(self, bench: Workbench, toolchain: str, warming: Warming, env: Mapping[str, str]) -> None:
+        self.bench = bench
+        self.pump = Pump()
+        self.programs: set[str] = set()
+        self.cold_starts: list[tuple[str, str]] = []  # each program, and why if it was to be warm
+        self._warming = warming
         self._targets = {"litcheck": "litcheck.cli:main", **load_toolchain(toolchain)}
         self._folder = bench.folder_of(toolchain, self._targets)
         self._processes: list[Process] = []
-        self.programs: set[str] = set()
-        self.cold_starts: list[tuple[str, str]] = []
+        self._null_files: list[str] = []
         search_path = self._folder, env.get("PATH", os.defpath), bench.folder_of("", STANDARD_TOOLS)
         self.env = {**env, "PATH": os.pathsep.join(search_path), SCRATCH_VARIABLE: bench.sandbox.folder}
         if "LIT_PRESERVES_TMP" not in os.environ:
             self.env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "TEMPDIR"), bench.temporary)
 
-    def in_process(self, name: str) -> Utility | None:
-        return None if name in self._targets else self._bench.utilities.get(name)
+    def in_process(self, name: str, state: State) -> Utility | None:
+        if name in self._targets:
+            return None
+        if name in STANDARD_TOOLS:
+            is_restricted = state.limits or (name == "split-file" and state.umask >= 0)
+            if is_restricted or self.bench.has_wrapper(name, state.env.get("PATH", "")):
+                return None
+        return self.bench.utilities.get(name)
+
+    def real_name(self, word: str) -> str:
+        """Windows has no /dev/null, and its NUL passes for a terminal, so lit gives each mention an empty file."""
+        if not IS_WINDOWS or NULL_DEVICE not in word:
+            return word
+        descriptor, path = tempfile.mkstemp(dir=self.bench.temporary)
+        os.close(descriptor)
+        self._null_files.append(path)
+        return word.replace(NULL_DEVICE, path)
+
+    def find(self, name: str, state: State) -> str:
+        if name in self._targets:
+            return files_of_executable(os.path.join(self._folder, name))[-1]
+        path = state.env.get("PATH", self.env["PATH"])
+        program = find_program(name, [state.cwd] if os.path.dirname(name) else map(state.path, path.split(os.pathsep)))
+        if program is None:
+            raise CannotStart(f"'{name}': command not found")
+        return program
 
     def start(self, argv: list[str], state: State, streams: list[int]) -> Process:
-        program = self._find(argv[0], state)
-        self._bench.sandbox.is_used = True
+        program = self.find(argv[0], state)
+        argv = [*map(self.real_name, argv)] if IS_WINDOWS else argv
+        launch = Launch(program, argv, state.env, state.cwd, streams, state.umask, tuple(state.limits.items()))
+        self.bench.sandbox.is_used = True
         self.programs.add(program)
         try:
-            if self._is_warm(argv[0], state):
-                module = self._targets.get(argv[0], "").partition(":")[0] or None
-                process: Process = self._bench.warm_tool(program, module, self.env).start(argv[1:], state, streams)
-            else:
-                process = self._start_cold(program, argv, state, streams)
+            process = self._start_warm(launch) or self.bench.sandbox.start(launch)
         except (OSError, ValueError, subprocess.SubprocessError) as error:
-            raise ShellError(f"Could not create process ({program}) due to {error}") from None
+            raise CannotStart(f"Could not create process ({program}) due to {error}") from None
         self._processes.append(process)
         return process
 
     def abort(self) -> None:
         """For a test cut off at any point: hunts down what left its group, and drops servers that may be stuck."""
-        self._bench.sandbox.kill_strays()
-        self._bench.stop_warm_tools()
+        self.bench.sandbox.kill_group()
+        self.bench.sandbox.kill_strays()
+        self.bench.servers.stop()
 
     def finish(self) -> None:
         """Ends every process that the test started."""
         if self._processes:
-            self._bench.sandbox.kill_group()
+            self.bench.sandbox.kill_group()
         for process in self._processes:
-            if isinstance(process, WarmProcess):
-                process.abandon()
-            else:
-                process.kill()
-                process.wait()
+            process.kill()
+            process.wait()
+        self.pump.close()
+        self.bench.servers.trim()
+        for path in self._null_files:
+            with suppress(OSError):
+                os.remove(path)
 
-    def _find(self, name: str, state: State) -> str:
-        if name in self._targets:
-            return os.path.join(self._folder, name)
-        if "/" in name:
-            program = state.path(name) if os.path.isfile(state.path(name)) else None
-        else:
-            folders = map(state.path, state.env.get("PATH", self.env["PATH"]).split(os.pathsep))
-            program = shutil.which(name, path=os.pathsep.join(folders))
-        if program is None:
-            raise ShellError(f"'{name}': command not found")
-        return program
-
-    def _is_warm(self, name: str, state: State) -> bool:
-        if name not in self._targets and os.path.basename(name) not in self._warm:
-            return False
-        unchanged = state.umask < 0 and not state.limits and startup_settings(state.env) == startup_settings(self.env)
-        return unchanged and os.path.isdir(state.cwd)
-
-    def _start_cold(self, program: str, argv: list[str], state: State, streams: list[int]) -> Process:
-        if self._bench.python_of(program) and not program.startswith(self._bench.sandbox.folder):
-            self.cold_starts.append((program, ""))
-        return subprocess.Popen(
-            argv,
-            executable=program,
-            cwd=state.cwd,
-            env=state.env,
-            stdin=streams[0],
-            stdout=streams[1],
-            stderr=streams[2],
-            process_group=self._bench.sandbox.group,
-            umask=state.umask,
-            preexec_fn=partial(_set_limits, state.limits) if state.limits else None,
-        )
-
-
-def _set_limits(limits: Mapping[int, int]) -> None:
-    for kind, amount in limits.items():
-        resource.setrlimit(kind, (amount, resource.getrlimit(kind)[1]))
-
-
-def _file_check(cache: filecheck.Cache, arguments: list[str], state: State, stdin: Stdin) -> Reply:
-    outcome = filecheck.run(arguments, stdin, cwd=state.cwd, env=state.env, cache=cache)
-    return Reply(outcome.exit_code, outcome.stdout, outcome.stderr, outcome.failures)
+    def _start_warm(self, launch: Launch) -> Process | None:
+        name, warming = launch.argv[0], self._warming
+        module = self._targets.get(name, "").partition(":")[0] or None
+        is_named = module is not None or os.path.basename(name).removesuffix(".exe") in warming.names
+        if warming.never:
+            return None
+        if not is_named:
+            # A server would keep the test from writing its own program again.
+            if launch.program.startswith((warming.output_folder, self.bench.sandbox.folder)):
+                return None
+            if ALL not in warming.names:
+                self.cold_starts.append((launch.program, ""))
+                return None
+        at_once = warming.at_once or (is_named and lasting_variables(launch.env) == lasting_variables(self.env))
+        try:
+            started = self.bench.servers.start(launch, at_once, module)
+        except CannotWarm as refusal:
+            if module and isinstance(refusal, CannotLoad):
+                raise ShellError(f"cannot load '{name}': {refusal}") from None
+            self.cold_starts.append((name if module else launch.program, str(refusal)))
+            return None
+        if started is None:
+            return None
+        process, server = started
+        if warming.track_sources:
+            self.programs.update(server.sources())
+        return process

@@ -1,13 +1,13 @@
 """`cat`, `count` and a piped `echo`: programs that the shell runs in process."""
 
 import getopt
+import io
 import os
 import re
-from collections.abc import Callable
+from contextlib import suppress
 
-from litcheck.lit.shell.state import Reply, State, complaint
-
-Stdin = Callable[[], bytes]
+from litcheck.lit.process.system import IS_WINDOWS
+from litcheck.lit.shell.state import Reply, State, Stdin, complaint
 
 _ESCAPE = re.compile(
     rb"\\(?:(?P<letter>[\\abefnrtv])|0?(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9a-fA-F]{1,2})|c.*)", re.DOTALL
@@ -25,11 +25,19 @@ def cat(arguments: list[str], state: State, stdin: Stdin) -> Reply:
     parts: list[bytes] = []
     for name in names:
         try:
-            data = stdin() if name == "-" else state.read(name)
+            data = stdin() if name == "-" else _with_unix_line_ends(state.read(name, stdin))
         except OSError as error:
             return complaint(str(error))._replace(stdout=b"".join(parts))
         parts.append(re.sub(rb"[^\t\n -~]", _visible, data) if flags else data)
     return Reply(stdout=b"".join(parts))
+
+
+def _with_unix_line_ends(data: bytes) -> bytes:
+    """lit's `cat` reads a file as text if it can, except on Windows."""
+    if b"\r" in data and not IS_WINDOWS:
+        with suppress(UnicodeDecodeError):
+            return io.TextIOWrapper(io.BytesIO(data), "utf-8").read().encode()
+    return data
 
 
 def _visible(match: re.Match[bytes]) -> bytes:
@@ -40,9 +48,9 @@ def _visible(match: re.Match[bytes]) -> bytes:
 def count(arguments: list[str], _: State, stdin: Stdin) -> Reply:
     if len(arguments) != 1:
         return complaint("usage: count <expected line count>", 2)
-    if not arguments[0].isdecimal():
+    if not re.fullmatch(r"(\s*\+?\d+)?", arguments[0], re.ASCII):  # as `strtoul` reads it
         return complaint(f"count: invalid count argument '{arguments[0]}'", 2)
-    expected, lines = int(arguments[0]), stdin().count(b"\n")
+    expected, lines = int(arguments[0] or 0), stdin().count(b"\n")
     return Reply() if lines == expected else complaint(f"Expected {expected} lines, got {lines}.")
 
 

@@ -67,5 +67,10 @@ def find_program(name: str, folders: Iterable[str]) -> str | None:
     return files[0] if files else None
 
 
+def signed_status(status: int) -> int:
+    """The status that `subprocess` gave, made negative if it tells of a crash."""
+    return status
+
+
 def crash_name(status: int) -> str:
     return signal.strsignal(-status) or f"signal {-status}"

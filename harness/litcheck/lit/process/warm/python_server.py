@@ -15,11 +15,16 @@ import io
 import itertools
 import marshal
 import os
+import resource
 import select
 import signal
 import socket
 import sys
+import sysconfig
 import types
+from typing import Any
+
+assert sys.platform != "win32"
 
 
 def load(script: str, warm_up_modules: list[str]) -> types.CodeType:
@@ -37,6 +42,10 @@ def load(script: str, warm_up_modules: list[str]) -> types.CodeType:
     return compile(tree, script, "exec")
 
 
+class FullExit(SystemExit):
+    """Ends a call through the interpreter's own exit."""
+
+
 class Server:
     def __init__(self, code: types.CodeType, control: socket.socket, scratch: str, is_toolchain: bool) -> None:
         self.code = code
@@ -48,6 +57,24 @@ class Server:
         # Each call appends the modules that it had to import, for the server to import before later calls.
         self.lessons = open(f"{scratch}/lessons-{os.getpid()}", "a+b", buffering=0)  # noqa: SIM115
         self.lessons_read = 0
+        self.sources = open(f"{scratch}/sources-{os.getpid()}", "ab", buffering=0)  # noqa: SIM115
+        self.listed: set[str] = set()
+        self.has_finalizers = False
+        self.take_stock()
+
+    def take_stock(self) -> None:
+        """Tells the runner which files are loaded, and looks for objects that every call must finalize."""
+        files = {self.script, *(vars(module).get("__file__") or "" for _, module in _modules())} - self.listed
+        self.listed |= files
+        library = sysconfig.get_path("stdlib")
+        stamps = []
+        for file in filter(None, files):
+            if not file.startswith(library) or "-packages" in file:
+                with contextlib.suppress(OSError):
+                    status = os.stat(file)
+                    stamps.append((file, (status.st_ino, status.st_size, status.st_ctime_ns)))
+        self.sources.write(marshal.dumps(stamps, 4))
+        self.has_finalizers |= any(map(_has_own_finalizer, _new_types()))
 
     def serve(self) -> None:
         wakeup, wakeup_writer = os.pipe()
@@ -77,6 +104,7 @@ class Server:
                 os.close(descriptor)
             return
         try:
+            self.sources.close()
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             for number, descriptor in enumerate(streams):
@@ -84,6 +112,8 @@ class Server:
             for descriptor in [*descriptors, *own, *self.status_pipes.values(), self.control.detach()]:
                 os.close(descriptor)
             self.call(*request)
+        except FullExit:
+            raise
         except BaseException:
             sys.excepthook(*sys.exc_info())
         os._exit(127)
@@ -99,6 +129,7 @@ class Server:
         size = os.fstat(self.lessons.fileno()).st_size
         lessons = os.pread(self.lessons.fileno(), size - self.lessons_read, self.lessons_read)
         self.lessons_read = size
+        known = len(sys.modules)
         for line in os.fsdecode(lessons).splitlines():
             name, _, file = line.partition(" ")
             if name not in sys.modules and (name.rpartition(".")[0] or "sys") in sys.modules:
@@ -107,6 +138,8 @@ class Server:
                     spec = importlib.util.find_spec(name)
                     if spec and str(spec.origin) == file:
                         importlib.import_module(name)
+        if len(sys.modules) != known:
+            self.take_stock()
 
     def call(self, arguments: list[str], environment: dict[str, str], folder: str, group: int) -> None:
         os.setpgid(0, group)
@@ -115,6 +148,8 @@ class Server:
             del os.environ[name]
         os.environ.update(environment)
         sys.argv[:] = [self.script, *arguments]
+        for stream in (sys.__stdin__, sys.__stdout__, sys.__stderr__):
+            _reopen(stream)
         known = set(sys.modules)
         gc.enable()
         if self.is_toolchain:
@@ -123,11 +158,24 @@ class Server:
         lessons = [(name, vars(module).get("__spec__")) for name, module in _modules() if name not in known]
         with contextlib.suppress(OSError):
             self.lessons.write(os.fsencode("".join(f"{name} {spec.origin}\n" for name, spec in lessons if spec)))
-        status = _shut_down(status)
+            self.lessons.close()
+        _run_exit_handlers()
+        if self.needs_full_exit():
+            gc.unfreeze()
+            raise FullExit(status)
+        status = _flush_streams(status)
         if self.is_toolchain:  # LLVM's static destructors cost as much as a small call
             self.c_library.fflush(None)
             os._exit(status)
         self.c_library.exit(status)  # unlike os._exit, this flushes what native code has buffered
+
+    def needs_full_exit(self) -> bool:
+        """Freeing every object takes as long as a small call, so it is left out unless one has work to do."""
+        streams = (sys.__stdin__, sys.__stdout__, sys.__stderr__)
+        kinds = {kind for kind in _new_types() if hasattr(kind, "__del__")}
+        if not self.is_toolchain and (self.has_finalizers or any(map(_has_own_finalizer, kinds))):
+            return True
+        return any(_is_pending(each) for each in gc.get_objects() if type(each) in kinds and each not in streams)
 
     def run_script(self) -> int:
         main = sys.modules["__main__"] = types.ModuleType("__main__")
@@ -150,38 +198,84 @@ def _modules() -> list[tuple[str, types.ModuleType]]:
     return [(name, module) for name, module in list(sys.modules.items()) if type(module) is types.ModuleType]
 
 
-def _shut_down(status: int) -> int:
-    """The visible part of an interpreter's exit, without the time that it spends freeing every object."""
+def _new_types() -> set[type]:
+    """The types of the objects made since the last `gc.freeze`."""
+    return set(map(type, gc.get_objects()))
+
+
+def _has_own_finalizer(kind: type) -> bool:
+    return isinstance(getattr(kind, "__del__", None), types.FunctionType)
+
+
+def _is_pending(candidate: object) -> bool:
+    """Whether it is a file that may hold unwritten data, or a generator that may have a `finally` to run."""
+    if isinstance(candidate, types.GeneratorType):
+        return candidate.gi_frame is not None
+    with contextlib.suppress(ValueError):
+        return isinstance(candidate, io.IOBase) and not candidate.closed and candidate.writable()
+    return False
+
+
+def _reopen(stream: Any) -> None:
+    """Makes a standard stream learn what its descriptor now is. Modules hold it, so it must stay the same object."""
+    raw = getattr(stream.buffer, "raw", stream.buffer)
+    name = raw.name
+    raw.__init__(raw.fileno(), raw.mode, closefd=False)
+    raw.name = name
+    if raw is not stream.buffer:
+        stream.buffer.__init__(raw)
+    stream.__init__(stream.buffer, stream.encoding, stream.errors, "\n", stream.line_buffering, stream.write_through)
+
+
+def _run_exit_handlers() -> None:
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
-    file_types = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
-    for file in [candidate for candidate in gc.get_objects() if type(candidate) in file_types]:
-        with contextlib.suppress(OSError, ValueError):
-            file.flush()
+
+
+def _flush_streams(status: int) -> int:
     try:
-        for stream in (sys.stderr, sys.stdout):
-            if not stream.closed:
+        for stream in (sys.stderr, sys.stdout, sys.__stderr__, sys.__stdout__):
+            if stream and not getattr(stream, "closed", False):
                 stream.flush()
     except OSError:
         return 120  # as Python does
     return status
 
 
+def _objection(first_free: int) -> str:
+    """What the imports did that each call would have had to do for itself."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if os.fstat(1).st_size:
+        return "it prints as it is imported"
+    if len(sys._current_frames()) > 1:
+        return "it starts a thread as it is imported"
+    return "it keeps a file open from its imports" if _free_descriptor() != first_free else ""
+
+
+def _free_descriptor() -> int:
+    descriptor = os.dup(0)
+    os.close(descriptor)
+    return descriptor
+
+
 def main(script: str, descriptor: str, scratch: str, *warm_up_modules: str) -> None:
+    """Greets the runner with its size in memory, or with why it cannot serve."""
     control = socket.socket(fileno=int(descriptor))
-    # The streams were opened on pipes, as most calls' will be; nobody reads those.
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for number in range(3):
-        os.dup2(nowhere, number)
-    os.close(nowhere)
+    first_free = _free_descriptor()
     gc.disable()
     try:
-        server = Server(load(script, list(warm_up_modules)), control, scratch, bool(warm_up_modules))
+        code = load(script, list(warm_up_modules))
+        objection = "" if warm_up_modules else _objection(first_free)
+        server = Server(code, control, scratch, bool(warm_up_modules))
     except BaseException as error:
-        control.sendall(os.fsencode(f"{type(error).__name__}: {error}"))
+        objection = f"{type(error).__name__}: {error}"
+    if objection:
+        control.sendall(os.fsencode(objection))
         os._exit(1)
-    control.sendall(b"\n")
+    size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    control.sendall(b"%d" % (size if sys.platform == "darwin" else size * 1024))
     server.serve()
     os._exit(0)
 

@@ -77,5 +77,10 @@ def find_program(name: str, folders: Iterable[str]) -> str | None:
     return next(map(os.path.normpath, filter(os.path.isfile, paths)), None)
 
 
+def signed_status(status: int) -> int:
+    is_exception = status & 0xBFFF0000 == 0x80000000  # an NTSTATUS error or warning of no facility
+    return status - (1 << 32) if is_exception else status
+
+
 def crash_name(status: int) -> str:
     return f"Exception Code: 0x{status & 0xFFFFFFFF:08X}"

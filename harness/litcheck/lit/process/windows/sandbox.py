@@ -12,6 +12,7 @@ from contextlib import suppress
 from ctypes.wintypes import HANDLE
 
 from litcheck.lit.process.model import Launch, Process
+from litcheck.lit.process.windows import calls
 
 assert sys.platform == "win32"
 
@@ -36,9 +37,7 @@ class _Process:
         while self._popen.returncode is None:
             with suppress(subprocess.TimeoutExpired):
                 self._popen.wait(_WAIT_SECONDS)
-        status = self._popen.returncode
-        is_exception = status & 0xBFFF0000 == 0x80000000  # an NTSTATUS error or warning of no facility
-        return status - (1 << 32) if is_exception else status
+        return calls.signed_status(self._popen.returncode)
 
 
 class Sandbox:
