@@ -60,23 +60,21 @@ def test_a_timeout_works_off_the_main_thread(project):
 
 
 def test_a_background_child_lives_as_long_as_its_test(project):
-    first = "RUN: sh -c 'sleep 600 & echo $! > child'\nRUN: sh -c 'kill -0 $(cat child)'"
+    first = "RUN: sh -c 'sleep 600 & echo $! > child' &> /dev/null\nRUN: sh -c 'kill -0 $(cat child)'"
     project.suite({"a.test": first, "b.test": "RUN: true"})
     with Session(Options()) as session:
         assert session.run(session.discovery.tests_named("a.test")[0]).code.name == "PASS"
         project.assert_ends(project.pid_in("child"))
 
 
-def test_a_child_that_keeps_filechecks_pipe_open_is_heard_but_not_awaited(project, monkeypatch):
-    monkeypatch.setattr("litcheck.lit.shell.channels.ORPHAN_PATIENCE_MILLISECONDS", 1500)
-    run = "RUN: sh -c '(sleep 0.1; echo late; exec sleep 600) & echo $! > child' | FileCheck %s"
-    project.suite({"a.test": f"{run}\nCHECK: late"})
-    assert project.run().codes == {"a.test": "PASS"}
+def test_a_child_that_never_closes_its_output_is_ended_by_the_timeout(project):
+    project.suite({"a.test": "RUN: sh -c 'sleep 600 & echo $! > child; echo ok' | FileCheck %s\nCHECK: ok"})
+    assert project.run("--timeout=1").codes == {"a.test": "TIMEOUT"}
     project.assert_ends(project.pid_in("child"))
 
 
 def test_a_daemon_ends_with_the_run(project):
-    project.suite({"a.test": "RUN: %python Inputs/daemon.py %S/daemon", "Inputs/daemon.py": DAEMON})
+    project.suite({"a.test": "RUN: %python Inputs/daemon.py %S/daemon &> /dev/null", "Inputs/daemon.py": DAEMON})
     assert project.run().codes == {"a.test": "PASS"}
     project.assert_ends(project.pid_in("daemon"))
 

@@ -93,8 +93,8 @@ def test_the_server_survives_timeouts_and_its_own_death(tools):
 
 def test_the_summary_names_the_flag_that_would_help(tools):
     tools.write({"bin/tool_code.py": "import time\ntime.sleep(0.15)\ndef main(): pass", "a.test": "RUN: tool\n" * 8})
-    assert "--warm=tool would" in tools.run().output
-    assert "--warm=tool would" not in tools.run("--warm=tool").output
+    assert "--warm=all would" in tools.run().output
+    assert "--warm=all would" not in tools.run("--warm=tool").output
 
 
 def test_pytest_cov_sees_what_warm_tools_run(tools):

@@ -154,7 +154,8 @@ class Run:
             display.say(line)
         total = sum(result.elapsed for result in results)
         starts = (script for result in results for script in result.cold_starts)
-        if not flags.quiet and not self._interrupted and (hint := warm_hint(starts, total, "--warm")):
+        verbose = flags.test_output in ("failed", "all")
+        if not flags.quiet and not self._interrupted and (hint := warm_hint(starts, total, "--warm", verbose)):
             display.say(f"\n{hint}")
         self._write_reports(results, seconds)
 

@@ -104,7 +104,8 @@ class Controller:
             from litcheck.lit.report.warm_hint import warm_hint
 
             seconds = sum(abs(row[2]) for facts in self.facts for row in facts["timings"])
-            self._closing_lines += filter(None, [warm_hint(starts, seconds, "--lit-warm")])
+            verbose = self._config.get_verbosity() > 0
+            self._closing_lines += filter(None, [warm_hint(starts, seconds, "--lit-warm", verbose)])
         if self._results or self._settings.html:
             from litcheck.lit.report.annotations import annotations
             from litcheck.lit.results import Result

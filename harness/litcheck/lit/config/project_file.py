@@ -49,6 +49,8 @@ def _read_table(path: str) -> dict[str, Any]:
         raise LitError(f"{path}: {table}")
     if not isinstance(table, dict):
         raise LitError(f"{path}: tool.litcheck must be a table")
+    if isinstance(table.get("warm"), str):
+        table = {**table, "warm": [table["warm"]]}
     for key, value in table.items():
         if key not in _KINDS:
             raise LitError(f"{path}: [tool.litcheck] has no key '{key}'; it has {', '.join(sorted(_KINDS))}")

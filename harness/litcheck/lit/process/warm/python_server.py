@@ -218,13 +218,13 @@ def _is_pending(candidate: object) -> bool:
 
 def _reopen(stream: Any) -> None:
     """Makes a standard stream learn what its descriptor now is. Modules hold it, so it must stay the same object."""
-    raw = getattr(stream.buffer, "raw", stream.buffer)
-    name = raw.name
-    raw.__init__(raw.fileno(), raw.mode, closefd=False)
-    raw.name = name
-    if raw is not stream.buffer:
-        stream.buffer.__init__(raw)
-    stream.__init__(stream.buffer, stream.encoding, stream.errors, "\n", stream.line_buffering, stream.write_through)
+    old = getattr(stream.buffer, "raw", stream.buffer)
+    raw = buffer = io.FileIO(old.fileno(), old.mode, closefd=False)
+    raw.name = old.name
+    if old is not stream.buffer:
+        buffer = stream.buffer
+        buffer.__init__(raw)
+    stream.__init__(buffer, stream.encoding, stream.errors, "\n", stream.line_buffering, stream.write_through)
 
 
 def _run_exit_handlers() -> None:
