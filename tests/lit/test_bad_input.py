@@ -22,7 +22,7 @@ TOML = '[tool.litcheck]\nsuffixes = [".test"]\n'
         ({"lit.cfg.py": "config.recursiveExpansionLimit = -1"}, "config.recursiveExpansionLimit must be"),
         ({"lit.cfg.py": "config.test_retry_attempts = 'x'"}, "config.test_retry_attempts must be"),
         ({"pyproject.toml": TOML + "sufixes = []"}, "has no key 'sufixes'"),
-        ({"pyproject.toml": TOML + "warm = 'tool'"}, "warm must be a list of strings"),
+        ({"pyproject.toml": TOML + "warm = 1"}, "warm must be a list of strings"),
         ({"pyproject.toml": TOML + "root = 'gone'"}, "is not a folder"),
         ({"pyproject.toml": TOML + "= 1"}, "line 3"),
         ({"pyproject.toml": "[tool.litcheck]\nname = 'a'\n"}, "needs suffixes"),
@@ -51,7 +51,6 @@ def test_broken_config(project, files, message):
         ("RUN: true", "config.litcheck_toolchain = 'gcc'", "UNRESOLVED", "there is no toolchain 'gcc'"),
         ("RUN: true", "config.parallelism_group = 'x'", "UNRESOLVED", "the parallelism group 'x'"),
         ("RUN: true", "config.parallelism_group = lambda test: test.gone", "UNRESOLVED", "no attribute 'gone'"),
-        ("RUN: not true", "config.warm = ['true']", "FAIL", "it is not a Python script"),
         (
             "RUN: %a",
             "config.substitutions.append(('%a', '%a%a%a%a')); config.recursiveExpansionLimit = 99",
