@@ -196,8 +196,7 @@ def recording_rules():
 
 
 def arithmetic_rules():
-    book = rulebook()
-    rules = (*book.banks.rules, *book.bypass.rules, *book.narrow.rules, *book.select.rules)
+    rules = [rule for listed in rulebook().files.values() for rule in listed]
     return [rule for rule in rules if rule.location.startswith(("integers", "floats"))]
 
 

@@ -1,28 +1,157 @@
-"""The back end, from an IR module to assembly."""
+"""The back end, from an IR module to assembly: every pass, in order, with the reason for its place."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from wavecc.asm.printer import print_assembly
-from wavecc.dag import selector as dag
+from wavecc.dag.graphviz import draw
+from wavecc.dag.schedule import schedule
+from wavecc.dag.selector import block_graphs
 from wavecc.entry.function import Abi
+from wavecc.entry.lds import mark_shared_lds
 from wavecc.errors import CompileError
-from wavecc.finish.passes import PASSES
+from wavecc.finish.branch_folding import fold_branches, lower_branches
+from wavecc.finish.branch_relaxation import relay_long_branches
+from wavecc.finish.dual_issue import pair_instructions
+from wavecc.finish.frame import count_usage, expand_copies, insert_frame
+from wavecc.finish.hazards import avoid_hazards
+from wavecc.finish.redundant_moves import remove_redundant_moves
+from wavecc.finish.shrink import shrink
+from wavecc.finish.waitcnt import insert_waits
+from wavecc.flow.exec_masks import place_exec_masks
 from wavecc.flow.prepare import prepare as prepare_control_flow
-from wavecc.gisel import selector as gisel
+from wavecc.flow.whole_quad_mode import run_whole_quads
+from wavecc.gisel import passes as gisel
 from wavecc.graph.context import Context
+from wavecc.graph.demanded_bits import simplify_demanded
+from wavecc.graph.graph import Graph
+from wavecc.graph.printer import print_graph
 from wavecc.ir.module import Function, Module
+from wavecc.ir.values import Value
 from wavecc.isa.processors import function_target
+from wavecc.lower.memory.merging import merge_accesses
+from wavecc.lower.select import select
 from wavecc.mir import model as mir
 from wavecc.mir.printer import print_function
 from wavecc.mir.verifier import verify
 from wavecc.options import Options
+from wavecc.prepare.address_sinking import sink_offsets
+from wavecc.prepare.allocas import promote_allocas
 from wavecc.prepare.divergence import divergence_sources
 from wavecc.prepare.frem import expand_remainders
-from wavecc.prepare.passes import prepare_memory
+from wavecc.prepare.kills import expand_kills
+from wavecc.prepare.memory import expand_memory_operations
+from wavecc.prepare.waterfall import add_waterfalls
+from wavecc.regalloc.allocate import allocate
 
-STAGE_NAMES = (*dict(dag.STAGES), *dict(gisel.STAGES), "isel", *dict(PASSES))
+# What a pass works on: the `Compilation` while it is IR, a block's graph, the function's graph, or machine IR.
+IR, DAG, GENERIC, MACHINE = "ir", "dag", "generic", "machine"
+
+
+class Pass(NamedTuple):
+    name: str
+    level: str
+    run: Callable[[Any], None]
+    reason: str  # for its place
+    is_optional: bool = False  # the code is right without it
+
+
+@dataclass(eq=False)
+class Compilation:
+    """One function on its way through the passes."""
+
+    source: Function
+    machine: mir.Function
+    options: Options
+    is_divergent: Callable[[Value], bool] = lambda value: True
+    graph: Graph | None = None  # from translation until instructions are selected
+
+    @cached_property
+    def context(self) -> Context:
+        abi = Abi(self.source, self.machine, self.options)
+        return Context(self.source, self.machine, self.options, abi, self.is_divergent)
+
+
+def _promote_allocas(c: Compilation) -> None:
+    if c.options.optimize and c.options.promote_allocas and "promote-alloca" not in c.machine.target.disabled:
+        promote_allocas(c.source, c.machine.target)
+
+
+def _sink_offsets(c: Compilation) -> None:
+    if c.options.optimize and len(c.source.blocks) > 1:
+        sink_offsets(c.source, c.machine.target)
+
+
+def _prepare_control_flow(c: Compilation) -> None:
+    sources = divergence_sources(c.source, c.machine.target)
+    c.is_divergent = prepare_control_flow(c.source, sources, c.machine.optimize).is_divergent
+
+
+def _combine(g: Graph) -> None:
+    if g.context.options.optimize:
+        simplify_demanded(g)
+
+
+# fmt: off
+PASSES = (
+    Pass("shared-lds", IR, lambda c: mark_shared_lds(c.source.module),
+         "must see every use of an LDS variable, before any function is rewritten"),
+    Pass("expand-memory", IR, lambda c: expand_memory_operations(c.source, c.machine.target, c.options.optimize),
+         "leaves plain loads and stores, through which allocas can be promoted"),
+    Pass("expand-kills", IR, lambda c: expand_kills(c.source),
+         "adds blocks, so it comes before anything places phis"),
+    Pass("promote-alloca", IR, _promote_allocas,
+         "a private load is divergent, and the value that replaces it need not be", is_optional=True),
+    Pass("waterfall", IR, lambda c: add_waterfalls(c.source, c.machine.target),
+         "asks what is divergent, which promotion has reduced"),
+    Pass("sink-offsets", IR, _sink_offsets,
+         "needs the blocks that accesses will end up in", is_optional=True),
+    Pass("expand-frem", IR, lambda c: expand_remainders(c.source),
+         "adds a loop, as only a pass on IR can"),
+    Pass("prepare-cfg", IR, _prepare_control_flow,
+         "is last on IR: any later edit would spoil its uniformity analysis"),
+
+    Pass("dag-build", DAG, Graph.count_uses, "drops what translation made in vain"),
+    Pass("dag-memory", DAG, merge_accesses, "matches addresses while they are still 64-bit sums"),
+    Pass("dag-legalize", DAG, lambda g: g.rebuild_for(g.rulebook.assigning_banks),
+         "a block's operands have their banks already, so one pass legalizes for each node's unit"),
+    Pass("dag-combine", DAG, _combine, "legalizing has left work on bits that nothing reads", is_optional=True),
+    Pass("dag-select", DAG, select, "its rules take only legal nodes"),
+    Pass("dag-schedule", DAG, schedule, "needs to know which nodes are loads and which set SCC", is_optional=True),
+
+    Pass("irtranslator", GENERIC, Graph.count_uses, "drops what translation made in vain"),
+    Pass("loadstore-opt", GENERIC, merge_accesses, "matches addresses while they are still 64-bit sums",
+         is_optional=True),
+    Pass("legalizer", GENERIC, gisel.legalize, "splits values before banks are chosen, so each part can have its own"),
+    Pass("postlegalizer-combiner", GENERIC, _combine, "legalizing has left work on bits that nothing reads",
+         is_optional=True),
+    Pass("regbankselect", GENERIC, gisel.select_banks, "follows every rewrite that can make a value uniform"),
+    Pass("regbank-combiner", GENERIC, _combine, "what a unit lacked has been expanded since", is_optional=True),
+    Pass("instruction-select", GENERIC, gisel.select_instructions, "its rules take only what a node's unit can do"),
+
+    Pass("isel", MACHINE, lambda function: None, "is where the two selectors meet", is_optional=True),
+    Pass("whole-quads", MACHINE, run_whole_quads, "follows values through phis, which the next pass removes"),
+    Pass("exec-masks", MACHINE, place_exec_masks, "saved masks need registers too"),
+    Pass("regalloc", MACHINE, allocate, "needs the wave's control flow for SGPRs, and a lane's for VGPRs"),
+    Pass("copies", MACHINE, expand_copies, "a parallel copy can be ordered once its registers are known"),
+    Pass("frame", MACHINE, insert_frame, "spills and copies decide the frame's size, and what must be saved"),
+    Pass("redundant-moves", MACHINE, remove_redundant_moves, "sees every move that allocation made", is_optional=True),
+    Pass("branches", MACHINE, fold_branches, "removing moves has emptied blocks", is_optional=True),
+    Pass("shrink", MACHINE, shrink, "a short encoding depends on which registers were given"),
+    Pass("dual-issue", MACHINE, pair_instructions, "pairs short encodings, by the banks of their registers",
+         is_optional=True),
+    Pass("waits", MACHINE, insert_waits, "counts instructions in their final order"),
+    Pass("hazards", MACHINE, avoid_hazards, "a wait counts as a wait state, and can end a hazard"),
+    Pass("fall-through", MACHINE, lower_branches, "ends the blocks' successor lists, which the passes above read"),
+    Pass("long-branches", MACHINE, relay_long_branches, "needs every instruction's size"),
+    Pass("usage", MACHINE, count_usage, "a long branch takes registers"),
+)
+# fmt: on
+STAGE_NAMES = tuple(each.name for each in PASSES if each.level != IR)
 
 
 @dataclass
@@ -31,18 +160,41 @@ class Compiled:
     failures: dict[str, str] = field(default_factory=dict)  # why each other function did not
 
 
+def passes_for(options: Options) -> list[Pass]:
+    return [each for each in PASSES if each.level != (DAG if options.global_isel else GENERIC)]
+
+
+def run_passes(c: Compilation, passes: Iterable[Pass]) -> None:
+    for level, group in groupby(passes, key=lambda each: each.level):
+        steps = list(group)
+        if level == GENERIC and c.graph is None:
+            c.graph = gisel.translate_function(c.context)
+        for graph in block_graphs(c.context) if level == DAG else [c.graph]:
+            c.graph = graph
+            for each in steps:
+                _run_pass(c, each)
+            if level == DAG and c.options.observe:
+                c.options.observe("dag-dot", c.machine.name, lambda: draw(c.graph) if c.graph else "")
+        if level == DAG:
+            c.graph = None
+
+
+def _run_pass(c: Compilation, step: Pass) -> None:
+    step.run(c if step.level == IR else c.graph or c.machine)
+    if step.name == "instruction-select":
+        c.graph = None
+    if c.options.observe and step.level != IR:
+        c.options.observe(
+            step.name, c.machine.name, lambda: print_graph(c.graph) if c.graph else print_function(c.machine)
+        )
+    if c.options.verify and step.level == MACHINE:
+        verify(c.machine)
+
+
 def compile_function(source: Function, options: Options) -> mir.Function:
-    machine = _new_machine_function(source, options)
-    prepare_memory(source, machine.target, options)
-    expand_remainders(source)
-    uniformity = prepare_control_flow(source, divergence_sources(source, machine.target), machine.optimize)
-    context = Context(source, machine, options, Abi(source, machine, options), uniformity.is_divergent)
-    (gisel if options.global_isel else dag).select_function(context)
-    _after_stage("isel", machine, options)
-    for name, run in PASSES:
-        run(machine)
-        _after_stage(name, machine, options)
-    return machine
+    c = Compilation(source, new_machine_function(source, options), options)
+    run_passes(c, passes_for(options))
+    return c.machine
 
 
 def compile_module(module: Module, options: Options, contains_faults: bool = False) -> Compiled:
@@ -76,7 +228,7 @@ def compile_module(module: Module, options: Options, contains_faults: bool = Fal
     return compiled
 
 
-def _new_machine_function(source: Function, options: Options) -> mir.Function:
+def new_machine_function(source: Function, options: Options) -> mir.Function:
     attributes = {name: source.attributes[name] for name in source.attributes}
     return mir.Function(
         source.name,
@@ -88,10 +240,3 @@ def _new_machine_function(source: Function, options: Options) -> mir.Function:
         dual_issue=options.dual_issue,
         spill_sgprs_to_vgprs=options.spill_sgprs_to_vgprs,
     )
-
-
-def _after_stage(name: str, machine: mir.Function, options: Options) -> None:
-    if options.observe:
-        options.observe(name, machine.name, lambda: print_function(machine))
-    if options.verify:
-        verify(machine)

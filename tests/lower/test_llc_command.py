@@ -60,7 +60,7 @@ def test_an_internal_error_costs_only_its_function(llc, monkeypatch, step):
     [
         (["-mcpu=gfx900"], "no target"),
         (["-mtriple=x86_64"], "unsupported target triple"),
-        ([*TARGET, "-mcpu=gfx1200"], "'gfx1200' is not a recognized processor"),
+        ([*TARGET, "-mcpu=gfx9999"], "'gfx9999' is not a recognized processor"),
         ([*TARGET, "-globalisel"], "did you mean '-global-isel'"),
         ([*TARGET, "-print-after=nothing"], "no stage 'nothing'"),
     ],

@@ -5,6 +5,7 @@ import pytest
 
 from compiling import opcodes
 from rule_programs import arithmetic_rules, try_rule
+from wavecc.graph.graph import Phase
 from wavecc.lower.rulebook import rulebook
 from wavecc.rewrite.matcher import RuleSet
 
@@ -21,9 +22,10 @@ def test_a_sample_of_the_rules_gives_right_code():
 
 def test_a_wrong_rule_is_caught():
     book = rulebook()
-    right = next(rule for rule in book.combine.rules if rule.name == "sub_of_sub")
+    right = next(rule for rule in book.files["combine"] if rule.name == "sub_of_sub")
     wrong = replace(right, result_text="x")
-    with patch.object(book, "combine", RuleSet(book.combine.dialect, [wrong, *book.combine.rules])):
+    planted = book._replace(translating=Phase(RuleSet(book.select.dialect, [wrong])))
+    with patch("wavecc.dag.selector.rulebook", lambda: planted), patch("wavecc.gisel.passes.rulebook", lambda: planted):
         assert "wrong" in [verdict.status for verdict, _ in try_rule(wrong, seed=0, tries=10, wanted=3)]
 
 

@@ -3,9 +3,10 @@
 from wavecc.emit.emitter import Emitter
 from wavecc.graph.context import Context
 from wavecc.graph.graph import Graph
-from wavecc.graph.nodes import Facts, Node
+from wavecc.graph.nodes import SCALAR, VECTOR, Facts, Node
 from wavecc.ir.constants import Constant
 from wavecc.ir.instructions import Block, Instruction, Local
+from wavecc.ir.types import FloatType
 from wavecc.ir.values import Value
 from wavecc.translate.blocks import BlockTranslator
 from wavecc.translate.translator import Elements
@@ -50,6 +51,10 @@ class DagTranslator(BlockTranslator):
                 self.define(value, self._imported(value))
         return super().elements(value)
 
+    def phi_bank(self, phi: Instruction) -> int:
+        """Its inputs may not have been translated yet."""
+        return max(super().phi_bank(phi), VECTOR if any(map(_is_born_in_vgprs, phi.args)) else SCALAR)
+
     def _is_repeated(self, value: Local) -> bool:
         """Whether each block computes a value afresh, because its users will absorb it.
 
@@ -85,3 +90,10 @@ class DagTranslator(BlockTranslator):
         if units and all(1 < width < 32 for width in widths):
             return self.split(units[0], value.type)
         return [g.slice(unit, 0, width) for unit, width in zip(units, widths, strict=True)]
+
+
+def _is_born_in_vgprs(value: Value) -> bool:
+    """A guess. Only the vector unit does float arithmetic."""
+    while value.op in ("bitcast", "insertelement", "extractelement"):
+        value = value.args[value.op == "insertelement"]
+    return isinstance(value, Instruction) and isinstance(value.type.scalar, FloatType)

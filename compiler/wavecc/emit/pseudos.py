@@ -36,6 +36,13 @@ def _in_registers(emitter: Emitter, nodes: Sequence[Node], numbers: Iterable[int
     return [emitter.fixed(node, number) for node, number in zip(nodes, numbers, strict=True)]
 
 
+def _return(emitter: Emitter, node: Node) -> None:
+    values = _in_registers(emitter, node.args, node.detail)
+    if not emitter.function.is_entry:
+        values.append(emitter.live_ins.register(RETURN_ADDRESS, 2).fixed(RETURN_ADDRESS))
+    emitter.add(pseudo.return_(values))
+
+
 def _call(emitter: Emitter, node: Node) -> list[Reg]:
     call: Call = node.detail
     target = emitter.target
@@ -81,7 +88,7 @@ _EMITTERS: dict[str, Callable[[Emitter, Node], Sequence[Operand] | None]] = {
     "jump": lambda emitter, node: emitter.add(pseudo.jump(node.detail)),
     "conditional_jump": _branch,
     "unreachable": lambda emitter, node: emitter.add(pseudo.unreachable()),
-    "return": lambda emitter, node: emitter.add(pseudo.return_(_in_registers(emitter, node.args, node.detail))),
+    "return": _return,
     "call": _call,
     "inline_asm": emit_inline_asm,
     "phi_input": _phi_input,

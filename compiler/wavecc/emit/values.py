@@ -16,6 +16,7 @@ class Values:
 
     def __init__(self, context: Context) -> None:
         self.function = context.machine
+        self.live_ins = context.abi.live_ins
         self.target = context.machine.target
         self.results: dict[Node, Sequence[Operand]] = {}
         self.scc: Node | None = None  # the instruction whose condition SCC holds

@@ -139,12 +139,18 @@ def _packed(low: int, high: int) -> int:
     return low & 0xFFFF | (high & 0xFFFF) << 16
 
 
-def legal_slice(g: Graph, whole: Node, start: int, width: int) -> Node | None:
-    """The legal form of a slice, or None if it is legal."""
+def is_legal_slice(whole: Node, start: int, width: int) -> bool:
+    return whole.width != 16 and width > 1 and ((start | width) % 32 == 0 or (start == 0 and whole.width == 32))
+
+
+def is_legal_concat(parts: tuple[Node, ...]) -> bool:
+    """Whole registers, and perhaps a narrow part on top."""
+    return all(part.width % 32 == 0 for part in parts[:-1])
+
+
+def lower_slice(g: Graph, whole: Node, start: int, width: int) -> Node:
     if whole.width == 16:
         whole = g.make("widen", whole)
-    elif width > 1 and ((start | width) % 32 == 0 or (start == 0 and whole.width == 32)):
-        return None
     if width > 32:
         return g.concat([g.slice(whole, start + at, min(32, width - at)) for at in range(0, width, 32)])
     shift = start % 32
@@ -156,10 +162,7 @@ def legal_slice(g: Graph, whole: Node, start: int, width: int) -> Node | None:
     return g.make("lshr", register, shift)
 
 
-def legal_concat(g: Graph, parts: tuple[Node, ...]) -> Node | None:
-    """The legal form of a concat, or None if it is legal: whole registers, and perhaps a narrow part on top."""
-    if all(part.width % 32 == 0 for part in parts[:-1]):
-        return None
+def lower_concat(g: Graph, parts: tuple[Node, ...]) -> Node:
     fields: list[tuple[int, Node]] = []
     position = 0
     for part in parts:

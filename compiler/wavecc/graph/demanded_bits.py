@@ -29,6 +29,7 @@ def wanted_bits(g: Graph) -> dict[Node, int]:
 
 
 def simplify_demanded(g: Graph) -> None:
+    """Rules run as nodes are made. This adds what needs the whole graph: true use counts, and bits that none reads."""
     wanted = wanted_bits(g)
 
     def visit(old: Node, args: tuple[Node, ...]) -> Node:
@@ -39,7 +40,7 @@ def simplify_demanded(g: Graph) -> None:
             return g.copy(old, args)
         # The operands' other bits may have changed, and with them whether the result wraps.
         node = g.build(old.op, old.width, args, old.flags - _WRAP_FLAGS or NO_FLAGS, old.detail)
-        return _with_bits(g, g.rulebook.narrow, node, mask)
+        return _with_bits(g, g.rulebook.demanded, node, mask)
 
     g.rebuild(visit)
 

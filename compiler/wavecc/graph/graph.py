@@ -16,6 +16,7 @@ from wavecc.isa.table import opcodes
 from wavecc.mir.model import Block
 from wavecc.mir.operands import Operand, Reg
 from wavecc.rewrite.matcher import RuleSet
+from wavecc.rewrite.rules import Rule
 
 # Only a rule that walks down a chain, such as a mask that passes one `or` after another, nests this far.
 DEEPEST_REWRITE = 48
@@ -44,19 +45,36 @@ class Op(NamedTuple):
     demanded: Callable[[Node, int], Sequence[int]] | None = None
 
 
-class Rulebook(NamedTuple):
-    """Each of the first three sets includes those before it, so that a pass never undoes an earlier one's work."""
+class Phase(NamedTuple):
+    """What happens to a node as it is made. Each phase includes the one before, so it never undoes that one's work."""
 
+    rules: RuleSet
+    # For a node that none of those matches: the rules that go next. None while any node is allowed.
+    next_rules: Callable[["Graph", Node], RuleSet | None] | None = None
+    has_banks: bool = False  # whether a node must suit the unit of its own bank
+
+
+class Rulebook(NamedTuple):
     ops: Mapping[str, Op]
-    combine: RuleSet  # true at any width
-    legalize: RuleSet  # leaves what one of the two units can do
-    banks: RuleSet  # leaves what the unit of each node's bank can do
+    files: Mapping[str, Sequence[Rule]]  # by the files' name
+    translating: Phase
+    legalizing: Phase
+    assigning_banks: Phase
+    actions: Mapping[str, RuleSet]  # for each of the legality table's
+    banks: RuleSet  # cheaper forms that only one unit has
     bypass: RuleSet  # finds an operand that has the wanted bits already
-    narrow: RuleSet  # makes a cheaper node with the wanted bits
+    demanded: RuleSet  # makes a cheaper node with the wanted bits
     select: RuleSet
 
     def compile_all(self) -> None:
-        for rules in (self.banks, self.bypass, self.narrow, self.select):
+        for rules in (
+            self.legalizing.rules,
+            *self.actions.values(),
+            self.banks,
+            self.bypass,
+            self.demanded,
+            self.select,
+        ):
             rules.compile_all()
 
 
@@ -79,10 +97,10 @@ class Graph:
         self.opcodes = opcodes(self.target)
         self.rulebook = rulebook
         self.ops = rulebook.ops
-        self.rules: RuleSet = rulebook.combine
+        self.enter(rulebook.translating)
         self.regions: list[Region] = []
         self.is_translating = True  # until the first pass
-        self.wanted = 0  # the bits of the root that matter, for the rules in bypass.rules and narrow.rules
+        self.wanted = 0  # the bits of the root that matter, for the rules in bypass.rules and demanded.rules
         self._depth = 0  # of rules that are making their results
         self._constants = context.constants
 
@@ -90,10 +108,9 @@ class Graph:
         self.region = Region(block)
         self.regions.append(self.region)
 
-    @property
-    def is_legal(self) -> bool:
-        """Whether new nodes are legalized as they are made."""
-        return self.rules is not self.rulebook.combine
+    def enter(self, phase: Phase) -> None:
+        self.phase = phase
+        self.is_legal = phase.next_rules is not None  # whether new nodes are legalized as they are made
 
     def has(self, name: str) -> bool:
         """Whether the target has a feature or an instruction."""
@@ -247,7 +264,10 @@ class Graph:
         if self._depth == DEEPEST_REWRITE:
             return node
         self._depth += 1
-        result = self.apply(self.rules, node)
+        rules, next_rules, _ = self.phase
+        result = self.apply(rules, node)
+        if result is None and next_rules and (more := next_rules(self, node)):
+            result = self.apply(more, node)
         self._depth -= 1
         return result or node
 
@@ -302,6 +322,10 @@ class Graph:
 
     def copy(self, node: Node, args: tuple[Node, ...]) -> Node:
         return self.build(node.op, node.width, args, node.flags, node.detail)
+
+    def rebuild_for(self, phase: Phase) -> None:
+        self.enter(phase)
+        self.rebuild()
 
     def rebuild(self, visit: Callable[[Node, tuple[Node, ...]], Node] | None = None) -> None:
         """Makes each live node again, in order. `visit` gets the old node and its new operands; the default copies."""

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from wavecc.graph import bitfields, pseudos
 from wavecc.graph.dialect import GenericDialect
-from wavecc.graph.graph import Op, Rulebook
+from wavecc.graph.graph import Op, Phase, Rulebook
 from wavecc.graph.nodes import SCALAR, WRITES
 from wavecc.lower.floats import ops as floats
 from wavecc.lower.integers import ops as integers
 from wavecc.lower.lanes import ops as lanes
+from wavecc.lower.legality import ACTIONS, rules_for_action
 from wavecc.lower.memory import ops as memory
 from wavecc.rewrite.matcher import RuleSet
 from wavecc.rewrite.rules import Rule, read_rules
@@ -29,15 +30,26 @@ OPS = {
 }
 
 
-def _rules(stage: str) -> list[Rule]:
-    paths = (Path(__file__).parent / package / f"{stage}.rules" for package in PACKAGES)
+def _read(name: str) -> list[Rule]:
+    paths = (Path(__file__).parent / package / f"{name}.rules" for package in PACKAGES)
     return read_rules(*filter(Path.exists, paths))
 
 
 @cache
 def rulebook() -> Rulebook:
     dialect = GenericDialect(OPS)
-    combine = RuleSet(dialect, _rules("combine"))
-    legalize = combine.followed_by(_rules("legalize"))
-    others = (RuleSet(dialect, _rules(stage)) for stage in ("bypass", "narrow", "select"))
-    return Rulebook(OPS, combine, legalize, legalize.followed_by(_rules("banks")), *others)
+    files = {name: _read(name) for name in ("combine", "legalize", *ACTIONS, "banks", "bypass", "demanded", "select")}
+    sets = {name: RuleSet(dialect, rules) for name, rules in files.items()}
+    legalize = sets["combine"].followed_by(files["legalize"])
+    return Rulebook(
+        OPS,
+        files,
+        translating=Phase(sets["combine"]),
+        legalizing=Phase(legalize, rules_for_action),
+        assigning_banks=Phase(legalize, rules_for_action, has_banks=True),
+        actions={action: sets[action] for action in ACTIONS},
+        banks=sets["banks"],
+        bypass=sets["bypass"],
+        demanded=sets["demanded"],
+        select=sets["select"],
+    )

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from wavecc.analysis.cfg.dominators import Dominators
 from wavecc.graph.context import Context
 from wavecc.graph.graph import Graph
-from wavecc.graph.nodes import DIVERGENT, SCALAR, VECTOR, Facts, Node, round_up
+from wavecc.graph.nodes import DIVERGENT, SCALAR, Facts, Node, round_up
 from wavecc.graph.pseudos import Branch
 from wavecc.ir.instructions import Block, Instruction
-from wavecc.ir.types import FloatType
 from wavecc.ir.values import Value
 from wavecc.mir import model as mir
 from wavecc.mir import pseudo
@@ -71,7 +70,7 @@ class BlockTranslator(Translator):
         """One for each piece, with the piece's width."""
         if phi not in self._phis:
             assert phi.block is not None
-            function, bank = self.context.machine, "s" if self._bank(phi) == SCALAR else "v"
+            function, bank = self.context.machine, "s" if self.phi_bank(phi) == SCALAR else "v"
             widths = [piece.width for piece in self._pieces([self.g.undef(w) for w in self.element_widths(phi.type)])]
             results = [function.new_mask() if w == 1 else function.new_register(bank, w // 32) for w in widths]
             made = [pseudo.phi(result, [], []) for result in results]
@@ -79,13 +78,11 @@ class BlockTranslator(Translator):
             self._phis[phi] = list(zip(made, widths, strict=True))
         return self._phis[phi]
 
-    def _bank(self, phi: Instruction) -> int:
-        if self.context.is_divergent(phi):
-            return DIVERGENT
-        return VECTOR if any(map(_is_born_in_vgprs, phi.args)) else SCALAR
+    def phi_bank(self, phi: Instruction) -> int:
+        return DIVERGENT if self.context.is_divergent(phi) else SCALAR
 
     def _read_phi(self, phi: Instruction) -> Elements:
-        g, facts = self.g, Facts(self._bank(phi))
+        g, facts = self.g, Facts(self.phi_bank(phi))
         pieces = [g.operand(made.defs[0], width, facts) for made, width in self._machine_phis(phi)]
         widths = self.element_widths(phi.type)
         if all(1 < width < 32 for width in widths):
@@ -100,10 +97,3 @@ class BlockTranslator(Translator):
     def _write_phi(self, phi: Instruction, value: Value) -> None:
         for (made, _), piece in zip(self._machine_phis(phi), self._pieces(self.elements(value)), strict=True):
             self.g.pseudo("phi_input", piece, detail=made)
-
-
-def _is_born_in_vgprs(value: Value) -> bool:
-    """A guess. Only the vector unit does float arithmetic."""
-    while value.op in ("bitcast", "insertelement", "extractelement"):
-        value = value.args[value.op == "insertelement"]
-    return isinstance(value, Instruction) and isinstance(value.type.scalar, FloatType)

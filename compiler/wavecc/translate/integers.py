@@ -2,10 +2,11 @@
 
 from functools import partial, reduce
 
+from wavecc.generic.meanings import PACKED
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import Node
 from wavecc.ir.instructions import Instruction
-from wavecc.lower.integers.ops import COMPARISONS, PACKED
+from wavecc.lower.integers.ops import COMPARISONS
 from wavecc.translate.translator import Elements, Handler, Translator
 
 _ADDRESSING_FLAGS = frozenset({"nuw", "nsw", "disjoint"})

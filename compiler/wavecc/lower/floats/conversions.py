@@ -73,8 +73,7 @@ def odd_multiply_add(g: Graph, first: Node, second: Node, addend: Node) -> Node:
     return g.make("select", g.make("fcmp_one", error, 0.0), g.make("or", toward_zero, 1), nearest)
 
 
-def from_integer(g: Graph, node: Node) -> Node | None:
-    """None if an instruction does it."""
+def from_integer(g: Graph, node: Node) -> Node:
     op, (value,), width = node.op, node.args, node.width
     is_signed = op == "sitofp"
     if value.width == 1:
@@ -85,11 +84,11 @@ def from_integer(g: Graph, node: Node) -> Node | None:
     extend = g.sext if is_signed else g.zext
     if width == 16:
         if g.has("16-bit-insts") and fits(16, value):
-            return None if value.width == 16 else g.make(op, extend(value, 16), width=16)
+            return g.make(op, extend(value, 16), width=16)
         # Float is exact up to where half overflows.
         return g.make("fptrunc", g.make(op, value, width=32), width=16)
     if fits(32, value):
-        return None if value.width == 32 else g.make(op, extend(value, 32), width=width)
+        return g.make(op, extend(value, 32), width=width)
     value = extend(value)
     if value.width == 64 and width == 64:
         halves = g.make(op, high(g, value), width=64), g.make("uitofp", low(g, value), width=64)
@@ -121,16 +120,15 @@ def truncated_double(g: Graph, value: Node, bits: int, most_registers: int = WID
     return g.concat(registers)
 
 
-def to_integer(g: Graph, node: Node) -> Node | None:
-    """None if an instruction does it."""
+def to_integer(g: Graph, node: Node) -> Node:
     op, (value,), width = node.op, node.args, node.width
     extend = g.sext if op == "fptosi" else g.zext
     if value.width == 16:
         if width <= 16 and g.has("16-bit-insts"):
-            return None if width == 16 else g.make(op, value, width=16)
+            return g.make(op, value, width=16)
         return extend(g.make(op, resized(g, value, 32), width=32), width)
     if width <= 32:
-        return None if width == 32 else g.make(op, value, width=32)
+        return g.make(op, value, width=32)
     bits = min(width, 128 if value.width == 32 else WIDEST_INTEGER)
     if op == "fptoui":
         return g.zext(truncated_double(g, resized(g, value, 64), bits), width)
@@ -139,15 +137,13 @@ def to_integer(g: Graph, node: Node) -> Node | None:
     return g.make("sub", g.make("xor", magnitude, fill), fill)
 
 
-def to_saturated_integer(g: Graph, node: Node) -> Node | None:
-    """The instructions saturate at 32 bits, and turn NaN into zero. None if that is all."""
+def to_saturated_integer(g: Graph, node: Node) -> Node:
+    """The instructions saturate at 32 bits, and turn NaN into zero."""
     (value,), width, is_signed = node.args, node.width, node.op == "fptosi_sat"
     most = low_mask(width - is_signed)
     least = ~most if is_signed else 0
     if value.width == 16:
         return g.make(node.op, resized(g, value, 32), width=width)
-    if width == 32:
-        return None
     if width < 32:
         whole = g.make(node.op, value, width=32)
         return g.make("smin", g.make("smax", whole, least), most) if is_signed else g.make("umin", whole, most)

@@ -39,11 +39,9 @@ def _times_reciprocal(g: Graph, dividend: Node, divisor: Node, flags: frozenset[
     return g.make("fmul", dividend, g.make("rcp", divisor), flags=flags)
 
 
-def divide(g: Graph, node: Node) -> Node | None:
+def rough_quotient(g: Graph, node: Node) -> Node | None:
     """None where the correctly rounded sequence is needed. That stays one node until it is selected."""
     (dividend, divisor), flags = node.args, node.flags
-    if node.width == 16:
-        return _divide_halves(g, dividend, divisor, flags)
     if node.width == 64:
         return _divide_doubles_roughly(g, dividend, divisor) if "afn" in flags else None
     is_reciprocal = _signed_one(dividend) or "arcp" in flags
@@ -67,7 +65,7 @@ def divide_without_denormals(g: Graph, dividend: Node, divisor: Node) -> Node:
     return g.make("fmul", scale, g.make("fmul", dividend, g.make("rcp", g.make("fmul", divisor, scale))))
 
 
-def _divide_halves(g: Graph, dividend: Node, divisor: Node, flags: frozenset[str]) -> Node:
+def divide_halves(g: Graph, dividend: Node, divisor: Node, flags: frozenset[str]) -> Node:
     has_halves = g.has("16-bit-insts")
     if has_halves and (_signed_one(dividend) or flags & {"afn", "arcp"}):
         return _times_reciprocal(g, dividend, divisor, flags)

@@ -9,15 +9,6 @@ from wavecc.graph.nodes import SCALAR, Node, round_up
 from wavecc.ir.integers import signed
 
 
-def is_native_half(g: Graph, node: Node) -> bool:
-    """Whether a 16-bit instruction exists for the node, and saves extending its operands."""
-    if node.args[0].width != 16 or node.bank == SCALAR or not g.has("16-bit-insts"):
-        return False
-    if node.op in ("sadd_sat", "ssub_sat"):
-        return g.has("v_add_i16")
-    return node.op not in ("shl", "lshr", "ashr") or node.args[1].bits is None
-
-
 def padded(g: Graph, node: Node) -> Node:
     """A comparison, minimum or maximum on operands that are extended to whole registers."""
     registers = [arg.args[0] for arg in node.args if arg.op == "slice"]

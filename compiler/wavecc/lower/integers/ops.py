@@ -1,7 +1,6 @@
 """The generic integer operations.
 
-They mean what they do in IR, with these differences. A shift's amount is 32 bits wide, and a shift of 32 or 64 bits
-reads it modulo the width, as the hardware does. Wrap flags are hints for addressing, and nothing is deduced from them.
+`generic.meanings` says what they mean. Wrap flags are hints for addressing, and nothing is deduced from them.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,23 +8,21 @@ from functools import partial
 
 from wavecc.analysis.domains import known_bits, sign_bits
 from wavecc.analysis.domains.known_bits import KnownBits, low_mask
+from wavecc.generic.meanings import MEANINGS, PACKED, SATURATING, SHIFTS
 from wavecc.graph.graph import Graph, Op
 from wavecc.graph.nodes import SCALAR, VECTOR, Node
-from wavecc.ir.integers import OPERATIONS, overflows, signed
+from wavecc.ir.integers import OPERATIONS
 
 _SWAPPED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 COMPARISONS = {"icmp_eq": "icmp_eq", "icmp_ne": "icmp_ne"} | {
     f"icmp_{sign}{order}": f"icmp_{sign}{_SWAPPED[order]}" for sign in "su" for order in ("lt", "gt", "le", "ge")
 }
-_SATURATING = ("uadd_sat", "usub_sat", "sadd_sat", "ssub_sat")
-PACKED = ("add", "sub", "mul", "shl", "lshr", "ashr", "smin", "smax", "umin", "umax", *_SATURATING)
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax", "uadd_sat", "sadd_sat")
-_SHIFTS = ("shl", "lshr", "ashr")
 
 
 def _operand_bits(node: Node) -> list[KnownBits]:
     operands = [arg.known for arg in node.args]
-    if node.op in _SHIFTS and node.width in (32, 64):
+    if node.op in SHIFTS and node.width in (32, 64):
         amount = operands[1]
         operands[1] = KnownBits(32, amount.zeros | -node.width & amount.mask, amount.ones % node.width)
     return operands
@@ -43,7 +40,7 @@ def _ir_op(name: str, demanded: Callable[[Node, int], Sequence[int]] | None = No
     return Op(
         SCALAR,
         commuted=name if name in _COMMUTATIVE else None,
-        fold=OPERATIONS.get(name),
+        fold=partial(_folded, name) if name in OPERATIONS else None,
         known=_known if name in known_bits.OPERATIONS else None,
         sign_bits=_sign_bits if name in sign_bits.OPERATIONS else None,
         demanded=demanded,
@@ -70,18 +67,8 @@ def _shift_demanded(node: Node, wanted: int) -> Sequence[int]:
     return wanted << amount | bool(reads_sign) << (width - 1), -1
 
 
-def _fold_shift(op: str, width: int, value: int, amount: int) -> int:
-    return OPERATIONS[op](width, value, amount % width if width in (32, 64) else amount)
-
-
-def _fold_division(op: str, width: int, dividend: int, divisor: int) -> int:
-    return OPERATIONS[op](width, dividend, divisor) if divisor else 0
-
-
-def _fold_field(is_signed: bool, _width: int, value: int, offset: int, size: int) -> int:
-    offset, size = offset % 32, size % 32
-    field = (signed(32, value) if is_signed else value) >> offset & low_mask(size)
-    return signed(size, field) if is_signed and size else field
+def _folded(name: str, width: int, *operands: int) -> int:
+    return MEANINGS[name](width, *operands) or 0
 
 
 def _field_demanded(node: Node, wanted: int) -> Sequence[int]:
@@ -179,23 +166,16 @@ def _scalar_if_last_is_constant(g: Graph, node: Node) -> int:
     return VECTOR if node.args[-1].bits is None else SCALAR
 
 
-def _bit_index(leading: bool, _width: int, value: int) -> int:
-    return OPERATIONS["ctlz" if leading else "cttz"](32, value) if value else -1
-
-
 _CARRY_OPERANDS = (32, 32, 1)
 _WIDE_PRODUCT = Op(_high_product_bank, width=64, operand_widths=(32, 32, 64))
 _LOW_24 = Op(demanded=lambda node, wanted: [low_mask(min(wanted.bit_length(), 24))] * 2)
 
 OPS: dict[str, Op] = {
     **{name: _ir_op(name) for name in ("smin", "smax", "umin", "umax", "abs", "bitreverse", "fshl")},
-    **{name: _ir_op(name) for name in (*_SATURATING, "ctpop", "ctlz", "cttz")},
+    **{name: _ir_op(name) for name in (*SATURATING, "ctpop", "ctlz", "cttz")},
     **{name: _ir_op(name, _bits_up_to) for name in ("add", "sub", "mul")},
-    **{name: _ir_op(name)._replace(fold=partial(_fold_division, name)) for name in ("udiv", "urem", "sdiv", "srem")},
-    **{
-        name: _ir_op(name, _shift_demanded)._replace(operand_widths=(None, 32), fold=partial(_fold_shift, name))
-        for name in _SHIFTS
-    },
+    **{name: _ir_op(name) for name in ("udiv", "urem", "sdiv", "srem")},
+    **{name: _ir_op(name, _shift_demanded)._replace(operand_widths=(None, 32)) for name in SHIFTS},
     "and": _ir_op(
         "and", lambda node, wanted: (wanted & node.args[1].known.umax if node.args[1].bits else wanted, wanted)
     ),
@@ -207,7 +187,7 @@ OPS: dict[str, Op] = {
     "sext": _ir_op("sext"),
     "select": _ir_op("select", lambda node, wanted: (1, wanted, wanted))._replace(operand_widths=(1,)),
     **{
-        name: Op(_comparison_bank, width=1, commuted=swapped, fold=OPERATIONS[name], known=_comparison_known)
+        name: Op(_comparison_bank, width=1, commuted=swapped, fold=MEANINGS[name], known=_comparison_known)
         for name, swapped in COMPARISONS.items()
     },
     # One register of a wide sum or difference, and what it passes on to the next.
@@ -217,42 +197,38 @@ OPS: dict[str, Op] = {
     "borrow": Op(SCALAR, width=1, operand_widths=_CARRY_OPERANDS, known=_borrow_known),
     # Whether the operation wraps.
     **{
-        f"{sign}{op}_overflow": Op(SCALAR, width=1, fold=partial(overflows, op, sign == "s"))
+        f"{sign}{op}_overflow": Op(SCALAR, width=1, fold=MEANINGS[f"{sign}{op}_overflow"])
         for sign in "su"
         for op in ("add", "sub", "mul")
     },
     # Bit fields of a register: value, offset, size.
-    "ubfe": Op(fold=partial(_fold_field, False), demanded=lambda node, wanted: (-1, 31, 31)),
+    "ubfe": Op(fold=MEANINGS["ubfe"], demanded=lambda node, wanted: (-1, 31, 31)),
     "sbfe": Op(
         lambda g, node: VECTOR if None in (node.args[1].bits, node.args[2].bits) else SCALAR,
-        fold=partial(_fold_field, True),
+        fold=MEANINGS["sbfe"],
         sign_bits=lambda node: 33 - ((node.args[2].bits or 0) % 32 or 32),
         demanded=_field_demanded,
     ),
     # The second operand's bits where the first has ones, and the third's elsewhere.
     "bfi": Op(
         SCALAR,
-        fold=lambda _, mask, ones, zeros: mask & ones | ~mask & zeros,
+        fold=MEANINGS["bfi"],
         known=_merged_known,
         demanded=_merged_demanded,
     ),
     # ctlz and cttz of a register as the hardware has them: -1 if no bit is set.
-    "first_high_bit": Op(SCALAR, fold=partial(_bit_index, True), sign_bits=lambda node: 27),
-    "first_low_bit": Op(SCALAR, fold=partial(_bit_index, False), sign_bits=lambda node: 27),
+    "first_high_bit": Op(SCALAR, fold=MEANINGS["first_high_bit"], sign_bits=lambda node: 27),
+    "first_low_bit": Op(SCALAR, fold=MEANINGS["first_low_bit"], sign_bits=lambda node: 27),
     # The high half of a product of registers; a whole product plus a 64-bit addend; products of the low 24 bits.
-    "umulh": Op(
-        _high_product_bank, commuted="umulh", fold=lambda _, a, b: a * b >> 32, known=partial(_product_known, shift=32)
-    ),
+    "umulh": Op(_high_product_bank, commuted="umulh", fold=MEANINGS["umulh"], known=partial(_product_known, shift=32)),
     "smulh": Op(
         _high_product_bank,
         commuted="smulh",
-        fold=lambda _, a, b: signed(32, a) * signed(32, b) >> 32,
+        fold=MEANINGS["smulh"],
         sign_bits=partial(_product_sign_bits, shift=32),
     ),
-    "umad_wide": _WIDE_PRODUCT._replace(commuted="umad_wide", fold=lambda _, a, b, c: a * b + c, known=_product_known),
-    "smad_wide": _WIDE_PRODUCT._replace(
-        commuted="smad_wide", fold=lambda _, a, b, c: signed(32, a) * signed(32, b) + c, sign_bits=_product_sign_bits
-    ),
+    "umad_wide": _WIDE_PRODUCT._replace(commuted="umad_wide", fold=MEANINGS["umad_wide"], known=_product_known),
+    "smad_wide": _WIDE_PRODUCT._replace(commuted="smad_wide", fold=MEANINGS["smad_wide"], sign_bits=_product_sign_bits),
     "umul24": _LOW_24._replace(commuted="umul24", known=partial(_product_known, operand_bits=24)),
     "smul24": _LOW_24._replace(commuted="smul24", sign_bits=partial(_product_sign_bits, operand_bits=24)),
     "umulh24": Op(

@@ -72,6 +72,15 @@ def in_halves(g: Graph, node: Node) -> Node:
     return g.concat([g.make(node.op, *args) for args in zip(*columns, strict=False)])
 
 
+def by_elements(g: Graph, node: Node) -> Node:
+    """A packed operation as one on each half."""
+    op = node.op.removeprefix("pk_")
+    columns = [g.split(arg, 16) for arg in node.args]
+    if op in ("shl", "lshr", "ashr"):
+        columns[1] = [g.zext(amount) for amount in columns[1]]
+    return g.concat([g.make(op, *args, flags=node.flags) for args in zip(*columns, strict=True)])
+
+
 def sign_extend(g: Graph, node: Node, width: int) -> Node:
     registers = g.split(g.anyext(node))
     if node.width % 32:
@@ -80,11 +89,8 @@ def sign_extend(g: Graph, node: Node, width: int) -> Node:
     return g.slice(g.concat(registers + fill), 0, width)
 
 
-def wide_shift(g: Graph, node: Node) -> Node | None:
-    """None for a 64-bit shift that is best left whole."""
+def wide_shift(g: Graph, node: Node) -> Node:
     op, (value, amount), width = node.op, node.args, node.width
-    if width == 64:
-        return _shift_pair(g, op, value, amount)
     if amount.bits is None:
         return _shift_by_steps(g, op, value, amount)
     if op == "shl":
@@ -92,7 +98,8 @@ def wide_shift(g: Graph, node: Node) -> Node | None:
     return g.slice((g.sext if op == "ashr" else g.zext)(value, 2 * width), amount.bits, width)
 
 
-def _shift_pair(g: Graph, op: str, value: Node, amount: Node) -> Node | None:
+def shift_by_halves(g: Graph, op: str, value: Node, amount: Node) -> Node | None:
+    """None for a 64-bit shift that is best left whole."""
     bottom, top = low(g, value), high(g, value)
     if amount.known.ones & 32:
         if op == "shl":
@@ -134,8 +141,8 @@ def _shift_by_steps(g: Graph, op: str, value: Node, amount: Node) -> Node:
     return g.slice(g.concat(shifted if op == "shl" else shifted[::-1]), 0, value.width)
 
 
-def wide_comparison(g: Graph, node: Node) -> Node | None:
-    """None for a 64-bit comparison that is best left whole."""
+def shorter_comparison(g: Graph, node: Node) -> Node | None:
+    """The comparison without the registers that cannot decide it, if there are any."""
     op, (first, second) = node.op, node.args
     unsigned = op.replace("_s", "_u")
     firsts, seconds = g.split(first), g.split(second)
@@ -148,17 +155,19 @@ def wide_comparison(g: Graph, node: Node) -> Node | None:
     ignored = {"lt": 0, "ge": 0, "gt": rest[1].mask, "le": rest[1].mask}.get(op[-2:])
     if rest[0] is rest[1] or (ignored is not None and rest[1].bits == ignored):
         return g.make(op, firsts[-1], seconds[-1])
+    return None
+
+
+def wide_comparison(g: Graph, node: Node) -> Node:
+    op, (first, second) = node.op, node.args
     if op in ("icmp_eq", "icmp_ne"):
-        if first.width == 64 and (g.has("s_cmp_eq_u64") or node.bank != SCALAR):
-            return None
         unit = 64 if first.width % 64 == 0 and first.width > 64 else 32
         tests = (g.make(op, *pair) for pair in zip(g.split(first, unit), g.split(second, unit), strict=True))
         return reduce(partial(g.make, "and" if op == "icmp_eq" else "or"), tests)
-    if first.width == 64:
-        return None
+    firsts, seconds = g.split(first), g.split(second)
     if op[-2:] in ("gt", "le"):
         firsts, seconds = seconds, firsts
-    if op != unsigned:
+    if op.startswith("icmp_s"):
         firsts[-1], seconds[-1] = (g.make("xor", top, 1 << 31) for top in (firsts[-1], seconds[-1]))
     is_less = subtract_with_borrow(g, g.concat(firsts), g.concat(seconds))[1]
     return is_less if op[-1] == "t" else invert(g, is_less)

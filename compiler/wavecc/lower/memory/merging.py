@@ -21,6 +21,7 @@ from wavecc.lower.memory.usage import Usage
 
 def merge_accesses(g: Graph) -> None:
     """Must run once before legalization, at any level of optimization."""
+    g.count_uses()
     if not any(node.op in ("load", "store") for node in g.nodes()):
         return
     usage = Usage(g)

@@ -15,7 +15,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.types import FunctionType, Type
 from wavecc.lower.memory.access import Access, load, store
-from wavecc.mir.operands import RETURN_ADDRESS, STACK_POINTER, physical
+from wavecc.mir.operands import STACK_POINTER, physical
 from wavecc.translate.abi.values import facts_of, from_registers, to_registers
 from wavecc.translate.inline_asm import translate_inline_asm
 from wavecc.translate.launch_inputs import packed_workitem_ids, scalar_input
@@ -36,8 +36,6 @@ def _return(t: Translator, ret: Instruction) -> None:
         parts = abi.convention(source.calling_convention).results(source.return_type) or []
         registers = to_registers(t, t.elements(ret.args[0]), source.return_type, parts, source.return_attributes)
         values = {part.register or 0: register for part, register in zip(parts, registers, strict=True)}
-    if not abi.machine.is_entry:
-        values[RETURN_ADDRESS] = g.live_in(abi.live_ins.register(RETURN_ADDRESS, 2))
     g.pseudo("return", *values.values(), detail=tuple(values))
 
 

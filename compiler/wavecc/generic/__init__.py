@@ -1,0 +1,1 @@
+"""Generic MIR as the compiler and the judge both know it: its syntax, its opcodes and what they mean."""
