@@ -7,6 +7,7 @@ NEW_CPUS = ["gfx90a", "gfx942", "gfx950", "gfx1150", "gfx1200"]
 NAMES = {
     "s_waitcnt": ["vmcnt(0)"],
     "s_waitcnt_": ["null"],
+    "s_waitcnt_depctr": ["depctr_vm_vsrc(0)"],
     "s_sendmsg": ["sendmsg(MSG_INTERRUPT)"],
     "s_set_gpr": ["gpr_idx(SRC0)"],
     "s_delay": ["instid0(VALU_DEP_1)"],

@@ -20,8 +20,10 @@ from wavecc.finish.dual_issue import pair_instructions
 from wavecc.finish.frame import count_usage, expand_copies, insert_frame
 from wavecc.finish.hazards import avoid_hazards
 from wavecc.finish.redundant_moves import remove_redundant_moves
+from wavecc.finish.relocations import expand_relative_addresses, set_addends
 from wavecc.finish.shrink import shrink
 from wavecc.finish.waitcnt import insert_waits
+from wavecc.finish.workarounds import work_around_bugs
 from wavecc.flow.exec_masks import place_exec_masks
 from wavecc.flow.prepare import prepare as prepare_control_flow
 from wavecc.flow.whole_quad_mode import run_whole_quads
@@ -41,6 +43,7 @@ from wavecc.mir.verifier import verify
 from wavecc.options import Options
 from wavecc.prepare.address_sinking import sink_offsets
 from wavecc.prepare.allocas import promote_allocas
+from wavecc.prepare.constructors import add_constructor_kernels
 from wavecc.prepare.divergence import divergence_sources
 from wavecc.prepare.frem import expand_remainders
 from wavecc.prepare.kills import expand_kills
@@ -144,11 +147,14 @@ PASSES = (
     Pass("shrink", MACHINE, shrink, "a short encoding depends on which registers were given"),
     Pass("dual-issue", MACHINE, pair_instructions, "pairs short encodings, by the banks of their registers",
          is_optional=True),
+    Pass("relative-addresses", MACHINE, expand_relative_addresses, "the steps of one may need waits between them"),
+    Pass("workarounds", MACHINE, work_around_bugs, "depends on registers, and on which instructions are neighbours"),
     Pass("waits", MACHINE, insert_waits, "counts instructions in their final order"),
     Pass("hazards", MACHINE, avoid_hazards, "a wait counts as a wait state, and can end a hazard"),
     Pass("fall-through", MACHINE, lower_branches, "ends the blocks' successor lists, which the passes above read"),
     Pass("long-branches", MACHINE, relay_long_branches, "needs every instruction's size"),
-    Pass("usage", MACHINE, count_usage, "a long branch takes registers"),
+    Pass("addends", MACHINE, set_addends, "measures distances, which nothing changes from here"),
+    Pass("usage", MACHINE, count_usage, "sees every register that is named"),
 )
 # fmt: on
 STAGE_NAMES = tuple(each.name for each in PASSES if each.level != IR)
@@ -202,6 +208,7 @@ def compile_module(module: Module, options: Options, contains_faults: bool = Fal
 
     With `contains_faults`, an exception that shows a fault in wavecc is that function's failure too.
     """
+    add_constructor_kernels(module)
     compiled, functions = Compiled(), []
     caught = Exception if contains_faults else CompileError
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from compiling import compile_text, options_for
 from wavecc.ir.reader import read_module
 from wavecc.isa.processors import make_target
 from wavecc.options import Options
@@ -28,7 +27,7 @@ define void @fine() { ret void }
         ("gfx900", "void", "call void (...) %p(i32 %x)", "variable arguments"),
         ("gfx900", "void", "atomicrmw add ptr %p, i32 1 monotonic, align 2", "alignment 2"),
         ("gfx900", "void", 'fence syncscope("galaxy") acquire', "galaxy"),
-        ("gfx900", "void", 'call void asm "", "a"(i32 %x)', "constraint 'a'"),
+        ("gfx900", "void", 'call void asm "", "a"(i32 %x)', "has no AGPRs"),
         ("gfx900", "void", 'call void asm "", "n"(i32 %x)', "must be a constant"),
         ("gfx900", "void", "call void @llvm.amdgcn.kill(i1 false)", "outside a shader"),
         ("gfx900", "amdgpu_cs void", "call i32 @llvm.amdgcn.workgroup.id.x()", "workgroup_id_x is not passed"),
@@ -43,12 +42,3 @@ def test_refusal(cpu, header, line, message):
     assert message in compiled.failures["f"]
     assert "\nfine:" in compiled.assembly
     assert "\nf:" not in compiled.assembly
-
-
-def test_exports_that_need_a_priority_workaround():
-    text = """define amdgpu_ps void @f(float %x) {
-      call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %x, float %x, float %x, float %x, i1 true, i1 true)
-      ret void
-    }"""
-    assert compile_text(text, options_for("gfx1100")).failures == {}
-    assert "exports on gfx1150" in compile_text(text, options_for("gfx1150")).failures["f"]

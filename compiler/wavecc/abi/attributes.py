@@ -3,15 +3,19 @@
 import re
 
 from wavecc.abi.convention import SHADERS
+from wavecc.errors import UnsupportedError
 from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import Target
 
 LARGEST_WORKGROUP = 1024
 
 
+def metadata_integers(module: Module, node: str | None) -> list[int]:
+    return [int(operand.split()[-1]) for operand in module.metadata_operands(node)] if node else []
+
+
 def required_size(function: Function) -> list[int] | None:
-    node = dict(function.metadata).get("reqd_work_group_size")
-    sizes = [int(operand.split()[-1]) for operand in function.module.metadata_operands(node)] if node else []
+    sizes = metadata_integers(function.module, dict(function.metadata).get("reqd_work_group_size"))
     return sizes if len(sizes) == 3 else None
 
 
@@ -28,5 +32,8 @@ def max_workitem_id(function: Function, target: Target, dimension: int) -> int:
 
 
 def code_object_version(module: Module, default: int = 6) -> int:
-    flags = (re.search(r'!"amdhsa_code_object_version", i32 (\d)00', node) for node in module.metadata.values())
-    return next((int(flag[1]) for flag in flags if flag), default)
+    flags = (re.search(r'!"amdhsa_code_object_version", i32 (\d+)', node) for node in module.metadata.values())
+    version = next((int(flag[1]) for flag in flags if flag), 100 * default)
+    if version not in (400, 500, 600):
+        raise UnsupportedError(f"code object version {version / 100:g}: wavecc writes 4, 5 and 6")
+    return version // 100

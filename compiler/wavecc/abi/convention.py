@@ -21,10 +21,11 @@ from wavecc.ir.types import (
     element_type,
 )
 from wavecc.isa.processors import Target
-from wavecc.isa.registers import FIRST_VGPR
+from wavecc.isa.registers import FIRST_AGPR, FIRST_VGPR
 
 KERNELS = frozenset({"amdgpu_kernel", "spir_kernel"})
 SHADERS = frozenset(f"amdgpu_{stage}" for stage in ("ps", "vs", "cs", "gs", "hs", "es", "ls"))
+COMPUTE = KERNELS | {"amdgpu_cs"}
 CALLABLES = frozenset({"", "ccc", "fastcc", "coldcc", "amdgpu_gfx"})
 WORKITEM_IDS = FIRST_VGPR + 31  # a callable function receives all three here, ten bits each
 SHADER_SGPRS, SHADER_VGPRS = 44, 136
@@ -36,8 +37,9 @@ def is_entry(function: Function) -> bool:
 
 
 def callee_saved(convention: str) -> frozenset[int]:
-    """From v40 and from s48 up, runs of eight registers are in turn preserved and not."""
+    """From v40 and from s48 up, runs of eight registers are in turn preserved and not. So are all from a32 up."""
     vgprs = [FIRST_VGPR + number for number in range(40, 256) if number & 8]
+    vgprs += range(FIRST_AGPR + 32, FIRST_AGPR + 256)
     if convention == "amdgpu_gfx":
         return frozenset([*range(4, 32), *range(64, 106), *vgprs])
     return frozenset([*range(30, 40), *(number for number in range(48, 104) if not number & 8), 104, 105, *vgprs])
@@ -97,7 +99,7 @@ class Convention:
             raise UnsupportedError(f"the calling convention {name}")
         self.name = name
         self.layout = layout
-        self.packs_halves = target.generation >= 8
+        self.packs_halves = target.has("16-bit-insts")
         self.widens_halves = widens_halves and not self.packs_halves
         self.stack_bytes = 0
 

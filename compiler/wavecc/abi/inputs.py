@@ -10,6 +10,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
+from wavecc.isa.registers import TTMP
 
 # A kernel's user SGPRs, in the order that the hardware loads them, and their sizes.
 USER_SGPRS = {
@@ -21,6 +22,8 @@ USER_SGPRS = {
     "flat_scratch_init": 2,
 }
 WORKGROUP_IDS = ("workgroup_id_x", "workgroup_id_y", "workgroup_id_z")
+# Where every function finds them from GFX12 on. If z is loaded, it and y take half of their register each.
+ARCHITECTED_IDS = dict(zip(WORKGROUP_IDS, (TTMP + 9, TTMP + 7, TTMP + 7), strict=True))
 WORKITEM_IDS = ("workitem_id_x", "workitem_id_y", "workitem_id_z")
 WAVE_OFFSET = "private_segment_wavefront_offset"
 # Where a callable function receives them: the first SGPR, and how many.
@@ -40,6 +43,7 @@ HIDDEN_ARGUMENTS = {
     **{f"remainder_{axis}": (18 + 2 * index, 2) for index, axis in enumerate("xyz")},
     **{f"global_offset_{axis}": (40 + 8 * index, 8) for index, axis in enumerate("xyz")},
     "grid_dims": (64, 2),
+    "printf_buffer": (72, 8),
     "hostcall_buffer": (80, 8),
     "multigrid_sync_arg": (88, 8),
     "heap_v1": (96, 8),
@@ -116,7 +120,7 @@ def _read_by(value: Value, target: Target) -> Iterator[str]:
             yield "flat_scratch_init"
     elif name in ("is_shared", "is_private") or _may_compare_flat_addresses(value):
         yield from _aperture_inputs(target)
-    elif name in ("trap", "ubsantrap") and target.os == "amdhsa" and target.generation < 9:
+    elif name in ("trap", "ubsantrap") and target.os == "amdhsa" and not target.has("doorbell-id"):
         yield "implicitarg_ptr"
     for arg in value.args:
         if isinstance(arg, ConstExpr) or arg.op == "aggregate":
@@ -141,7 +145,7 @@ def preload_kernel(launch: Launch, target: Target, inputs: frozenset[str], is_de
     if is_described and not target.flat_scratch:
         wanted.add("private_segment_buffer")
     needs_flat_scratch = target.flat_scratch or (is_described and "flat_scratch_init" in inputs)
-    if needs_flat_scratch and target.generation >= 7 and "architected-flat-scratch" not in target.features:
+    if needs_flat_scratch and target.has("flat-address-space") and not target.has("architected-flat-scratch"):
         wanted.add("flat_scratch_init")
     if launch.kernarg_bytes or "implicitarg_ptr" in inputs:
         wanted.add("kernarg_segment_ptr")
@@ -152,6 +156,9 @@ def preload_kernel(launch: Launch, target: Target, inputs: frozenset[str], is_de
     ids = [name for name in WORKGROUP_IDS if name in wanted or name == WORKGROUP_IDS[0]]
     if "user-sgpr-init16-bug" in target.features and target.wave_size == 32:
         launch.user_sgprs = max(launch.user_sgprs, 16 - len(ids))
+    if target.has("architected-sgprs"):
+        launch.preloaded |= {name: ARCHITECTED_IDS[name] for name in ids}
+        ids = []
     launch.preloaded |= {name: launch.user_sgprs + index for index, name in enumerate(ids)}
     launch.input_sgprs = launch.user_sgprs + len(ids)
     launch.workitem_dimensions = max((n for n, name in enumerate(WORKITEM_IDS, 1) if name in wanted), default=1)

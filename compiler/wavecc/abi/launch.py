@@ -35,6 +35,7 @@ class Launch:
     pixel_inputs_placed: int = 0  # SPI_PS_INPUT_ADDR
     pixel_inputs_loaded: int = 0  # SPI_PS_INPUT_ENA
     lds_bytes: int = 0
+    has_dynamic_lds: bool = False  # the launch adds more
     callees: set[str] = field(default_factory=set)  # the empty name stands for a call through a pointer
 
     @property

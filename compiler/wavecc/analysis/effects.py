@@ -6,12 +6,11 @@ from wavecc.analysis.pattern_match import constant_bits
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
-from wavecc.ir.opcodes import CONSTRAINED
+from wavecc.ir.opcodes import CONSTRAINED, EFFECT_FREE
 from wavecc.ir.values import Value
 
 MOST_MARKERS = 256
 
-_ALWAYS_WRITE = frozenset({"store", "fence", "cmpxchg", "atomicrmw", "va_arg", "catchpad", "catchret"})
 _PADS = frozenset({"landingpad", "catchpad", "cleanuppad", "catchswitch"})
 _HARMLESS_BUNDLES = frozenset({"ptrauth", "kcfi", "convergencectrl", "deopt", "funclet"})
 # These declare effects only to keep their place, or to trap on a value that nothing then uses.
@@ -63,7 +62,7 @@ def may_write(instruction: Instruction) -> bool:
     if instruction.op == "load":
         return "volatile" in instruction.flags or instruction.ordering not in ("", "unordered")
     if not instruction.side_args:
-        return instruction.op in _ALWAYS_WRITE
+        return instruction.op not in EFFECT_FREE and instruction.op.partition("_")[0] not in ("icmp", "fcmp")
     if _only_reads(instruction.attributes):
         return False
     callee = instruction.callee

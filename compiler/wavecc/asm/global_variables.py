@@ -11,11 +11,15 @@ from wavecc.ir.module import Global, Module
 from wavecc.ir.types import ArrayType, IntType, PointerType, StructType, VectorType, element_type
 
 _DIRECTIVES = {1: "byte", 2: "short", 4: "long", 8: "quad"}
+_ARRAYS = {"llvm.global_ctors": "init_array", "llvm.global_dtors": "fini_array"}
+_LAST_PRIORITY = 65535
 
 
 def data_lines(module: Module) -> Iterator[str]:
     written = {section_name(variable) for variable in module.globals.values() if _is_written(variable)}
     for variable in module.globals.values():
+        if variable.name in _ARRAYS and variable.initializer:
+            yield from _function_array(_ARRAYS[variable.name], variable.initializer, module.layout)
         if variable.name.startswith("llvm.") or variable.type.address_space in (LOCAL, REGION):
             continue
         if variable.initializer is None or "available_externally" in variable.keywords:
@@ -25,6 +29,15 @@ def data_lines(module: Module) -> Iterator[str]:
             yield f".set {symbol(variable)}, {_expression(variable.initializer, module.layout)}"
         else:
             yield from _definition(variable, variable.initializer, module.layout, written)
+
+
+def _function_array(name: str, entries: Constant, layout: DataLayout) -> Iterator[str]:
+    """The linker sorts constructors by the priority in the name of their section."""
+    for priority, function, *_ in (entry.args for entry in entries.args if entry.args):
+        if isinstance(priority, Const) and not _is_blank(function):
+            suffix = f".{priority.bits}" * (priority.bits != _LAST_PRIORITY)
+            yield from (f'\t.section\t.{name}{suffix},"aw",@{name}', "\t.p2align\t3, 0x0")
+            yield f"\t.quad\t{_expression(function, layout)}"
 
 
 def declaration_lines(value: Global) -> list[str]:

@@ -8,12 +8,13 @@ from wavecc.isa.opcode import Slot
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import register_name
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SHORT_VECTOR, VECTOR_ALU, as_written, is_sdwa
+from wavecc.mir.encoding import SHORT_VECTOR, as_written, is_dpp, is_sdwa, is_vgpr
 from wavecc.mir.model import Block, Function, Instruction, Modifier
-from wavecc.mir.operands import PLAIN, Const, Mods, Operand, Reg, Undef, mods_of
+from wavecc.mir.operands import PLAIN, Const, Mods, Operand, Reg, Undef, Wait, mods_of
 
 _MEMORY_MODIFIERS = (
-    *("idxen", "offen", "addr64", "offset", "offset0", "offset1", "gds", "dmask", "dim", "unorm", "glc", "slc", "dlc"),
+    *("format", "idxen", "offen", "addr64", "offset", "offset0", "offset1", "gds", "dmask", "dim", "unorm"),
+    *("glc", "slc", "dlc", "sc0", "nt", "sc1", "th", "scope", "wait_vdst", "wait_va_vdst", "wait_vm_vsrc"),
     *("r128", "a16", "tfe", "lwe", "da", "d16", "done", "compr", "vm"),
 )
 _ANY_DWORD = Slot("src", "b32", 1)
@@ -24,7 +25,7 @@ def block_lines(function: Function, block: Block, label: Callable[[Block], str])
     lines: list[str] = []
     for instruction in block.instructions:
         if instruction.opcode.encoding == "pseudo":
-            lines += (f"\t{line}" for line in _pseudo_lines(function, instruction))
+            lines += (f"\t{line}" for line in _pseudo_lines(instruction))
         elif instruction.blocks:
             lines.append(f"\t{instruction.opcode.name} {label(instruction.blocks[0])}")
         else:
@@ -32,27 +33,16 @@ def block_lines(function: Function, block: Block, label: Callable[[Block], str])
     return lines
 
 
-def _pseudo_lines(function: Function, instruction: Instruction) -> Iterator[str]:
-    opcode, target = instruction.opcode, function.target
-    if opcode is pseudo.ARGUMENTS:
-        return
+def _pseudo_lines(instruction: Instruction) -> Iterator[str]:
+    opcode = instruction.opcode
     if opcode is pseudo.RETURN:
-        ending = "; return to shader part epilog" if instruction.uses else "s_endpgm"
-        yield ending if function.is_entry else "s_setpc_b64 s[30:31]"
-    elif opcode is pseudo.CALL:
-        yield f"s_swappc_b64 s[30:31], {_operand(instruction.uses[0], _ANY_DWORD, target)}"
-    elif opcode is pseudo.PC_RELATIVE:
-        pair = instruction.defs[0]
-        yield f"s_getpc_b64 {_register(pair)}"
-        for offset, name in enumerate(("s_add_u32", "s_addc_u32")):
-            half = _register(pair.part(offset))
-            yield f"{name} {half}, {half}, {_operand(instruction.uses[offset], _ANY_DWORD, target)}"
+        yield "; return to shader part epilog"
     elif opcode is pseudo.INLINE_ASM:
         operands = [_assembly_operand(each) for each in (*instruction.defs, *instruction.uses)]
         text = str(instruction.modifiers["text"]).format(*operands)
         yield from (";;#ASMSTART", *(line.strip() for line in text.splitlines()), ";;#ASMEND")
     else:
-        assert opcode is pseudo.UNREACHABLE, f"{opcode.name} was not lowered"
+        assert opcode in (pseudo.ARGUMENTS, pseudo.UNREACHABLE, pseudo.USE), f"{opcode.name} was not lowered"
 
 
 def _assembly_operand(operand: Operand) -> str:
@@ -66,7 +56,7 @@ def instruction_text(instruction: Instruction, target: Target) -> str:
     if instruction.partner:
         return " :: ".join(_dual_half(half, target) for half in (instruction, instruction.partner))
     operands = _operands(instruction, target)
-    if opcode.encoding in VECTOR_ALU:
+    if opcode.unit == "valu":
         head, modifiers = opcode.name + _suffix(instruction, target), list(_vector_modifiers(instruction))
     else:
         head = f"{opcode.name} {operands.pop(0)}" if opcode.encoding == "exp" else opcode.name
@@ -76,32 +66,53 @@ def instruction_text(instruction: Instruction, target: Target) -> str:
 
 def _dual_half(instruction: Instruction, target: Target) -> str:
     operands = _operands(instruction, target)
-    is_select = instruction.opcode.generic == "v_cndmask_b32"
+    is_select = instruction.opcode.uses[-1].kind == "mask"
     return f"v_dual_{instruction.opcode.name[2:]} {', '.join(operands[:-1] if is_select else operands)}"
 
 
 def _suffix(instruction: Instruction, target: Target) -> str:
     opcode = instruction.opcode
     if opcode.encoding == "vintrp":
-        return "_e32" if target.generation >= 8 else ""
+        return "_e32" if target.has("16-bit-insts") else ""
     if opcode.encoding not in SHORT_VECTOR or "short_only" in opcode.traits or not opcode.uses:
         return ""
+    if is_dpp(instruction):
+        return "_dpp"
     return "_sdwa" if is_sdwa(instruction) else "_e32" if instruction.is_short else "_e64"
 
 
 def _operands(instruction: Instruction, target: Target) -> list[str]:
     opcode = instruction.opcode
     results = (as_written(instruction, result) for result in instruction.defs[: len(opcode.defs)])
-    texts = [_operand(result, _ANY_DWORD, target) for result in results]
-    is_packed = opcode.encoding == "vop3p" and "_mix" not in opcode.name
+    has_halves = target.has("real-true16") and opcode.encoding in (*SHORT_VECTOR, "vop3")
+
+    def half(operand: Operand, slot: Slot, is_high: object) -> str:
+        is_half = has_halves and slot.type in ("b16", "f16") and is_vgpr(operand)
+        return (".h" if is_high else ".l") if is_half else ""
+
+    texts = [
+        _operand(result, _ANY_DWORD, target) + half(result, slot, instruction.modifiers.get("op_sel_dst"))
+        for slot, result in zip(opcode.defs, results, strict=True)
+    ]
+    is_packed = opcode.encoding == "vop3p" and "mix" not in opcode.traits
     for slot, use in zip(opcode.uses, instruction.uses, strict=False):
         if opcode.encoding == "smem" and isinstance(use, Const):
             texts.append(hex(use.bits))
-        elif (mods := mods_of(use)) is PLAIN or is_packed:
-            texts.append(_operand(as_written(instruction, use), slot, target))
+        elif opcode.encoding == "mimg" and target.has("listed-image-addresses") and len(texts) == 1:
+            texts.append(_listed(use, 4 if "sampler" in opcode.traits else 5))
         else:
-            texts.append(_modified(_operand(use, slot, target), mods, isinstance(use, Const)))
+            mods = mods_of(use)
+            text = _operand(as_written(instruction, use), slot, target) + half(use, slot, mods.op_sel)
+            texts.append(text if mods is PLAIN or is_packed else _modified(text, mods, isinstance(use, Const)))
     return texts
+
+
+def _listed(address: Operand, fields: int) -> str:
+    """An image's address as single registers. Only the last field can hold several."""
+    assert isinstance(address, Reg)
+    singles = min(address.size, fields) - 1
+    parts = [*map(address.part, range(singles)), address.part(singles, address.size - singles)]
+    return f"[{', '.join(map(_register, parts))}]" if singles else _register(address)
 
 
 def _register(operand: Reg) -> str:
@@ -114,6 +125,8 @@ def _operand(operand: Operand, slot: Slot, target: Target) -> str:
         return _register(operand)
     if isinstance(operand, Undef):
         return "0"
+    if isinstance(operand, Wait) and slot.kind == "imm":
+        return hex(int.from_bytes(bytes(count for _, count in operand.counts)))
     if not isinstance(operand, Const):
         return operand.text
     bits = operand.bits
@@ -139,7 +152,7 @@ def _vector_modifiers(instruction: Instruction) -> Iterator[str]:
         return
     opcode, modifiers = instruction.opcode, instruction.modifiers
     sources = [mods_of(use) for use in instruction.uses[: len(opcode.uses)]]
-    is_mix = "_mix" in opcode.name
+    is_mix = "mix" in opcode.traits
     halves = [mods.op_sel for mods in sources]
     yield from _bit_list(
         "op_sel", halves if opcode.encoding == "vop3p" else [*halves, bool(modifiers.get("op_sel_dst"))]
@@ -156,7 +169,9 @@ def _vector_modifiers(instruction: Instruction) -> Iterator[str]:
         if opcode.encoding != "vopc":
             yield f"dst_sel:{modifiers.get('dst_sel', 'DWORD')} dst_unused:{modifiers.get('dst_unused', 'UNUSED_PAD')}"
         yield from (f"src{index}_sel:{mods.sel or 'DWORD'}" for index, mods in enumerate(sources[:2]))
-    known = ("op_sel_dst", "clamp", "omod", "dst_sel", "dst_unused")
+    if is_dpp(instruction):
+        yield str(modifiers["dpp"])
+    known = ("dpp", "op_sel_dst", "clamp", "omod", "dst_sel", "dst_unused")
     yield from (_named(name, value) for name, value in modifiers.items() if value and name not in known)
 
 
@@ -166,9 +181,7 @@ def _bit_list(name: str, bits: list[bool], default: bool = False) -> Iterator[st
 
 
 def _memory_modifiers(instruction: Instruction) -> list[str]:
-    modifiers = (
-        {**instruction.modifiers, "glc": True} if "returns" in instruction.opcode.traits else instruction.modifiers
-    )
+    modifiers = instruction.modifiers
     return [_named(name, modifiers[name]) for name in sorted(modifiers, key=_MEMORY_MODIFIERS.index) if modifiers[name]]
 
 

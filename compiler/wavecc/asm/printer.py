@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from wavecc.abi.attributes import code_object_version
 from wavecc.abi.convention import KERNELS
-from wavecc.asm import hsa, pal, shader_registers
+from wavecc.abi.refusals import check_module
+from wavecc.asm import hsa, hsa_metadata, pal, shader_registers
 from wavecc.asm.global_variables import data_lines, declaration_lines
 from wavecc.asm.instructions import block_lines
-from wavecc.asm.resource_usage import Resources, resources
+from wavecc.asm.resource_usage import Resources, module_resources
 from wavecc.asm.symbols import (
     COMMENT_COLUMN,
     commented,
@@ -17,20 +18,26 @@ from wavecc.asm.symbols import (
     symbol,
     visibility_lines,
 )
+from wavecc.errors import CompileError
 from wavecc.ir.module import Function as Source
 from wavecc.ir.module import Module
-from wavecc.isa.processors import Target
+from wavecc.isa.processors import Target, function_target
+from wavecc.isa.table import opcodes
 from wavecc.mir.model import Block, Function
 
-_S_CODE_END = 0xBF9F0000
+_S_CODE_END, _S_NOP = 0xBF9F0000, 0xBF800000
 
 
 def print_assembly(module: Module, target: Target, functions: Sequence[Function]) -> str:
     """`functions` are those that compiled, each named as in the IR. Any other is left out, like a declaration."""
-    compiled = {function.name: function for function in functions}
-    described = [(module.functions[function.name], resources(function, compiled)) for function in functions]
+    check_module(module)
+    needed = module_resources({function.name: function for function in functions})
+    described = [(module.functions[function.name], needed[function.name]) for function in functions]
+    target = _module_target(target, functions)
     identity = target_id(target)
     version = functions[0].launch.code_object_version if functions else code_object_version(module)
+    if target.has("requires-cov6") and target.os == "amdhsa" and version < 6:
+        raise CompileError(f"{target.cpu} is only available on code object version 6 or better")
     lines = []
     if target.os in ("amdhsa", "amdpal"):
         lines.append(f'\t.amdgcn_target "{identity}"')
@@ -39,22 +46,37 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     lines += [plain_name(line.removeprefix("module asm ")) for line in module.preamble if line.startswith("module asm")]
     for number, (source, needs) in enumerate(described):
         lines += _function_lines(source, needs, number)
-    if functions and target.generation >= 10 and target.os in ("amdhsa", "amdpal"):
-        # Instructions are fetched ahead, so three cache lines of padding follow the last.
-        line = 128 if target.generation >= 11 else 64
-        lines += ["\t.text", f"\t.p2alignl {line.bit_length() - 1}, {_S_CODE_END}"]
-        lines.append(f"\t.fill {3 * line // 4}, 4, {_S_CODE_END}")
+    if functions and target.limits.code_padding and target.os in ("amdhsa", "amdpal"):
+        filler = _S_CODE_END if "s_code_end" in opcodes(target) else _S_NOP
+        lines += ["\t.text", f"\t.p2alignl {target.limits.code_line.bit_length() - 1}, {filler}"]
+        lines.append(f"\t.fill {target.limits.code_padding // 4}, 4, {filler}")
     lines += data_lines(module)
     lines += [line for other in module.functions.values() if other.is_declaration for line in declaration_lines(other)]
     lines.append('\t.section\t".note.GNU-stack","",@progbits')
     if target.os == "amdhsa":
         kernels = [pair for pair in described if pair[0].calling_convention in KERNELS]
-        lines += hsa.metadata_lines(version, identity, kernels)
+        lines += hsa_metadata.metadata_lines(module, version, identity, kernels)
     else:
         lines.append(f'\t.amd_amdgpu_isa "{identity}"')
     if target.os == "amdpal":
         lines += pal.metadata_lines(module, described)
     return "\n".join(lines) + "\n"
+
+
+def _module_target(target: Target, functions: Sequence[Function]) -> Target:
+    """What the command line leaves open is settled by the functions, which the loader cannot tell apart."""
+    targets = {function.target.cpu: function.target for function in functions}
+    if target.cpu == "generic-hsa" and len(targets) == 1:
+        [target] = targets.values()
+    for mode in ("sramecc", "xnack"):
+        stating = [
+            each for each in (target, *(each.target for each in functions)) if mode in each.features | each.disabled
+        ]
+        if len({each.has(mode) for each in stating}) > 1 and target.has(f"{mode}-support"):
+            raise CompileError(f"{mode} setting of a function does not match that of the module")
+        if stating:
+            target = function_target(target, {"target-features": f"{'+' if stating[0].has(mode) else '-'}{mode}"})
+    return target
 
 
 def target_id(target: Target) -> str:
@@ -108,8 +130,8 @@ def _body_lines(function: Function, number: int) -> Iterator[str]:
 def _resource_lines(source: Source, needs: Resources) -> Iterator[str]:
     function, launch = needs.function, needs.function.launch
     symbols = {
-        "num_vgpr": needs.vgprs,
-        "num_agpr": 0,
+        "num_vgpr": needs.numbered_vgprs,
+        "num_agpr": needs.agprs,
         "numbered_sgpr": needs.numbered_sgprs,
         "private_seg_size": needs.scratch_bytes,
         "uses_vcc": needs.uses_vcc,
@@ -121,7 +143,8 @@ def _resource_lines(source: Source, needs: Resources) -> Iterator[str]:
     yield "; Kernel info:" if function.is_entry else "; Function info:"
     yield from (
         f"; TotalNumSgprs: {needs.sgprs}",
-        f"; NumVgprs: {needs.vgprs}",
+        f"; NumVgprs: {needs.numbered_vgprs}",
+        *[f"; NumAgprs: {needs.agprs}", f"; TotalNumVgprs: {needs.vgprs}"] * function.target.has("mai-insts"),
         f"; ScratchSize: {needs.scratch_bytes}",
     )
     if not function.is_entry:
@@ -133,7 +156,7 @@ def _resource_lines(source: Source, needs: Resources) -> Iterator[str]:
     fields = {
         "SCRATCH_EN": needs.uses_scratch,
         "USER_SGPR": launch.user_sgprs,
-        "TRAP_HANDLER": 0,
+        "TRAP_HANDLER": needs.has_trap_handler,
         **{f"TGID_{axis.upper()}_EN": f"workgroup_id_{axis}" in launch.preloaded for axis in "xyz"},
         "TIDIG_COMP_CNT": launch.workitem_dimensions - 1,
     }

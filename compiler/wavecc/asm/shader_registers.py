@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from wavecc.asm.resource_usage import COMPUTE, Resources
+from wavecc.abi.convention import COMPUTE
+from wavecc.asm.resource_usage import Resources
 
 # Registers go by dword index, as PAL names them. Each stage's RSRC2 follows its RSRC1.
 RSRC1 = {"ps": 0x2C0A, "vs": 0x2C4A, "gs": 0x2C8A, "es": 0x2CCA, "hs": 0x2D0A, "ls": 0x2D4A, "cs": 0x2E12}

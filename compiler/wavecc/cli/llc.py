@@ -26,11 +26,20 @@ _TUNING_SWITCHES = """
     verify-misched verify-regalloc disable-block-placement disable-machine-sink disable-cgp-branch-opts
     enable-amdgpu-aa enable-ipra enable-new-pm structurizecfg-skip-uniform-regions asm-verbose fast-isel
 """
-_TUNING_VALUES = """
-    misched amdgpu-sched-strategy stress-regalloc memdep-block-scan-limit amdgpu-lower-module-lds-strategy
-    global-isel-abort amdgpu-atomic-optimizer-strategy amdgpu-nsa-threshold amdgpu-promote-alloca-to-vector-limit
-    relocation-model pre-RA-sched regalloc sgpr-regalloc vgpr-regalloc tail-dup-size
+_TUNING_NUMBERS = """
+    stress-regalloc memdep-block-scan-limit amdgpu-nsa-threshold amdgpu-promote-alloca-to-vector-limit tail-dup-size
 """
+_ALLOCATORS = "default basic greedy fast"
+_TUNING_CHOICES = {
+    "misched": "default converge ilpmax ilpmin si gcn-max-occupancy gcn-max-ilp gcn-max-memory-clause "
+    "gcn-iterative-max-occupancy-experimental gcn-iterative-minreg gcn-iterative-ilp",
+    "amdgpu-sched-strategy": "max-ilp max-memory-clause iterative-ilp iterative-minreg iterative-maxocc",
+    "amdgpu-lower-module-lds-strategy": "table module kernel hybrid",
+    "amdgpu-atomic-optimizer-strategy": "DPP Iterative None",
+    "pre-RA-sched": "default source list-burr list-hybrid list-ilp fast linearize vliw-td",
+    "global-isel-abort": "0 1 2",  # neither selector ever falls back
+    **dict.fromkeys(("regalloc", "sgpr-regalloc", "vgpr-regalloc"), _ALLOCATORS),
+}
 
 # What `wavecc run` and `wavecc check` take too.
 CODEGEN_OPTIONS = (
@@ -48,11 +57,19 @@ CODEGEN_OPTIONS = (
     Option("amdgpu-enable-vopd", "pair instructions for dual issue (the default)"),
     Option("disable-promote-alloca-to-vector", "keep arrays in private memory"),
     Option("amdhsa-code-object-version", "the version for modules that state none", "N", ("4", "5", "6")),
+    Option(
+        "relocation-model",
+        "code is always position-independent, as llc's is",
+        "MODEL",
+        ("pic", "static", "dynamic-no-pic"),
+    ),
+    Option("g", "accepted with a warning: wavecc emits no debug information"),
     Option("print-after", "print each function to standard error after these stages", "LIST"),
     Option("print-after-all", "the same after every stage"),
     Option("view-dags", "write each block's selected DAG to FILE, for Graphviz", "FILE"),
     *(Option(name) for name in _TUNING_SWITCHES.split()),
-    *(Option(name, metavar="VALUE") for name in _TUNING_VALUES.split()),
+    *(Option(name, metavar="N") for name in _TUNING_NUMBERS.split()),
+    *(Option(name, metavar="VALUE", choices=tuple(words.split())) for name, words in _TUNING_CHOICES.items()),
 )
 OPTIONS = (
     Option("o", "write to FILE, or to standard output for '-'; the default is the input's name with .s", "FILE"),
@@ -69,6 +86,8 @@ def read_module(arguments: Arguments) -> Module:
 
 def parse_options(arguments: Arguments, module: Module) -> Options:
     """What a command line with `CODEGEN_OPTIONS` asks for."""
+    for name in _TUNING_NUMBERS.split():
+        arguments.number(name, 0)
     if not module.triple:
         raise CompileError("no target: give -mtriple=amdgcn, or a `target triple` in the module")
     return Options(
@@ -110,6 +129,8 @@ def main(argv: Sequence[str]) -> int:
     module = read_module(arguments)
     from wavecc.pipeline import compile_module
 
+    if "g" in arguments or "!llvm.dbg.cu" in module.metadata:
+        print(f"wavecc llc: warning: {module.name}: wavecc emits no debug information", file=sys.stderr)
     graphs: list[str] = []
     chosen = replace(parse_options(arguments, module), observe=_observer(arguments, graphs))
     compiled = compile_module(module, chosen, contains_faults=True)

@@ -145,7 +145,7 @@ class OperandLegalizer:
             return self.values.register(source, "v")
         if immediate is not None and not isinstance(immediate, Keyword) and self._is_free(immediate, slot):
             return immediate
-        has_room = len(self.on_bus) < self.target.constant_bus_limit(self.opcode.generic)
+        has_room = len(self.on_bus) < self.target.constant_bus_limit(self.opcode)
         if immediate is not None:
             may_be_literal = self.is_short or ("vop3-literal" in self.target.features and not self.is_sdwa)
             fits = isinstance(immediate, Keyword) or (may_be_literal and self._is_literal(immediate, slot))

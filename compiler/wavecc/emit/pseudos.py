@@ -9,9 +9,10 @@ from wavecc.emit.inline_asm import emit_inline_asm
 from wavecc.graph.graph import Region
 from wavecc.graph.nodes import Node
 from wavecc.graph.pseudos import Call
+from wavecc.isa.registers import AGPRS
 from wavecc.mir import pseudo
 from wavecc.mir.model import Instruction
-from wavecc.mir.operands import FRAME_POINTER, M0, RETURN_ADDRESS, STACK_POINTER, V0, VCC, Const, Operand, Reg, Symbol
+from wavecc.mir.operands import FRAME_POINTER, M0, RETURN_ADDRESS, STACK_POINTER, V0, VCC, Const, Operand, Reg, Wait
 
 
 def emit_region(emitter: Emitter, region: Region) -> None:
@@ -48,6 +49,8 @@ def _call(emitter: Emitter, node: Node) -> list[Reg]:
     target = emitter.target
     kept = callee_saved(call.convention) | {STACK_POINTER, FRAME_POINTER, *range(0 if target.flat_scratch else 4)}
     clobbers = frozenset([*range(target.sgpr_count), *range(V0, V0 + target.vgpr_count), VCC, VCC + 1, M0]) - kept
+    if target.has("mai-insts"):
+        clobbers |= set(range(AGPRS.first, AGPRS.first + AGPRS.size)) - (kept if target.has("gfx90a-insts") else set())
     received = [emitter.function.new_register("v") for _ in call.results]
     defs = [register.fixed(number) for register, number in zip(received, call.results, strict=True)]
     callee, uses = emitter.register(node.args[0], "s"), _in_registers(emitter, node.args[1:], call.arguments)
@@ -77,10 +80,16 @@ def _copy_to_sgprs(emitter: Emitter, node: Node) -> list[Reg]:
     return [result]
 
 
+def _live_lanes(emitter: Emitter, node: Node) -> list[Reg]:
+    lanes, quads = emitter.function.new_mask(), emitter.function.new_mask()
+    emitter.add(Instruction(pseudo.LIVE_LANES, [lanes], []))
+    emitter.add(emitter.function.make("s_wqm_{mask}", [quads], lanes))
+    return [quads if node.detail else lanes]
+
+
 def _pc_relative(emitter: Emitter, node: Node) -> list[Reg]:
-    """Each literal's offset makes up for its distance from the address that s_getpc_b64 gives."""
     result = emitter.function.new_register("s", 2)
-    emitter.add(pseudo.pc_relative(result, Symbol(f"{node.detail}@lo+4"), Symbol(f"{node.detail}@hi+12")))
+    emitter.add(pseudo.pc_relative(result, node.detail._replace(half="lo"), node.detail._replace(half="hi")))
     return [result]
 
 
@@ -93,7 +102,12 @@ _EMITTERS: dict[str, Callable[[Emitter, Node], Sequence[Operand] | None]] = {
     "inline_asm": emit_inline_asm,
     "phi_input": _phi_input,
     "restrict_exec": _restrict_exec,
-    "wait_for_memory": lambda emitter, node: emitter.add(emitter.function.make("s_waitcnt", [])),
+    "wait_for_memory": lambda emitter, node: emitter.add(pseudo.wait(node.detail)),
+    "explicit_wait": lambda emitter, node: emitter.add(
+        emitter.function.make(node.detail[0], [], Wait(node.detail[1:]))
+    ),
+    "demote": lambda emitter, node: emitter.add(Instruction(pseudo.DEMOTE, [], [emitter.register(node.args[0], "s")])),
+    "live_lanes": _live_lanes,
     "trap_with_queue": _trap_with_queue,
     "copy_to_vgprs": lambda emitter, node: [emitter.register(node.args[0], "v")],
     "copy_to_sgprs": _copy_to_sgprs,

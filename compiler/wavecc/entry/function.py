@@ -6,11 +6,14 @@ from functools import cache, partial
 from wavecc.abi import inputs
 from wavecc.abi.attributes import code_object_version, max_workgroup_size
 from wavecc.abi.convention import KERNELS, Convention, callee_saved
+from wavecc.abi.refusals import check_function
+from wavecc.abi.spaces import LOCAL, space_of
 from wavecc.entry.float_mode import mode_of
 from wavecc.entry.lds import LdsLayout
 from wavecc.entry.live_ins import LiveIns
 from wavecc.entry.scratch import Scratch
 from wavecc.ir.module import Function
+from wavecc.ir.types import PointerType
 from wavecc.mir import model as mir
 from wavecc.mir.operands import FRAME_POINTER, STACK_POINTER, Reg
 from wavecc.options import Options
@@ -18,6 +21,7 @@ from wavecc.options import Options
 
 class Abi:
     def __init__(self, source: Function, machine: mir.Function, options: Options) -> None:
+        check_function(source)
         self.source = source
         self.machine = machine
         self.options = options
@@ -33,11 +37,13 @@ class Abi:
             call.callee.name if isinstance(call.callee, Function) else "" for call in inputs.calls(source)
         }
         machine.launch.max_workgroup_size = max_workgroup_size(source, self.target)
-        machine.launch.mode = mode_of(source)
+        machine.launch.mode = mode_of(source, self.target)
         machine.launch.code_object_version = code_object_version(source.module, options.code_object_version)
         machine.has_calls = bool(machine.launch.callees)
         self.lds = LdsLayout(source, self.target, machine.has_calls)
         machine.launch.lds_bytes = self.lds.size
+        takes_lds = any(isinstance(each.type, PointerType) and space_of(each) == LOCAL for each in source.arguments)
+        machine.launch.has_dynamic_lds = self.lds.is_open_ended or takes_lds
         self.scratch = Scratch(self.live_ins)
         machine.enable_scratch = self.scratch.enable
         if not machine.is_entry:

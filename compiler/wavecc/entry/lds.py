@@ -1,7 +1,9 @@
 """Gives each LDS variable its address."""
 
+import re
 from collections.abc import Iterable, Iterator
 
+from wavecc.abi.attributes import metadata_integers
 from wavecc.abi.convention import is_entry
 from wavecc.abi.spaces import LOCAL
 from wavecc.errors import CompileError, UnsupportedError
@@ -38,12 +40,18 @@ class LdsLayout:
     def __init__(self, function: Function, target: Target, makes_calls: bool) -> None:
         self.layout = function.module.layout
         self.addresses: dict[Global, int] = {}
-        self.size = 0
+        # A module whose LDS was laid out before it came here gives the size and the addresses.
+        self.size = int(function.attributes.get("amdgpu-lds-size", "0").partition(",")[0], 0)
         own = list(_lds_variables([function]))
+        for variable in own:
+            if fixed := re.search(r"!absolute_symbol (!\d+)", variable.text):
+                self.addresses[variable] = metadata_integers(function.module, fixed[1])[0]
+                self.size = max(self.size, self.addresses[variable] + self.layout.alloc_size(variable.value_type))
         if makes_calls or (own and not is_entry(function)):
             self._place(each for each in function.module.globals.values() if each.attributes.get(_SHARED))
         self._place(own)
         unsized = [variable for variable in own if variable not in self.addresses]
+        self.is_open_ended = any(not self.layout.alloc_size(variable.value_type) for variable in own)
         if unsized and not is_entry(function):
             raise UnsupportedError(f"dynamically sized LDS (@{unsized[0].name}) outside a kernel")
         if unsized:

@@ -8,8 +8,6 @@ from wavecc.mir import pseudo
 from wavecc.mir.model import Instruction
 from wavecc.mir.operands import Const, Keyword, Operand, Reg, Symbol, physical
 
-# A descriptor's last dword: lanes interleaved by dwords, and the lane's number added to the index.
-_INTERLEAVED = {6: 0xE8F000, 7: 0xE8F000, 8: 0xE80000, 9: 0xE00000, 10: 0x31E16000}
 _WAVE64_STRIDE_BIT = 21
 
 
@@ -18,6 +16,7 @@ class Scratch:
         self.live_ins = live_ins
         self.function = live_ins.function
         self.target = live_ins.function.target
+        self._is_merged = self.target.has("merged-shaders") and self.function.convention in ("amdgpu_hs", "amdgpu_gs")
         self._setup: list[Instruction] = []
         self._launch_descriptor: Reg | None = None
         self._wave_descriptor: Reg | None = None
@@ -50,10 +49,10 @@ class Scratch:
         self._has_flat_scratch = True
         start = self.live_ins.register(self.function.launch.preloaded["flat_scratch_init"], 2)
         low, high = physical(FLAT_SCRATCH), physical(FLAT_SCRATCH + 1)
-        if self.target.generation < 9:  # a size, and an offset in units of 256 bytes
+        if not self.target.has("flat-scratch-is-pointer"):  # a size, and an offset in units of 256 bytes
             self._add("s_mov_b32", low, start.part(1))
             self._add("s_lshr_b32", high, self._new("s_add_i32", start.part(0), self._wave_offset()), Const(8))
-        elif self.target.generation == 9:
+        elif not self.target.has("flat-scratch-in-hwreg"):
             self._add("s_add_u32", low, start.part(0), self._wave_offset())
             self._add("s_addc_u32", high, start.part(1), Const(0))
         else:
@@ -63,8 +62,7 @@ class Scratch:
     def _wave_offset(self) -> Reg:
         launch = self.function.launch
         if WAVE_OFFSET not in launch.preloaded:
-            is_merged = self.target.generation >= 9 and self.function.convention in ("amdgpu_hs", "amdgpu_gs")
-            launch.preloaded[WAVE_OFFSET] = 5 if is_merged else launch.input_sgprs
+            launch.preloaded[WAVE_OFFSET] = 5 if self._is_merged else launch.input_sgprs
             launch.input_sgprs = max(launch.input_sgprs, launch.preloaded[WAVE_OFFSET] + 1)
         return self.live_ins.register(launch.preloaded[WAVE_OFFSET])
 
@@ -82,13 +80,12 @@ class Scratch:
 
     def _from_pal(self) -> Reg:
         """PAL passes the low half of the address of a table, which lies near the code."""
-        is_merged = self.target.generation >= 9 and self.function.convention in ("amdgpu_hs", "amdgpu_gs")
         given = self.function.attributes.get("amdgpu-git-ptr-high")
         high = Const(int(given, 0)) if given else self._new("s_getpc_b64", size=2).part(1)
         first_size = 2 if self.function.launch.user_sgprs else 1  # a kernel's first input is a pair
-        table = self._joined(self.live_ins.register(8 * is_merged, first_size).part(0), high)
+        table = self._joined(self.live_ins.register(8 * self._is_merged, first_size).part(0), high)
         offset = 16 if self.function.convention == "amdgpu_cs" else 0
-        loaded = self._new("s_load_dwordx4", table, Const(offset // (4 if self.target.generation < 8 else 1)), size=4)
+        loaded = self._new("s_load_dwordx4", table, Const(offset // self.target.limits.scalar_offset_unit), size=4)
         if self.target.wave_size == 64:
             return loaded
         return self._joined(loaded.part(0, 3), self._new("s_andn2_b32", loaded.part(3), Const(1 << _WAVE64_STRIDE_BIT)))
@@ -100,7 +97,7 @@ class Scratch:
             address = [self.live_ins.register(0, 2)]
             if self.function.convention != "amdgpu_cs":
                 address = [self._new("s_load_dwordx2", *address, Const(0), size=2)]
-        last = _INTERLEAVED[self.target.generation] & ~((self.target.wave_size == 32) << _WAVE64_STRIDE_BIT)
+        last = self.target.limits.scratch_descriptor & ~((self.target.wave_size == 32) << _WAVE64_STRIDE_BIT)
         return self._joined(*address, Const(0xFFFFFFFF), Const(last))
 
     def _joined(self, *parts: Operand) -> Reg:

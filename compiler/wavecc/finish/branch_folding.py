@@ -5,13 +5,11 @@ from itertools import pairwise
 
 from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SCALAR_ALU
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import EXEC, VCC
+from wavecc.mir.operands import EXEC, RETURN_ADDRESS, VCC, physical
 
 # The instruction that goes to a branch's first target, and the one that goes to its second.
 _CONDITIONS = {"branch_scc": ("scc1", "scc0"), "branch_exec": ("execnz", "execz"), "branch_vcc": ("vccnz", "vccz")}
-_OPPOSITE_TESTS = {"eq": "lg", "lg": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 
 
 def fold_branches(function: Function) -> None:
@@ -39,12 +37,12 @@ def _drop_repeated_restores(function: Function) -> None:
 
 
 def _only_sets_exec(instruction: Instruction) -> bool:
-    return instruction.opcode.encoding in SCALAR_ALU and EXEC in instruction.writes()
+    return instruction.opcode.unit == "salu" and EXEC in instruction.writes()
 
 
 def _restores_exec(instruction: Instruction) -> bool:
     """Placing exec masks ORs into exec only a mask that holds all the active lanes."""
-    return instruction.opcode.name.startswith("s_or_b") and EXEC in instruction.writes()
+    return instruction.opcode.generic in ("s_or_b32", "s_or_b64") and EXEC in instruction.writes()
 
 
 def _ignores_exec(function: Function, instruction: Instruction) -> bool:
@@ -55,8 +53,7 @@ def _ignores_exec(function: Function, instruction: Instruction) -> bool:
 
 def _test_mask(function: Function, block: Block) -> None:
     branch = block.instructions.pop()
-    # Before GFX8 a scalar load in flight can corrupt the flag that says whether vcc is zero.
-    if function.target.generation >= 8 and branch.reads()[:1] == [VCC] and _vcc_is_fresh(block):
+    if not function.target.has("vccz-bug") and branch.reads()[:1] == [VCC] and _vcc_is_fresh(block):
         block.instructions.append(Instruction(pseudo.BRANCH_VCC, [], branch.uses, blocks=branch.blocks))
     else:
         test = function.make("s_and_{mask}", branch.defs, function.exec, branch.uses[0])
@@ -115,14 +112,26 @@ def _prefer_scc1(function: Function, block: Block, following: Block) -> None:
         return
     earlier = reversed(block.instructions[:-1])
     compare = next((each for each in earlier if "scc" in each.opcode.reads | each.opcode.writes), None)
-    if compare is not None and compare.opcode.generic.startswith("s_cmp_"):
-        _, _, test, type = compare.opcode.generic.split("_")
-        compare.opcode = function.opcodes[f"s_cmp_{_OPPOSITE_TESTS[test]}_{type}"]
+    if compare is not None and compare.opcode.negated:
+        compare.opcode = function.opcodes[compare.opcode.negated]
         branch.blocks = branch.blocks[::-1]
+
+
+def _lower_call_or_return(function: Function, instruction: Instruction) -> None:
+    """Their fixed operands stay, unwritten. A shader that returns values falls into its epilog."""
+    link = physical(RETURN_ADDRESS, 2)
+    if instruction.opcode is pseudo.CALL:
+        instruction.opcode, instruction.defs = function.opcodes["s_swappc_b64"], [link, *instruction.defs]
+    elif instruction.opcode is pseudo.RETURN and not function.is_entry:
+        instruction.opcode, instruction.uses = function.opcodes["s_setpc_b64"], [link, *instruction.uses]
+    elif instruction.opcode is pseudo.RETURN and not instruction.uses:
+        instruction.opcode = function.opcodes["s_endpgm"]
 
 
 def lower_branches(function: Function) -> None:
     for block, following in zip(function.blocks, [*function.blocks[1:], None], strict=True):
+        for instruction in block.instructions:
+            _lower_call_or_return(function, instruction)
         branch = block.instructions[-1]
         if not branch.blocks:
             continue

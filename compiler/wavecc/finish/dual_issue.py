@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wavecc.mir.encoding import is_vgpr, literals
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import Reg
-from wavecc.regalloc.pairing import SECOND_ONLY, changes_vector_state
+from wavecc.regalloc.pairing import changes_vector_state
 
 _WINDOW = 16
 # The two halves read each of their three sources from different banks: that many banks, for each source.
@@ -59,9 +59,9 @@ def _paired(function: Function, first: Instruction, second: Instruction) -> Inst
     scalars = {use.physical for use in (*first.uses, *second.uses) if isinstance(use, Reg) and not is_vgpr(use)}
     if len(constants) > 1 or len(constants) + len(scalars) > 2:
         return None
-    if first.opcode.generic in SECOND_ONLY:
+    if "second_half" in first.opcode.traits:
         first, second = second, first
-    if first.opcode.generic in SECOND_ONLY:
+    if "second_half" in first.opcode.traits:
         return None
     for x in _orders(function, first):
         for y in _orders(function, second):
@@ -82,5 +82,5 @@ def _orders(function: Function, half: Instruction) -> Iterator[Instruction]:
 def _source_banks(half: Instruction) -> set[tuple[int, int]]:
     sources = list(enumerate(half.uses))
     # v_fmamk's addend sits in the field of the second source.
-    sources += [(1, half.uses[2])] if half.opcode.generic == "v_fmamk_f32" else []
+    sources += [(1, half.uses[2])] if len(half.opcode.uses) > 1 and half.opcode.uses[1].kind == "imm" else []
     return {(index, use.numbers[0] % _BANKS[index]) for index, use in sources if isinstance(use, Reg) and is_vgpr(use)}

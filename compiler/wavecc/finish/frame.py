@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from wavecc.finish.spill_code import SpillCode, Transfer, stack_scale
+from wavecc.isa.registers import AGPRS, SGPRS, VGPRS
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import (
     FIRST_LANE,
@@ -10,13 +11,13 @@ from wavecc.mir.operands import (
     FLAT_SCRATCH,
     FRAME_POINTER,
     STACK_POINTER,
-    V0,
     VCC,
     Const,
     Reg,
     physical,
 )
 from wavecc.mir.pseudo import COPY, RETURN
+from wavecc.regalloc.frame_plan import count_in
 from wavecc.regalloc.moves import sequence
 
 _STACK_ALIGNMENT = 16
@@ -89,10 +90,9 @@ def count_usage(function: Function) -> None:
     usage, named = function.usage, set[int]()
     for instruction in function.instructions():
         opcode = instruction.opcode
-        named.update(instruction.reads(), instruction.writes(), instruction.clobbers if opcode.name != "call" else ())
+        named.update(instruction.reads(), instruction.writes(), () if "call" in opcode.traits else instruction.clobbers)
         usage.uses_vcc |= "vcc" in opcode.reads or "vcc" in opcode.writes
-    usage.sgprs = max((number + 1 for number in named if number < VCC), default=0)
-    usage.vgprs = max((number + 1 - V0 for number in named if number >= V0), default=0)
+    usage.sgprs, usage.vgprs, usage.agprs = (count_in(file, named) for file in (SGPRS, VGPRS, AGPRS))
     usage.uses_vcc |= VCC in named or VCC + 1 in named
     usage.uses_flat_scratch |= FLAT_SCRATCH in named or FLAT_SCRATCH + 1 in named
     usage.scratch_bytes = function.stack_bytes

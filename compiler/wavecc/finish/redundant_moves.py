@@ -5,11 +5,10 @@ from collections import defaultdict
 from wavecc.finish.dataflow import rewrite_forward
 from wavecc.mir.encoding import is_plain
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import EXEC, M0, V0, Const, Reg, bank_of
+from wavecc.mir.operands import EXEC, M0, V0, Const, Reg, file_of
 
 # What each register is known to equal: another register's number, or a constant dword.
 Known = dict[int, int | Const]
-_MOVES = frozenset({"s_mov_b32", "s_mov_b64", "v_mov_b32"})
 
 
 def remove_redundant_moves(function: Function) -> None:
@@ -47,12 +46,12 @@ def _step(block: Block, entering: Known) -> tuple[list[Instruction], Known]:
 
 def _are_equal(known: Known, register: int, value: int | Const) -> bool:
     return known.get(register) == value or (
-        isinstance(value, int) and known.get(value) == register and bank_of(register) == bank_of(value)
+        isinstance(value, int) and known.get(value) == register and file_of(register) is file_of(value)
     )
 
 
 def _moves(instruction: Instruction) -> Known:
-    if instruction.opcode.generic not in _MOVES or not is_plain(instruction):
+    if "move" not in instruction.opcode.traits or not is_plain(instruction):
         return {}
     registers, source = instruction.writes(), instruction.uses[0]
     if isinstance(source, Const):

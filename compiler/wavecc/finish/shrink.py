@@ -1,27 +1,21 @@
-"""Gives each allocated instruction its shortest encoding."""
+"""Gives each allocated instruction its encoding: the shortest, with the bit that a returning atomic needs."""
 
+from wavecc.isa.caches import caches, policy_modifiers
 from wavecc.isa.constants import is_inline
-from wavecc.mir.encoding import SHORT_VECTOR, fits_short, is_plain, is_vgpr, literals
+from wavecc.mir.encoding import SHORT_VECTOR, fits_short, is_plain, is_vgpr, literals, reaches_halves
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import Const, Reg
-
-# For a multiply-add: the forms that add to their result, add a literal, and multiply by a literal.
-_TWO_ADDRESS = {
-    f"v_{name}_{type}": (f"v_{accumulating}_{type}", f"v_{name}ak_{type}", f"v_{name}mk_{type}")
-    for name, accumulating in (("mad", "mac"), ("fma", "fmac"))
-    for type in ("f32", "f16")
-}
-_WITH_IMMEDIATE = {"s_mul_i32": "s_mulk_i32", "s_add_i32": "s_addk_i32"}
 
 
 def shrink(function: Function) -> None:
     for instruction in function.instructions():
-        encoding = instruction.opcode.encoding
-        if instruction.opcode.generic in _TWO_ADDRESS and is_plain(instruction):
+        if "returns" in instruction.opcode.traits:
+            instruction.modifiers = instruction.modifiers | policy_modifiers((caches(function.target).returning,))
+        if instruction.opcode.shorter and is_plain(instruction):
             _shorten_multiply_add(function, instruction)
         if instruction.opcode.encoding in SHORT_VECTOR:
             _shorten_vector(function, instruction)
-        elif encoding in ("sop1", "sop2", "sopc"):
+        elif instruction.opcode.with_immediate:
             _shorten_scalar(function, instruction)
 
 
@@ -31,7 +25,7 @@ def commute(function: Function, instruction: Instruction) -> bool:
     if opcode.commuted is None or not is_vgpr(uses[0]):
         return False
     swapped = Instruction(function.opcodes[opcode.commuted], instruction.defs, [uses[1], uses[0], *uses[2:]])
-    if not is_plain(instruction) or not fits_short(swapped):
+    if not is_plain(instruction) or not fits_short(swapped, function.target):
         return False
     instruction.opcode, instruction.uses = swapped.opcode, swapped.uses
     return True
@@ -39,15 +33,15 @@ def commute(function: Function, instruction: Instruction) -> bool:
 
 def _shorten_vector(function: Function, instruction: Instruction) -> None:
     is_only_form = "short_only" in instruction.opcode.traits
-    instruction.is_short = is_only_form or fits_short(instruction) or commute(function, instruction)
+    instruction.is_short = is_only_form or fits_short(instruction, function.target) or commute(function, instruction)
 
 
 def _shorten_multiply_add(function: Function, instruction: Instruction) -> None:
-    accumulating, adding, multiplying = _TWO_ADDRESS[instruction.opcode.generic]
+    accumulating, adding, multiplying = instruction.opcode.shorter
     first, second, addend = instruction.uses
     if not is_vgpr(second):
         first, second = second, first
-    if not is_vgpr(second):
+    if not is_vgpr(second) or not reaches_halves(instruction, function.target):
         return
     has_literal = bool(literals(instruction, function.target))
     if isinstance(addend, Reg) and addend.physical == instruction.defs[0].physical:
@@ -59,7 +53,7 @@ def _shorten_multiply_add(function: Function, instruction: Instruction) -> None:
     else:
         return
     # The 16-bit forms differ in what they leave in the high half.
-    if name in function.opcodes:
+    if name:
         shorter = function.opcodes[name]
         if "zeroes_high" in shorter.traits or "zeroes_high" not in instruction.opcode.traits:
             instruction.opcode, instruction.uses = shorter, uses
@@ -67,18 +61,14 @@ def _shorten_multiply_add(function: Function, instruction: Instruction) -> None:
 
 def _shorten_scalar(function: Function, instruction: Instruction) -> None:
     """Moves a literal that fits in 16 bits into the instruction."""
-    name, uses = instruction.opcode.generic, instruction.uses
-    last = uses[-1] if uses else None
+    *others, last = instruction.uses
+    short = function.opcodes[instruction.opcode.with_immediate or ""]
     if not isinstance(last, Const) or is_inline(last.bits, "b32", function.target):
         return
-    is_unsigned = name.startswith("s_cmp_") and name.endswith("_u32")
-    if (last.bits + (0 if is_unsigned else 0x8000)) & 0xFFFFFFFF > 0xFFFF:
+    if (last.bits + (0x8000 if "signed" in short.traits else 0)) & 0xFFFFFFFF > 0xFFFF:
         return
-    immediate, first = Const(last.bits & 0xFFFF), uses[0]
-    if name == "s_mov_b32":
-        name, uses = "s_movk_i32", [immediate]
-    elif name.startswith("s_cmp_") and name.endswith("32") and isinstance(first, Reg):
-        name, uses = name.replace("cmp", "cmpk"), [first, immediate]
-    elif name in _WITH_IMMEDIATE and isinstance(first, Reg) and first.physical == instruction.defs[0].physical:
-        name, uses = _WITH_IMMEDIATE[name], [immediate, first]
-    instruction.opcode, instruction.uses = function.opcodes[name], uses
+    immediate, is_tied = Const(last.bits & 0xFFFF), "tied" in short.traits
+    if all(
+        isinstance(other, Reg) and (not is_tied or other.physical == instruction.defs[0].physical) for other in others
+    ):
+        instruction.opcode, instruction.uses = short, [immediate, *others] if is_tied else [*others, immediate]

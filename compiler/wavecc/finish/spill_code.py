@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from wavecc.abi.spaces import PRIVATE
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import FIRST_LANE, FIRST_STACK, OFF, V0, Const, Operand, Reg, physical
 from wavecc.regalloc.frame_plan import largest_offset
-
-_PRIVATE = 5
 
 Transfer = tuple[int, int]  # a register and a slot
 
@@ -75,7 +74,7 @@ class SpillCode:
             family, uses = "buffer", [*([data] if is_store else []), OFF, self.frame.descriptor, base or Const(0)]
         name = f"{family}_{'store' if is_store else 'load'}_dword"
         instruction = function.make(name, [] if is_store else [data], *uses, offset=offset)
-        instruction.space = _PRIVATE
+        instruction.space = PRIVATE
         yield instruction
 
     def _far_address(self, offset: int) -> Iterator[Instruction]:

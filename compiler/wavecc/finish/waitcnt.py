@@ -1,49 +1,63 @@
-"""Inserts s_waitcnt wherever an instruction needs a memory operation to have finished."""
+"""Inserts a wait wherever an instruction needs a memory operation to have finished."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from wavecc.finish.dataflow import rewrite_forward, youngest
-from wavecc.mir.encoding import VECTOR_MEMORY
+from wavecc.abi.spaces import FLAT, GLOBAL
+from wavecc.finish.dataflow import Ages, rewrite_forward, youngest
+from wavecc.isa.counters import KINDS, counters
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import EXEC, Const, Keyword, Reg
-from wavecc.mir.pseudo import ARGUMENTS, CALL, RETURN
+from wavecc.mir.operands import EXEC, Keyword, Reg, Wait
+from wavecc.mir.pseudo import ARGUMENTS, CALL, RETURN, WAIT
 
-VM, EXP, LGKM, VS = _COUNTERS = "vmcnt", "expcnt", "lgkmcnt", "vscnt"
-# Besides registers, a counter tracks whether anything at all is in flight, and anything that may finish out of order.
-_ANYTHING, _UNORDERED = -1, -2
+# A counter tracks the registers that are still to be written, and also these: anything at all, anything that may
+# finish out of order, a read of memory that a store may change, and, from `_SOURCE` down, registers still to be read.
+_ANYTHING, _UNORDERED, _WRITABLE_MEMORY, _SOURCE = -1, -2, -3, -4
+_BUT_STORES = tuple(kind for kind in KINDS if kind != "store")
 
-# For each counter and register, how many later operations have been counted.
-State = dict[tuple[str, int], int]
-Wait = dict[str, int]
+Counts = dict[str, int]
 
 
 def insert_waits(function: Function) -> None:
-    def step(block: Block, entering: State) -> tuple[list[Instruction], State]:
-        counters = _Counters(function, entering)
+    def step(block: Block, entering: Ages) -> tuple[list[Instruction], Ages]:
+        scoreboard = _Scoreboard(function, entering)
         for instruction in block.instructions:
-            counters.issue(instruction)
-        return counters.output, counters.state()
+            scoreboard.issue(instruction)
+        return scoreboard.output, scoreboard.ages()
 
-    rewrite_forward(function, State(), step, youngest)
+    rewrite_forward(function, Ages(), step, youngest)
 
 
-class _Counters:
-    def __init__(self, function: Function, entering: State) -> None:
-        self.function, self.generation = function, function.target.generation
+def wait_instructions(function: Function, counts: Counts) -> Iterator[Instruction]:
+    def make(name: str, *names: str) -> Instruction:
+        return function.make(name, [], Wait(tuple((each, counts.pop(each)) for each in names)))
+
+    counts = dict(counts)
+    if function.target.has("split-counters"):
+        for first in ("loadcnt", "storecnt"):
+            yield from [make(f"s_wait_{first}_dscnt", first, "dscnt")] if {first, "dscnt"} <= counts.keys() else []
+        yield from (make(f"s_wait_{name}", name) for name in list(counts))
+    if shared := [name for name in ("vmcnt", "expcnt", "lgkmcnt") if name in counts]:
+        yield make("s_waitcnt", *shared)
+    if counts:
+        yield function.make("s_waitcnt_vscnt", [], Keyword("null"), Wait(tuple(counts.items())))
+
+
+class _Scoreboard:
+    def __init__(self, function: Function, entering: Ages) -> None:
+        self.function, self.target = function, function.target
         self.output: list[Instruction] = []
-        self._issued = dict.fromkeys(_COUNTERS, 0)
-        self._pending: dict[str, dict[int, int]] = {counter: {} for counter in _COUNTERS}  # with the time of issue
-        self._largest = {
-            VM: 62 if self.generation >= 9 else 14,
-            LGKM: 62 if self.generation >= 10 else 14,
-            EXP: 0,
-            VS: 0,
-        }
-        self._due: Wait = {}
-        for (counter, register), age in entering.items():
-            self._pending[counter][register] = -age
+        self._counter = counter = counters(self.target)
+        self._issued = dict.fromkeys(counter.values(), 0)
+        self._pending: dict[str, dict[int, int]] = {name: {} for name in self._issued}  # with the time of issue
+        limits = self.target.limits
+        self._largest = dict.fromkeys(self._issued, 0) | {counter["lds"]: limits.lds_count - 1}
+        self._largest |= {counter[kind]: limits.vector_count - 1 for kind in ("load", "sample")}
+        self._due: Counts = {}
+        for (name, register), age in entering.items():
+            self._pending[name][register] = -age
 
-    def state(self) -> State:
+    def ages(self) -> Ages:
+        """For each counter and register, how many later operations have been counted."""
         return {
             (counter, register): min(self._issued[counter] - time, self._largest[counter])
             for counter, pending in self._pending.items()
@@ -52,71 +66,91 @@ class _Counters:
 
     def issue(self, instruction: Instruction) -> None:
         opcode = instruction.opcode
-        if opcode is ARGUMENTS:
-            self.output.append(instruction)
-            # The caller need not wait for its loads and stores.
-            self._due = {} if self.function.is_entry else {VM: 0, EXP: 0, LGKM: 0}
-            self._pending[VS].update({_ANYTHING: 0} if self.generation >= 10 and self._due else {})
-            return
-        if opcode.generic == "s_waitcnt" and not instruction.uses:
-            self._due |= self._everything(_COUNTERS)
+        if opcode is WAIT or "wait" in opcode.traits:
+            self._requested(instruction)
             return
         if self._due or any(self._pending.values()):
-            self._wait(self._needed(instruction))
+            needed = self._needed(instruction)
+            self._finish(needed)
+            self.output += wait_instructions(self.function, needed) if needed else ()
         self.output.append(instruction)
-        if opcode is CALL:
-            self._pending = {VM: {}, EXP: {}, LGKM: {}, VS: {_ANYTHING: 0} if self.generation >= 10 else {}}
-        elif opcode.encoding in ("smem", "ds", "exp") or opcode.encoding in VECTOR_MEMORY or opcode.name == "s_sendmsg":
+        if opcode is CALL or (opcode is ARGUMENTS and not self.function.is_entry):
+            # A callee waits for all but stores, at its start and at its end.
+            self._pending = {name: {} for name in self._issued}
+            if self.target.has("vscnt"):
+                self._note("store", ())
+            self._due = {self._counter[kind]: 0 for kind in _BUT_STORES if opcode is ARGUMENTS}
+        elif opcode.unit not in ("salu", "valu", "control", "pseudo") or "message" in opcode.traits:
             self._count(instruction)
 
-    def _everything(self, counters: Iterable[str]) -> Wait:
-        return {counter: 0 for counter in counters if self._pending[counter]}
+    def _requested(self, instruction: Instruction) -> None:
+        """The memory model's waits go where nothing is in flight. The program's own stay, as it may know more."""
+        wait = instruction.uses[-1]
+        assert isinstance(wait, Wait)
+        if instruction.opcode is WAIT:
+            self._due |= self._all_of(kind for kind, _ in wait.counts)
+        else:
+            self.output.append(instruction)
+            self._finish({name: count for name, count in wait.counts if name in self._pending})
 
-    def _needed(self, instruction: Instruction) -> Wait:
+    def _all_of(self, kinds: Iterable[str]) -> Counts:
+        return {self._counter[kind]: 0 for kind in kinds if self._pending[self._counter[kind]]}
+
+    def _needed(self, instruction: Instruction) -> Counts:
         needed, self._due = self._due, {}
-        if instruction.opcode is RETURN and (instruction.uses or not self.function.is_entry):
-            return needed | self._everything((VM, EXP, LGKM))
-        written = [*instruction.writes(), *instruction.clobbers]
-        written += [EXEC] if "exec" in instruction.opcode.writes else []
-        touched = written + instruction.reads()
-        for counter in (VM, EXP, LGKM):
-            pending = self._pending[counter]
-            # The export counter guards registers that are still being read.
-            times = [pending[each] for each in (written if counter == EXP else touched) if each in pending]
-            if times:
+        opcode = instruction.opcode
+        written = [*instruction.writes(), *instruction.clobbers, *([EXEC] if "exec" in opcode.writes else [])]
+        touched = [*written, *instruction.reads(), *(_SOURCE - each for each in written)]
+        if "store" in opcode.traits and opcode.unit == "vmem" and instruction.space in (GLOBAL, FLAT):
+            touched.append(_WRITABLE_MEMORY)  # the scalar cache is not coherent: its load could see the new value
+        for counter, pending in self._pending.items():
+            if pending and (times := [pending[each] for each in touched if each in pending]):
                 age = 0 if _UNORDERED in pending else min(self._issued[counter] - max(times), self._largest[counter])
                 needed[counter] = min(age, needed.get(counter, age))
-        return needed
+        return needed | self._all_of(self._drained_before(instruction))
 
-    def _wait(self, needed: Wait) -> None:
-        for counter, age in needed.items():
-            finished = self._issued[counter] - age
-            self._pending[counter] = {key: time for key, time in self._pending[counter].items() if time > finished}
-        fields = [f"{counter}({needed[counter]})" for counter in (VM, EXP, LGKM) if counter in needed]
-        if fields:
-            self.output.append(self.function.make("s_waitcnt", [], Keyword(" ".join(fields))))
-        if VS in needed:
-            self.output.append(self.function.make("s_waitcnt_vscnt", [], Keyword("null"), Const(0)))
+    def _drained_before(self, instruction: Instruction) -> Iterable[str]:
+        traits, target = instruction.opcode.traits, self.target
+        if instruction.opcode is RETURN and (instruction.uses or not self.function.is_entry):
+            return _BUT_STORES
+        if "barrier" in traits and not target.has("back-off-barrier") and not target.has("auto-waitcnt-before-barrier"):
+            return KINDS
+        if "message" in traits:  # its receiver may read what the wave stored
+            return ("store",)
+        if instruction.modifiers.get("scope") == "SCOPE_SYS" and "store" in traits and "load" not in traits:
+            return ("load", "sample", "scalar", "store")
+        return ()
+
+    def _finish(self, counts: Counts) -> None:
+        for counter, count in counts.items():
+            if count == 0 or _UNORDERED not in self._pending[counter]:
+                finished = self._issued[counter] - count
+                self._pending[counter] = {key: time for key, time in self._pending[counter].items() if time > finished}
 
     def _count(self, instruction: Instruction) -> None:
-        encoding, results = instruction.opcode.encoding, instruction.writes()
-        is_store = "store" in instruction.opcode.traits
-        if encoding == "exp":
-            self._note(EXP, [*instruction.reads(), EXEC])
-        elif encoding not in VECTOR_MEMORY:
-            self._note(LGKM, results, is_ordered=encoding == "ds")
-        elif is_store or results:
-            counter = VS if self.generation >= 10 and not results else VM
-            self._note(counter, results, is_ordered=encoding != "flat")
-            if encoding == "flat":
-                self._note(LGKM, results, is_ordered=False)
-            if is_store and self.generation == 6:
-                data = instruction.uses[-1 if "tied" in instruction.opcode.traits else 0]
-                self._note(EXP, data.numbers if isinstance(data, Reg) else ())
-            if instruction.is_volatile:
-                self._due[counter] = 0
+        opcode, results = instruction.opcode, instruction.writes()
+        if opcode.unit == "export":
+            used = [self._note("export", [*results, *(_SOURCE - each for each in (*instruction.reads(), EXEC))])]
+        elif opcode.unit == "lds":
+            used = [self._note("lds", results)]
+        elif opcode.unit != "vmem":
+            used = [self._note("scalar", [*results, _UNORDERED, *[_WRITABLE_MEMORY] * (instruction.space == GLOBAL)])]
+        elif results or not opcode.traits.isdisjoint(("store", "writes_back")):
+            kind = "sample" if "sampler" in opcode.traits else "load" if results else "store"
+            # A flat access counts twice, and only one of its two counters is in order.
+            is_flat = opcode.encoding == "flat"
+            used = [self._note(each, results + [_UNORDERED] * is_flat) for each in (kind, *["lds"] * is_flat)]
+            if "store" in opcode.traits and self.target.has("store-data-counts-as-export"):
+                data = instruction.uses[-1 if opcode.data is None else opcode.data]
+                self._note("export", [_SOURCE - each for each in data.numbers] if isinstance(data, Reg) else ())
+            self._due |= {used[0]: 0} if instruction.is_volatile else {}
+        else:
+            return
+        if self.target.has("precise-memory") and opcode.unit != "export":
+            self._due |= dict.fromkeys(used, 0)
 
-    def _note(self, counter: str, registers: Iterable[int], is_ordered: bool = True) -> None:
+    def _note(self, kind: str, keys: Iterable[int]) -> str:
+        counter = self._counter[kind]
         self._issued[counter] += 1
-        marks = [_ANYTHING] if is_ordered else [_ANYTHING, _UNORDERED]
-        self._pending[counter].update(dict.fromkeys([*registers, *marks], self._issued[counter]))
+        self._pending[counter].update(dict.fromkeys([*keys, _ANYTHING], self._issued[counter]))
+        return counter

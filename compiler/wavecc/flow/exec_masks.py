@@ -8,13 +8,12 @@ from wavecc.flow.phi_elimination import PhiCode
 from wavecc.flow.reconvergence import Gather, Plan
 from wavecc.isa.opcode import Opcode
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SCALAR_ALU, VECTOR_ALU, VECTOR_MEMORY
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import Const, Operand, Reg
 
 # A block of at most this many harmless instructions runs even for no lane: a branch round it would cost as much.
 _LONGEST_UNSKIPPED = 10
-_HARMLESS = frozenset({*SCALAR_ALU, *VECTOR_ALU, *VECTOR_MEMORY, "ds", "pseudo"})
+_HARMLESS = ("salu", "valu", "vmem", "lds", "pseudo")
 
 
 def place_exec_masks(function: Function) -> None:
@@ -52,7 +51,7 @@ def _split_back_edges(function: Function) -> None:
 
 def _is_harmless(opcode: Opcode) -> bool:
     """Whether it may run for no lane, when its scalar operands need not be valid addresses or indices."""
-    return opcode.encoding in _HARMLESS and "side_effect" not in opcode.traits and "movrel" not in opcode.name
+    return opcode.unit in _HARMLESS and opcode.traits.isdisjoint(("side_effect", "indexed"))
 
 
 class _Layout:
@@ -160,8 +159,8 @@ class _Layout:
             yield from self.phis.merges[block, target]
             if target in self.sums:
                 yield from self._add_side(block, branch, target)
-        name = "s_and_saveexec_{mask}" if following is branch.blocks[0] else "s_andn1_saveexec_{mask}"
-        if sets_exec and saved and (following is branch.blocks[0] or function.target.generation >= 9):
+        name = f"s_{'and' if following is branch.blocks[0] else 'andn1'}_saveexec_b{function.target.wave_size}"
+        if sets_exec and saved and name in function.opcodes:
             yield function.make(name, [saved], branch.uses[0])
         else:
             yield from [pseudo.copy(saved, active)] if saved else []

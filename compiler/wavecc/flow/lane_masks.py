@@ -6,9 +6,6 @@ from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import Const, Operand, Reg, Undef, Virtual
 from wavecc.mir.pseudo import COPY
 
-_OPPOSITE_ORDERS = {"eq": "ne", "lt": "ge", "le": "gt"}
-_OPPOSITE_FLOAT_TESTS = {"o": "u", **{test: f"n{test}" for test in ("lt", "eq", "le", "gt", "lg", "ge")}}
-
 
 class LaneMasks:
     def __init__(self, function: Function) -> None:
@@ -43,11 +40,7 @@ class LaneMasks:
     def negate(self, mask: Operand) -> bool:
         """Reverses the comparison that makes a mask, if it has a single use."""
         source = self._source(mask)
-        if source is None or source.opcode.encoding != "vopc" or self._uses[source.defs[0].virtual] > 1:
+        if source is None or not source.opcode.negated or self._uses[source.defs[0].virtual] > 1:
             return False
-        _, _, test, type = source.opcode.generic.split("_")
-        pairs = _OPPOSITE_FLOAT_TESTS if type[0] == "f" else _OPPOSITE_ORDERS
-        opposite = {**pairs, **{second: first for first, second in pairs.items()}}.get(test)
-        if opposite:
-            source.opcode = self.function.opcodes[f"v_cmp_{opposite}_{type}"]
-        return opposite is not None
+        source.opcode = self.function.opcodes[source.opcode.negated]
+        return True

@@ -2,40 +2,73 @@
 
 from collections.abc import Iterator
 
+from wavecc.abi.spaces import PRIVATE
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SCALAR_ALU, is_vgpr
+from wavecc.mir.encoding import is_vgpr
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import EXEC, Const, Reg
 
+_ON_LIVE_LANES = (pseudo.DEMOTE, pseudo.LIVE_LANES)
+
 
 def run_whole_quads(function: Function) -> None:
-    if function.convention != "amdgpu_ps" or not any(each.needs_quads for each in function.instructions()):
+    is_pixel_shader = function.convention == "amdgpu_ps"
+    if is_pixel_shader and "amdgpu-ps-wqm-outputs" in function.attributes:
+        _return_in_whole_quads(function)
+    widens = is_pixel_shader and any(each.needs_quads for each in function.instructions())
+    if not widens and not any(each.opcode in _ON_LIVE_LANES for each in function.instructions()):
         return
     live = function.new_exec_copy()
     blocks, is_left = _blocks_with_helpers(function)
+    for block in function.blocks:
+        block.instructions = [new for old in block.instructions for new in _with_live_mask(function, old, live)]
     for block in blocks:
         block.instructions = list(_rewritten(function, block, live, leaves=is_left and block is blocks[-1]))
     entry = function.blocks[0].instructions
-    start = next(index for index, each in enumerate(entry) if not _is_scalar(each))
+    start = next(index for index, each in enumerate(entry) if not _is_scalar(each, live))
     needs_scc = _scc_liveness(entry)
     while needs_scc[start]:
         start -= 1
     widen = function.make("s_wqm_{mask}", [function.exec], function.exec)
-    entry[start:start] = [pseudo.copy(live, function.exec), widen]
+    entry[start:start] = [pseudo.copy(live, function.exec), *[widen] * widens]
 
 
-def _is_scalar(instruction: Instruction) -> bool:
+def _return_in_whole_quads(function: Function) -> None:
+    """The next part of the shader takes derivatives of the results, so they must be in place for helpers too."""
+    for block in function.blocks:
+        if (ending := block.instructions[-1]).opcode is pseudo.RETURN:
+            block.instructions.insert(-1, Instruction(pseudo.USE, [], list(ending.uses), needs_quads=True))
+
+
+def _with_live_mask(function: Function, instruction: Instruction, live: Reg) -> Iterator[Instruction]:
+    if instruction.opcode is pseudo.LIVE_LANES:
+        yield pseudo.copy(instruction.defs[0], live)
+    elif instruction.opcode is pseudo.DEMOTE:
+        demoted = function.new_exec_copy()
+        yield function.make("s_andn2_{mask}", [demoted], function.exec, instruction.uses[0])
+        yield function.make("s_andn2_{mask}", [live], live, demoted)
+    else:
+        yield instruction
+
+
+def _is_scalar(instruction: Instruction, live: Reg) -> bool:
     """Whether it does the same whichever lanes are active."""
     opcode, operands = instruction.opcode, [*instruction.defs, *instruction.uses]
-    is_plain = opcode.encoding in (*SCALAR_ALU, "smem") or opcode in (pseudo.COPY, pseudo.CONCAT, pseudo.PC_RELATIVE)
+    is_plain = opcode.unit in ("salu", "smem") or opcode in (pseudo.COPY, pseudo.CONCAT, pseudo.PC_RELATIVE)
     return opcode is pseudo.ARGUMENTS or (
-        is_plain and not any(map(is_vgpr, operands)) and EXEC not in instruction.reads()
+        is_plain
+        and not any(map(is_vgpr, operands))
+        and EXEC not in instruction.reads()
+        and live not in instruction.uses
     )
 
 
 def _blocks_with_helpers(function: Function) -> tuple[list[Block], bool]:
     """The blocks up to the first that follows all derivatives and that each lane runs once, and whether one does."""
     nest = function.loops()
+    # Helpers that outlive a kill run the exports, so they must reach the test of whether any lane has.
+    if any(each.opcode in _ON_LIVE_LANES or each.opcode.generic == "s_endpgm" for each in function.instructions()):
+        return nest.order, False
     last = max(nest.index[block] for block in nest.order if any(each.needs_quads for each in block.instructions))
     farthest = 0
     for index, block in enumerate(nest.order):
@@ -51,7 +84,10 @@ def _rewritten(function: Function, block: Block, live: Reg, leaves: bool) -> Ite
     fixed = (index for index, each in enumerate(instructions) if each.needs_quads or each.opcode is pseudo.PHI)
     earliest = max(fixed, default=-1) + 1 if leaves else len(instructions)
     for index, instruction in enumerate(instructions):
-        is_visible = "store" in instruction.opcode.traits or instruction.opcode is pseudo.RETURN
+        # A helper's own memory holds values that a derivative may need.
+        is_visible = (
+            "store" in instruction.opcode.traits and instruction.space != PRIVATE
+        ) or instruction.opcode is pseudo.RETURN
         if index >= earliest and (not needs_scc[index] or is_visible or index == len(instructions) - 1):
             yield from _keeping_scc(function, function.make("s_and_{mask}", [active], active, live), needs_scc[index])
             yield from instructions[index:]

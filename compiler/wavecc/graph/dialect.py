@@ -26,7 +26,6 @@ _SHORTHANDS = {
     "scalar": "(root.bank == 0)",
     "vector": "(root.bank > 0)",
     "odd": "(root.width % 32 != 0 and root.width > 1)",
-    "gfx": "cx.target.generation",
     "early": "(not cx.is_legal)",
     "translating": "cx.is_translating",
     "wanted": "cx.wanted",

@@ -43,11 +43,14 @@ OPS = {
     "live_out": _ORDERED,  # no instruction: it keeps the operand for the graphs of later blocks
     "restrict_exec": _ORDERED,  # switches off the lanes where the operand is false
     "keep_order": _ORDERED,  # no instruction, but no effect moves across it
-    "wait_for_memory": _ORDERED,
+    "wait_for_memory": _ORDERED,  # the kinds of operation, if any is in flight
+    "explicit_wait": _ORDERED,  # the instruction, then each counter with its count
+    "demote": _ORDERED,  # makes helpers of the lanes where the operand is false
+    "live_lanes": Op(DIVERGENT, READS, width=1),  # true but in helpers. Whether their whole quads count
     "trap_with_queue": _ORDERED,  # the trap's id. The operand goes in s[0:1]
     "copy_to_vgprs": Op(VECTOR),  # in VGPRs of its own, which take no modifiers
     "copy_to_sgprs": Op(SCALAR),  # between a lane mask and a number
     "read_mask": Op(SCALAR, READS),  # the same, before exec next changes
-    "pc_relative": Op(SCALAR),  # the relocation
+    "pc_relative": Op(SCALAR),  # a `Symbol`
     "refine_quotient": Op(VECTOR),  # whether to switch denormals on around it
 }

@@ -12,6 +12,14 @@ CASTS = frozenset(
     | {"ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast"}
 )
 FLOAT_EXTREMA = ("minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum")
+# The operations that have no effect, besides comparisons. Any other has one, unless it is a call that says not.
+EFFECT_FREE = frozenset(
+    {*INTEGER_BINARY, *FLOAT_BINARY, *CASTS, *FLOAT_EXTREMA, "smin", "smax", "umin", "umax", "fabs", "fneg"}
+    | {"freeze", "select", "phi", "alloca", "getelementptr", "extractvalue", "insertvalue"}
+    | {"extractelement", "insertelement", "shufflevector"}
+    | {"br", "switch", "indirectbr", "ret", "unreachable", "resume", "landingpad", "cleanuppad", "cleanupret"}
+    | {"catchswitch"}
+)
 CONSTRAINED = "experimental_constrained_"  # what the ops of constrained intrinsics start with
 RIGHT_IDENTITY = {
     **dict.fromkeys(("add", "sub", "or", "xor", "shl", "lshr", "ashr"), 0),

@@ -90,6 +90,7 @@ IMPLIED = (
     ("6", "fract-bug div-scale-condition-bug"),  # of doubles
     ("6-11", "ieee-mode-bit"),  # the mode register has IEEE and DX10_CLAMP
     ("10+", "wave32 wgp-mode"),  # a work-group may span two compute units
+    ("12", "getpc-zero-extends"),  # the 48 bits of the address
     ("6-7", "vccz-bug"),  # a scalar load in flight corrupts the flag that says whether vcc is zero
     # Memory
     ("6-7", "addr64"),  # buffer instructions take a 64-bit address in VGPRs
@@ -110,6 +111,7 @@ IMPLIED = (
     ("!gfx90a-insts", "export-insts"),  # the compute processors draw nothing
     ("6-10&!gfx90a-insts", "vintrp-insts legacy-exports"),  # null, parameter and compressed exports, with a valid mask
     ("10+", "primitive-exports image-dimensions"),  # `dim` in place of `da`
+    ("12", "listed-image-addresses"),  # an image instruction names each register of its address
     ("11+", "inst-prefetch-size"),  # a field of the kernel descriptor
     # Hazards
     ("6-9", "wait-states"),  # some dependences need s_nop

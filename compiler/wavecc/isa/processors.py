@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from wavecc.errors import CompileError, UnsupportedError
 from wavecc.isa.features import DESCRIPTIONS, IMPLIED, LIMITS, MODES, PERMISSIONS, PROCESSORS, Limits
+from wavecc.isa.opcode import Opcode
 
 FEATURES = frozenset(
     " ".join([MODES, PERMISSIONS, DESCRIPTIONS, *(row[-1] for row in (*PROCESSORS, *IMPLIED))]).split()
@@ -26,12 +27,17 @@ class Target:
         return feature in self.features
 
     def matches(self, condition: str) -> bool:
-        """Terms are `*`, generations (`9`, `6-9`, `8+`) and features. `!` negates, `&` is and, and `,` is or."""
+        """Terms are `*`, generations (`9`, `6-9`, `8+`), features, and `graphics` for the triples of PAL and Mesa.
+
+        `!` negates a term, `&` joins terms that must all hold, and `,` separates alternatives.
+        """
         return any(all(map(self._holds, terms.split("&"))) for terms in condition.split(","))
 
     def _holds(self, term: str) -> bool:
         if term[0] == "!":
             return not self._holds(term[1:])
+        if term == "graphics":
+            return self.os in ("amdpal", "mesa3d")
         if term == "*" or term in FEATURES:
             return term == "*" or term in self.features
         first, _, last = term.replace("+", "-99").partition("-")
@@ -73,10 +79,9 @@ class Target:
         """Whether a memory instruction may start again after a page fault."""
         return self.has("xnack-support") and "xnack" not in self.disabled
 
-    def constant_bus_limit(self, generic_name: str = "") -> int:
-        """How many different SGPRs and literals one vector instruction may read."""
-        wide_shift = generic_name in ("v_lshlrev_b64", "v_lshrrev_b64", "v_ashrrev_i64")
-        return 1 if wide_shift else self.limits.constant_bus
+    def constant_bus_limit(self, opcode: Opcode | None = None) -> int:
+        """How many different SGPRs and literals a vector instruction may read."""
+        return 1 if opcode and "one_scalar" in opcode.traits else self.limits.constant_bus
 
 
 def processor_names() -> list[str]:

@@ -1,7 +1,9 @@
 """Register names, numbered as the hardware's source operands are: SGPRs from 0, VGPRs from 256."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
+
+from wavecc.isa.processors import Target
 
 FLAT_SCRATCH = 112  # moves between generations, so it borrows the number of trap registers that no code names
 VCC = 106
@@ -18,22 +20,28 @@ FIRST_AGPR = 512
 TTMP = 108  # the trap handler's registers, in which GFX12 passes the work-group's ids
 
 
-class RegisterFile(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class RegisterFile:
     prefix: str  # of its registers' names
     first: int
     size: int
+    is_per_lane: bool
 
-    @property
-    def numbers(self) -> range:
-        return range(self.first, self.first + self.size)
+    def __contains__(self, number: int) -> bool:
+        return self.first <= number < self.first + self.size
+
+    def alignment(self, size: int, target: Target) -> int:
+        """What the first number of a tuple must be a multiple of."""
+        if self is SGPRS:
+            return sgpr_alignment(size)
+        return 2 if size > 1 and self in (VGPRS, AGPRS) and target.has("vgpr-align2") else 1
 
 
-FILES = (
-    SGPRS := RegisterFile("s", 0, VCC),
-    TRAP_SGPRS := RegisterFile("ttmp", TTMP, 16),
-    VGPRS := RegisterFile("v", FIRST_VGPR, 256),
-    AGPRS := RegisterFile("a", FIRST_AGPR, 256),
-)
+SGPRS = RegisterFile("s", 0, VCC, is_per_lane=False)
+TRAP_SGPRS = RegisterFile("ttmp", TTMP, 16, is_per_lane=False)
+VGPRS = RegisterFile("v", FIRST_VGPR, 256, is_per_lane=True)
+AGPRS = RegisterFile("a", FIRST_AGPR, 256, is_per_lane=True)
+FILES = {file.prefix: file for file in (SGPRS, TRAP_SGPRS, VGPRS, AGPRS)}
 
 _PAIRS = {"vcc": VCC, "exec": EXEC, "flat_scratch": FLAT_SCRATCH}
 _NAMED = {
@@ -58,9 +66,9 @@ def register_name(first: int, size: int = 1) -> str:
         return _NAMES[first, size]
     if first == NULL:
         return "null"
-    file, base, _ = next((file for file in FILES if first in file.numbers), SGPRS)
-    index = first - base
-    return f"{file}{index}" if size == 1 else f"{file}[{index}:{index + size - 1}]"
+    file = next((file for file in FILES.values() if first in file), SGPRS)
+    index = first - file.first
+    return f"{file.prefix}{index}" if size == 1 else f"{file.prefix}[{index}:{index + size - 1}]"
 
 
 def parse_register(text: str) -> tuple[int, int] | None:
@@ -72,8 +80,8 @@ def parse_register(text: str) -> tuple[int, int] | None:
         return None
     first = int(match[2] or match[3])
     last = int(match[4] or first)
-    _, base, count = next(file for file in FILES if file.prefix == match[1])
-    return (base + first, last - first + 1) if first <= last < count else None
+    file = FILES[match[1]]
+    return (file.first + first, last - first + 1) if first <= last < file.size else None
 
 
 def sgpr_alignment(size: int) -> int:

@@ -96,6 +96,10 @@ def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
     traits = {word for word in words if word.isidentifier()}
     if encoding == "ds" and target.has("lds-limit-in-m0") and "permutes" not in traits:
         words.add("<m0")
+    if encoding == "smem" and uses and defs[0].size > 1 and target.may_replay:
+        traits.add("early_clobber")  # part of the result may have arrived when the load starts again
+    if encoding == "mubuf" and uses and target.has("restricted-soffset"):
+        uses = (*uses[:-1], Slot("s", "b32", 1))
     if encoding.startswith("vop"):
         traits = _vector_traits(encoding, defs, uses, traits, target)
     for word in words & _EXCEPTIONS.keys():

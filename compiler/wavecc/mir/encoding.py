@@ -3,12 +3,10 @@
 from wavecc.isa.constants import is_inline
 from wavecc.isa.processors import Target
 from wavecc.mir.model import Instruction
-from wavecc.mir.operands import PLAIN, VCC, Const, Operand, Reg, Symbol, mods_of
+from wavecc.mir.operands import PLAIN, V0, VCC, Const, Operand, Reg, Symbol, mods_of
 
 SHORT_VECTOR = ("vop1", "vop2", "vopc")
-VECTOR_ALU = frozenset({*SHORT_VECTOR, "vop3", "vop3p", "vintrp"})
-SCALAR_ALU = frozenset({"sop1", "sop2", "sopk", "sopc"})
-VECTOR_MEMORY = frozenset({"mubuf", "flat", "global", "scratch", "mimg"})
+_HALVES = 128  # the VGPRs whose halves a 32-bit encoding can name
 
 
 def is_vgpr(operand: Operand) -> bool:
@@ -17,8 +15,7 @@ def is_vgpr(operand: Operand) -> bool:
 
 def as_written(instruction: Instruction, operand: Operand) -> Operand:
     """An indexed move names the first register of the tuple that it reaches into."""
-    is_indexed = instruction.opcode.generic.startswith(("s_movrel", "v_movrel"))
-    if is_indexed and isinstance(operand, Reg):
+    if "indexed" in instruction.opcode.traits and isinstance(operand, Reg):
         return operand.part(0, instruction.opcode.defs[0].size)
     return operand
 
@@ -29,6 +26,15 @@ def is_sdwa(instruction: Instruction) -> bool:
     return "dst_sel" in instruction.modifiers or any(mods.sel or mods.sext for mods in map(mods_of, instruction.uses))
 
 
+def is_dpp(instruction: Instruction) -> bool:
+    return "dpp" in instruction.modifiers
+
+
+def writes_part(instruction: Instruction) -> bool:
+    """Whether a modifier places its result in part of a register."""
+    return instruction.modifiers.get("dst_sel", "DWORD") != "DWORD" or bool(instruction.modifiers.get("op_sel_dst"))
+
+
 def is_plain(instruction: Instruction) -> bool:
     """Whether it has no modifier, on itself or on a source."""
     return not any(instruction.modifiers.values()) and all(mods_of(use) == PLAIN for use in instruction.uses)
@@ -37,7 +43,7 @@ def is_plain(instruction: Instruction) -> bool:
 def literals(instruction: Instruction, target: Target) -> set[int | str]:
     """The different values that an ALU instruction needs an extra dword for."""
     found: set[int | str] = set()
-    is_vector = instruction.opcode.encoding in VECTOR_ALU
+    is_vector = instruction.opcode.unit == "valu"
     for slot, use in zip(instruction.opcode.uses, instruction.uses, strict=False):
         if isinstance(use, Symbol):
             found.add(use.text)
@@ -58,14 +64,24 @@ def scalar_reads(instruction: Instruction, target: Target) -> int:
     return len(registers) + len(literals(instruction, target))
 
 
-def fits_short(instruction: Instruction) -> bool:
+def reaches_halves(instruction: Instruction, target: Target) -> bool:
+    """Whether a 32-bit encoding can name each of its 16-bit operands."""
+    if not target.has("true16"):
+        return True
+    opcode = instruction.opcode
+    operands = [*zip(opcode.defs, instruction.defs, strict=False), *zip(opcode.uses, instruction.uses, strict=False)]
+    halves = (given for slot, given in operands if slot.type in ("b16", "f16") and isinstance(given, Reg))
+    return all(half.numbers[0] < V0 + _HALVES for half in halves)
+
+
+def fits_short(instruction: Instruction, target: Target) -> bool:
     """Whether an allocated vector instruction has a 32-bit encoding with its operands in this order."""
     opcode = instruction.opcode
     if opcode.encoding not in SHORT_VECTOR or not is_plain(instruction):
         return False
     if len(opcode.uses) > 1 and not is_vgpr(instruction.uses[1]):
         return False
-    return masks_are_vcc(instruction)
+    return masks_are_vcc(instruction) and reaches_halves(instruction, target)
 
 
 def masks_are_vcc(instruction: Instruction) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from wavecc.abi.convention import KERNELS, SHADERS
 from wavecc.abi.launch import Launch
 from wavecc.analysis.cfg.loops import LoopNest
 from wavecc.errors import UnsupportedError
@@ -92,6 +93,7 @@ class Usage:
 
     sgprs: int = 0  # without vcc and the other special registers
     vgprs: int = 0
+    agprs: int = 0
     uses_vcc: bool = False
     uses_flat_scratch: bool = False
     scratch_bytes: int = 0  # for each lane, without what callees need
@@ -139,18 +141,14 @@ class Function:
     frame: Frame = field(default_factory=Frame)
     virtual_count: int = 0
 
-    def __post_init__(self) -> None:
-        if self.target.matches("12,gfx90a-insts"):
-            raise UnsupportedError(f"compiling for {self.target.cpu}")
-
     @property
     def is_entry(self) -> bool:
         """Whether the hardware starts it, rather than a call."""
-        return self.convention.startswith("amdgpu_") and self.convention != "amdgpu_gfx"
+        return self.convention in KERNELS or self.convention in SHADERS
 
     @property
     def can_dual_issue(self) -> bool:
-        return self.dual_issue and self.optimize and "vopd" in self.target.features and self.target.wave_size == 32
+        return self.dual_issue and self.optimize and self.target.has("vopd") and self.target.wave_size == 32
 
     @cached_property
     def opcodes(self) -> Mapping[str, Opcode]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from wavecc.isa import registers
+from wavecc.isa.registers import AGPRS, SGPRS, VGPRS, RegisterFile
 
 # Physical registers are numbered as the hardware encodes source operands: s0 is 0 and v0 is 256.
 FLAT_SCRATCH, VCC, M0, NULL = registers.FLAT_SCRATCH, registers.VCC, registers.M0, registers.NULL
@@ -10,19 +11,22 @@ EXEC, SCC, V0 = registers.EXEC, registers.SCC, registers.FIRST_VGPR
 RETURN_ADDRESS = 30
 STACK_POINTER = 32
 FRAME_POINTER = 33
-# Spill slots are numbered on from the registers, a dword each.
-FIRST_LANE = 1 << 10
-FIRST_STACK = 1 << 24
+# Spill slots are files too, numbered on from the registers: lanes of VGPRs for SGPRs, and dwords of the stack.
+FIRST_LANE, FIRST_STACK = 1 << 10, 1 << 24
+LANES = RegisterFile("lane", FIRST_LANE, FIRST_STACK - FIRST_LANE, is_per_lane=False)
+STACK = RegisterFile("stack", FIRST_STACK, FIRST_STACK, is_per_lane=True)
+BANKS = {file.prefix: file for file in (SGPRS, VGPRS, AGPRS, LANES, STACK)}
 CELL_BITS = 10
 
 
 class Virtual:
-    """A virtual register of `size` dwords. `bank` is "s" or "v"; spilling adds "lane" and "stack"."""
+    """A virtual register of `size` dwords. `bank` is the prefix of its file."""
 
-    __slots__ = ("bank", "is_mask", "number", "size")
+    __slots__ = ("bank", "file", "is_mask", "number", "size")
 
     def __init__(self, number: int, bank: str, size: int, is_mask: bool = False) -> None:
         self.number, self.bank, self.size, self.is_mask = number, bank, size, is_mask
+        self.file = BANKS[bank]
 
     def __repr__(self) -> str:
         return f"%{self.bank}{self.number}"
@@ -57,11 +61,15 @@ class Reg(NamedTuple):
     mods: Mods = PLAIN
 
     @property
-    def bank(self) -> str:
+    def file(self) -> RegisterFile:
         if self.physical is not None:
-            return bank_of(self.physical)
+            return file_of(self.physical)
         assert self.virtual is not None
-        return self.virtual.bank
+        return self.virtual.file
+
+    @property
+    def bank(self) -> str:
+        return self.file.prefix
 
     @property
     def cells(self) -> range:
@@ -107,8 +115,30 @@ class Undef(NamedTuple):
 class Symbol(NamedTuple):
     """A literal that the assembler or linker resolves, such as `table@rel32@lo+4`."""
 
-    text: str
+    name: str
+    relocation: str = ""  # abs32, rel32 or gotpcrel32
+    half: str = ""  # lo or hi
+    addend: int = 0
     size: int = 1
+
+    @property
+    def is_relative(self) -> bool:
+        return self.relocation in ("rel32", "gotpcrel32")
+
+    @property
+    def text(self) -> str:
+        return "@".join(filter(None, self[:3])) + (f"{self.addend:+}" if self.addend else "")
+
+
+class Wait(NamedTuple):
+    """How many operations may still be in flight on each of some counters."""
+
+    counts: tuple[tuple[str, int], ...]
+    size: int = 1
+
+    @property
+    def text(self) -> str:
+        return " ".join(f"{counter}({count})" for counter, count in self.counts)
 
 
 class Keyword(NamedTuple):
@@ -120,7 +150,7 @@ class Keyword(NamedTuple):
 
 OFF = Keyword("off")
 
-Operand = Reg | Const | Undef | Symbol | Keyword
+Operand = Reg | Const | Undef | Symbol | Wait | Keyword
 
 
 def physical(number: int, size: int = 1) -> Reg:
@@ -132,11 +162,14 @@ def mods_of(operand: Operand) -> Mods:
     return operand.mods if isinstance(operand, Reg | Const) else PLAIN
 
 
-def bank_of(number: int) -> str:
-    return "s" if number < V0 else "v" if number < FIRST_LANE else "lane" if number < FIRST_STACK else "stack"
+def file_of(number: int) -> RegisterFile:
+    """The special scalar registers count as SGPRs."""
+    if number < AGPRS.first:
+        return SGPRS if number < V0 else VGPRS
+    return AGPRS if number < FIRST_LANE else LANES if number < FIRST_STACK else STACK
 
 
 def dwords(operand: Operand) -> list[Operand]:
-    if operand.size == 1 or isinstance(operand, Symbol | Keyword):
+    if operand.size == 1 or isinstance(operand, Symbol | Wait | Keyword):
         return [operand]
     return [operand.part(offset) for offset in range(operand.size)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wavecc.isa.opcode import Opcode
 from wavecc.mir.model import Block, Instruction, Modifier
-from wavecc.mir.operands import EXEC, M0, VCC, Operand, Reg
+from wavecc.mir.operands import EXEC, M0, VCC, Operand, Reg, Wait
 
 
 def _pseudo(name: str, *traits: str, reads: Iterable[str] = (), writes: Iterable[str] = ()) -> Opcode:
@@ -17,6 +17,10 @@ UNREACHABLE = _pseudo("unreachable", "side_effect", "branch")
 CALL = _pseudo("call", "side_effect", "load", "store", writes=["scc"])
 INLINE_ASM = _pseudo("inline_asm", "side_effect", writes=["scc"])
 PC_RELATIVE = _pseudo("pc_relative", writes=["scc"])
+WAIT = _pseudo("wait", "side_effect")
+DEMOTE = _pseudo("demote", "side_effect", writes=["scc"])  # makes helpers of the active lanes that its mask lacks
+LIVE_LANES = _pseudo("live_lanes", "load")  # the mask of the lanes that are no helpers
+USE = _pseudo("use", "side_effect")  # only reads its operands
 COPY = _pseudo("copy")
 CONCAT = _pseudo("concat")
 PHI = _pseudo("phi")
@@ -66,8 +70,13 @@ def inline_asm(
 
 
 def pc_relative(result: Reg, low: Operand, high: Operand) -> Instruction:
-    """s_getpc_b64, s_add_u32 low, s_addc_u32 high, with nothing between them."""
+    """s_getpc_b64, s_add_u32 low, s_addc_u32 high."""
     return Instruction(PC_RELATIVE, [result], [low, high])
+
+
+def wait(kinds: Iterable[str]) -> Instruction:
+    """Lets the operations of these `isa.counters.KINDS` finish. It costs nothing where none is in flight."""
+    return Instruction(WAIT, [], [Wait(tuple((kind, 0) for kind in kinds))])
 
 
 def copy(result: Reg, value: Operand) -> Instruction:

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from wavecc.errors import CompileError
 from wavecc.isa.opcode import VARIABLE, Slot
 from wavecc.isa.processors import Target
-from wavecc.isa.registers import sgpr_alignment
+from wavecc.isa.registers import AGPRS
 from wavecc.mir import pseudo
 from wavecc.mir.encoding import (
-    SCALAR_ALU,
     SHORT_VECTOR,
-    VECTOR_ALU,
     as_written,
     is_plain,
     is_sdwa,
@@ -64,11 +62,11 @@ def problems(instruction: Instruction, target: Target) -> Iterator[str]:
     opcode = instruction.opcode
     for operand in (*instruction.defs, *instruction.uses):
         if isinstance(operand, Reg):
-            yield from _register_problems(operand)
+            yield from _register_problems(operand, target, opcode.unit == "pseudo")
     if opcode.encoding == "pseudo":
         yield from _pseudo_problems(instruction)
         return
-    if instruction.blocks or (opcode.generic == "s_waitcnt" and not instruction.uses):
+    if instruction.blocks:
         return
     if len(instruction.defs) < len(opcode.defs) or len(instruction.uses) < len(opcode.uses) + ("tied" in opcode.traits):
         yield "too few operands"
@@ -81,17 +79,18 @@ def problems(instruction: Instruction, target: Target) -> Iterator[str]:
         if name in opcode.reads and number not in instruction.reads():
             yield f"{name} is read, but is no operand"
     yield from _special_register_problems(instruction)
-    if opcode.encoding in VECTOR_ALU:
+    if opcode.unit == "valu":
         yield from _vector_problems(instruction, target)
-    elif opcode.encoding in SCALAR_ALU and len(literals(instruction, target)) > 1:
+    elif opcode.unit == "salu" and len(literals(instruction, target)) > 1:
         yield "more than one literal"
 
 
-def _register_problems(operand: Reg) -> Iterator[str]:
+def _register_problems(operand: Reg, target: Target, is_pseudo: bool) -> Iterator[str]:
     if operand.virtual is not None and operand.offset + operand.size > operand.virtual.size:
         yield "an operand reaches past its register"
-    if operand.physical is not None and operand.physical < VCC and operand.physical % sgpr_alignment(operand.size):
-        yield "a tuple of SGPRs is not aligned"
+    number, file = operand.physical, operand.file
+    if number is not None and number in file and number % file.alignment(operand.size, target):
+        yield from [] if is_pseudo and file.is_per_lane else [f"a tuple of {file.prefix.upper()}GPRs is not aligned"]
 
 
 def _pseudo_problems(instruction: Instruction) -> Iterator[str]:
@@ -113,12 +112,11 @@ def _pseudo_problems(instruction: Instruction) -> Iterator[str]:
 
 
 def _special_register_problems(instruction: Instruction) -> Iterator[str]:
-    name, results = instruction.opcode.generic, instruction.writes()
-    if instruction.opcode.encoding == "smem" and not _SPECIAL.isdisjoint(results):
+    opcode, results = instruction.opcode, instruction.writes()
+    if opcode.unit == "smem" and not _SPECIAL.isdisjoint(results):
         yield "a scalar load cannot write m0 or exec"
-    first = instruction.uses[0] if name == "v_writelane_b32" else None
-    spilled = first.numbers if isinstance(first, Reg) else results if name == "v_readlane_b32" else ()
-    if not _SPECIAL.isdisjoint(spilled):
+    moved = instruction.uses[0] if "tied" in opcode.traits else instruction.defs[0] if opcode.defs else None
+    if "one_lane" in opcode.traits and len(opcode.uses) > 1 and isinstance(moved, Reg) and moved.physical in _SPECIAL:
         yield "m0 and exec cannot be spilled to a lane or reloaded from one"
 
 
@@ -128,8 +126,10 @@ def _fits(operand: Operand, slot: Slot, target: Target) -> bool:
     if isinstance(operand, Keyword):
         return slot.optional if operand == OFF and slot.kind != "name" else slot.kind != "v"
     if not isinstance(operand, Reg):
-        return slot.kind in ("src", "ssrc", "imm", "name")
-    banks = {"v": "v", "src": "sv", "s": "s", "ssrc": "s", "mask": "s"}.get(slot.kind, "")
+        return slot.kind in ("src", "ssrc", "imm", "name", "av")
+    banks = {"v": "v", "a": "a", "av": "av", "src": "sv", "s": "s", "ssrc": "s", "mask": "s"}.get(slot.kind, "")
+    if operand.file is AGPRS and slot.kind == "v" and target.has("gfx90a-insts"):
+        banks = "a"  # as the data of a memory access
     return operand.bank in banks and (slot.size == VARIABLE or operand.size == (slot.size or target.mask_size))
 
 
@@ -138,8 +138,8 @@ def _vector_problems(instruction: Instruction, target: Target) -> Iterator[str]:
     constants = literals(instruction, target)
     if len(constants) > 1:
         yield "more than one literal"
-    is_exempt = opcode.encoding == "vintrp" or (opcode.generic == "v_writelane_b32" and M0 in instruction.reads())
-    if scalar_reads(instruction, target) > target.constant_bus_limit(opcode.generic) and not is_exempt:
+    is_exempt = opcode.encoding == "vintrp" or ("one_lane" in opcode.traits and M0 in instruction.reads())
+    if scalar_reads(instruction, target) > target.constant_bus_limit(opcode) and not is_exempt:
         yield "too many scalars on the constant bus"
     for name in ("clamp", "omod"):
         if instruction.modifiers.get(name) and name not in opcode.traits:
@@ -147,10 +147,10 @@ def _vector_problems(instruction: Instruction, target: Target) -> Iterator[str]:
     if any(mods_of(use).op_sel for use in uses) and "op_sel" not in opcode.traits:
         yield "the opcode has no op_sel"
     if is_sdwa(instruction):
-        takes_scalars = "sdwa-scalar" in target.features
+        takes_scalars = target.has("sdwa-scalar")
         if "sdwa" not in opcode.traits or constants or not (takes_scalars or all(map(_is_vector, uses[:2]))):
             yield "the operands have no SDWA encoding"
-    elif constants and "vop3-literal" not in target.features and not _has_short_form(instruction):
+    elif constants and not target.has("vop3-literal") and not _has_short_form(instruction):
         yield "a literal needs the 32-bit encoding"
     if instruction.is_short and not is_plain(instruction):
         yield "the 32-bit encoding has no modifiers"

@@ -56,11 +56,13 @@ def _flattened(editor: Editor, address: Value) -> tuple[Value, Offset]:
 
 
 def _absorbed_offsets(space: int, target: Target) -> range:
-    if space == LOCAL and target.generation > 6:
+    if space == LOCAL and target.has("usable-ds-offset"):
         return range(1 << 15)
-    if space in (GLOBAL, CONSTANT) and (target.generation >= 9 or "flat-for-global" not in target.features):
+    if space in (GLOBAL, CONSTANT) and (target.has("flat-global-insts") or not target.has("flat-for-global")):
         return range(1 << 11)
-    return range(1 << 11 if space == PRIVATE and target.generation > 8 and not target.flat_scratch else 0)
+    return range(
+        1 << 11 if space == PRIVATE and not target.has("private-range-check") and not target.flat_scratch else 0
+    )
 
 
 def _is_small(offset: Offset) -> bool:

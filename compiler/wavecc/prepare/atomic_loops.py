@@ -6,9 +6,10 @@ from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE, space_of
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Poison, integer, zero
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import FLOAT, I1, I32, IntType, PointerType, Type, struct_of
+from wavecc.ir.types import I1, I32, IntType, PointerType, Type, struct_of
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
+from wavecc.isa.table import opcodes
 from wavecc.prepare.editor import Editor
 
 NATIVE = frozenset({"xchg", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap"})
@@ -35,13 +36,23 @@ def expand_atomic(atomic: Instruction, target: Target) -> None:
 
 
 def _has_instruction(atomic: Instruction, target: Target) -> bool:
-    is_local = space_of(atomic.args[0]) == LOCAL
-    if atomic.operation == "fadd":
-        return is_local and atomic.type is FLOAT and target.generation >= 8
-    # Across PCIe only these two and compare-and-swap are atomic.
-    works_anywhere = atomic.operation in ("add", "xchg")
-    is_near = is_local or not _NEAR_MEMORY.isdisjoint(atomic.metadata)
-    return works_anywhere or (is_near and atomic.operation in NATIVE)
+    """Across PCIe only addition, exchange and compare-and-swap are atomic, and fine-grained memory may lie there."""
+    space, table = space_of(atomic.args[0]), opcodes(target)
+    stays_near = target.has("agent-scope-fine-grained-remote-memory-atomics") and bool(
+        atomic.syncscope.strip('"').removesuffix("one-as")
+    )
+    if atomic.operation != "fadd":
+        is_near = space == LOCAL or stays_near or not _NEAR_MEMORY.isdisjoint(atomic.metadata)
+        return atomic.operation in ("add", "xchg") or (is_near and atomic.operation in NATIVE)
+    suffix = {"float": "f32", "double": "f64"}.get(str(atomic.type))
+    if space == LOCAL:
+        return f"ds_add_{suffix}" in table
+    keeps_denormals = suffix == "f64" or target.has("memory-atomic-fadd-f32-denormal-support")
+    return (
+        f"{'flat' if space == FLAT else 'global'}_atomic_add_{suffix}" in table
+        and (stays_near or "amdgpu.no.fine.grained.memory" in atomic.metadata)
+        and (keeps_denormals or "amdgpu.ignore.denormal.mode" in atomic.metadata)
+    )
 
 
 class _Atomic(Editor):

@@ -12,6 +12,10 @@ from wavecc.prepare.editor import Editor
 
 
 def expand_kills(function: Function) -> None:
+    for demotion in [each for each in function.instructions() if each.op == "amdgcn_wqm_demote"]:
+        # A quad of nothing but helpers is needed no longer, and might never leave a loop.
+        after = Builder(demotion.block or function.blocks[0], demotion.next)
+        after.emit("amdgcn_kill", VOID, after.emit("amdgcn_live_mask_of_quads", TRUE.type))
     kills = [each for each in function.instructions() if each.op == "amdgcn_kill"]
     if not kills:
         return

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from wavecc.errors import CompileError, UnsupportedError
+from wavecc.isa.registers import SGPRS, VGPRS, RegisterFile
 from wavecc.mir.model import Function
-from wavecc.mir.operands import CELL_BITS, FIRST_LANE, FIRST_STACK, RETURN_ADDRESS, V0, Reg, Virtual, physical
+from wavecc.mir.operands import CELL_BITS, LANES, RETURN_ADDRESS, STACK, Reg, Virtual, physical
 from wavecc.mir.pseudo import COPY
 from wavecc.regalloc.assign import Assignment
 from wavecc.regalloc.checker import check_allocation
@@ -12,7 +13,7 @@ from wavecc.regalloc.constraints import isolate_results, set_up_scratch_first
 from wavecc.regalloc.copies import expose_copies, propagate_copies
 from wavecc.regalloc.dead_code import remove_dead_code
 from wavecc.regalloc.frame_plan import Needs, plan_frame
-from wavecc.regalloc.limits import sgpr_limit, vgpr_limit
+from wavecc.regalloc.limits import register_limits
 from wavecc.regalloc.liveness import STEP, Liveness
 from wavecc.regalloc.ordering import order_for_coalescing
 from wavecc.regalloc.pairing import Parities, gather_pairs
@@ -29,7 +30,7 @@ def allocate(function: Function) -> None:
     while True:
         attempt = _Attempt(function, needs)
         attempt.run()
-        frame, size, found = plan_frame(function, attempt.registers["v"])
+        frame, size, found = plan_frame(function, attempt.registers[VGPRS])
         if found.joined(needs) == needs:
             break
         # Scratch memory takes registers of its own, so start again with those set aside.
@@ -49,10 +50,10 @@ def allocate(function: Function) -> None:
 class _Attempt:
     function: Function
     needs: Needs
-    registers: dict[str, list[int]] = field(default_factory=dict)
+    registers: dict[RegisterFile, list[int]] = field(default_factory=dict)
     descriptor: Reg | None = None
     spares: list[Reg] = field(default_factory=list)
-    assignments: dict[str, Assignment] = field(default_factory=dict)
+    assignments: dict[RegisterFile, Assignment] = field(default_factory=dict)
     temporaries: set[Virtual] = field(default_factory=set)  # made by spilling, so no use spilling again
     parities: Parities = field(default_factory=dict)
 
@@ -66,17 +67,17 @@ class _Attempt:
         elif function.has_calls and not function.is_entry:
             liveness = self._spill(liveness, _return_address(liveness))
         victims = self._assign(liveness)
-        if function.optimize and any(victim.bank == "s" for victim in victims):
+        if function.optimize and any(victim.file is SGPRS for victim in victims):
             sink_loads(function, liveness)
             victims = self._assign(liveness := Liveness(function))
         shares_reloads = True
         while victims:
             liveness = self._spill(liveness, victims, shares_reloads)
             victims, shares_reloads = self._assign(liveness), False
-        for bank, first in (("lane", FIRST_LANE), ("stack", FIRST_STACK)):
-            if total := sum(each.size for each in liveness.virtuals.values() if each.bank == bank):
-                self.assignments[bank] = Assignment(liveness, bank, range(first, first + total))
-                self.assignments[bank].place_rest({})
+        for file in (LANES, STACK):
+            if total := sum(each.size for each in liveness.virtuals.values() if each.file is file):
+                self.assignments[file] = Assignment(liveness, file, range(file.first, file.first + total))
+                self.assignments[file].place_rest({})
         self._apply({virtual: at for each in self.assignments.values() for virtual, at in each.places().items()})
 
     def _prepare(self) -> None:
@@ -84,8 +85,8 @@ class _Attempt:
         descriptor = self.enable_scratch() if self.needs.scratch else None
         expose_copies(function)
         self.registers = {
-            "s": [number for number in range(sgpr_limit(function)) if number not in function.reserved],
-            "v": [number for number in range(V0, V0 + vgpr_limit(function)) if number not in function.reserved],
+            file: [number for number in range(file.first, file.first + limit) if number not in function.reserved]
+            for file, limit in register_limits(function).items()
         }
         if descriptor is not None:
             self.descriptor = self._fix_for_good(descriptor) if descriptor.virtual else descriptor
@@ -110,13 +111,13 @@ class _Attempt:
         fixed = {number for each in function.instructions() for number in (*each.reads(), *each.writes())}
         # A pair is needed only for a moment, so it may be one that calls destroy.
         lost = {number for each in function.instructions() for number in each.clobbers} if size == 4 else set()
-        free = set(self.registers["s"]) - fixed - lost - function.callee_saved
+        free = set(self.registers[SGPRS]) - fixed - lost - function.callee_saved
         # Low numbers keep the count down, but under a tight limit they would leave no room for a wide tuple.
-        for first in sorted(free, reverse=len(self.registers["s"]) < _ROOMY):
+        for first in sorted(free, reverse=len(self.registers[SGPRS]) < _ROOMY):
             if first % size == 0 and free.issuperset(range(first, first + size)):
-                self.registers["s"] = [each for each in self.registers["s"] if not first <= each < first + size]
+                self.registers[SGPRS] = [each for each in self.registers[SGPRS] if not first <= each < first + size]
                 return physical(first, size)
-        raise _too_few(function, "s")
+        raise self._too_few(SGPRS)
 
     def _fix_for_good(self, descriptor: Reg) -> Reg:
         """Keeps the scratch descriptor in the same SGPRs throughout, where spill code can count on it."""
@@ -130,23 +131,30 @@ class _Attempt:
         return home
 
     def _assign(self, liveness: Liveness) -> list[Virtual]:
-        return self._assign_bank(liveness, "v") + self._assign_bank(liveness, "s")
+        return [victim for file in self.registers for victim in self._assign_file(liveness, file)]
 
-    def _assign_bank(self, liveness: Liveness, bank: str) -> list[Virtual]:
-        """Places one bank, or returns what must be spilled first."""
-        function, registers = self.function, self.registers[bank]
-        assignment = self.assignments[bank] = Assignment(liveness, bank, registers, function.callee_saved)
+    def _assign_file(self, liveness: Liveness, file: RegisterFile) -> list[Virtual]:
+        """Places one file, or returns what must be spilled first."""
+        function, registers = self.function, self.registers[file]
+        assignment = self.assignments[file] = Assignment(liveness, file, registers, function.callee_saved)
         assignment.coalesce()
         if assignment.place_rest(self.parities):
             return []
-        if victims := relieve_pressure(function, liveness, bank, frozenset(registers), self.temporaries):
+        if victims := relieve_pressure(function, liveness, file, frozenset(registers), self.temporaries):
             return victims
         # There are enough registers, but not side by side: give up on groups, and spill what still finds no room.
-        assignment = self.assignments[bank] = Assignment(liveness, bank, registers, function.callee_saved)
+        assignment = self.assignments[file] = Assignment(liveness, file, registers, function.callee_saved)
         victims = assignment.place_singly(urgent=self.temporaries)
         if not self.temporaries.isdisjoint(victims):
-            raise _too_few(function, bank)
+            raise self._too_few(file)
         return victims
+
+    def _too_few(self, file: RegisterFile) -> CompileError:
+        limit = max(register_limits(self.function)[file], 0)
+        return CompileError(
+            f"ran out of registers in function '{self.function.name}': "
+            f"an instruction needs more {file.prefix.upper()}GPRs at once than the {limit} that the limit leaves"
+        )
 
     def _spill(self, liveness: Liveness, victims: list[Virtual], shares_reloads: bool = False) -> Liveness:
         victims = [victim for victim in victims if victim not in self.temporaries]
@@ -169,7 +177,7 @@ class _Attempt:
             return
         for index, copy in enumerate(self.function.instructions()):
             if copy.opcode is COPY and len(copy.defs) > 1 and copy.reads() != copy.writes():
-                free = self.assignments["v"].free_register(index * STEP)
+                free = self.assignments[VGPRS].free_register(index * STEP)
                 if free is not None and free not in self.function.frame.carriers:
                     copy.modifiers = {"free": free}
 
@@ -178,11 +186,3 @@ def _return_address(liveness: Liveness) -> list[Virtual]:
     """Spilling it is cheaper than keeping it in registers that would have to be saved themselves."""
     pinned = liveness.pinned
     return [result for result, source, _ in liveness.affinities if pinned.get(source) == RETURN_ADDRESS][:1]
-
-
-def _too_few(function: Function, bank: str) -> CompileError:
-    kind, limit = ("SGPRs", sgpr_limit(function)) if bank == "s" else ("VGPRs", vgpr_limit(function))
-    return CompileError(
-        f"ran out of registers in function '{function.name}': "
-        f"an instruction needs more {kind} at once than the {max(limit, 0)} that the limit leaves"
-    )

@@ -1,9 +1,9 @@
-"""Chooses the registers of one bank: copy-related virtual registers form groups, and each group is placed whole."""
+"""Chooses the registers of one file: copy-related virtual registers form groups, and each group is placed whole."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from wavecc.isa.registers import sgpr_alignment
+from wavecc.isa.registers import RegisterFile
 from wavecc.mir.operands import VCC, Reg, Virtual
 from wavecc.regalloc.liveness import Liveness
 from wavecc.regalloc.pairing import Parities
@@ -25,7 +25,7 @@ class _Group:
         self.tracks: dict[int, Track] = {}  # made from `segments` when another group joins
         self.low, self.high = 0, virtual.size
         # The base must leave this remainder.
-        self.alignment = sgpr_alignment(virtual.size) if virtual.bank == "s" else 1
+        self.alignment = virtual.file.alignment(virtual.size, liveness.target)
         self.remainder = 0
         self.is_mask = virtual.is_mask
         self.base: int | None = None
@@ -60,14 +60,16 @@ class _Group:
 class Assignment:
     """`registers` are those that may be used, best first; vcc is for lane masks only."""
 
-    def __init__(self, liveness: Liveness, bank: str, registers: Sequence[int], costly: Collection[int] = ()) -> None:
+    def __init__(
+        self, liveness: Liveness, file: RegisterFile, registers: Sequence[int], costly: Collection[int] = ()
+    ) -> None:
         self.liveness = liveness
         self.registers = registers
         self.tracks: defaultdict[int, Track] = defaultdict(Track)
         self._allowed = set(registers)
         self._cheap = self._allowed.difference(costly)
-        self._group = {each: _Group(each, liveness) for each in liveness.virtuals.values() if each.bank == bank}
-        self._affinities = [(key, rank) for key, rank in liveness.affinities.items() if key[0].bank == bank]
+        self._group = {each: _Group(each, liveness) for each in liveness.virtuals.values() if each.file is file}
+        self._affinities = [(key, rank) for key, rank in liveness.affinities.items() if key[0].file is file]
         self._partners: defaultdict[Virtual, list[tuple[Virtual, int, int]]] = defaultdict(list)
         for (result, source, shift), (depth, dwords) in self._affinities:
             self._partners[result].append((source, -shift, dwords << 2 * depth))
@@ -76,7 +78,7 @@ class Assignment:
             for number in numbers & (self._allowed | {VCC, VCC + 1}):
                 self.tracks[number].add([segment])
         for virtual, number in liveness.pinned.items():
-            if virtual.bank == bank:
+            if virtual.file is file:
                 self._place(self._group[virtual], number)
 
     def places(self) -> dict[Virtual, int]:

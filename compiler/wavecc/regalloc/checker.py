@@ -5,13 +5,12 @@ value it has, and every use must find its own cell in the register that it was g
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import Reg, Undef
 from wavecc.mir.pseudo import COPY, ties
 from wavecc.mir.verifier import bad_code
-from wavecc.regalloc.liveness import PER_LANE
 
 _Fact = tuple[int, int]  # a register, and a cell that it holds
 
@@ -51,8 +50,8 @@ def check_allocation(function: Function) -> None:
         for instruction in block.instructions:
             if problem := _constraint_problem(function, instruction):
                 raise bad_code(function, block, instruction, problem)
-    _Run(function, PER_LANE, lambda block: block.lane_successors).check()
-    _Run(function, ("s", "lane"), lambda block: block.successors).check()
+    _Run(function, is_per_lane=True).check()
+    _Run(function, is_per_lane=False).check()
 
 
 def _constraint_problem(function: Function, instruction: Instruction) -> str | None:
@@ -67,10 +66,10 @@ def _constraint_problem(function: Function, instruction: Instruction) -> str | N
 
 
 class _Run:
-    """Checks the registers of some banks, along the edges that their values follow."""
+    """Checks the registers of each lane, or those of the wave, along the edges that their values follow."""
 
-    def __init__(self, function: Function, banks: Sequence[str], edges: Callable[[Block], Sequence[Block]]) -> None:
-        self.function, self.banks, self.edges = function, banks, edges
+    def __init__(self, function: Function, is_per_lane: bool) -> None:
+        self.function, self.is_per_lane = function, is_per_lane
 
     def check(self) -> None:
         blocks = self.function.blocks
@@ -81,7 +80,7 @@ class _Run:
                 if block in stale:
                     stale.remove(block)
                     leaving = self._run(block, _State(*entering[block]))
-                    for successor in self.edges(block):
+                    for successor in block.lane_successors if self.is_per_lane else block.successors:
                         joined = _join(entering[successor], leaving) if successor in entering else leaving
                         if joined != entering.get(successor):
                             entering[successor] = joined
@@ -105,7 +104,11 @@ class _Run:
         return state.facts(), state.anything
 
     def _pairs(self, operands: Iterable[object]) -> list[_Fact]:
-        own = (each for each in operands if isinstance(each, Reg) and each.virtual and each.bank in self.banks)
+        own = (
+            each
+            for each in operands
+            if isinstance(each, Reg) and each.virtual and each.file.is_per_lane == self.is_per_lane
+        )
         return [pair for each in own for pair in zip(each.numbers, each.cells, strict=True)]
 
     def _copy(self, copy: Instruction, state: _State) -> None:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from wavecc.isa.registers import sgpr_alignment
+from wavecc.isa.processors import Target
+from wavecc.isa.registers import AGPRS
 from wavecc.mir.encoding import is_sdwa, literals
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import M0, Const, Keyword, Operand, Reg, Undef, dwords
@@ -60,8 +61,8 @@ def _with_own_registers(function: Function, instruction: Instruction) -> list[In
                 fixed[use.physical] = function.new_register(use.bank, use.size, use.virtual.is_mask)
                 pairs.append((fixed[use.physical], bare(use)))
             uses[index] = Reg(fixed[use.physical].virtual, 0, use.size, use.physical, use.mods)
-        elif not _is_aligned(use):
-            aligned = function.new_register("s", use.size)
+        elif not _is_aligned(use, function.target):
+            aligned = function.new_register(use.bank, use.size)
             pairs.append((aligned, bare(use)))
             uses[index] = aligned._replace(mods=use.mods)
     if uses == instruction.uses and not pairs:
@@ -78,13 +79,15 @@ def _stand_in(function: Function, instruction: Instruction, index: int, pairs: l
     kind = instruction.defs[tied[0]].bank if tied else slots[index].kind
     if kind == "ssrc" or (kind == "src" and not is_sdwa(instruction) and not literals(instruction, function.target)):
         return Const(0, use.size)
-    register = function.new_mask() if kind == "mask" else function.new_register("s" if kind == "s" else "v", use.size)
+    register = (
+        function.new_mask() if kind == "mask" else function.new_register(kind if kind in ("s", "a") else "v", use.size)
+    )
     pairs.append((register, Undef(register.size)))
     return register
 
 
-def _is_aligned(operand: Reg) -> bool:
-    return operand.size == 1 or operand.bank != "s" or operand.offset % sgpr_alignment(operand.size) == 0
+def _is_aligned(operand: Reg, target: Target) -> bool:
+    return operand.size == 1 or operand.offset % operand.file.alignment(operand.size, target) == 0
 
 
 def propagate_copies(function: Function) -> None:
@@ -111,7 +114,9 @@ def propagate_copies(function: Function) -> None:
             if copy.opcode is COPY:
                 # A value in another bank is no cheaper to copy than its own source, and neither is m0's.
                 uses = [
-                    chains.origin(use, set() if result.virtual in to_m0 else held, result.bank)
+                    use
+                    if result.file is AGPRS
+                    else chains.origin(use, set() if result.virtual in to_m0 else held, result.bank)
                     for result, use in zip(copy.defs, copy.uses, strict=True)
                 ]
                 block.instructions[index] = Instruction(COPY, copy.defs, uses)
@@ -122,12 +127,14 @@ class _Chains:
 
     def __init__(self, function: Function) -> None:
         definitions = Counter(cell for each in function.instructions() for cell in each.written_cells())
+        self.target = function.target
         self.sources: dict[int, Operand] = {}
         for copy in function.instructions():
             if copy.opcode is not COPY:
                 continue
             for result, value in zip(copy.defs, copy.uses, strict=True):
-                if result.virtual is None or definitions[result.cells[0]] != 1:
+                # Only VGPRs can be copied to and from AGPRs.
+                if result.virtual is None or definitions[result.cells[0]] != 1 or result.file is AGPRS:
                     continue
                 if not isinstance(value, Reg):
                     self.sources[result.cells[0]] = value
@@ -144,14 +151,14 @@ class _Chains:
         first = self._root(use.part(0))
         whole = Reg(first.virtual, first.offset, use.size, None, use.mods)
         rest = (self._root(use.part(offset)).cells[0] for offset in range(1, use.size))
-        return whole if list(rest) == list(whole.cells[1:]) and _is_aligned(whole) else use
+        return whole if list(rest) == list(whole.cells[1:]) and _is_aligned(whole, self.target) else use
 
     def origin(self, dword: Operand, held: set[int], bank: str) -> Operand:
         """What a copy to `bank` should read. It stops at a `held` register, which exists anyway."""
         while isinstance(dword, Reg) and dword.virtual is not None:
             dword = self._root(dword)
             source = self.sources.get(dword.cells[0])
-            if source is None or (isinstance(source, Reg) and source.bank == "v"):
+            if source is None or (isinstance(source, Reg) and source.file.is_per_lane):
                 break
             if dword.cells[0] in held and dword.bank == bank and not isinstance(source, Undef):
                 break

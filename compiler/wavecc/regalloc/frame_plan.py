@@ -1,10 +1,11 @@
 """Decides what an allocated function must save, and lays out its spill slots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from wavecc.isa.registers import AGPRS, RegisterFile
 from wavecc.mir.model import Frame, Function
-from wavecc.mir.operands import FIRST_LANE, FIRST_STACK, FRAME_POINTER, V0, Reg, bank_of
+from wavecc.mir.operands import FRAME_POINTER, LANES, STACK, Reg, file_of
 from wavecc.mir.pseudo import ARGUMENTS, COPY, RETURN
 
 
@@ -22,34 +23,36 @@ def largest_offset(function: Function) -> int:
     """The largest offset from the frame base that a spill instruction holds, or -1 if each needs an address."""
     target = function.target
     if not target.flat_scratch:
-        return 4095
-    if function.is_entry and "gfx10-3-insts" not in target.features:
-        return -1
-    return 2047 if target.generation == 10 else 4095
+        return target.limits.buffer_offsets - 1
+    return -1 if function.is_entry and not target.has("scratch-offset-alone") else target.limits.flat_offsets - 1
+
+
+def count_in(file: RegisterFile, numbers: Iterable[int]) -> int:
+    """How many of a file's registers it takes to have all of these that are in it."""
+    return max((number - file.first + 1 for number in numbers if number in file), default=0)
 
 
 def plan_frame(function: Function, vgprs: Sequence[int]) -> tuple[Frame, int, Needs]:
     """The layout, the frame's size in bytes, and what the spill code for it needs."""
     changed, named = _changed_and_named(function)
-    counts = {
-        bank: max((number - first + 1 for number in named if bank_of(number) == bank), default=0)
-        for bank, first in (("lane", FIRST_LANE), ("stack", FIRST_STACK))
-    }
+    counts = {file: count_in(file, named) for file in (LANES, STACK)}
     frame = Frame()
     if not function.is_entry:
         for number in sorted(changed & function.callee_saved | ({FRAME_POINTER} if function.has_calls else set())):
-            bank, first = ("stack", FIRST_STACK) if number >= V0 else ("lane", FIRST_LANE)
-            frame.saved[number] = first + counts[bank]
-            counts[bank] += 1
+            if number in AGPRS and not function.target.has("gfx90a-insts"):
+                continue  # gfx908's convention preserves none
+            slots = STACK if file_of(number).is_per_lane else LANES
+            frame.saved[number] = slots.first + counts[slots]
+            counts[slots] += 1
     if not any(counts.values()):
         return frame, function.stack_bytes, Needs()
 
-    wanted = -(-counts["lane"] // function.target.wave_size)
+    wanted = -(-counts[LANES] // function.target.wave_size)
     if function.spill_sgprs_to_vgprs:
         frame.carriers = [number for number in vgprs if number not in named and number not in changed][:wanted]
     in_memory = len(frame.carriers) < wanted
     frame.slots_offset = -(-function.stack_bytes // 4) * 4
-    frame.carriers_offset = frame.slots_offset + 4 * counts["stack"]
+    frame.carriers_offset = frame.slots_offset + 4 * counts[STACK]
     frame.borrowed_offset = frame.carriers_offset + (4 * wanted if in_memory or not function.is_entry else 0)
     size = frame.borrowed_offset + (4 if in_memory else 0)
     if size == frame.slots_offset:

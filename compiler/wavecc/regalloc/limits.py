@@ -1,59 +1,66 @@
 """The registers that a function may use, given its processor and attributes."""
 
+from wavecc.abi.attributes import LARGEST_WORKGROUP
+from wavecc.abi.convention import COMPUTE
 from wavecc.errors import CompileError
 from wavecc.isa.processors import Target
+from wavecc.isa.registers import AGPRS, SGPRS, VGPRS, RegisterFile
 from wavecc.mir.model import Function
+from wavecc.mir.operands import Reg
 
-_COMPUTE = ("amdgpu_kernel", "amdgpu_cs")
-_LARGE_FILE = ("gfx1100", "gfx1101", "gfx1151")
+SGPRS_WITH_INIT_BUG = 96
 
 
-def sgpr_limit(function: Function) -> int:
-    """How many numbered SGPRs there are. A limit on the total also covers vcc, flat_scratch and the XNACK mask."""
-    target = function.target
+def register_limits(function: Function) -> dict[RegisterFile, int]:
+    """How many of each file. AGPRs are there only for a function that names some."""
+    vector = _vector_limit(function)
+    limits = {VGPRS: min(function.max_vgprs, vector), SGPRS: _sgpr_limit(function)}
+    if function.target.has("mai-insts") and _names_agprs(function):
+        # From gfx90a on, both come out of one file.
+        share = vector // 8 * 4 if function.target.has("gfx90a-insts") else vector
+        return limits | {VGPRS: min(limits[VGPRS], share), AGPRS: share}
+    return limits
+
+
+def special_sgprs(target: Target, uses_vcc: bool, uses_flat_scratch: bool) -> int:
+    """vcc, the XNACK mask and flat_scratch lie above the numbered SGPRs until GFX10, and each implies those before."""
+    if uses_flat_scratch and target.has("flat-scratch-in-sgprs"):
+        return 6 if target.has("xnack-mask-in-sgprs") else 4
+    return 4 if target.may_replay and target.has("xnack-mask-in-sgprs") else 2 * uses_vcc
+
+
+def _names_agprs(function: Function) -> bool:
+    operands = (operand for each in function.instructions() for operand in (*each.defs, *each.uses))
+    return any(isinstance(operand, Reg) and operand.file is AGPRS for operand in operands)
+
+
+def _sgpr_limit(function: Function) -> int:
+    """How many numbered SGPRs there are. A limit on the total also covers the special ones."""
+    target, limits = function.target, function.target.limits
     totals = [*_numbers(function, "amdgpu-num-sgpr")[:1]]
-    if target.generation < 10:
-        file, granule = (800, 16) if target.generation >= 8 else (512, 8)
-        totals.append(file // _least_waves(function) // granule * granule)
-    if target.generation < 8 or "sgpr-init-bug" in target.features:
-        totals.append(104 if target.generation < 8 else 96)
-    special = _special_sgprs(function)
-    return min(function.max_sgprs, target.sgpr_count, *(total - special for total in totals if total))
+    totals.append(limits.sgpr_file // _least_waves(function) // limits.sgpr_granule * limits.sgpr_granule)
+    if target.has("sgpr-init-bug") or not (target.has("xnack-mask-in-sgprs") or target.has("wave32")):
+        totals.append(SGPRS_WITH_INIT_BUG if target.has("sgpr-init-bug") else limits.sgprs)
+    special = special_sgprs(target, True, target.os == "amdhsa" or target.flat_scratch or not function.is_entry)
+    return min(function.max_sgprs, limits.sgprs, *(total - special for total in totals if total))
 
 
-def vgpr_limit(function: Function) -> int:
-    file, granule = _vgpr_file(function.target)
-    by_occupancy = file // _least_waves(function) // granule * granule
-    return min(function.max_vgprs, by_occupancy, *filter(None, _numbers(function, "amdgpu-num-vgpr")[:1]))
-
-
-def _special_sgprs(function: Function) -> int:
+def _vector_limit(function: Function) -> int:
     target = function.target
-    if target.generation not in (7, 8, 9):
-        return 2
-    if target.os == "amdhsa" or target.flat_scratch or not function.is_entry:
-        return 4 if target.generation == 7 else 6
-    return 4 if "xnack-support" in target.features and "xnack" not in target.disabled else 2
-
-
-def _vgpr_file(target: Target) -> tuple[int, int]:
-    """The VGPRs of a SIMD, and how many are handed out at a time."""
-    if target.generation < 10:
-        return 256, 4
-    file, granule = (1536, 24) if target.cpu in _LARGE_FILE else (1024, 16 if "gfx10-3-insts" in target.features else 8)
-    return file // target.mask_size, granule // target.mask_size
+    file, granule = (count * 2 // target.mask_size for count in (target.limits.vgpr_file, target.limits.vgpr_granule))
+    asked = [count * (1 + target.has("gfx90a-insts")) for count in _numbers(function, "amdgpu-num-vgpr")[:1] if count]
+    return min([file // _least_waves(function) // granule * granule, *asked])
 
 
 def _least_waves(function: Function) -> int:
     """The waves that must fit on one SIMD: those asked for, or its share of the largest work-group."""
     target = function.target
-    is_graphics = function.is_entry and function.convention not in _COMPUTE
+    usual = target.wave_size if function.is_entry and function.convention not in COMPUTE else LARGEST_WORKGROUP
     sizes = _numbers(function, "amdgpu-flat-work-group-size")
-    largest = sizes[-1] if sizes and 0 < sizes[-1] <= 1024 else target.wave_size if is_graphics else 1024
-    simds = 2 if target.generation >= 10 and "cumode" in target.features else 4
-    asked = _numbers(function, "amdgpu-waves-per-eu")[:1]
-    most = 10 if target.generation < 10 else 16 if "gfx10-3-insts" in target.features else 20
-    return max([-(-largest // (target.wave_size * simds)), *(waves for waves in asked if waves <= most)])
+    largest = sizes[-1] if sizes and 0 < sizes[-1] <= LARGEST_WORKGROUP else usual
+    simds = 2 if target.has("wgp-mode") and target.has("cumode") else 4
+    asked = [waves for waves in _numbers(function, "amdgpu-waves-per-eu")[:1] if waves <= target.limits.waves]
+    return max([-(-largest // (target.wave_size * simds)), *asked])
 
 
 def _numbers(function: Function, attribute: str) -> list[int]:

@@ -14,8 +14,6 @@ from wavecc.mir.pseudo import COPY, INLINE_ASM
 # Each instruction takes three positions: it reads, then clobbers, then writes.
 STEP = 3
 CLOBBER, WRITE = 1, 2
-PER_LANE = ("v", "stack")
-_ACCUMULATING = frozenset({"v_mad_f32", "v_fma_f32", "v_mad_f16", "v_fma_f16"})
 
 Segment = list[int]  # start, end (exclusive) and value; cells that hold the same value may share a register
 Affinity = tuple[Virtual, Virtual, int]  # a copy vanishes if the second starts that many dwords after the first
@@ -23,6 +21,7 @@ Affinity = tuple[Virtual, Virtual, int]  # a copy vanishes if the second starts 
 
 class Liveness:
     def __init__(self, function: Function) -> None:
+        self.target = function.target
         self.virtuals: dict[int, Virtual] = {}
         self.segments: defaultdict[int, list[Segment]] = defaultdict(list)
         self.pinned: dict[Virtual, int] = {}
@@ -53,7 +52,7 @@ class Liveness:
         if len(function.blocks) == 1:
             return live_in, live_out
         cells = set[int]().union(*exposed.values())
-        per_lane = {cell for cell in cells if self.virtuals[cell >> CELL_BITS].bank in PER_LANE}
+        per_lane = {cell for cell in cells if self.virtuals[cell >> CELL_BITS].file.is_per_lane}
         edges: defaultdict[Block, list[tuple[Block, set[int]]]] = defaultdict(list)  # with the cells that follow them
         per_wave = cells - per_lane
         for block in function.blocks:
@@ -139,7 +138,7 @@ class Liveness:
             self.clobbers.append(([position, position + STEP, -1], instruction.clobbers - fixed))
         if instruction.clobbers:
             self.clobbers.append(([position + CLOBBER, position + WRITE, -1], instruction.clobbers))
-        if opcode.generic in _ACCUMULATING:
+        if opcode.shorter and opcode.shorter[0]:
             result, addend = instruction.defs[0], instruction.uses[2]
             if result.virtual and isinstance(addend, Reg) and addend.bank == "v":
                 self.preferences[result.virtual] = addend
@@ -150,7 +149,7 @@ class Liveness:
             if result.virtual is None:
                 continue
             cell = result.cells[0]
-            if isinstance(source, Reg) and source.virtual is not None and source.virtual.bank == result.virtual.bank:
+            if isinstance(source, Reg) and source.virtual is not None and source.virtual.file is result.virtual.file:
                 value = current[source.cells[0]][2]
                 affinity = result.virtual, source.virtual, result.offset - source.offset
                 deepest, dwords = self.affinities.get(affinity, (0, 0))

@@ -3,11 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from wavecc.errors import UnsupportedError
 from wavecc.isa.constants import is_inline, literal_text
+from wavecc.isa.registers import AGPRS, SGPRS, VGPRS
 from wavecc.mir.model import Function, Instruction
-from wavecc.mir.operands import M0, V0, Const, Operand, Reg, Undef, physical
+from wavecc.mir.operands import M0, V0, Const, Operand, Reg, Undef, file_of, physical
 
 Moves = dict[int, Operand]  # by the register that is set
+
+# By the files of the result and the source. A constant moves like an SGPR.
+_MOVES = {
+    (SGPRS, SGPRS): "s_mov_b32",
+    (SGPRS, VGPRS): "v_readfirstlane_b32",
+    (VGPRS, SGPRS): "v_mov_b32",
+    (VGPRS, VGPRS): "v_mov_b32",
+    (VGPRS, AGPRS): "v_accvgpr_read_b32",
+    (AGPRS, VGPRS): "v_accvgpr_write_b32",
+    (AGPRS, AGPRS): "v_accvgpr_mov_b32",
+}
 
 
 def sequence(function: Function, copy: Instruction) -> Iterator[Instruction]:
@@ -45,23 +58,25 @@ def _independent(function: Function, moves: Moves) -> Iterator[Instruction]:
 
 
 def _move(function: Function, target: int, value: Operand) -> Instruction:
-    is_from_vgpr = isinstance(value, Reg) and value.bank == "v"
-    name = "v_mov_b32" if target >= V0 else "v_readfirstlane_b32" if is_from_vgpr else "s_mov_b32"
+    name = _MOVES[file_of(target), value.file if isinstance(value, Reg) else SGPRS]
+    if name not in function.opcodes:
+        raise UnsupportedError(f"a copy between AGPRs on {function.target.cpu}")
     return function.make(name, [physical(target)], value)
 
 
 def _wide_move(function: Function, target: int, low: Operand, high: Operand) -> Instruction | None:
-    """One instruction that sets an aligned pair of SGPRs."""
-    if target >= V0 or target % 2 or target == M0:
+    """One instruction that sets an aligned pair."""
+    name = "s_mov_b64" if target < V0 else "v_mov_b64" if target in VGPRS else ""
+    if name not in function.opcodes or target % 2 or target == M0:
         return None
     if isinstance(low, Const) and isinstance(high, Const):
         bits = low.bits & 0xFFFFFFFF | (high.bits & 0xFFFFFFFF) << 32
         fits = is_inline(bits, "b64", function.target) or literal_text(bits, "b64")
-        return function.make("s_mov_b64", [physical(target, 2)], Const(bits, 2)) if fits else None
+        return function.make(name, [physical(target, 2)], Const(bits, 2)) if fits else None
     source = _number(low)
-    if source is None or source >= V0 or source % 2 or _number(high) != source + 1:
+    if source is None or file_of(source) not in (SGPRS, file_of(target)) or source % 2 or _number(high) != source + 1:
         return None
-    return function.make("s_mov_b64", [physical(target, 2)], physical(source, 2))
+    return function.make(name, [physical(target, 2)], physical(source, 2))
 
 
 def _break_cycle(
@@ -71,6 +86,8 @@ def _break_cycle(
     target = min(moves)
     source = _number(moves[target])
     assert source is not None
+    if target in AGPRS or source in AGPRS:
+        raise UnsupportedError("a cycle of copies through AGPRs")
     can_swap = target >= V0 and "v_swap_b32" in function.opcodes
     spare = None if can_swap else free_vgpr if target >= V0 else free_sgpr
     if spare is None:

@@ -9,7 +9,6 @@ from wavecc.mir.operands import Reg, Undef, Virtual
 from wavecc.mir.pseudo import COPY
 
 _WINDOW = 12
-SECOND_ONLY = ("v_add_u32", "v_lshlrev_b32", "v_and_b32")  # these cannot be the first half of a pair
 
 # For a virtual register: an offset in it, and the dword whose register should have the other parity.
 Parities = dict[Virtual, tuple[int, Reg]]
@@ -67,6 +66,6 @@ def _partner_above(done: list[Instruction], single: dict[Instruction, Reg], inst
         above = done[index]
         if changes_vector_state(above) or above.has_fixed_operand() or not reads.isdisjoint(above.written_cells()):
             return None
-        if above in single and not (above.opcode.generic in SECOND_ONLY and instruction.opcode.generic in SECOND_ONLY):
+        if above in single and "second_half" not in above.opcode.traits & instruction.opcode.traits:
             return index
     return None

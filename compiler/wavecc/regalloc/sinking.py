@@ -3,11 +3,10 @@
 from collections import defaultdict
 from functools import reduce
 
+from wavecc.abi.spaces import READ_ONLY
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import Reg, Virtual
 from wavecc.regalloc.liveness import Liveness
-
-_CONSTANT_SPACES = (4, 6)
 
 
 def sink_loads(function: Function, liveness: Liveness) -> None:
@@ -37,4 +36,4 @@ def _is_movable(load: Instruction, liveness: Liveness) -> bool:
         return False
     registers = [each for each in (*load.defs, *load.uses) if isinstance(each, Reg)]
     is_steady = all(each.physical is None and liveness.definitions[each.cells[0]] == 1 for each in registers)
-    return is_steady and ("buffer" in load.opcode.name or load.space in _CONSTANT_SPACES)
+    return is_steady and ("buffer" in load.opcode.traits or load.space in READ_ONLY)

@@ -1,6 +1,6 @@
 """Chooses the virtual registers that live in spill slots, and rewrites their definitions and uses.
 
-A slot is a virtual register too, in the bank "lane" for SGPRs and "stack" for VGPRs, so a spill is just a copy.
+A slot is a virtual register too, in the file of lanes for SGPRs and of the stack for VGPRs, so a spill is just a copy.
 """
 
 from bisect import bisect_left
@@ -8,18 +8,20 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
+from wavecc.isa.registers import AGPRS, SGPRS, VGPRS, RegisterFile
 from wavecc.mir.model import Function, Instruction
-from wavecc.mir.operands import CELL_BITS, M0, Const, Operand, Reg, Symbol, Undef, Virtual
+from wavecc.mir.operands import CELL_BITS, LANES, M0, STACK, Const, Operand, Reg, Symbol, Undef, Virtual
 from wavecc.mir.pseudo import COPY
 from wavecc.regalloc.copies import parallel_copy
 from wavecc.regalloc.liveness import CLOBBER, STEP, Liveness
 
-SLOT_BANKS = {"s": "lane", "v": "stack"}
+_SLOTS = {SGPRS: LANES, VGPRS: STACK, AGPRS: STACK}
+_HOLDERS = {LANES: SGPRS, STACK: VGPRS}  # what one instruction moves to a slot
 _NEARBY = 12
 
 
 def relieve_pressure(
-    function: Function, liveness: Liveness, bank: str, registers: Collection[int], kept: Collection[Virtual]
+    function: Function, liveness: Liveness, file: RegisterFile, registers: Collection[int], kept: Collection[Virtual]
 ) -> list[Virtual]:
     """Virtual registers, none of them `kept`, without which the dwords live at any time fit in the registers."""
     touches, costs = _touches_and_costs(function, liveness)
@@ -34,7 +36,7 @@ def relieve_pressure(
         following = positions[index] if index < len(positions) else 2 * position - positions[0]
         return (following - position) * live[virtual] / costs[virtual]
 
-    for position, change, virtual in _pressure_changes(liveness, bank, registers):
+    for position, change, virtual in _pressure_changes(liveness, file, registers):
         if virtual in chosen:
             continue
         pressure += change
@@ -50,12 +52,12 @@ def relieve_pressure(
 
 
 def _pressure_changes(
-    liveness: Liveness, bank: str, registers: Collection[int]
+    liveness: Liveness, file: RegisterFile, registers: Collection[int]
 ) -> list[tuple[int, int, Virtual | None]]:
     changes: list[tuple[int, int, Virtual | None]] = []
     for cell, segments in liveness.segments.items():
         virtual = liveness.virtuals[cell >> CELL_BITS]
-        if virtual.bank == bank and (virtual not in liveness.pinned or liveness.pinned[virtual] in registers):
+        if virtual.file is file and (virtual not in liveness.pinned or liveness.pinned[virtual] in registers):
             for start, end, _ in segments:
                 changes += [(start, 1, virtual), (end, -1, virtual)] if start < end else []
     for (start, end, _), numbers in liveness.clobbers:
@@ -105,7 +107,7 @@ class Spiller:
         self.function, self._definitions, self._shares = function, liveness.definitions, shares
         self._reloads: dict[range, tuple[Reg, int]] = {}  # with the index of their last use in this block
         self.temporaries: set[Virtual] = set()
-        self._slots = {each: function.new_register(SLOT_BANKS[each.bank], each.size) for each in victims}
+        self._slots = {each: function.new_register(_SLOTS[each.file].prefix, each.size) for each in victims}
         self._recomputable = _recomputable(function, liveness)
         self._m0 = {virtual for virtual, number in liveness.pinned.items() if number == M0}
         uses = (use for each in function.instructions() for use in each.uses if isinstance(use, Reg))
@@ -138,8 +140,8 @@ class Spiller:
     def _is_stored(self, dword: Reg) -> bool:
         return dword.cells[0] in self._read and dword.cells[0] not in self._recomputable
 
-    def _temporary(self, bank: str, size: int = 1, is_mask: bool = False) -> Reg:
-        register = self.function.new_register(bank, size, is_mask)
+    def _temporary(self, file: RegisterFile, size: int = 1, is_mask: bool = False) -> Reg:
+        register = self.function.new_register(file.prefix, size, is_mask)
         assert register.virtual is not None
         self.temporaries.add(register.virtual)
         return register
@@ -150,7 +152,7 @@ class Spiller:
         def stand_in(operand: Reg) -> Reg:
             assert operand.virtual is not None
             if operand.cells not in standing_in:
-                standing_in[operand.cells] = self._temporary(operand.bank, operand.size, operand.virtual.is_mask)
+                standing_in[operand.cells] = self._temporary(operand.file, operand.size, operand.virtual.is_mask)
             return standing_in[operand.cells]._replace(mods=operand.mods)
 
         uses = list(instruction.uses)
@@ -191,7 +193,7 @@ class Spiller:
             target = self._slot(result) if self._is_spilled(result) else result
             source = self._home(value) if isinstance(value, Reg) and self._is_spilled(value) else value
             if _is_slot(source) and not self._is_direct(source, target):
-                own = self._temporary("s" if _bank(source) == "lane" else "v")
+                own = self._temporary(SGPRS if _file(source) is LANES else VGPRS)
                 indirect.append(parallel_copy([(own, source)]))
                 source = own
             if not _is_slot(target):
@@ -201,7 +203,7 @@ class Spiller:
             elif self._is_direct(target, source):
                 indirect.append(parallel_copy([(target, source)]))
             else:
-                own = self._temporary("s" if target.bank == "lane" else "v")
+                own = self._temporary(_HOLDERS[target.file])
                 indirect += [parallel_copy([(own, source)]), parallel_copy([(target, own)])]
         yield parallel_copy(stores)
         yield from indirect
@@ -211,15 +213,17 @@ class Spiller:
         """Whether one instruction moves a value between the two. m0 and exec never meet a lane."""
         if not isinstance(other, Reg) or other.virtual is None or other.virtual in self._m0:
             return False
-        return SLOT_BANKS.get(other.bank) == _bank(slot)
+        return (other.file is not AGPRS or self.function.target.has("gfx90a-insts")) and _SLOTS.get(
+            other.file
+        ) is _file(slot)
 
 
-def _bank(operand: Operand) -> str | None:
-    return operand.bank if isinstance(operand, Reg) else None
+def _file(operand: Operand) -> RegisterFile | None:
+    return operand.file if isinstance(operand, Reg) else None
 
 
 def _is_slot(operand: Operand) -> bool:
-    return _bank(operand) in ("lane", "stack")
+    return _file(operand) in _HOLDERS
 
 
 def _by_kind(pairs: list[tuple[Reg, Operand]]) -> list[Instruction]:

@@ -1,17 +1,22 @@
 """Finds the global loads that no earlier write of the same launch can reach. The scalar cache may serve those."""
 
+import re
+
 from wavecc.abi.spaces import LOCAL, PRIVATE, space_of
 from wavecc.analysis.cfg.dominators import depth_first
+from wavecc.analysis.effects import call_attribute, may_write
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 from wavecc.lower.memory.access import are_distinct, underlying_object
-from wavecc.translate.memory_model import acquires_beyond_workgroup
+from wavecc.translate.memory_model import acquires
 
 # The objects that may have been written. None stands for any.
 Written = frozenset[Value | None]
 ANYTHING: Written = frozenset({None})
 MOST_OBJECTS = 16
+# These have an effect only so that they keep their place.
+_ONLY_ORDER = ("lifetime_", "amdgcn_s_barrier", "amdgcn_wave_barrier", "amdgcn_sched_", "amdgcn_iglp", "amdgcn_s_wait")
 
 
 def unwritten_loads(entry: Function) -> set[Instruction]:
@@ -43,11 +48,14 @@ def _joined(first: Written, second: Written) -> Written:
 
 
 def _written_by(instruction: Instruction) -> Written:
+    """After an acquire, what other waves wrote is visible too."""
     op = instruction.op
-    if op == "call" or acquires_beyond_workgroup(instruction) or "_store" in op or "_atomic_" in op:
+    if acquires(instruction):
         return ANYTHING
     if op in ("store", "atomicrmw", "cmpxchg"):
         pointer = instruction.args[op == "store"]
-        if space_of(pointer) not in (LOCAL, PRIVATE):
-            return frozenset({underlying_object(pointer)})
-    return frozenset()
+        return frozenset({underlying_object(pointer)} if space_of(pointer) not in (LOCAL, PRIVATE) else ())
+    if op in ("load", "fence") or op.startswith(_ONLY_ORDER) or not may_write(instruction):
+        return frozenset()
+    effects = call_attribute(instruction, "memory") if instruction.side_args else None
+    return ANYTHING if effects is None or "write" in re.sub(r"inaccessiblemem: \w+", "", effects) else frozenset()

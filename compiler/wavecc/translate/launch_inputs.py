@@ -11,7 +11,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import DIVERGENT, SCALAR, Facts, Node
 from wavecc.lower.memory.access import Access, load
-from wavecc.mir.operands import V0
+from wavecc.mir.operands import V0, physical
 
 _ALIGNED_POINTERS = {"kernarg_segment_ptr": 16, "dispatch_ptr": 64, "queue_ptr": 8, "implicitarg_ptr": 4}
 _ID_BITS = 10
@@ -22,6 +22,10 @@ def scalar_input(g: Graph, name: str) -> Node:
     abi = g.context.abi
     if abi.is_kernel and name == "implicitarg_ptr":
         return g.make("add", scalar_input(g, "kernarg_segment_ptr"), abi.machine.launch.hidden_offset)
+    if name in inputs.WORKGROUP_IDS and g.has("architected-sgprs"):
+        ids = g.live_in(physical(inputs.ARCHITECTED_IDS[name]), Facts(SCALAR))
+        is_alone = name.endswith("x") or (abi.is_kernel and "workgroup_id_z" not in abi.machine.launch.preloaded)
+        return ids if is_alone else g.make("and", ids, 0xFFFF) if name.endswith("y") else g.make("lshr", ids, 16)
     size = 1 if name in inputs.WORKGROUP_IDS else 2
     if abi.is_kernel:
         number = abi.machine.launch.preloaded.get(name)

@@ -1,74 +1,86 @@
-"""The memory model: the cache policy of each access, and the waits and invalidations around ordered ones."""
+"""The memory model: the cache policy of each access, and the waits and cache controls around ordered ones."""
 
-from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE
+from wavecc.abi.spaces import LOCAL, PRIVATE
 from wavecc.errors import UnsupportedError
 from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import WRITES
 from wavecc.ir.instructions import Instruction
+from wavecc.isa.caches import (
+    AGENT,
+    SPLIT_WORKGROUP,
+    SYSTEM,
+    WAVE,
+    WORKGROUP,
+    Policy,
+    at_scope,
+    caches,
+    policy_modifiers,
+    unordered_policy,
+)
+from wavecc.isa.counters import KINDS
 from wavecc.isa.processors import Target
 
-WAVE, WORKGROUP, DEVICE = range(3)
-_SCOPES = {"singlethread": WAVE, "wavefront": WAVE, "workgroup": WORKGROUP, "cluster": DEVICE, "agent": DEVICE}
+_SCOPES = {
+    "singlethread": WAVE,
+    "wavefront": WAVE,
+    "workgroup": WORKGROUP,
+    "cluster": AGENT,
+    "agent": AGENT,
+    "": SYSTEM,
+}
 
 
-def _scope(access: Instruction, space: int) -> int:
+def _scope(access: Instruction, space: int, target: Target) -> int:
     """How far an ordering reaches: no further than the memory itself is shared."""
     name = access.syncscope.strip('"').removesuffix("one-as").removesuffix("-")
-    if name and name not in _SCOPES:
+    if name not in _SCOPES:
         raise UnsupportedError(f"the synchronization scope {access.syncscope}")
-    return min(_SCOPES.get(name, DEVICE), {PRIVATE: WAVE, LOCAL: WORKGROUP}.get(space, DEVICE))
+    scope = min(_SCOPES[name], {PRIVATE: WAVE, LOCAL: WORKGROUP}.get(space, SYSTEM))
+    is_split = target.has("tgsplit") or (target.has("wgp-mode") and not target.has("cumode"))
+    return SPLIT_WORKGROUP if scope == WORKGROUP and is_split else scope
 
 
-def _acquires(access: Instruction) -> bool:
+def acquires(access: Instruction) -> bool:
     return access.op != "store" and not {"acquire", "acq_rel", "seq_cst"}.isdisjoint(access.ordering.split())
 
 
-def acquires_beyond_workgroup(access: Instruction) -> bool:
-    return _acquires(access) and _scope(access, FLAT) == DEVICE
-
-
-def _spans_two_caches(target: Target) -> bool:
-    """In WGP mode a work-group's waves run on two compute units, each with its own first-level cache."""
-    return target.generation >= 10 and "cumode" not in target.features
-
-
-def cache_policy(access: Instruction, space: int, target: Target) -> tuple[str, ...]:
-    is_load, generation = access.op == "load", target.generation
+def cache_policy(access: Instruction, space: int, target: Target) -> Policy:
+    model = caches(target)
     if access.ordering:
-        scope = _scope(access, space)
-        bypasses = is_load and (scope == DEVICE or (scope == WORKGROUP and _spans_two_caches(target)))
-        return ("glc",) * bypasses + ("dlc",) * (bypasses and scope == DEVICE and generation == 10)
-    if "volatile" in access.flags:
-        return ("glc",) * is_load + ("dlc",) * (generation >= (10 if is_load else 11))
-    if "nontemporal" in access.metadata:
-        return ("glc",) * (generation < 10 or not is_load) + ("slc",) + ("dlc",) * (generation >= 11)
-    return ()
-
-
-def wait_for_memory(g: Graph) -> None:
-    g.pseudo("wait_for_memory")
+        row = {"load": model.load, "store": model.store}.get(access.op, model.atomic)
+        return tuple(at_scope(row, _scope(access, space, target)).split())
+    row = (
+        model.volatile if "volatile" in access.flags else model.nontemporal if "nontemporal" in access.metadata else "|"
+    )
+    return unordered_policy(row, access.op == "store")
 
 
 def release(g: Graph, access: Instruction, space: int) -> None:
-    """Goes before an ordered access: all earlier ones must have finished."""
-    if not {"release", "acq_rel", "seq_cst"}.isdisjoint(access.ordering.split()) and _scope(access, space) > WAVE:
-        wait_for_memory(g)
+    """Goes before an ordered access: all earlier ones must have finished, and have left the caches of its scope."""
+    if not {"release", "acq_rel", "seq_cst"}.isdisjoint(access.ordering.split()):
+        scope = _scope(access, space, g.target)
+        _control_caches(g, at_scope(caches(g.target).release, scope) if access.op != "load" else "")
+        _wait(g, scope)
 
 
 def acquire(g: Graph, access: Instruction, space: int) -> None:
     """Goes after an ordered access: later loads must not be served from a stale cache."""
-    if not _acquires(access) or (scope := _scope(access, space)) == WAVE:
-        return
-    wait_for_memory(g)
-    target = g.target
-    if scope == WORKGROUP:
-        names = ["buffer_gl0_inv"] * _spans_two_caches(target)
-    elif target.generation >= 10:
-        names = ["buffer_gl1_inv", "buffer_gl0_inv"]
-    elif target.generation == 6 or target.os in ("amdpal", "mesa3d"):
-        names = ["buffer_wbinvl1"]
-    else:
-        names = ["buffer_wbinvl1_vol"]
-    for name in names:
-        instruction(g, name, effect=WRITES)
+    if acquires(access):
+        scope = _scope(access, space, g.target)
+        _wait(g, scope)
+        _control_caches(g, at_scope(caches(g.target).acquire, scope))
+
+
+def _wait(g: Graph, scope: int) -> None:
+    """Before GFX10 a compute unit keeps the vector accesses of all its waves in order."""
+    if scope > WAVE:
+        is_ordered = scope == WORKGROUP and not g.has("wgp-mode")
+        g.pseudo(
+            "wait_for_memory", detail=("lds",) if is_ordered else tuple(kind for kind in KINDS if kind != "export")
+        )
+
+
+def _control_caches(g: Graph, listed: str) -> None:
+    for name, *policy in (each.split() for each in listed.split(",") if each):
+        instruction(g, name, width=0, effect=WRITES, bank=None, **policy_modifiers(tuple(policy)))

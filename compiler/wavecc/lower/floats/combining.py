@@ -93,7 +93,9 @@ def as_extreme(g: Graph, select: Node) -> Node | None:
 
 def _extreme_flushes_nothing(g: Graph, *operands: Node) -> bool:
     """From GFX9 on, a minimum or maximum obeys the denormal mode."""
-    return g.target.generation < 9 or all(keeps_denormals(g, each.width) or is_canonical(g, each) for each in operands)
+    return not g.has("min-max-denormal-modes") or all(
+        keeps_denormals(g, each.width) or is_canonical(g, each) for each in operands
+    )
 
 
 def _as_class_test(node: Node) -> tuple[Node, int] | None:

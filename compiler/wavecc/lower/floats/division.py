@@ -97,7 +97,7 @@ def exact_quotient(g: Graph, dividend: Node, divisor: Node) -> Node:
     denominator = machine(g, f"v_div_scale_{suffix}", bottom, bottom, top)
     numerator = machine(g, f"v_div_scale_{suffix}", top, bottom, top)
     is_scaled = g.result(numerator, 1, 1)
-    if dividend.width == 64 and g.target.generation == 6:
+    if dividend.width == 64 and g.has("div-scale-condition-bug"):
         # GFX6 reports this wrongly for double.
         unchanged = [g.make("icmp_eq", high(g, a), high(g, b)) for a, b in ((numerator, top), (denominator, bottom))]
         is_scaled = g.make("xor", *unchanged)

@@ -149,7 +149,7 @@ def scale(g: Graph, flags: Flags, value: Node, exponent: Node) -> Node:
 
 def fraction(g: Graph, flags: Flags, value: Node) -> Node:
     mantissa = g.make("frexp_mant", value)
-    if g.target.generation > 6:
+    if not g.has("fract-bug"):
         return mantissa
     return g.make("select", g.make("fclass", value, FINITE_CLASSES), mantissa, value)  # GFX6 makes NaN of infinity
 

@@ -69,7 +69,7 @@ def is_canonical(g: Graph, node: Node, depth: int = 0) -> bool:
     """Whether `canonicalize` would change nothing: no signalling NaN, and no denormal that the mode flushes."""
     if _is_computed(node):
         return not flushes_only_operands(g, node.width)
-    if node.op in SELECTING and mode(g).ieee and g.target.generation >= 9:
+    if node.op in SELECTING and mode(g).ieee and g.has("min-max-denormal-modes"):
         return True  # before GFX9, a minimum or maximum ignores the denormal mode
     passed = {"fneg": node.args, "fabs": node.args, "copysign": node.args[:1], "select": node.args[1:]}
     operands = node.args if node.op in SELECTING else passed.get(node.op)

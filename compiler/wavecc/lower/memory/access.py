@@ -10,6 +10,7 @@ from wavecc.ir.instructions import Argument, Instruction
 from wavecc.ir.integers import signed
 from wavecc.ir.module import Global
 from wavecc.ir.values import NO_FLAGS, Value
+from wavecc.isa.caches import Policy
 
 LARGEST_ALIGNMENT = 64
 
@@ -23,7 +24,7 @@ class Access(NamedTuple):
     is_atomic: bool = False
     is_invariant: bool = False  # never written
     is_unwritten: bool = False  # not written since the launch, so the scalar cache is up to date
-    policy: tuple[str, ...] = ()  # glc, slc, dlc
+    policy: Policy = ()
     object: Value | None = None  # the IR pointer that the address derives from
     readable: int = 0  # this many bytes from the base can be read whether or not they are asked for
 

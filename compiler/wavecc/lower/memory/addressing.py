@@ -15,8 +15,6 @@ from wavecc.mir.model import Modifier
 BUFFER_OFFSETS = range(1 << 12)
 DS_OFFSETS = range(1 << 16)
 _UNSIGNED = range(1 << 31)
-_FLAT_OFFSET_BITS = {9: 12, 10: 11, 11: 12}
-_ADDRESS_TRANSLATION, _UNCACHED, _DWORD_FORMAT = 1 << 24, 2 << 27, 0xF000
 
 
 class Address(NamedTuple):
@@ -34,19 +32,19 @@ def _family(space: int, target: Target, base: Node) -> str:
         return "ds"
     if space == PRIVATE:
         return "scratch" if target.flat_scratch else "buffer"
-    if space == FLAT and target.generation >= 7:
+    if space == FLAT and target.has("flat-address-space"):
         return "flat"
     if space not in (GLOBAL, CONSTANT):
         raise UnsupportedError(f"{target.cpu} cannot reach address space {space}")
-    if target.generation >= 9:
+    if target.has("flat-global-insts"):
         return "global"
-    if target.generation == 8 and base.bank != SCALAR:
+    if not target.has("addr64") and base.bank != SCALAR:
         return "flat"
-    return "flat" if target.generation > 6 and "flat-for-global" in target.features else "buffer"
+    return "flat" if target.has("flat-address-space") and target.has("flat-for-global") else "buffer"
 
 
 def scalar_offsets(target: Target) -> range:
-    return range({6: 1 << 10, 7: 1 << 31}.get(target.generation, 1 << 20))
+    return range(target.limits.scalar_offsets)
 
 
 class Addresser:
@@ -99,7 +97,7 @@ class Addresser:
         g, allowed = self.g, scalar_offsets(self.target)
         family = "s_buffer" if base.width == 128 else "s"
         scalar, index = self._scalar_and_index(base) or (base, None)
-        takes_both = offset == 0 or (offset in allowed[::4] and self.target.generation >= 9)
+        takes_both = offset == 0 or (offset in allowed[::4] and g.has("scalar-register-and-offset"))
         if index and index.known.trailing_zeros >= 2 and takes_both:
             return Address(family, (scalar, index), (), {"offset": offset})
         if offset % 4 == 0 and offset in _UNSIGNED and offset not in allowed:
@@ -108,11 +106,11 @@ class Addresser:
         return Address(family, (self._plus(base, anchor), self.scalar_offset(offset - anchor)), (), {})
 
     def scalar_offset(self, offset: int) -> Node:
-        return self.g.const(offset // 4 if self.target.generation < 8 else offset)
+        return self.g.const(offset // self.target.limits.scalar_offset_unit)
 
     def ds_base(self, base: Node, access: Access, offset: int, lowest: int) -> tuple[Node, int]:
         """On GFX6 an offset works only from a base that is not negative."""
-        is_safe = self.target.generation > 6 or "unsafe-ds-offset-folding" in self.target.features
+        is_safe = self.target.has("usable-ds-offset") or self.target.has("unsafe-ds-offset-folding")
         may_be_base = is_safe or lowest == 0 or access.base_is_inside or base.known.is_nonnegative
         anchor = self._anchor(base, offset, lowest, DS_OFFSETS, may_be_base)
         return self._vector_plus(base, anchor), offset - anchor
@@ -129,19 +127,19 @@ class Addresser:
         return self._vector_plus(base, offset), 0
 
     def ds(self, base: Node, offset: int) -> Address:
-        limit = (self.g.const(-1),) if self.target.generation < 9 else ()  # in m0
+        limit = (self.g.const(-1),) if self.target.has("lds-limit-in-m0") else ()
         return Address("ds", (base,), limit, {"offset": offset})
 
     def _flat(self, base: Node, access: Access, offset: int, lowest: int) -> Address:
         """The base alone decides which memory a flat address names, so it must point into the object."""
         has_offsets = "flat-inst-offsets" in self.target.features and not self.g.has("flat-segment-offset-bug")
-        allowed = range(1 << _FLAT_OFFSET_BITS[self.target.generation] if has_offsets else 1)
+        allowed = range(self.target.limits.flat_offsets if has_offsets else 1)
         anchor = self._anchor(base, offset, lowest, allowed, lowest == 0 or access.base_is_inside)
         plus = self._vector_plus if lowest == 0 or len(self._anchors[base]) > 1 else self._plus
         return Address("flat", (plus(base, anchor),), (), {"offset": offset - anchor})
 
     def _global(self, base: Node, offset: int, lowest: int) -> Address:
-        limit = 1 << _FLAT_OFFSET_BITS[self.target.generation]
+        limit = self.target.limits.flat_offsets
         anchor = self._anchor(base, offset, lowest, range(-limit, limit))
         modifiers: dict[str, Modifier] = {"offset": offset - anchor}
         parts = self._scalar_and_index(base)
@@ -174,9 +172,8 @@ class Addresser:
 
     def _spanning(self, base: Node) -> Node:
         """No stride, 2^32 - 1 records, and any valid format: untyped accesses ignore which."""
-        g, generation = self.g, self.target.generation
-        if self.target.os == "amdhsa" and generation > 6:
-            last = _ADDRESS_TRANSLATION | _UNCACHED * (generation == 8) | _DWORD_FORMAT
+        g, last = self.g, self.target.limits.hsa_descriptor
+        if self.target.os == "amdhsa" and last:
             return g.concat([base, g.const(-1), g.const(last)])
         return g.concat([base, instruction(g, "s_bfm_b64", 48, 0, width=64)])
 
@@ -184,8 +181,8 @@ class Addresser:
         """Scratch instructions, and buffer ones before GFX9, need each register of an address to be in range."""
         g, uses_scratch = self.g, self.target.flat_scratch
         stack, rest = _frame_and_rest(g, base)
-        allowed = range(1 << _FLAT_OFFSET_BITS[self.target.generation]) if uses_scratch else BUFFER_OFFSETS
-        checks_range = uses_scratch or self.target.generation < 9
+        allowed = range(self.target.limits.flat_offsets) if uses_scratch else BUFFER_OFFSETS
+        checks_range = uses_scratch or g.has("private-range-check")
         is_in_range = lowest == 0 or rest.known.is_nonnegative or access.base_is_inside
         anchor = self._anchor(base, offset, lowest, allowed, is_in_range or not checks_range)
         rest, modifiers = self._plus(rest, anchor), dict[str, Modifier](offset=offset - anchor)
@@ -198,11 +195,11 @@ class Addresser:
         return Address("buffer", (), (rest if rest.bits != 0 else "off", g.live_in(resource), scalar), modifiers)
 
     def _scratch(self, base: Node, modifiers: dict[str, Modifier]) -> Address:
-        if base.bits == 0 and self.g.has("gfx10-3-insts"):
+        if base.bits == 0 and self.g.has("scratch-offset-alone"):
             return Address("scratch", ("off",), ("off",), modifiers)
         if base.bank == SCALAR:
             return Address("scratch", ("off",), (base,), modifiers)
-        if base.op == "add" and self.target.generation >= 11:
+        if base.op == "add" and self.g.has("scratch-both-registers"):
             for scalar, vector in (base.args, base.args[::-1]):
                 # A carry out of the two low bits is lost when both registers are used.
                 is_safe = vector.known.trailing_zeros >= 2 or (scalar.known.umax | int(modifiers["offset"])) & 3 == 0

@@ -5,7 +5,6 @@ from wavecc.graph.deferred import DEFERRED
 from wavecc.graph.graph import Graph, Op
 from wavecc.graph.nodes import READS, SCALAR, VECTOR, WRITES, Node
 from wavecc.lower.memory.access import load_bank
-from wavecc.mir.operands import Symbol
 
 # No lane's scratch memory is larger than 2^21 bytes, and a frame starts at a multiple of 4.
 STACK_ADDRESS = KnownBits(32, high_mask(32, 11) | 3)
@@ -24,10 +23,10 @@ OPS = {
     "in_vgprs": Op(VECTOR, known=lambda node: node.args[0].known),
     # Each lane's address for a stack register that counts the bytes of a whole wave.
     "frame": Op(SCALAR, known=lambda node: STACK_ADDRESS),
-    # `detail` is the relocation.
+    # `detail` is a `Symbol`.
     "symbol": Op(SCALAR),
 }
 
 
 def literal_symbol(g: Graph, node: Node) -> Node:
-    return g.operand(Symbol(node.detail))
+    return g.operand(node.detail)

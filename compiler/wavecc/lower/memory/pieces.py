@@ -29,15 +29,15 @@ def vector_limits(g: Graph, space: int) -> Allows:
     feature = {LOCAL: "unaligned-ds-access", PRIVATE: "unaligned-scratch-access"}.get(space, "unaligned-buffer-access")
     is_lenient = g.has(feature) and g.has("unaligned-access-mode")
     has_lds_bug = g.has("lds-misaligned-bug") and not g.has("cumode") and space in (LOCAL, FLAT)
-    largest = 8 if space == LOCAL and target.generation == 6 else 16
+    largest = 8 if space == LOCAL and not g.has("ds_read_b128") else 16
     # Scratch memory is interleaved by dwords, which only the later flat and scratch instructions can step over.
     if space == PRIVATE and not target.flat_scratch:
         largest = 4
-    if space == FLAT and target.generation < 9 and g.context.abi.flat_may_be_private:
+    if space == FLAT and not g.has("flat-scratch-insts") and g.context.abi.flat_may_be_private:
         largest, is_lenient = 4, False
 
     def allows(size: int, align: int) -> bool:
-        if size not in VECTOR_SIZES or size > largest or (size == 12 and target.generation == 6):
+        if size not in VECTOR_SIZES or size > largest or (size == 12 and not g.has("buffer_load_dwordx3")):
             return False
         if align >= size:
             return True

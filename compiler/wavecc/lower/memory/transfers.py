@@ -3,6 +3,7 @@
 from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import SCALAR, WRITES, Node, round_up
+from wavecc.isa.caches import policy_modifiers
 from wavecc.lower.memory.access import Access, result_bank
 from wavecc.lower.memory.addressing import Address
 from wavecc.mir.model import Modifier
@@ -22,7 +23,7 @@ def _name(family: str, verb: str, size: int, extension: str) -> str:
 def modifiers_of(address: Address, access: Access) -> dict[str, Modifier]:
     policy = () if address.family in ("ds", *_SCALAR_FAMILIES) else access.policy
     fields: dict[str, Modifier] = {"space": access.space, "is_volatile": access.is_volatile}
-    return address.modifiers | dict.fromkeys(policy, True) | fields
+    return address.modifiers | policy_modifiers(policy) | fields
 
 
 def read(g: Graph, address: Address, access: Access, size: int, effect: int, is_signed: bool = False) -> Node:

@@ -14,7 +14,7 @@ _DEEPEST = 4
 class Usage:
     def __init__(self, g: Graph) -> None:
         self.wanted = wanted_bits(g)
-        self._generation = g.target.generation
+        self._has_scalar_bases = g.has("flat-global-insts")
         self._users: dict[Node, list[Node]] = defaultdict(list)
         self._signed_ends: set[tuple[Node, int]] = set()
         for node in g.nodes():
@@ -34,7 +34,7 @@ class Usage:
         if not can_be_scalar(load):
             return False
         is_descriptor, is_argument = load.args[0].width != 64, load.detail.readable > 0
-        has_cheap_address = self._generation >= 9 or size_of(load) > 8
+        has_cheap_address = self._has_scalar_bases or size_of(load) > 8
         return is_descriptor or is_argument or not has_cheap_address or not self._is_only_stored(load, _DEEPEST)
 
     def _is_only_stored(self, value: Node, depth: int) -> bool:

@@ -118,6 +118,8 @@ class _Call:
         g, abi = self.g, self.abi
         if not abi.is_kernel:
             needed &= inputs.permitted_inputs(abi.source)
+        if g.has("architected-sgprs"):
+            needed = needed.difference(inputs.WORKGROUP_IDS)
         for name in inputs.CALLABLE_SGPRS:
             if name in needed and name != "lds_kernel_id":
                 self.values[inputs.CALLABLE_SGPRS[name][0]] = scalar_input(g, name)

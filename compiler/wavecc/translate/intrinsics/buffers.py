@@ -9,15 +9,15 @@ from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import DIVERGENT, PURE, READS, WRITES, Node
 from wavecc.ir.instructions import Instruction
+from wavecc.isa.caches import policy_modifiers
 from wavecc.lower.memory.access import Access, load
 from wavecc.lower.memory.addressing import BUFFER_OFFSETS, Address
 from wavecc.lower.memory.transfers import read, transfer, write
 from wavecc.mir.model import Modifier
-from wavecc.translate.intrinsics.operands import cache_modifiers, number
+from wavecc.translate.intrinsics.operands import cache_policy, is_volatile
 from wavecc.translate.memory.atomics import atomic_instruction
 from wavecc.translate.translator import Elements, Handler, Translator
 
-_VOLATILE = 1 << 31
 _MERGED_OFFSETS = range(0, 1 << 20, 4)
 _ATOMICS = {name: name for name in ("add", "sub", "and", "or", "xor", "umin", "umax")}
 _ATOMICS |= {"swap": "xchg", "smin": "min", "smax": "max", "inc": "uinc_wrap", "dec": "udec_wrap", "cmpswap": ""}
@@ -34,14 +34,15 @@ def _address(
     has_offset = rest.bits != 0
     registers = ([index] if index else []) + [rest] * has_offset
     modifiers: dict[str, Modifier] = {"idxen": index is not None, "offen": has_offset, "offset": immediate}
-    return Address("buffer", (), (g.concat(registers) if registers else "off", descriptor, scalar_offset), modifiers)
+    last = "null" if scalar_offset.bits == 0 and g.has("restricted-soffset") else scalar_offset
+    return Address("buffer", (), (g.concat(registers) if registers else "off", descriptor, last), modifiers)
 
 
 def _sizes(g: Graph, size: int) -> list[tuple[int, int]]:
     """The offset and size of each instruction."""
     if size not in (1, 2) and size % 4:
         raise UnsupportedError(f"a buffer access of {size} bytes")
-    step = 8 if size % 16 == 12 and g.target.generation == 6 else 16
+    step = 8 if size % 16 == 12 and not g.has("buffer_load_dwordx3") else 16
     return [(start, min(step, size - start)) for start in range(0, size, step)]
 
 
@@ -50,14 +51,13 @@ def _buffer(is_indexed: bool, operation: str, t: Translator, call: Instruction) 
     *operands, offset, scalar_offset = map(t.node, call.args[:-1])
     index = operands.pop() if is_indexed else None
     *data, descriptor = operands
-    policy = tuple(cache_modifiers(call.args[-1], t.target))
-    access = Access(GLOBAL, 4, is_volatile=bool(number(call.args[-1]) & _VOLATILE), policy=policy)
+    policy = cache_policy(call.args[-1], operation.partition("_")[0].upper(), t.target)
+    access = Access(GLOBAL, 4, is_volatile=is_volatile(call.args[-1]), policy=policy)
     at = partial(_address, g, descriptor, index, offset, scalar_offset)
     effect = WRITES if access.is_volatile or data else READS
     width = data[0].width if data else sum(t.element_widths(call.type))
 
     if operation.startswith("atomic_"):
-        access = access._replace(policy=("slc",) * ("slc" in policy))
         name = _ATOMICS[operation.removeprefix("atomic_")]
         return t.split(atomic_instruction(g, name, at(), access, data[::-1], bool(call.uses)), call.type)
     if operation.endswith("format"):
@@ -78,11 +78,11 @@ def _scalar_load(t: Translator, call: Instruction) -> Elements:
     """Constant offsets merge like other scalar loads. An offset that differs between lanes takes a vector load."""
     g = t.g
     descriptor, offset = map(t.node, call.args[:2])
-    size, policy = sum(t.element_widths(call.type)) // 8, cache_modifiers(call.args[2], t.target)
+    size, policy = sum(t.element_widths(call.type)) // 8, cache_policy(call.args[2], "LOAD", t.target)
     if size % 4 or descriptor.bank == DIVERGENT:
         raise UnsupportedError("a size that is not whole dwords, or a descriptor that differs between lanes")
     if offset.bank == DIVERGENT:
-        access = Access(CONSTANT, 4, policy=tuple(policy))
+        access = Access(CONSTANT, 4, policy=policy)
         at = partial(_address, g, descriptor, None, offset, g.const(0))
         loaded = g.concat([read(g, at(start), access, part, PURE) for start, part in _sizes(g, size)])
     elif offset.bits is not None and offset.bits in _MERGED_OFFSETS and not policy:
@@ -91,9 +91,11 @@ def _scalar_load(t: Translator, call: Instruction) -> Elements:
         dwords = 1 << (size // 4 - 1).bit_length()
         name = f"s_buffer_load_dword{f'x{dwords}' * (dwords > 1)}"
         register = offset if offset.bits is None else instruction(g, "s_mov_b32", offset, width=32)
-        policy = {name: True for name in policy if name != "slc" and t.target.generation >= 8}
+        # Scalar loads know only some of the bits, and under their old names.
+        kept = (word.replace("sc0", "glc") for word in policy if word.startswith(("glc", "sc0", "dlc", "scope")))
+        bits = policy_modifiers(tuple(kept) * g.has("scalar-cache-bits"))
         loaded = instruction(
-            g, name, descriptor, register, width=32 * dwords, effect=PURE, bank=None, space=CONSTANT, **policy
+            g, name, descriptor, register, width=32 * dwords, effect=PURE, bank=None, space=CONSTANT, **bits
         )
     return t.split(loaded, call.type)
 

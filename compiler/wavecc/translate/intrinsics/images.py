@@ -9,8 +9,9 @@ from wavecc.graph.deferred import instruction
 from wavecc.graph.nodes import READS, WRITES, Node
 from wavecc.ir.constants import Const
 from wavecc.ir.instructions import Instruction
+from wavecc.isa.caches import policy_modifiers
 from wavecc.mir.model import Modifier
-from wavecc.translate.intrinsics.operands import cache_modifiers, number
+from wavecc.translate.intrinsics.operands import cache_policy, number
 from wavecc.translate.translator import Elements, Handler, Translator
 
 _DIMENSIONS = {
@@ -42,8 +43,9 @@ def _image(operation: str, dimension: str, t: Translator, call: Instruction) -> 
     if len(coordinates) > _LONGEST_EXACT_ADDRESS:
         coordinates.append(g.undef(32 * (16 - len(coordinates))))
 
-    modifiers: dict[str, Modifier] = {"unorm": is_unnormalized, "space": GLOBAL, **cache_modifiers(policy, t.target)}
-    if t.target.generation >= 10:
+    modifiers: dict[str, Modifier] = policy_modifiers(cache_policy(policy, "STORE" if is_store else "LOAD", t.target))
+    modifiers |= {"unorm": is_unnormalized and (has_sampler or not g.has("listed-image-addresses")), "space": GLOBAL}
+    if g.has("image-dimensions"):
         modifiers["dim"] = f"SQ_RSRC_IMG_{_DIMENSIONS[dimension]}"
     else:
         modifiers["da"] = "array" in dimension or dimension == "cube"

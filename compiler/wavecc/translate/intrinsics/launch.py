@@ -7,15 +7,18 @@ from wavecc.abi.inputs import WORKGROUP_IDS, WORKITEM_IDS
 from wavecc.abi.spaces import LOCAL, PRIVATE
 from wavecc.analysis.value_tracking.annotations import promised_range
 from wavecc.graph.deferred import instruction
+from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import WRITES
 from wavecc.ir.instructions import Instruction
+from wavecc.isa.counters import decode_waitcnt
 from wavecc.translate.intrinsics.operands import number, require
 from wavecc.translate.launch_inputs import hidden_argument, scalar_input, workitem_id
 from wavecc.translate.memory.pointers import aperture
-from wavecc.translate.memory_model import wait_for_memory
 from wavecc.translate.translator import Elements, Handler, Translator
 
 _ABORT, _BREAKPOINT = 2, 3  # trap ids
+_DOORBELL_ID, _WAVE_ABORT, _FATAL_HALT = 0x3FF, 0x400, 5
+_WORKGROUP_BARRIER = -1
 
 
 def _workitem_id(dimension: int, t: Translator, call: Instruction) -> Elements:
@@ -39,9 +42,18 @@ def _barrier(t: Translator, call: Instruction) -> None:
     if t.context.machine.launch.max_workgroup_size <= t.target.wave_size and t.context.options.optimize:
         _keep_order(t, call)
         return
-    if t.target.generation < 10:
-        wait_for_memory(t.g)
-    instruction(t.g, "s_barrier", effect=WRITES)
+    if t.g.has("split-barriers"):
+        instruction(t.g, "s_barrier_signal", _WORKGROUP_BARRIER, effect=WRITES)
+        instruction(t.g, "s_barrier_wait", _WORKGROUP_BARRIER & 0xFFFF, effect=WRITES)
+    else:
+        instruction(t.g, "s_barrier", effect=WRITES)
+
+
+def _wait(t: Translator, call: Instruction) -> None:
+    name, count = call.op.removeprefix("amdgcn_"), number(call.args[0])
+    require(t.g.has(name), t.target)
+    counts = decode_waitcnt(count, t.target) if name == "s_waitcnt" else {name.removeprefix("s_wait_"): count & 0x3F}
+    t.g.pseudo("explicit_wait", detail=(name, *counts.items()))
 
 
 def _keep_order(t: Translator, call: Instruction) -> None:
@@ -60,12 +72,22 @@ def _trap(t: Translator, call: Instruction) -> None:
     """Without HSA's trap handler the wave just ends. Before GFX9 the handler needs the queue's address in s[0:1]."""
     g, abi = t.g, t.context.abi
     if t.target.os == "amdhsa" and g.has("trap-handler"):
-        if t.target.generation >= 9:
+        if g.has("doorbell-id"):
             instruction(g, "s_trap", _ABORT, effect=WRITES)
+            if g.has("priv-enabled-trap2-nop-bug"):
+                _abort_queue(g)
         else:
             require(abi.is_kernel, t.target)
             g.pseudo("trap_with_queue", hidden_argument(g, "queue_ptr"), detail=_ABORT)
     instruction(g, "s_endpgm", effect=WRITES)
+
+
+def _abort_queue(g: Graph) -> None:
+    """What the handler would do, for where a privileged wave's trap does nothing."""
+    doorbell = instruction(g, "s_sendmsg_rtn_b32", "sendmsg(MSG_RTN_GET_DOORBELL)", width=32, effect=WRITES)
+    message = g.make("or", g.make("and", doorbell, _DOORBELL_ID), _WAVE_ABORT)
+    instruction(g, "s_sendmsg", "sendmsg(MSG_INTERRUPT)", message, effect=WRITES)
+    instruction(g, "s_sethalt", _FATAL_HALT, effect=WRITES)
 
 
 def _debug_trap(t: Translator, call: Instruction) -> None:
@@ -74,7 +96,8 @@ def _debug_trap(t: Translator, call: Instruction) -> None:
 
 
 _INPUTS = (*WORKGROUP_IDS, "dispatch_ptr", "queue_ptr", "implicitarg_ptr", "kernarg_segment_ptr", "dispatch_id")
-_WITH_NUMBER = ("s_sleep", "s_setprio", "s_nop", "s_sethalt", "s_incperflevel", "s_decperflevel")
+_WITH_NUMBER: tuple[str, ...] = ("s_sleep", "s_setprio", "s_nop", "s_sethalt", "s_incperflevel", "s_decperflevel")
+_WITH_NUMBER += ("s_barrier_signal", "s_barrier_wait", "s_ttracedata_imm")
 _SCHEDULING_HINTS = ("wave_barrier", "sched_barrier", "sched_group_barrier", "iglp_opt")
 
 HANDLERS: dict[str, Handler] = {
@@ -90,7 +113,8 @@ HANDLERS: dict[str, Handler] = {
     "ubsantrap": _trap,
     "debugtrap": _debug_trap,
     "amdgcn_s_barrier": _barrier,
-    "amdgcn_s_waitcnt": lambda t, call: wait_for_memory(t.g),
+    "amdgcn_s_waitcnt": _wait,
+    **{f"amdgcn_s_wait_{name}cnt": _wait for name in ("load", "store", "sample", "bvh", "exp", "ds", "km")},
     "amdgcn_s_sendmsg": _send_message,
     "amdgcn_s_getpc": lambda t, call: [instruction(t.g, "s_getpc_b64", width=64)],
 }

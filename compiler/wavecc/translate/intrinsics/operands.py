@@ -3,8 +3,8 @@
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Const
 from wavecc.ir.values import Value
+from wavecc.isa.caches import Policy, caches, decode_policy, unordered_policy
 from wavecc.isa.processors import Target
-from wavecc.mir.model import Modifier
 
 
 def number(value: Value) -> int:
@@ -18,7 +18,15 @@ def require(is_present: bool, target: Target) -> None:
         raise UnsupportedError(f"intrinsic not supported on subtarget {target.cpu}")
 
 
-def cache_modifiers(policy: Value, target: Target) -> dict[str, Modifier]:
-    bits = number(policy)
-    names = ("glc", "slc", "dlc") if target.generation >= 10 else ("glc", "slc")
-    return {name: True for bit, name in enumerate(names) if bits >> bit & 1}
+def cache_policy(operand: Value, access: str, target: Target) -> Policy:
+    """`access` is LOAD, STORE or ATOMIC."""
+    policy = decode_policy(number(operand), access, target)
+    if not is_volatile(operand) or access == "ATOMIC":
+        return policy
+    # Going past every cache leaves no room for a hint.
+    kept = (word for word in policy if ":" not in word)
+    return tuple(dict.fromkeys([*kept, *unordered_policy(caches(target).volatile, access == "STORE")]))
+
+
+def is_volatile(policy: Value) -> bool:
+    return bool(number(policy) >> 31)

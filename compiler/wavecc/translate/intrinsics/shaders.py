@@ -2,6 +2,7 @@
 
 from wavecc.errors import UnsupportedError
 from wavecc.graph.deferred import instruction
+from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import DIVERGENT, READS, WRITES, Node
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.values import Value
@@ -13,7 +14,7 @@ _PARAMETERS = ("p10", "p20", "p0")
 
 def _interpolate(t: Translator, call: Instruction) -> Elements:
     step = call.op.rpartition("_")[2]
-    require(t.target.generation < 11, t.target)
+    require(t.g.has("vintrp-insts"), t.target)
     *earlier, source, channel, attribute, primitive = call.args
     first = _PARAMETERS[number(source) % 3] if step == "mov" else t.node(source)
     operands = (
@@ -25,11 +26,11 @@ def _interpolate(t: Translator, call: Instruction) -> Elements:
     return [instruction(t.g, f"v_interp_{step}_f32", *operands, width=32, bank=DIVERGENT)]
 
 
-def _export_target(target: Value, generation: int) -> str:
+def _export_target(target: Value, g: Graph) -> str:
     names = {index: f"mrt{index}" for index in range(8)} | {8: "mrtz"}
-    names |= {12 + index: f"pos{index}" for index in range(5 if generation >= 10 else 4)}
-    names |= {20: "prim"} if generation >= 10 else {}
-    if generation < 11:
+    names |= {12 + index: f"pos{index}" for index in range(5 if g.has("primitive-exports") else 4)}
+    names |= {20: "prim"} if g.has("primitive-exports") else {}
+    if g.has("legacy-exports"):
         names |= {9: "null"} | {32 + index: f"param{index}" for index in range(32)}
     else:
         names |= {21: "dual_src_blend0", 22: "dual_src_blend1"}
@@ -40,16 +41,12 @@ def _export_target(target: Value, generation: int) -> str:
 
 def _export(t: Translator, call: Instruction) -> None:
     target, enabled, *values, done, is_valid = call.args
-    generation, is_packed = t.target.generation, len(values) == 2
-    require(generation < 11 or not is_packed, t.target)
-    if t.g.has("required-export-priority"):
-        raise UnsupportedError(f"exports on {t.target.cpu}, which need a change of priority around them")
+    is_old, is_packed = t.g.has("legacy-exports"), len(values) == 2
+    require(is_old or not is_packed, t.target)
     sources: list[Node | str] = [t.node(values[channel >> is_packed]) for channel in range(4)]
     sources = [source if number(enabled) >> channel & 1 else "off" for channel, source in enumerate(sources)]
-    modifiers = {"done": bool(number(done)), "compr": is_packed, "vm": bool(number(is_valid)) and generation < 11}
-    instruction(
-        t.g, "exp", _export_target(target, generation), *sources, width=0, effect=WRITES, bank=None, **modifiers
-    )
+    modifiers = {"done": bool(number(done)), "compr": is_packed, "vm": bool(number(is_valid)) and is_old}
+    instruction(t.g, "exp", _export_target(target, t.g), *sources, width=0, effect=WRITES, bank=None, **modifiers)
 
 
 def _in_whole_quads(t: Translator, call: Instruction) -> Elements:

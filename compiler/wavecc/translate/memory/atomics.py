@@ -20,14 +20,18 @@ _NAMES = {
     "xchg": ("swap", "wrxchg", "b"),
     "uinc_wrap": ("inc", "inc", "u"),
     "udec_wrap": ("dec", "dec", "u"),
-    "fadd": ("add_f32", "add", "f"),
+    "fadd": ("add", "add", "f"),
     "": ("cmpswap", "cmpst", "b"),
 }
 
 
 def translate_atomic(t: Translator, atomic: Instruction) -> Elements:
     g, space = t.g, space_of(atomic.args[0])
-    base, access = locate(g, t.node(atomic.args[0]), Access(space, atomic.align))
+    base, access = locate(
+        g,
+        t.node(atomic.args[0]),
+        Access(space, atomic.align, policy=memory_model.cache_policy(atomic, space, t.target)),
+    )
     values = [t.node(value) for value in atomic.args[1:]]
     address = Addresser(g).vector(base, access, access.offset, access.offset)
     memory_model.release(g, atomic, space)
@@ -47,9 +51,10 @@ def atomic_instruction(
     if address.family == "ds":
         returns |= operation == "xchg"
         name = f"ds_{ds_name}{'_rtn' * returns}_{letter}{width}"
-        data = values[::-1] if g.target.generation >= 11 else values
+        data = values[::-1] if "new_value_first" in g.opcodes[name].traits else values
     else:
-        name = f"{address.family}_atomic_{name}{'_x2' * (width == 64)}{'_rtn' * returns}"
+        size = f"_f{width}" if letter == "f" else "_x2" * (width == 64)
+        name = f"{address.family}_atomic_{name}{size}{'_rtn' * returns}"
         data = [g.concat(values[::-1])]
     operands = (*address.before, *data, *address.after)
     result_width = width * returns

@@ -14,6 +14,7 @@ from wavecc.ir.module import Global
 from wavecc.ir.types import ArrayType, StructType, Type, element_type
 from wavecc.ir.values import NO_FLAGS
 from wavecc.lower.memory.access import Access, load, underlying_object, widened
+from wavecc.mir.operands import Symbol
 from wavecc.translate.launch_inputs import hidden_argument
 from wavecc.translate.stack import stack_slot
 from wavecc.translate.translator import Elements, Translator
@@ -121,12 +122,12 @@ def translate_global(t: Translator, reference: Instruction) -> Elements:
         raise UnsupportedError(f"@{variable.name}, a global in address space {space}")
     name = symbol(variable)
     if t.target.os in ("amdpal", "mesa3d"):
-        halves = [g.build("symbol", 32, (), detail=f"{name}@abs32@{half}") for half in ("lo", "hi")]
+        halves = [g.build("symbol", 32, (), detail=Symbol(name, "abs32", half)) for half in ("lo", "hi")]
         address = g.concat(halves)
     elif binds_locally(variable):
-        address = g.build("pc_relative", 64, (), detail=f"{name}@rel32")
+        address = g.build("pc_relative", 64, (), detail=Symbol(name, "rel32"))
     else:
-        entry = g.build("pc_relative", 64, (), detail=f"{name}@gotpcrel32")
+        entry = g.build("pc_relative", 64, (), detail=Symbol(name, "gotpcrel32"))
         address = load(g, entry, 64, Access(CONSTANT, 8))
     return t.split(address, variable.type)
 

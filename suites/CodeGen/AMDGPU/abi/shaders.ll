@@ -86,7 +86,7 @@ define amdgpu_cs float @scratch_without_a_descriptor(i32 inreg %unused, float %x
 ; GFX1100-LABEL: scratch_without_a_descriptor:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    scratch_store_b32 off, v0, off dlc
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, off glc dlc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    ; return to shader part epilog

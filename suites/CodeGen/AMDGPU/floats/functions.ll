@@ -93,8 +93,8 @@ define half @half_quotient(half %a, half %b) {
 ; TAHITI-NEXT:    v_rcp_f32_e32 v2, v1
 ; TAHITI-NEXT:    v_mul_f32_e32 v3, v0, v2
 ; TAHITI-NEXT:    v_fma_f32 v4, -v1, v3, v0
-; TAHITI-NEXT:    v_fma_f32 v3, v4, v2, v3
-; TAHITI-NEXT:    v_div_fixup_f32 v0, v3, v1, v0
+; TAHITI-NEXT:    v_fma_f32 v2, v4, v2, v3
+; TAHITI-NEXT:    v_div_fixup_f32 v0, v2, v1, v0
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v0, v0
 ; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]

@@ -71,7 +71,7 @@ define i32 @negative_offset(ptr addrspace(1) %p) {
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1010-NEXT:    global_load_dword v0, v[0:1], off offset:-12
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
-; GFX1010-NEXT:    s_waitcnt_depctr 0xffe3
+; GFX1010-NEXT:    s_waitcnt_depctr depctr_vm_vsrc(0)
 ; GFX1010-NEXT:    s_setpc_b64 s[30:31]
   %before = getelementptr i32, ptr addrspace(1) %p, i64 -3
   %value = load i32, ptr addrspace(1) %before
@@ -223,7 +223,7 @@ define i32 @lds_base_may_be_negative(ptr addrspace(3) %p) {
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1010-NEXT:    ds_read_b32 v0, v0 offset:20
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1010-NEXT:    s_waitcnt_depctr 0xffe3
+; GFX1010-NEXT:    s_waitcnt_depctr depctr_vm_vsrc(0)
 ; GFX1010-NEXT:    s_setpc_b64 s[30:31]
   %entry = getelementptr i32, ptr addrspace(3) %p, i32 5
   %value = load i32, ptr addrspace(3) %entry
@@ -302,8 +302,8 @@ define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, 
 ; TAHITI-NEXT:    v_mad_u32_u24 v0, v0, 32, s2
 ; TAHITI-NEXT:    v_add_i32_e32 v2, vcc, 4, v0
 ; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, 20, v0
-; TAHITI-NEXT:    s_bitcmp1_b32 s3, 0
-; TAHITI-NEXT:    s_cbranch_scc0 .LBB7_2
+; TAHITI-NEXT:    s_bitcmp0_b32 s3, 0
+; TAHITI-NEXT:    s_cbranch_scc1 .LBB7_2
 ; TAHITI-NEXT:  ; %bb.1: ; %copy
 ; TAHITI-NEXT:    s_mov_b32 m0, -1
 ; TAHITI-NEXT:    ds_read_b32 v2, v2
@@ -326,8 +326,8 @@ define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, 
 ; FIJI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v1, vcc
 ; FIJI-NEXT:    v_addc_u32_e64 v3, vcc, v1, 0, s[4:5]
 ; FIJI-NEXT:    v_mad_u32_u24 v0, v0, 32, s2
-; FIJI-NEXT:    s_bitcmp1_b32 s3, 0
-; FIJI-NEXT:    s_cbranch_scc0 .LBB7_2
+; FIJI-NEXT:    s_bitcmp0_b32 s3, 0
+; FIJI-NEXT:    s_cbranch_scc1 .LBB7_2
 ; FIJI-NEXT:  ; %bb.1: ; %copy
 ; FIJI-NEXT:    s_mov_b32 m0, -1
 ; FIJI-NEXT:    ds_read2_b32 v[0:1], v0 offset0:1 offset1:5
@@ -343,8 +343,8 @@ define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, 
 ; GFX1010-NEXT:    v_lshlrev_b32_e32 v2, 3, v0
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1010-NEXT:    v_lshl_add_u32 v0, v0, 5, s2
-; GFX1010-NEXT:    s_bitcmp1_b32 s3, 0
-; GFX1010-NEXT:    s_cbranch_scc0 .LBB7_2
+; GFX1010-NEXT:    s_bitcmp0_b32 s3, 0
+; GFX1010-NEXT:    s_cbranch_scc1 .LBB7_2
 ; GFX1010-NEXT:  ; %bb.1: ; %copy
 ; GFX1010-NEXT:    ds_read2_b32 v[0:1], v0 offset0:1 offset1:5
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)

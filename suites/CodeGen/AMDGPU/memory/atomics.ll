@@ -35,14 +35,14 @@ define i64 @sequentially_consistent(ptr addrspace(1) %p, i64 %x) {
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, v2
 ; TAHITI-NEXT:    v_mov_b32_e32 v1, v3
-; TAHITI-NEXT:    s_waitcnt expcnt(0)
 ; TAHITI-NEXT:    buffer_wbinvl1
+; TAHITI-NEXT:    s_waitcnt expcnt(0)
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1100-LABEL: sequentially_consistent:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    global_atomic_max_u64 v[0:1], v[0:1], v[2:3], off glc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    buffer_gl1_inv
@@ -332,19 +332,19 @@ define i32 @release_and_acquire(ptr addrspace(1) %flag, ptr addrspace(1) %data) 
 ; TAHITI-NEXT:    v_mov_b32_e32 v4, 1
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], 0
 ; TAHITI-NEXT:    buffer_store_dword v4, v[0:1], s[4:7], 0 addr64
-; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0)
 ; TAHITI-NEXT:    buffer_load_dword v0, v[2:3], s[4:7], 0 addr64 glc
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
 ; TAHITI-NEXT:    buffer_wbinvl1
+; TAHITI-NEXT:    s_waitcnt expcnt(0)
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1100-LABEL: release_and_acquire:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    v_mov_b32_e32 v4, 1
 ; GFX1100-NEXT:    global_store_b32 v[0:1], v4, off
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    buffer_gl0_inv
 ; GFX1100-NEXT:    global_load_b32 v0, v[2:3], off glc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)

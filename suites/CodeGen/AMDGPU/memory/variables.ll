@@ -136,7 +136,7 @@ define i32 @alignment_beyond_the_stack() {
 ; GFX1100-NEXT:    s_and_b32 s0, s0, 0xffffffc0
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s0
 ; GFX1100-NEXT:    scratch_store_b32 off, v0, s0 dlc
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, s0 glc dlc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 63, v0
@@ -279,7 +279,7 @@ define amdgpu_kernel void @flat_reaches_lds(ptr addrspace(3) %local, i32 %x) {
 ; GFX1100-NEXT:    v_dual_mov_b32 v0, s0 :: v_dual_mov_b32 v1, s2
 ; GFX1100-NEXT:    v_mov_b32_e32 v2, s1
 ; GFX1100-NEXT:    flat_store_b32 v[0:1], v2 dlc
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    s_endpgm
   %flat = addrspacecast ptr addrspace(3) %local to ptr
   store volatile i32 %x, ptr %flat
@@ -321,7 +321,7 @@ define amdgpu_kernel void @flat_reaches_scratch(ptr addrspace(1) %out, i64 %x) {
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_dual_mov_b32 v2, s2 :: v_dual_mov_b32 v3, s3
 ; GFX1100-NEXT:    flat_store_b64 v[0:1], v[2:3] dlc
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    scratch_load_b64 v[0:1], off, off glc dlc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_mov_b32_e32 v2, 0

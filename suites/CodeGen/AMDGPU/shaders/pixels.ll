@@ -48,7 +48,7 @@ define amdgpu_ps float @only_the_channel_that_is_read(<8 x i32> inreg %image, <4
 ; GFX1010-NEXT:    s_mov_b32 s12, exec_lo
 ; GFX1010-NEXT:    s_wqm_b32 exec_lo, exec_lo
 ; GFX1010-NEXT:    image_sample v0, v[0:1], s[0:7], s[8:11] dmask:0x4 dim:SQ_RSRC_IMG_2D
-; GFX1010-NEXT:    s_waitcnt_depctr 0xffe3
+; GFX1010-NEXT:    s_waitcnt_depctr depctr_vm_vsrc(0)
 ; GFX1010-NEXT:    s_and_b32 exec_lo, exec_lo, s12
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1010-NEXT:    ; return to shader part epilog
@@ -68,7 +68,7 @@ define amdgpu_ps <4 x float> @explicit_level_needs_no_quads(<8 x i32> inreg %ima
 ; GFX1010:       ; %bb.0:
 ; GFX1010-NEXT:    image_sample_l v[0:3], v[0:3], s[0:7], s[8:11] dmask:0xf dim:SQ_RSRC_IMG_CUBE
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
-; GFX1010-NEXT:    s_waitcnt_depctr 0xffe3
+; GFX1010-NEXT:    s_waitcnt_depctr depctr_vm_vsrc(0)
 ; GFX1010-NEXT:    ; return to shader part epilog
   %texel = call <4 x float> @llvm.amdgcn.image.sample.l.cube(i32 15, float %s, float %t, float %face, float %level, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
   ret <4 x float> %texel
@@ -85,7 +85,7 @@ define amdgpu_ps <2 x float> @fetch(<8 x i32> inreg %image, i32 %x, i32 %y) {
 ; GFX1010:       ; %bb.0:
 ; GFX1010-NEXT:    image_load v[0:1], v[0:1], s[0:7] dmask:0x5 dim:SQ_RSRC_IMG_2D unorm
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
-; GFX1010-NEXT:    s_waitcnt_depctr 0xffe3
+; GFX1010-NEXT:    s_waitcnt_depctr depctr_vm_vsrc(0)
 ; GFX1010-NEXT:    ; return to shader part epilog
   %texel = call <2 x float> @llvm.amdgcn.image.load.2d(i32 5, i32 %x, i32 %y, <8 x i32> %image, i32 0, i32 0)
   ret <2 x float> %texel
@@ -117,21 +117,50 @@ define amdgpu_ps void @kill(i32 %coverage, float %shade) {
 ; TAHITI-LABEL: kill:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0x3039, v0
-; TAHITI-NEXT:    s_and_b64 exec, exec, vcc
+; TAHITI-NEXT:    s_mov_b64 s[2:3], 0
+; TAHITI-NEXT:    s_and_saveexec_b64 s[0:1], vcc
 ; TAHITI-NEXT:    s_cbranch_execz .LBB5_2
 ; TAHITI-NEXT:  ; %bb.1: ; %kill.survived
 ; TAHITI-NEXT:    exp mrt0 v1, off, off, off done vm
+; TAHITI-NEXT:    s_or_b64 s[2:3], s[2:3], exec
 ; TAHITI-NEXT:  .LBB5_2: ; %shader.end
+; TAHITI-NEXT:    s_waitcnt expcnt(0)
+; TAHITI-NEXT:    s_or_b64 exec, exec, s[0:1]
+; TAHITI-NEXT:    s_and_b64 s[0:1], s[2:3], exec
+; TAHITI-NEXT:    s_or_b32 s0, s0, s1
+; TAHITI-NEXT:    s_cmp_lg_u32 s0, 0
+; TAHITI-NEXT:    s_cbranch_scc1 .LBB5_4
+; TAHITI-NEXT:  ; %bb.3: ; %shader.dead
+; TAHITI-NEXT:    s_and_b64 exec, exec, 0
+; TAHITI-NEXT:    exp null off, off, off, off done vm
+; TAHITI-NEXT:    s_endpgm
+; TAHITI-NEXT:  .LBB5_4: ; %shader.return
+; TAHITI-NEXT:    s_waitcnt expcnt(0)
+; TAHITI-NEXT:    s_and_b64 exec, exec, s[2:3]
 ; TAHITI-NEXT:    s_endpgm
 ;
 ; GFX1010-LABEL: kill:
 ; GFX1010:       ; %bb.0:
 ; GFX1010-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0x3039, v0
-; GFX1010-NEXT:    s_and_b32 exec_lo, exec_lo, vcc_lo
+; GFX1010-NEXT:    s_mov_b32 s1, 0
+; GFX1010-NEXT:    s_and_saveexec_b32 s0, vcc_lo
 ; GFX1010-NEXT:    s_cbranch_execz .LBB5_2
 ; GFX1010-NEXT:  ; %bb.1: ; %kill.survived
 ; GFX1010-NEXT:    exp mrt0 v1, off, off, off done vm
+; GFX1010-NEXT:    s_or_b32 s1, s1, exec_lo
 ; GFX1010-NEXT:  .LBB5_2: ; %shader.end
+; GFX1010-NEXT:    s_waitcnt expcnt(0)
+; GFX1010-NEXT:    s_or_b32 exec_lo, exec_lo, s0
+; GFX1010-NEXT:    s_and_b32 s0, s1, exec_lo
+; GFX1010-NEXT:    s_cmp_lg_u32 s0, 0
+; GFX1010-NEXT:    s_cbranch_scc1 .LBB5_4
+; GFX1010-NEXT:  ; %bb.3: ; %shader.dead
+; GFX1010-NEXT:    s_and_b32 exec_lo, exec_lo, 0
+; GFX1010-NEXT:    exp null off, off, off, off done vm
+; GFX1010-NEXT:    s_endpgm
+; GFX1010-NEXT:  .LBB5_4: ; %shader.return
+; GFX1010-NEXT:    s_waitcnt expcnt(0)
+; GFX1010-NEXT:    s_and_b32 exec_lo, exec_lo, s1
 ; GFX1010-NEXT:    s_endpgm
   %is_covered = icmp ne i32 %coverage, 12345
   call void @llvm.amdgcn.kill(i1 %is_covered)
@@ -209,7 +238,7 @@ define amdgpu_ps float @image_differs_between_lanes(<8 x i32> %image, <4 x i32> 
 ; GFX1010-NEXT:    s_and_saveexec_b32 s13, vcc_lo
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1010-NEXT:    image_sample_lz v9, v8, s[4:11], s[0:3] dmask:0x1 dim:SQ_RSRC_IMG_1D
-; GFX1010-NEXT:    s_waitcnt_depctr 0xffe3
+; GFX1010-NEXT:    s_waitcnt_depctr depctr_vm_vsrc(0)
 ; GFX1010-NEXT:    s_or_b32 exec_lo, exec_lo, s13
 ; GFX1010-NEXT:    s_andn2_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1010-NEXT:    s_cbranch_execnz .LBB6_1
