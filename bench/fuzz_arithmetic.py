@@ -54,7 +54,7 @@ def main() -> int:
             continue
         status, details = outcome(text, seed)
         tally[status] += 1
-        if status not in ("ok", "skipped"):
+        if status not in ("ok", "partial", "skipped"):
             print(f"{status}: seed {seed} {details}", flush=True)
     print(", ".join(f"{count} {status}" for status, count in tally.most_common()), file=sys.stderr)
     return int(bool(tally["wrong"] or tally["traceback"]))

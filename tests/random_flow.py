@@ -243,4 +243,4 @@ def compile_and_check(text, flags, effort=1.0):
     if compiled.failures:
         return compiled.assembly, list(compiled.failures.values())
     verdicts = check_module(second, compiled.assembly, settings, effort=effort)
-    return compiled.assembly, [str(verdict) for verdict in verdicts if verdict.status != "ok"]
+    return compiled.assembly, [str(verdict) for verdict in verdicts if verdict.status not in ("ok", "partial")]

@@ -5,15 +5,19 @@ from dataclasses import replace
 
 from wavecc.abi.convention import KERNELS, SHADERS
 from wavecc.abi.spaces import CONSTANT_32BIT
+from wavecc.check.coverage import Coverage
 from wavecc.check.harness.base import Harness
 from wavecc.check.harness.callable import CallableHarness
 from wavecc.check.harness.kernel import KernelHarness
 from wavecc.check.harness.shader import ShaderHarness
-from wavecc.check.outcome import Comparison, Mismatch, Verdict
+from wavecc.check.outcome import Mismatch, Verdict
 from wavecc.check.replay import replay
+from wavecc.check.scenario import Scenario
+from wavecc.check.steering import Steering
 from wavecc.check.trials import Trials
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.program import Program
+from wavecc.emulator.wave import Fault
 from wavecc.errors import CompileError
 from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import Target, function_target
@@ -21,9 +25,10 @@ from wavecc.options import Options
 
 # With an effort of 1, checking stops after so many launches, work-items or interpreted operations.
 _ENOUGH_TRIALS, _ENOUGH_ITEMS, _ENOUGH_WORK = 24, 160, 8_000
+_WORK_EACH = 20  # times its instructions, for a large function
 _LEAST_TRIALS = 4
-# It tries harder while a block has not run or nothing has been compared, but never beyond these.
-_MOST_TRIALS, _MOST_WORK = 100, 400_000
+# It goes on while something has not run or had no known value, but never beyond these.
+_MOST_TRIALS, _MOST_WORK = 100, 300_000
 
 
 class Checker:
@@ -44,20 +49,23 @@ class Checker:
         for name, variable in function.module.globals.items():
             if variable.type.address_space == CONSTANT_32BIT:
                 self._program.low_variables.add(name.strip('"'))
-        if function.calling_convention in KERNELS:
-            return KernelHarness(function, self._machines[target])
-        harness = ShaderHarness if function.calling_convention in SHADERS else CallableHarness
+        convention = function.calling_convention
+        harness = (
+            KernelHarness if convention in KERNELS else ShaderHarness if convention in SHADERS else CallableHarness
+        )
         return harness(function, self._machines[target], self.options.global_isel)
 
-    def check(self, function: Function, seed: int = 0, effort: float = 1) -> Verdict:
+    def check(self, function: Function, seed: int = 0, effort: float = 1, given: Scenario | None = None) -> Verdict:
+        """`given` holds the inputs that are not to be drawn."""
         try:
-            trials = Trials(self.harness(function), seed, contracts=self.options.fp_contract == "fast")
-            reason = _run_trials(trials, seed, effort)
+            trials = Trials(self.harness(function), seed, self.options.fp_contract == "fast", given or Scenario())
+            verdict = _run_trials(trials, seed, effort)
+            trials.harness.machine.check_hazards(trials.harness.entry.start)
         except CompileError as error:
             return Verdict("skipped", function.name, str(error))
-        except Mismatch as mismatch:
-            return Verdict("wrong", function.name, str(mismatch))
-        return Verdict("skipped" if reason else "ok", function.name, reason)
+        except (Mismatch, Fault) as error:
+            return Verdict("wrong", function.name, str(error), getattr(error, "trace", ()))
+        return verdict
 
 
 def check_module(
@@ -68,20 +76,32 @@ def check_module(
     return (checker.check(function, seed, effort) for function in module.definitions)
 
 
-def _run_trials(trials: Trials, seed: int, effort: float) -> str:
-    """Gives the reason if nothing could be checked."""
-    comparison, launches, items, work = Comparison(), 0, 0, 0
-    for number in range(int(_MOST_TRIALS * max(effort, 1))):
-        trial = trials.draw(number)
-        work += trial.work
-        if trial.items:
-            replay(trials, trial, seed * 7919 + number * 101, comparison)
-            launches, items = launches + 1, items + len(trial.items)
-        spent = max(launches / _ENOUGH_TRIALS, items / _ENOUGH_ITEMS, work / _ENOUGH_WORK)
-        if trials.unvisited or (comparison.unknown and not comparison.compared):
-            spent /= 3
-        if (spent >= effort and launches >= _LEAST_TRIALS) or work >= _MOST_WORK * max(effort, 1):
+def _run_trials(trials: Trials, seed: int, effort: float) -> Verdict:
+    coverage = Coverage(trials.function)
+    steering, launches, items, drawn = Steering(trials, coverage), 0, 0, 0
+    scale = max(effort, 1)
+    for number in range(int(scale * (_MOST_TRIALS + 2 * len(coverage.blocks)))):
+        enough_work = max(_ENOUGH_WORK, _WORK_EACH * trials.size)
+        spent = max(launches / _ENOUGH_TRIALS, items / _ENOUGH_ITEMS, trials.work / enough_work) / effort
+        is_complete = not coverage.unvisited and not coverage.unshown
+        is_done = launches >= _LEAST_TRIALS and spent >= (1 if is_complete else 4)
+        goals = steering.open_goals(optional=spent < 3) if drawn >= 2 else []
+        if (is_done and not goals) or trials.work >= scale * (_MOST_WORK + enough_work):
             break
+        if goals and (number % 4 or is_done):
+            scenario = steering.attempt(goals)
+        else:
+            scenario, drawn = trials.draw(drawn), drawn + 1
+        if scenario:
+            trial = trials.interpret(scenario)
+            if trial.items:
+                replay(trials, trial, seed * 7919 + launches * 101)
+                coverage.add(trial.items)
+                launches, items = launches + 1, items + len(trial.items)
+            steering.learn(trial)
+    name = trials.function.name
     if not launches:
-        return f"on every input that was tried, it {trials.obstacle}"
-    return "all of its results are poison or unknown" if comparison.unknown and not comparison.compared else ""
+        return Verdict("skipped", name, f"on every input that was tried, it {trials.obstacle}")
+    if coverage.shows_nothing:
+        return Verdict("skipped", name, "all of its results are poison or unknown")
+    return Verdict("partial" if (gaps := coverage.gaps()) else "ok", name, gaps)

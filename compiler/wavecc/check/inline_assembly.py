@@ -11,81 +11,126 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavecc.check.interpreter.encoding import filled, member_values
+from wavecc.check.interpreter.encoding import Codec, filled, member_values
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.values import UNDEF, Datum, join, known_bits
 from wavecc.check.interpreter.world import Item
-from wavecc.check.outcome import Comparison
+from wavecc.check.outcome import compare_elements
 from wavecc.emulator.wave import Fault, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.layout import DataLayout
+from wavecc.ir.layout import DataLayout, align_up
 from wavecc.ir.types import I1, VOID, StructType, Type
 from wavecc.isa.registers import FIRST_VGPR, parse_register
 
 _PLACEHOLDER = re.compile(r"\$(?:(\d+)|\{(\d+)\})")
+_IDLE = re.compile(r"(([sv]_nop(_e\d\d)?|s_sleep|s_setprio)[\s\d]*(;.*)?)?")
 
 
 class _Operand(NamedTuple):
     is_output: bool
     type: Type
     value: Datum
+    register: str  # if its constraint names one
 
 
 class _Comment(NamedTuple):
     pattern: str
-    operands: Sequence[_Operand]  # one for each of the pattern's groups
+    operands: Sequence[_Operand]  # one for each of the pattern's groups, then those that only constraints place
+
+
+def _numbers(line: str) -> list[int]:
+    return [int(plain or braced) for plain, braced in _PLACEHOLDER.findall(line)]
+
+
+def _pattern(line: str) -> str:
+    return r"([\w.+@-]+(?:\[[\d:]+\])?)".join(map(re.escape, _PLACEHOLDER.split(line)[::3]))
+
+
+def _drawn_once(item: Item, pattern: str, number: int, type: Type, inputs: Inputs, layout: DataLayout) -> Datum:
+    """Without side effects, a call may be moved or merged, so the same text must always define the same bits."""
+    codec = Codec(type, layout)
+    key = number, align_up(codec.size, 4)
+    if key not in (known := item.definitions.setdefault(pattern, {})):
+        known[key] = bytes(codec.encode(inputs.draw(type), as_input=True)).ljust(key[1], b"\0")  # type: ignore[arg-type]
+    return codec.decode(known[key][: codec.size])
 
 
 def assembly_meaning(call: Instruction, inputs: Inputs) -> Meaning:
     assert isinstance(call.callee, InlineAsm)
-    lines = [line.strip() for line in call.callee.template.splitlines() if line.strip()]
+    lines = [line.strip() for line in call.callee.template.splitlines()]
+    lines = [line for line in lines if not _IDLE.fullmatch(line)]
     if not all(line.startswith(";") for line in lines):
         raise UnsupportedError("the interpreter does not run the instructions of inline assembly")
-    is_struct = isinstance(call.type, StructType)
+    is_struct, layout = isinstance(call.type, StructType), call.function.module.layout
     types = list(call.type.fields) if isinstance(call.type, StructType) else [call.type] * (call.type is not VOID)
-    if any(
-        int(plain or braced) >= len(types) + len(call.args) for plain, braced in _PLACEHOLDER.findall("".join(lines))
-    ):
-        lines = []  # it names a clobber
-    # Without side effects, the call may be moved, merged or removed.
-    named = [line for line in lines if "sideeffect" in call.callee.flags and _PLACEHOLDER.search(line)]
-    numbers = [[int(plain or braced) for plain, braced in _PLACEHOLDER.findall(line)] for line in named]
-    patterns = [r"([\w.+@-]+(?:\[[\d:]+\])?)".join(map(re.escape, _PLACEHOLDER.split(line)[::3])) for line in named]
-    shown = {number for row in numbers for number in row}
+    constraints = [each for each in call.callee.constraints.split(",") if each and each[0] != "~"]
+    registers = ["".join(re.findall(r"{(.*)}", each)) for each in constraints]
+    tied = {int(each): position - len(types) for position, each in enumerate(constraints) if each.isdigit()}
+    if len(constraints) != len(types) + len(call.args) or any(n >= len(constraints) for n in _numbers("".join(lines))):
+        lines, tied = [], {}  # it names a clobber, or has an operand in memory
+    has_effects = "sideeffect" in call.callee.flags
+    if not has_effects and (call.args or len(lines) > 1):
+        lines = []
+    rows = [_numbers(line) for line in lines]
+    if rows and has_effects:
+        rows[0] += [n for n, register in enumerate(registers) if register and n not in _numbers("".join(lines))]
+    named = [(_pattern(line), row) for line, row in zip(lines, rows, strict=True) if row]
+    shown = {number for row in rows for number in row}
+
+    def output(item: Item, number: int, type: Type, values: Sequence[Datum]) -> Datum:
+        if number not in shown or type is I1:
+            is_kept = number in tied and type is not I1 and call.args[tied[number]].type is type
+            return values[tied[number]] if is_kept else filled(type, UNDEF)
+        if has_effects:
+            return inputs.draw(type)
+        return _drawn_once(item, named[0][0], rows[0].index(number), type, inputs, layout)
 
     def meaning(item: Item, *values: Datum) -> Datum:
-        outputs = [
-            inputs.draw(type) if number in shown and type is not I1 else filled(type, UNDEF)
-            for number, type in enumerate(types)
-        ]
-        operands = [_Operand(True, type, value) for type, value in zip(types, outputs, strict=True)]
-        operands += [_Operand(False, arg.type, value) for arg, value in zip(call.args, values, strict=True)]
-        item.comments += [
-            _Comment(pattern, [operands[n] for n in row]) for pattern, row in zip(patterns, numbers, strict=True)
-        ]
+        outputs = [output(item, number, type, values) for number, type in enumerate(types)]
+        if has_effects and named:
+            every = zip([*types, *(arg.type for arg in call.args)], [*outputs, *values], registers, strict=True)
+            operands = [_Operand(number < len(types), *each) for number, each in enumerate(every)]
+            item.comments += [_Comment(pattern, [operands[n] for n in row]) for pattern, row in named]
         return outputs if is_struct else next(iter(outputs), None)
 
     return meaning
 
 
+def _define(wave: Wave, registers: range, bits: int) -> None:
+    for index, register in enumerate(registers):
+        if register < FIRST_VGPR:
+            wave.set_scalar(register, 1, bits >> 32 * index)
+        else:
+            wave.set_vector(register, 1, np.full(wave.size, bits >> 32 * index & 0xFFFFFFFF))
+
+
 class CommentPlayer:
     """Acts out one work-item's comments on the emulator."""
 
-    def __init__(self, item: Item, layout: DataLayout, comparison: Comparison) -> None:
+    def __init__(self, item: Item, layout: DataLayout) -> None:
+        if any(comment.pattern in item.definitions for comment in item.comments):
+            raise UnsupportedError("the same inline assembly stands both with and without side effects")
         self.remaining: deque[_Comment] = deque(item.comments)
+        self._definitions = item.definitions
         self._lane = item.lane
         self._layout = layout
-        self._comparison = comparison
 
     def __call__(self, wave: Wave, text: str) -> None:
+        for pattern, known in self._definitions.items():
+            for number, name in enumerate(found.groups() if (found := re.fullmatch(pattern, text)) else ()):
+                if (place := parse_register(name)) and (data := known.get((number, 4 * place[1]))):
+                    _define(wave, range(place[0], sum(place)), int.from_bytes(data, "little"))
         match = re.fullmatch(self.remaining[0].pattern, text) if self.remaining else None
         if not match or not wave.exec >> self._lane & 1:
             return
-        pairs = zip(self.remaining.popleft().operands, map(parse_register, match.groups()), strict=True)
-        for operand, place in sorted(pairs, key=lambda pair: pair[0].is_output):
+        operands = self.remaining.popleft().operands
+        names = [*match.groups(), *(operand.register for operand in operands[len(match.groups()) :])]
+        for operand, place in sorted(
+            zip(operands, map(parse_register, names), strict=True), key=lambda pair: pair[0].is_output
+        ):
             if place and operand.type is not I1:
                 self._act(wave, text, operand, range(place[0], sum(place)))
 
@@ -97,11 +142,6 @@ class CommentPlayer:
         if not operand.is_output:
             words = [wave.s[n] if n < FIRST_VGPR else int(wave.vector(n)[self._lane]) for n in registers]
             bits = sum(word << 32 * index for index, word in enumerate(words))
-            self._comparison.elements(f"the operand of '{text}'", scalar, width, elements, bits)
+            compare_elements(f"the operand of '{text}'", scalar, width, elements, bits)
             return
-        bits, _ = known_bits(join(elements, width), width * len(elements))
-        for index, register in enumerate(registers):
-            if register < FIRST_VGPR:
-                wave.set_scalar(register, 1, bits >> 32 * index)
-            else:
-                wave.set_vector(register, 1, np.full(wave.size, bits >> 32 * index & 0xFFFFFFFF))
+        _define(wave, registers, known_bits(join(elements, width), width * len(elements))[0])

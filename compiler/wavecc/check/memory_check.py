@@ -1,11 +1,24 @@
 """The emulator's memory for one run, and its comparison with the interpreter's afterwards."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from wavecc.check.interpreter.values import STATED_POISON, Scalar, allows, show
-from wavecc.check.interpreter.world import HIDDEN, Cell, Piece, World, from_cells, to_cells
-from wavecc.check.outcome import Comparison, Mismatch
-from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE, Memory, describe
+from wavecc.check.interpreter.values import Scalar, allows, is_informative, show
+from wavecc.check.interpreter.world import HIDDEN, Cell, Item, Piece, World, from_cells, to_cells
+from wavecc.check.outcome import Mismatch
+from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE, VOID, Memory, describe
+from wavecc.ir.constants import Const
+from wavecc.ir.instructions import Instruction
+from wavecc.ir.types import IntType
+
+
+def _may_retry(access: Instruction) -> bool:
+    """Whether it is an atomic that must work if memory changes under it. One that changes nothing may be a load."""
+    if access.op == "cmpxchg":
+        return "weak" not in access.flags
+    value = access.args[1] if access.op == "atomicrmw" else None
+    if isinstance(value, Const) and isinstance(value.type, IntType):
+        return value.bits << 1 & value.type.mask not in (0, value.type.mask - 1)
+    return value is not None or "buffer_atomic" in access.op
 
 
 def _units(stored: Mapping[int, Cell]) -> Iterator[tuple[int, int, Scalar]]:
@@ -22,10 +35,10 @@ def _units(stored: Mapping[int, Cell]) -> Iterator[tuple[int, int, Scalar]]:
 
 
 class CheckedMemory(Memory):
-    def __init__(self, world: World, seed: int, own_stack: range, own_lds: int) -> None:
+    def __init__(self, world: World, items: Sequence[Item], seed: int, own_stack: range, own_lds: int) -> None:
         super().__init__(seed)
         self.update((address, cell) for address, cell in world.initial.items() if isinstance(cell, int))
-        self._world = world
+        self._world, self._items = world, items
         self._own_stack = own_stack
         self._own_lds = own_lds
         self._expected = {
@@ -37,6 +50,34 @@ class CheckedMemory(Memory):
             else {}
         )
         self._reached: set[int] = set()
+        self._newer: dict[int, int] = {}  # what another agent writes just before the first atomic operation
+        self._stores: set[bytes] | None = set() if any(item.passing for item in items) else None
+
+    def __missing__(self, address: int) -> int:
+        fill = self._world.fill
+        if (
+            fill
+            and 0 <= address - SHARED_APERTURE < self._own_lds
+            and isinstance(cell := fill[address % len(fill)], int)
+        ):
+            return cell
+        return super().__missing__(address)
+
+    def contend(self) -> None:
+        """Gives the words that only atomics touch other values at first, so that a compare-and-swap must retry."""
+        atomic: set[int] = set()
+        plain: set[int] = set()
+        for instruction, address, size in (access for item in self._items for access in item.accesses):
+            if address is not None and address < HIDDEN and address >> 48 != PRIVATE_APERTURE >> 48:
+                words = range(address >> 2, (address + size + 3) >> 2)
+                (atomic if _may_retry(instruction) else plain).update(words)
+        self._newer = {at: self[at] for word in atomic - plain for at in range(4 * word, 4 * word + 4)}
+        self.update((address, byte ^ 0x11) for address, byte in self._newer.items())
+
+    def catch_up(self, address: int, size: int) -> None:
+        for at in range(address & ~3, address + size + 3 & ~3) if self._newer else ():
+            if at in self._newer:
+                self[at] = self._newer.pop(at)
 
     def _is_own(self, address: int) -> bool:
         """Whether the code may use this byte as it likes: for its stack, or for the module's LDS variables."""
@@ -46,6 +87,11 @@ class CheckedMemory(Memory):
         return address - offset == SHARED_APERTURE and offset < self._own_lds
 
     def write(self, address: int, data: bytes) -> None:
+        self.catch_up(address, len(data))
+        if self._stores is not None:
+            self._stores.add(data)
+        if address == VOID:
+            return
         if not self._world.sank or self._is_own(address):
             super().write(address, data)
             return
@@ -58,20 +104,40 @@ class CheckedMemory(Memory):
             if allows(value, 8 * size, int.from_bytes(self.read(start, size), "little")):
                 self._reached.add(start)
 
-    def compare(self, comparison: Comparison) -> None:
-        comparison.unknown += self._world.sank
+    def compare(self) -> None:
+        self.update(self._newer)
         differing = {address: cell for address, cell in self._expected.items() if self[address] != cell}
-        comparison.compared += len(self._expected) - len(differing)
         for address, size, value in _units(differing):
             actual = int.from_bytes(self.read(address, size), "little")
-            if not comparison.accepts(value, 8 * size, actual) and address not in self._reached:
+            if not allows(value, 8 * size, actual) and address not in self._reached:
                 raise Mismatch(self._report(address, size, value), address)
-            # Where the IR itself says poison, all that it asks is that no other memory changes, as checked below.
-            comparison.compared += value is STATED_POISON and not self._world.sank
+        if self._stores is not None:
+            self._compare_passing(self._stores)
         for address in sorted(() if self._world.sank else self.written - self._expected.keys()):
             before = self._world.initial.get(address, self.__missing__(address))
             if not self._is_own(address) and self[address] != before:
-                raise Mismatch(f"{describe(address)} is written, but not by the IR")
+                raise Mismatch(f"{describe(address)} is written, but not by the IR", address)
+
+    def _compare_passing(self, stores: set[bytes]) -> None:
+        """A volatile store must happen even if it is overwritten, or if nobody can say where it goes."""
+        # The code may split a value, or store it together with others.
+        pieces = {
+            size: {
+                int.from_bytes(data[at : at + size], "little") for data in stores for at in range(0, len(data), size)
+            }
+            for size in (1, 2, 4)
+        }
+        for item in self._items:
+            for (instruction, address, total), cells in item.passing:
+                size = next(size for size in (4, 2, 1) if total % size == 0 and (instruction.align or 4) >= size)
+                values = [from_cells(cells[at : at + size]) for at in range(0, total, size)]
+                known = [value for value in values if is_informative(value, 8 * size)]
+                absent = (each for each in known if each not in pieces[size])
+                missing = [each for each in absent if not any(allows(each, 8 * size, bits) for bits in pieces[size])]
+                if missing and address is not None:
+                    raise Mismatch(f"the IR makes a volatile store of {show(missing[0])}, but the code does not")
+                if not missing and (known or instruction.args[0].op in ("undef", "poison")):
+                    item.shown.add(instruction)
 
     def _report(self, address: int, size: int, value: Scalar) -> str:
         word = [self._expected.get(at) for at in range(address & ~3, (address & ~3) + 4)]

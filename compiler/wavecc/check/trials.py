@@ -1,6 +1,7 @@
 """Draws the launches that a function is checked on, and interprets them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import prod
 from typing import NamedTuple
 
@@ -9,13 +10,13 @@ from wavecc.abi.attributes import max_workgroup_size, required_size
 from wavecc.check.harness.base import Harness
 from wavecc.check.harness.kernel import KernelHarness
 from wavecc.check.interpreter.encoding import Codec
-from wavecc.check.interpreter.execution import Execution, Interpreter
-from wavecc.check.interpreter.inputs import AIMED, MOODS, SMALL, TAME, Inputs
-from wavecc.check.interpreter.intrinsics import CROSS_LANE
-from wavecc.check.interpreter.memory import as_descriptor, feeds_descriptor
+from wavecc.check.interpreter.execution import BARRIERS, Interpreter
+from wavecc.check.interpreter.group import GroupRun
+from wavecc.check.interpreter.inputs import AIMED, MOODS, SMALL, TAME, WILD, Inputs
 from wavecc.check.interpreter.promises import Promise, promise_of
-from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed, UndefinedBehaviour
+from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed
 from wavecc.check.interpreter.world import Cell, Group, Item, World
+from wavecc.check.scenario import Scenario
 from wavecc.errors import UnsupportedError
 from wavecc.ir.float_bits import SIGNALLING_NAN
 from wavecc.ir.instructions import Argument
@@ -23,41 +24,48 @@ from wavecc.ir.layout import align_up
 from wavecc.ir.types import HALF, Type
 
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
-_FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000
+_FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000  # operations, for one work-item
+_LAUNCH_BUDGET = 30_000  # operations that decide how many work-items a launch can afford
 _FEW_ITEMS = 6
+_RERUNS = 4
 _LARGEST_INITIALIZER = 1 << 18
+# Where much is computed, one wild number makes a NaN of all results, or a loop too long.
+_GENTLE_MOODS = (TAME, SMALL, TAME, AIMED, SMALL, TAME, SMALL, WILD)
+_LARGE = 200  # instructions
 
 
 class Trial(NamedTuple):
+    scenario: Scenario  # with all that was drawn
     world: World
     items: list[Item]  # those that ran to their end, with defined behaviour and without a race
+    failed: list[Item]
     work: int
 
 
 class Trials:
-    def __init__(self, harness: Harness, seed: int, contracts: bool) -> None:
+    def __init__(self, harness: Harness, seed: int, contracts: bool, given: Scenario) -> None:
         self.harness = harness
         self.function = function = harness.function
+        self.given = given
         self.inputs = Inputs(seed, function)
-        self.interpreter = Interpreter(function, self.inputs, harness.machine.program.address_of, contracts)
+        self.interpreter = Interpreter(function, self.inputs, harness.machine, contracts)
         self.obstacle = ""  # why the last work-item was left out
-        self.unvisited = {block for block in function.blocks if block.terminator.op != "unreachable"}
+        self.work = 0  # all operations that have been interpreted
         instructions = [each for reached in self.interpreter.functions for each in reached.instructions()]
         ops = {instruction.op for instruction in instructions}
-        self._size = len(instructions)
+        self.size = self._item_work = len(instructions)
         self._budget = _FIRST_BUDGET
         self._has_finished = self._has_looped = False
-        self._has_barrier = "amdgcn_s_barrier" in ops
+        self._has_barrier = not ops.isdisjoint(BARRIERS) and isinstance(harness, KernelHarness)
         self._uses_ids = [f"amdgcn_workitem_id_{axis}" in ops for axis in "xyz"]
         uniform = [harness.is_uniform(argument) for argument in function.arguments if argument.uses]
         self._has_uniform_inputs = any(uniform)
-        varies = not all(uniform) or any(self._uses_ids) or not ops.isdisjoint(("amdgcn_mbcnt_lo", "atomicrmw"))
+        varies = not all(uniform) or any(self._uses_ids) or any("atomic" in op or "mbcnt" in op for op in ops)
         has_assembly = any(
             each.callee and each.callee.op == "asm" and (each.args or each.uses) for each in instructions
         )
-        self._runs_alone = not varies or has_assembly or not ops.isdisjoint(CROSS_LANE)
+        self._runs_alone = has_assembly or not (varies or self.interpreter.across_lanes or self._has_barrier)
         self._promises = [self._promise(argument) for argument in function.arguments]
-        self._descriptors = [feeds_descriptor(argument) for argument in function.arguments]
         self._alignment = max([4 * ("amdgcn_s_buffer_load" in ops), 1, *(each.align for each in instructions)])
         self.inputs.may_alias = not (
             any("noalias" in each.attributes or _is_constant_pointer(each.type) for each in function.arguments)
@@ -68,6 +76,8 @@ class Trials:
         self.inputs.local_start = self._local_start()
         self.variables: dict[str, tuple[int, int]] = {}  # the address and size of each in global memory
         self._initializers = dict(self._read_initializers())
+        local = [each for each, place in self.interpreter.variables.items() if isinstance(place, Placed)]
+        self._fill_period = min([4, *(each.align or harness.layout.alignment(each.value_type) for each in local)])
 
     @property
     def own_lds(self) -> int:
@@ -106,112 +116,167 @@ class Trials:
                     value = interpreter.constant(variable.initializer)
                     yield from enumerate(Codec(variable.value_type, layout).encode(value, as_input=True), address)
 
+    def may_pass(self, argument: Argument, value: Datum) -> bool:
+        """Whether an argument may be changed to this value."""
+        is_given = bool(self.given.arguments) and self.given.arguments[argument.index] is not None
+        promise = self._promises[argument.index]
+        if is_given or self.harness.fixed_address(argument) is not None or "dereferenceable" in argument.attributes:
+            return False
+        return not promise or promise.apply(value) == value
+
     def _group(self, number: int) -> Group:
-        random, wave_size = self.inputs.random, self.harness.target.wave_size
+        random, wave_size, given = self.inputs.random, self.harness.target.wave_size, self.given.group
         largest = max_workgroup_size(self.function, self.harness.target)
         smallest = int(self.function.attributes.get("amdgpu-flat-work-group-size", "1").partition(",")[0])
-        total = max(smallest, min(largest, wave_size * (1, 2, 2 if self._has_barrier else 16)[number % 3]))
-        y, z = (random.choice((1, 2, 4)) if used and total % 16 == 0 else 1 for used in self._uses_ids[1:])
-        x, y, z = required_size(self.function) or (total // (y * z), y, z)
-        bounded = "amdgpu-max-num-workgroups" in self.function.attributes
-        first, second, third = (0 if bounded else random.getrandbits(random.choice((2, 6, 15))) for _ in range(3))
+        sizes = (2 * wave_size, wave_size, 256, 16) if self._has_barrier else (wave_size, 2 * wave_size, 1024)
+        total = max(smallest, min(largest, sizes[number % len(sizes)]))
+        y = random.choice((1, 2, 4, 16 if total >= 256 else 8)) if self._uses_ids[1] and total % 16 == 0 else 1
+        z = random.choice((1, 2, 4)) if self._uses_ids[2] and total // y % 4 == 0 else 1
+        x, y, z = (
+            given.shape if given and any(given.shape) else required_size(self.function) or (total // (y * z), y, z)
+        )
+        if given and any(given.counts):
+            first, second, third = (random.choice((0, count - 1, random.randrange(count))) for count in given.counts)
+            return Group((x, y, z), given.ids if self.given.indices else (first, second, third), given.counts)
+        bits = 0 if "amdgpu-max-num-workgroups" in self.function.attributes else (0, 2, 0, 6, 1, 15)[number % 6]
+        first, second, third = (random.getrandbits(bits) for _ in range(3))
         return Group((x, y, z), (first, second, third), (first + 1, second + 1, third + 1))
 
     def _indices(self, group: Group, number: int) -> list[int]:
-        """The work-items to try. Those not among them count as having ended before the start."""
         random, total, wave_size = self.inputs.random, prod(group.shape), self.harness.target.wave_size
         if self._runs_alone:
             return [random.randrange(total if number % 2 else min(total, 4))]
-        if self._has_barrier and isinstance(self.harness, KernelHarness):
-            return list(range(total))
-        start = random.randrange(0, total, wave_size)
+        start = random.randrange(0, total, wave_size) if number % 2 else 0
         lanes = range(start, min(total, start + wave_size))
-        is_large = self._size > 200
+        if self._has_barrier:
+            if total * self._item_work <= _LAUNCH_BUDGET and number < 4:
+                return list(range(total))
+            return self._spread(total, [0, 1, *random.sample(range(total), min(total, 2))])
+        if self.interpreter.across_lanes:
+            # Whole quads, since a pixel shader's helpers would complete the others.
+            quads = [quad for quad in range(0, len(lanes), 4) if number % 3 < 2 or random.getrandbits(1)]
+            return [lane for quad in quads or [0] for lane in lanes[quad : quad + 4]]
+        is_large = self._item_work > _LARGE
         count = (
             len(lanes) if number == 1 and not is_large else _FEW_ITEMS if self._has_uniform_inputs or is_large else 24
         )
-        return random.sample(lanes, min(count, len(lanes)))
+        count = min(count, max(2, _LAUNCH_BUDGET // 4 // self._item_work))
+        chosen = lanes[: 2 * count] if is_large or (self._has_uniform_inputs and number % 4 == 2) else lanes
+        return random.sample(chosen, min(count, len(lanes)))
+
+    def _spread(self, total: int, seeds: Sequence[int]) -> list[int]:
+        """These work-items and some that they are likely to share data with, in more than one wave."""
+        partners = (index ^ 1 << bit for bit in (6, 0, 4, 1, 5, 2, 3, 7) for index in seeds)
+        chosen = dict.fromkeys(index for index in (*seeds, *partners) if index < total)
+        return list(chosen)[: max(3, _LAUNCH_BUDGET // 4 // self._item_work)]
+
+    def with_company(self, scenario: Scenario) -> Scenario:
+        """A launch of one work-item, and others beside it."""
+        assert scenario.group
+        (index,), total, wave_size = scenario.indices, prod(scenario.group.shape), self.harness.target.wave_size
+        if self._runs_alone or self.given.indices:
+            return scenario
+        if self.interpreter.across_lanes:
+            return replace(scenario, indices=[each for each in range(total) if each // wave_size == index // wave_size])
+        indices = self._spread(total, [index])
+        return replace(
+            scenario, indices=indices if self._has_barrier else [index, *{index ^ 1, index ^ 2} & {*indices}]
+        )
+
+    def with_id(self, scenario: Scenario, of_item: bool, axis: int, wanted: int) -> Scenario | None:
+        """A launch of one work-item, with another id of its own or of its group."""
+        group, (index,) = scenario.group, scenario.indices
+        assert group
+        if of_item and wanted < group.shape[axis] and not self.given.indices:
+            moved = index + (wanted - group.item_ids(index)[axis]) * prod(group.shape[:axis])
+            return replace(scenario, indices=[moved], own_arguments={moved: scenario.own_arguments[index]})
+        is_bounded = "amdgpu-max-num-workgroups" in self.function.attributes or self.given.group
+        if of_item or wanted >= (group.counts[axis] if is_bounded else 1 << 15):
+            return None
+        x, y, z = (wanted if each == axis else old for each, old in enumerate(group.ids))
+        first, second, third = (max(count, own + 1) for count, own in zip(group.counts, (x, y, z), strict=True))
+        return replace(scenario, group=Group(group.shape, (x, y, z), (first, second, third)))
 
     def _argument(self, argument: Argument) -> Datum:
         if (address := self.harness.fixed_address(argument)) is not None:
             return address
-        value = self.inputs.draw(argument.type, self._promises[argument.index])
-        return as_descriptor(value) if self._descriptors[argument.index] else value
+        return self.inputs.draw_for(argument, argument.type, self._promises[argument.index])
 
-    def _start_item(self, number: int) -> None:
-        if self.unvisited and number % 3 == 2:
-            self.inputs.start_item(AIMED)
-        elif self._has_looped and number % 8:
-            self.inputs.start_item((SMALL, TAME)[number % 2])
+    def _start_item(self, number: int, position: int = 0) -> None:
+        if self._has_looped or self._has_barrier or self.size > _LARGE:
+            self.inputs.start_item(_GENTLE_MOODS[number % len(_GENTLE_MOODS)])
         else:
-            self.inputs.start_item(MOODS[number % len(MOODS)])
+            self.inputs.start_item(MOODS[(number + position) % len(MOODS)])
 
-    def draw(self, number: int) -> Trial:
-        harness, arguments = self.harness, self.function.arguments
+    def draw(self, number: int) -> Scenario:
         self.inputs.alignment = self._alignment if number % 2 else max(self._alignment, 16)
         self._start_item(number)
-        group = self._group(number)
-        uniform = [self._argument(argument) if harness.is_uniform(argument) else None for argument in arguments]
-        world = harness.new_world(group)
+        group, arguments = self._group(number), []
+        for argument in self.function.arguments:
+            # Some operands of cross-lane operations must be uniform.
+            is_shared = self.interpreter.across_lanes and number % 2 == 0 and self.inputs.random.random() < 0.7
+            given = self.given.arguments[argument.index] if self.given.arguments else None
+            is_drawn = given is None and (is_shared or self.harness.is_uniform(argument))
+            arguments.append(self._argument(argument) if is_drawn else given)
+        indices = self.given.indices or self._indices(group, number)
+        return replace(self.given, group=group, indices=indices, arguments=arguments, number=number)
+
+    def interpret(self, scenario: Scenario) -> Trial:
+        """If others have seen something of a work-item that has to be left out, they run again without it."""
+        for _ in range(_RERUNS):
+            trial, is_spoiled = self._interpret_once(scenario)
+            if not (is_spoiled and trial.items):
+                return trial
+            scenario = replace(trial.scenario, indices=[item.index for item in trial.items])
+        return trial._replace(items=[])
+
+    def _new_world(self, scenario: Scenario) -> World:
+        assert scenario.group
+        world = self.harness.new_world(scenario.group)
         world.local_start, world.variables = self.inputs.local_start, dict(self.variables.values())
-        world.initial.update(self._initializers)
-        for address, cells in harness.launch_memory(group, uniform):
+        world.fill_period, world.fill = self._fill_period, scenario.lds_fill
+        world.initial = {**self._initializers, **scenario.memory}
+        for address, cells in self.harness.launch_memory(scenario.group, scenario.arguments):
             world.initial.update(enumerate(cells, address))
-        return self._interpret(world, uniform, self._indices(group, number), number)
+        return world
 
-    def _interpret(self, world: World, uniform: Sequence[Datum], indices: list[int], number: int) -> Trial:
-        budget, work, failures = self._budget + 20 * self._size, 0, 0
-        finished: list[Item] = []
-        waiting: list[tuple[Item, Execution]] = []
-        for position, index in enumerate(indices):
-            self._start_item(number + position)
-            values = [
-                self._argument(each) if own is None else own
-                for each, own in zip(self.function.arguments, uniform, strict=True)
+    def _interpret_once(self, scenario: Scenario) -> tuple[Trial, bool]:
+        world, own_arguments, items = self._new_world(scenario), dict(scenario.own_arguments), []
+        run, failures = GroupRun(world), 0
+        self._start_item(scenario.number)
+        budget = (self._budget if self.inputs.mood in (TAME, SMALL) else _FIRST_BUDGET) + 4 * self.size
+        for position, index in enumerate(sorted(scenario.indices)):
+            self._start_item(scenario.number, position)
+            drawn = own_arguments.get(index)
+            own_arguments[index] = values = [
+                shared if shared is not None else drawn[each.index] if drawn else self._argument(each)
+                for each, shared in zip(self.function.arguments, scenario.arguments, strict=True)
             ]
-            item = Item(world, index, values, budget)
-            execution = self.interpreter.run(self.function, values, item)
-            if not self._advance(item, execution, finished, waiting):
-                failures += 1 + 4 * (item.budget < 0)
-            work += budget - item.budget
-            if failures > _FEW_ITEMS + 2 * len(finished + waiting):
+            items.append(item := Item(world, index, values, budget))
+            run.start(item, self.interpreter.run(self.function, values, item))
+            failures += (item in run.failed) * (4 if item.budget < 0 else 1)
+            if failures > _FEW_ITEMS + 2 * (len(items) - len(run.failed)):
                 break
-        while waiting:
-            world.uses.clear()
-            resumed, waiting = waiting, []
-            for item, execution in resumed:
-                work += item.budget
-                if not self._advance(item, execution, finished, waiting):
-                    # Others may already have read what it stored before the barrier.
-                    self._runs_alone = self._runs_alone or number > 2
-                    return Trial(world, [], work - item.budget)
-                work -= item.budget
-        if not self._has_finished and self._has_looped and number > 4:
-            self._budget = min(4 * self._budget, _LAST_BUDGET)
-        return Trial(world, finished, work)
+        run.finish()
+        work = sum(budget - item.budget for item in items)
+        self._learn_from(run, budget, work)
+        drawn_all = replace(scenario, memory=world.initial, own_arguments=own_arguments, lds_fill=world.fill)
+        finished = sorted(run.finished, key=lambda item: item.index)
+        return Trial(drawn_all, world, finished, list(run.failed), work), run.is_spoiled
 
-    def _advance(
-        self, item: Item, execution: Execution, finished: list[Item], waiting: list[tuple[Item, Execution]]
-    ) -> bool:
-        """Runs a work-item to its next barrier or its end, unless it has to be left out."""
-        try:
-            try:
-                next(execution)
-            except StopIteration as end:
-                item.commit()
-                item.result, self._has_finished = end.value, True
-                finished.append(item)
-                self.unvisited -= item.blocks
-            else:
-                item.commit()
-                waiting.append((item, execution))
-        except UndefinedBehaviour as obstacle:
+    def _learn_from(self, run: GroupRun, budget: int, work: int) -> None:
+        self.work += work
+        self._has_finished = self._has_finished or bool(run.finished)
+        if run.finished:
+            self._item_work = (self._item_work + max(budget - item.budget for item in run.finished) + 1) // 2
+        for obstacle in run.failed.values():
             self.obstacle = str(obstacle)
-            self._has_looped = self._has_looped or isinstance(obstacle, OverBudget)
             if isinstance(obstacle, Misaligned) and not self._has_finished:
                 self.inputs.skew = self.inputs.skew or obstacle.excess
-            return False
-        return True
+        if any(isinstance(obstacle, OverBudget) for obstacle in run.failed.values()):
+            if self._has_looped and self.inputs.mood in (TAME, SMALL):
+                self._budget = min(3 * self._budget, _LAST_BUDGET)
+            self._has_looped = True
 
 
 def _is_constant_pointer(type: Type) -> bool:

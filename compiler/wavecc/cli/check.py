@@ -24,12 +24,12 @@ def main(argv: Sequence[str]) -> int:
     functions, checker, failures = load(arguments)
     from wavecc.check.outcome import Verdict
 
-    status = 0
+    statuses = set()
     for function in functions:
         if function.name in failures:
             verdict = Verdict("skipped", function.name, f"it does not compile: {failures[function.name]}")
         else:
             verdict = checker.check(function, seed, effort)
         print(verdict)
-        status |= verdict.status == "wrong"
-    return status
+        statuses.add(verdict.status)
+    return int("wrong" in statuses or statuses <= {"skipped"} or any(each.name in failures for each in functions))

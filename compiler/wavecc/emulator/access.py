@@ -1,22 +1,32 @@
 """Loads, stores and atomics, scalar and vector."""
 
 import re
-import struct
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from wavecc.emulator.addressing import Addresses, buffer_address, buffer_addresses, flat_addresses, lds_addresses
+from wavecc.emulator.addressing import (
+    Addresses,
+    buffer_address,
+    buffer_addresses,
+    flat_addresses,
+    is_in_buffer,
+    lds_addresses,
+)
 from wavecc.emulator.instruction import Instruction, Operand, split_name
 from wavecc.emulator.interface import signed
-from wavecc.emulator.memory import MASK32, MASK64, SHARED_APERTURE
+from wavecc.emulator.memory import MASK32, MASK64, SHARED_APERTURE, VOID
 from wavecc.emulator.scalar import scalar_reader
+from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Fault, Step, Wave
 from wavecc.isa.registers import FIRST_VGPR, register_name
 
 _NARROW = {"ubyte": "u1", "sbyte": "i1", "byte": "u1", "ushort": "u2", "sshort": "i2", "short": "u2"}
 _NARROW |= {"u8": "u1", "i8": "i1", "b8": "u1", "u16": "u2", "i16": "i2", "b16": "u2"}
-_KNOWN_MODIFIERS = frozenset({"offset", "offset0", "offset1", "offen", "idxen", "addr64", "glc", "slc", "dlc"})
+_KNOWN_MODIFIERS = frozenset(
+    {"offset", "offset0", "offset1", "offen", "idxen", "addr64", "format"}
+    | {"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "nv", "th", "scope"}
+)
 
 # These take the old value, then the instruction's data.
 _ATOMICS: dict[str, Callable[..., int | float]] = {
@@ -36,7 +46,7 @@ _ATOMICS: dict[str, Callable[..., int | float]] = {
 
 
 def decode_access(instruction: Instruction) -> Step:
-    if "format" in instruction.name or "swizzle" in instruction.name or instruction.modifiers.keys() - _KNOWN_MODIFIERS:
+    if instruction.modifiers.keys() - _KNOWN_MODIFIERS or not instruction.uses:
         instruction.refuse()
     if instruction.opcode.encoding == "smem":
         return _scalar_load(instruction)
@@ -49,21 +59,24 @@ def _scalar_load(instruction: Instruction) -> Step:
     result, (read_base, read_offset) = instruction.defs[0], map(scalar_reader, instruction.uses)
     is_constant, is_buffer = instruction.uses[1].first < 0, "buffer" in instruction.name
     unit = 4 if is_constant and instruction.target.generation < 8 else 1
-    registers, layout = list(result.registers), struct.Struct(f"<{result.size}I")
+    size, is_signed = instruction.opcode.bits // 8 or 4, "signed" in instruction.opcode.traits
 
     def step(wave: Wave) -> None:
-        offset = read_offset(wave)
+        base, offset = read_base(wave), read_offset(wave)
         offset = (signed(offset, 32) if is_constant and unit == 1 else offset) * unit + instruction.number("offset")
-        address = buffer_address(read_base(wave), 0, offset) if is_buffer else read_base(wave) + offset & MASK64
-        wave.s[result.first : result.first + result.size] = layout.unpack(wave.memory.read(address & ~3, layout.size))
-        wave.waits.issue_scalar_load(registers)
+        address = (buffer_address(base, 0, offset) if is_buffer else base + offset & MASK64) & -size
+        for position, register in enumerate(result.registers):
+            is_inside = not is_buffer or is_in_buffer(base, None, (offset & MASK32) + 4 * position + 1)
+            data = wave.memory.read(address + 4 * position if is_inside else VOID, size)
+            wave.set_scalar(register, 1, int.from_bytes(data, "little", signed=is_signed))
+        wave.waits.issue(Operation(instruction, wave.executed, results=instruction.writes), "kmcnt")
 
     return step
 
 
 def _data_operands(instruction: Instruction) -> Sequence[Operand]:
     encoding, uses = instruction.opcode.encoding, instruction.uses
-    if encoding == "mubuf":
+    if encoding in ("mubuf", "mimg"):
         return instruction.defs or uses[:1]
     return uses[1:] if encoding == "ds" else uses[1:2]
 
@@ -102,50 +115,65 @@ def _narrow_type(instruction: Instruction) -> str | None:
     return next((_NARROW[word] for word in instruction.name.split("_") if word in _NARROW), None)
 
 
-def _issue(instruction: Instruction, wave: Wave, addresses: list[int]) -> None:
-    """Count the instruction as outstanding."""
-    encoding = instruction.opcode.encoding
-    in_lds = encoding == "flat" and any(address >> 32 == SHARED_APERTURE >> 32 for address in addresses)
-    counter = "lgkmcnt" if encoding == "ds" or in_lds else "vmcnt"
-    registers = [register for result in instruction.defs for register in result.registers]
-    for register in registers:
-        if encoding != "flat" and wave.waits.pending.get(register, counter) != counter:
+def issue(instruction: Instruction, wave: Wave, lanes: Sequence[int], addresses: Sequence[int], size: int) -> None:
+    """Counts a vector memory instruction as outstanding."""
+    opcode, target, results = instruction.opcode, wave.target, instruction.writes
+    in_lds = opcode.encoding == "flat" and any(address >> 32 == SHARED_APERTURE >> 32 for address in addresses)
+    kind = "samplecnt" if "sampler" in opcode.traits else "loadcnt" if results else "storecnt"
+    kind = "dscnt" if opcode.unit == "lds" or in_lds else kind
+    for register in sorted(results & wave.waits.pending.keys()):
+        earlier = wave.waits.pending[register].instruction.opcode
+        if earlier.unit != opcode.unit and "flat" not in (earlier.encoding, opcode.encoding):
             raise Fault(f"{register_name(register)} is overwritten before the wait for its load")
-    if registers or counter == "lgkmcnt" or instruction.target.generation < 10:
-        wave.waits.issue(counter, registers)
+    reads_late = opcode.unit == "vmem" and "store" in opcode.traits and target.has("store-data-counts-as-export")
+    sources = [*_data_operands(instruction)[0].registers] if reads_late else ()
+    wave.waits.issue(Operation(instruction, wave.executed, lanes, addresses, size, results, sources), kind)
+
+
+def _shape(instruction: Instruction, data: Operand) -> tuple[int, int]:
+    """The bytes that one place has in memory, and the bytes of each register that hold them."""
+    if narrow := _narrow_type(instruction):
+        return int(narrow[1]), 4
+    if "format_d16" in instruction.name:
+        count = len(instruction.name.rpartition("_")[2])
+        return 2 * count, 2 if instruction.target.has("unpacked-d16-vmem") else 4
+    return 4 * data.size // (1 + (_is_paired(instruction) and bool(instruction.defs))), 4
 
 
 def _load(instruction: Instruction) -> Step:
     result, narrow = instruction.defs[0], _narrow_type(instruction)
-    size = int(narrow[1]) if narrow else 4 * result.size // (1 + _is_paired(instruction))
+    size, filled = _shape(instruction, result)
     places, first = _places(instruction, size), result.first - FIRST_VGPR
     shift = 16 * instruction.name.endswith("_hi")
     mask = 0xFFFF << shift if "d16" in instruction.name else MASK32
+    padding = bytes(0 if narrow else -size % filled)
 
     def step(wave: Wave) -> None:
         lanes, read = wave.active_lanes, wave.memory.read
         addresses = [
             address for both in zip(*(place(wave, lanes) for place in places), strict=True) for address in both
         ]
-        data = np.frombuffer(b"".join([read(address, size) for address in addresses]), narrow or "u4")
+        data = np.frombuffer(b"".join([read(address, size) + padding for address in addresses]), narrow or f"u{filled}")
         values = data.astype(np.int64).reshape(len(lanes), result.size).T
         if narrow:
             values = wave.v[first, wave.active] & ~mask | values << shift & mask
+        elif padding:
+            values[-1] |= wave.v[first + result.size - 1, wave.active] & 0xFFFF_0000
         wave.v[first : first + result.size, wave.active] = values
-        _issue(instruction, wave, addresses)
+        issue(instruction, wave, lanes, addresses[:: len(places)], size)
 
     return step
 
 
-def _lane_bytes(wave: Wave, operand: Operand, lanes: list[int]) -> list[bytes]:
-    first, size = operand.first - FIRST_VGPR, 4 * operand.size
-    data = wave.v[first : first + operand.size].T.astype("<u4").tobytes()
+def _lane_bytes(wave: Wave, operand: Operand, lanes: list[int], filled: int = 4) -> list[bytes]:
+    first, size = operand.first - FIRST_VGPR, filled * operand.size
+    data = wave.v[first : first + operand.size].T.astype(f"<u{filled}").tobytes()
     return [data[size * lane : size * lane + size] for lane in lanes]
 
 
 def _store(instruction: Instruction) -> Step:
-    operands, narrow = _data_operands(instruction), _narrow_type(instruction)
-    size = int(narrow[1]) if narrow else 4 * operands[0].size
+    operands = _data_operands(instruction)
+    size, filled = _shape(instruction, operands[0])
     places, start = _places(instruction, size), 2 * instruction.name.endswith("_hi")
 
     def step(wave: Wave) -> None:
@@ -155,9 +183,9 @@ def _store(instruction: Instruction) -> Step:
             lanes = [lane for lane in lanes if lane not in wave.helpers]
         for place, operand in zip(places, operands, strict=True):
             addresses = place(wave, lanes)
-            for address, data in zip(addresses, _lane_bytes(wave, operand, lanes), strict=True):
+            for address, data in zip(addresses, _lane_bytes(wave, operand, lanes, filled), strict=True):
                 write(address, data[start : start + size])
-        _issue(instruction, wave, addresses)
+        issue(instruction, wave, lanes, addresses, size)
 
     return step
 
@@ -165,31 +193,49 @@ def _store(instruction: Instruction) -> Step:
 def _atomic_meaning(instruction: Instruction) -> tuple[str, str]:
     """The operation, and how its operands are read: u, i or f."""
     stem, types = split_name(instruction.name)
-    name = re.sub("atomic_|_x2|_rtn", "", stem)
+    name = re.sub("atomic_|_x2|_rtn|_bf16", "", stem)
+    if instruction.name.removesuffix("_rtn").endswith("bf16"):
+        return name, "b"
     if name[1:] in ("min", "max"):
         return name[1:], name[0].replace("s", "i")
     return {"wrxchg": "swap", "cmpst": "cmpswap"}.get(name, name), types[0][0].replace("b", "u") if types else "u"
 
 
-def _atomic(instruction: Instruction) -> Step:
+def _updated(name: str, kind: str, old: bytes, data: bytes) -> bytes:
+    """`kind` is u, i, f, or b for bfloat. A packed operation works on each half."""
+    if name.startswith("pk_"):
+        return b"".join(_updated(name[3:], kind, old[at : at + 2], data[at : at + 2]) for at in (0, 2))
+    if kind == "b":
+        bits = int.from_bytes(_updated(name, "f", bytes(2) + old, bytes(2) + data), "little")
+        rounding = 0 if bits & 0x7FFF_FFFF > 0x7F80_0000 else 0x7FFF + (bits >> 16 & 1)
+        return (bits + rounding >> 16).to_bytes(2, "little")
+    size = len(old)
+    new = _ATOMICS[name](*np.frombuffer(old + data, f"<{kind}{size}").tolist())
+    return (np.array(new, f"<f{size}") if kind == "f" else np.array(new % (1 << 8 * size), f"<u{size}")).tobytes()
+
+
+def atomic_step(instruction: Instruction, operands: Sequence[Operand], place: Callable[[int], Addresses]) -> Step:
+    """`place` takes the size of the access."""
     name, kind = _atomic_meaning(instruction)
-    operands = _data_operands(instruction)
-    if instruction.name.startswith("ds_cmpst") and instruction.target.generation < 11:
-        operands = operands[::-1]
     size = 4 * sum(operand.size for operand in operands) // (2 if name == "cmpswap" else 1)
-    (place,), update, dtype = _places(instruction, size), _ATOMICS[name], f"<{kind}{size}"
+    locate = place(size)
 
     def step(wave: Wave) -> None:
         lanes = wave.active_lanes
-        addresses = place(wave, lanes)
+        addresses = locate(wave, lanes)
         data = zip(*(_lane_bytes(wave, operand, lanes) for operand in operands), strict=True)
         for lane, address, parts in zip(lanes, addresses, data, strict=True):
+            wave.memory.catch_up(address, size)
             old = wave.memory.read(address, size)
-            new = update(*np.frombuffer(old + b"".join(parts), dtype).tolist())
-            bits = np.array(new, dtype) if kind == "f" else np.array(new % (1 << 8 * size), f"<u{size}")
-            wave.memory.write(address, bits.tobytes())
+            wave.memory.write(address, _updated(name, kind, old, b"".join(parts)))
             for result in instruction.defs:
                 wave.v[result.first - FIRST_VGPR :][: size // 4, lane] = np.frombuffer(old, "<u4")
-        _issue(instruction, wave, addresses)
+        issue(instruction, wave, lanes, addresses, size)
 
     return step
+
+
+def _atomic(instruction: Instruction) -> Step:
+    is_reversed = instruction.name.startswith("ds_cmpst") and "new_value_first" not in instruction.opcode.traits
+    operands = _data_operands(instruction)[:: -1 if is_reversed else 1]
+    return atomic_step(instruction, operands, lambda size: _places(instruction, size)[0])

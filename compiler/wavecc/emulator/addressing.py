@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from wavecc.emulator.instruction import Instruction, Operand
-from wavecc.emulator.memory import MASK32, MASK64, SCRATCH, flat_address, private_address, shared_address
+from wavecc.emulator.memory import MASK32, MASK64, SCRATCH, VOID, flat_address, private_address, shared_address
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.wave import Wave
 from wavecc.isa.registers import M0
@@ -16,9 +16,13 @@ _OUT_OF_RANGE = shared_address(0x8000_0000)
 
 
 def buffer_address(descriptor: int, index: int, offset: int) -> int:
-    """The range check is not modelled: a descriptor is a base and a stride."""
     base, stride = descriptor & (1 << 48) - 1, descriptor >> 48 & 0x3FFF
     return base + stride * index + (offset & MASK32)
+
+
+def is_in_buffer(descriptor: int, index: int | None, end: int) -> bool:
+    """The range check: of the index if there is one, or else of the bytes up to the offset `end`."""
+    return (end if index is None or not descriptor >> 48 & 0x3FFF else index + 1) <= descriptor >> 64 & MASK32
 
 
 def _values(wave: Wave, lanes: list[int], first: int, size: int) -> list[int]:
@@ -83,6 +87,11 @@ def buffer_addresses(instruction: Instruction) -> Addresses:
             return [private_address(wave.first_item + n, start + own) for n, own in zip(lanes, offsets, strict=True)]
         indices = _values(wave, lanes, vector.first if has_index else -1, 1)
         pairs = zip(indices, offsets, strict=True)
-        return [buffer_address(descriptor, index, scalar + offset + own) for index, own in pairs]
+        return [
+            buffer_address(descriptor, index, scalar + offset + own)
+            if is_in_buffer(descriptor, index if has_index else None, (offset + own & MASK32) + 1)
+            else VOID
+            for index, own in pairs
+        ]
 
     return addresses

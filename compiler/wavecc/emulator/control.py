@@ -7,11 +7,13 @@ from wavecc.emulator.instruction import Instruction
 from wavecc.emulator.memory import CODE, PRIVATE_APERTURE, SHARED_APERTURE
 from wavecc.emulator.program import INSTRUCTION_SIZE, Program
 from wavecc.emulator.scalar import scalar_reader
+from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Fault, Step, StrayJump, Trap, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.isa.registers import FLAT_SCRATCH, M0, SCC, VCC
 
 RETURN_ADDRESS = CODE - 0x1000  # jumping here returns to whoever started the wave
+_RETURN_SGPRS = 30
 
 _CONDITIONS: dict[str, Callable[[Wave], object]] = {
     "s_branch": lambda wave: True,
@@ -22,10 +24,10 @@ _CONDITIONS: dict[str, Callable[[Wave], object]] = {
     "s_cbranch_execz": lambda wave: not wave.exec,
     "s_cbranch_execnz": lambda wave: wave.exec,
 }
-# These affect only timing and caches.
+# These affect only timing, the scalar cache, or what lies outside the wave.
 _WITHOUT_EFFECT = re.compile(
-    r"[sv]_nop|s_(sleep|setprio|..cperflevel|.cache_inv|clause|inst_prefetch|delay_alu|sendmsg)"
-    r"|s_waitcnt_(depctr|vscnt|expcnt)|buffer_(wbinvl1|wbinvl1_vol|gl._inv)"
+    r"[sv]_nop|s_(sleep\w*|setprio|..cperflevel|.cache_\w+|clause|inst_prefetch|delay_alu|sendmsg|ttracedata\w*"
+    r"|waitcnt_depctr|wait_event)"
 )
 _HARDWARE_REGISTER = re.compile(r"hwreg\(HW_REG_(\w+)(?:, *(\d+), *(\d+))?\)")
 
@@ -41,11 +43,15 @@ def decode_control(instruction: Instruction, program: Program) -> Step | None:
         return _no_effect
     if name in _CONDITIONS:
         return _branch(instruction, program)
-    if name.startswith("s_waitcnt"):
+    if "wait" in instruction.opcode.traits:
         return _wait(instruction)
-    if name in ("s_endpgm", "s_barrier"):
-        state = "ended" if name == "s_endpgm" else "at barrier"
-        return lambda wave: setattr(wave, "state", state)
+    if name == "s_endpgm":
+        return lambda wave: setattr(wave, "state", "ended")
+    if name in ("s_barrier", "s_barrier_signal", "s_barrier_wait"):
+        return _barrier(instruction)
+    if instruction.opcode.unit == "vmem" and not instruction.uses:
+        kind = "storecnt" if "writes_back" in instruction.opcode.traits else "loadcnt" * (name == "global_inv")
+        return lambda wave: wave.waits.issue(Operation(instruction, wave.executed), kind)
     if name in ("s_getpc_b64", "s_setpc_b64", "s_swappc_b64"):
         return _jump(instruction, program)
     if name.startswith("s_set_gpr_idx"):
@@ -74,18 +80,23 @@ def _branch(instruction: Instruction, program: Program) -> Step:
 
 
 def _wait(instruction: Instruction) -> Step:
-    if instruction.name != "s_waitcnt":
-        counts = [(instruction.name.removeprefix("s_waitcnt_"), instruction.uses[1].constant())]
-    elif instruction.uses[0].text in ("0", "0x0"):
-        counts = [("vmcnt", 0), ("lgkmcnt", 0)]
-    elif "cnt(" in instruction.text:
-        counts = [(name, int(count)) for name, count in re.findall(r"(vmcnt|lgkmcnt)\((\d+)\)", instruction.text)]
-    else:
-        instruction.refuse()
+    counts = instruction.wait_counts()
 
     def step(wave: Wave) -> None:
-        for counter, count in counts:
-            wave.waits.wait(counter, count)
+        for counter, count in counts.items():
+            wave.waits.wait(counter, count, wave.executed)
+
+    return step
+
+
+def _barrier(instruction: Instruction) -> Step:
+    if instruction.uses and instruction.uses[0].text not in ("-1", "0xffff"):
+        instruction.refuse()  # a named barrier
+
+    def step(wave: Wave) -> None:
+        wave.waits.issue(Operation(instruction, wave.executed))
+        if instruction.name != "s_barrier_signal":
+            wave.state = "at barrier"
 
     return step
 
@@ -102,7 +113,10 @@ def _jump(instruction: Instruction, program: Program) -> Step:
             if address == RETURN_ADDRESS:
                 wave.state = "returned"
             elif misaligned or not 0 <= wave.pc < len(program.lines):
-                raise StrayJump(f"jumps to {address:#x}, where there is no code")
+                way_back = wave.scalar(_RETURN_SGPRS, 2)
+                if len(destinations) > 1 or not (wave.on_call and wave.on_call(wave, address)):
+                    raise StrayJump(f"jumps to {address:#x}, where there is no code")
+                destinations.append(way_back)
 
     return step
 

@@ -57,14 +57,6 @@ def _turns(x: _Context, function: Callable[[Doubles], Any], a: Doubles) -> Any:
     return function(2 * np.pi * np.fmod(a, 1))
 
 
-def _reciprocal(x: _Context, a: Doubles) -> Doubles:
-    if x.width != 32 or not x.wave.truncates_reciprocals:
-        return 1 / a
-    nearest = rounded(1 / a, 32)
-    smaller = np.nextafter(nearest.astype(np.float32), np.float32(0))
-    return np.where(abs(nearest * a) > 1, smaller, nearest)
-
-
 def _finite(x: _Context, value: Doubles) -> Any:
     largest = float(np.finfo(FORMATS[x.width].dtype).max)
     return np.clip(value, -largest, largest)
@@ -140,7 +132,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "exp": lambda x, a: np.exp2(a),
     "log": lambda x, a: np.log2(a),
     "sqrt": lambda x, a: np.sqrt(a),
-    "rcp": _reciprocal,
+    "rcp": lambda x, a: 1 / a,
     "rsq": lambda x, a: 1 / np.sqrt(a),
     "log_clamp": lambda x, a: np.where(a == np.inf, a, _finite(x, np.log2(a))),
     "rcp_clamp": lambda x, a: _finite(x, 1 / a),

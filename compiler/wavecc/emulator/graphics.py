@@ -1,16 +1,19 @@
-"""Attribute interpolation, image reads and exports."""
+"""Attribute interpolation, images and exports."""
 
 import numpy as np
 
 from wavecc.emulator import floats, textures
+from wavecc.emulator.access import atomic_step, issue
 from wavecc.emulator.instruction import Instruction
 from wavecc.emulator.scalar import scalar_reader
+from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Fault, Lanes, Step, Wave
-from wavecc.isa.registers import FIRST_VGPR, M0
+from wavecc.isa.registers import EXEC, FIRST_VGPR, M0
 
 
 def decode_graphics(instruction: Instruction) -> Step:
-    return {"vintrp": _interpolate, "mimg": _read_image, "exp": _export}[instruction.opcode.encoding](instruction)
+    decoders = {"vintrp": _interpolate, "mimg": _image, "exp": _export}
+    return (decoders.get(instruction.opcode.encoding) or instruction.refuse())(instruction)
 
 
 def _interpolate(instruction: Instruction) -> Step:
@@ -37,31 +40,46 @@ def _check_quads(wave: Wave, coordinates: Lanes) -> None:
             raise Fault("a sample's coordinates were not computed in whole-quad mode")
 
 
-def _read_image(instruction: Instruction) -> Step:
-    if not instruction.defs or instruction.modifiers.keys() & {"d16", "a16", "tfe", "lwe"}:
+def _image(instruction: Instruction) -> Step:
+    if instruction.modifiers.keys() & {"d16", "a16", "tfe", "lwe"}:
         instruction.refuse()
-    result, (address, *descriptor_operands) = instruction.defs[0], instruction.uses
+    data, address, *descriptor_operands = instruction.defs + instruction.uses
     readers = [scalar_reader(operand) for operand in descriptor_operands]
-    gathers = "gather" in instruction.name
-    channels = [channel for channel in range(4) if gathers or instruction.number("dmask") >> channel & 1]
-    takes_derivatives = "sample" in instruction.name and not {"d", "l", "lz"} & {*instruction.name.split("_")}
+    name, traits = instruction.name.replace("get_", "get"), instruction.opcode.traits
+    channels = [channel for channel in range(4) if "gather" in name or instruction.number("dmask") >> channel & 1]
+    takes_derivatives = "sample" in name and not {"d", "cd", "l", "lz"} & {*name.split("_")}
     rows = [register - FIRST_VGPR for register in address.registers]
 
-    def step(wave: Wave) -> None:
+    def texels(wave: Wave, lanes: list[int]) -> list[int]:
+        descriptor, coordinates = readers[0](wave), wave.v[rows].T.tolist()
+        return [textures.texel_address("resinfo" in name, descriptor, coordinates[lane]) for lane in lanes]
+
+    def sample(wave: Wave) -> None:
         descriptors, bits = [read(wave) for read in readers], wave.v[rows].T
         if wave.checks_quads and takes_derivatives:
             _check_quads(wave, bits)
-        is_sampled = len(descriptors) == 2
-        coordinates = (floats.from_bits(bits, 32) if is_sampled else bits).tolist()
-        read = textures.sample if is_sampled else textures.texel
-        for register, channel in zip(result.registers, channels, strict=False):
+        coordinates = floats.from_bits(bits, 32).tolist()
+        for register, channel in zip(data.registers, channels, strict=False):
             values = np.zeros(wave.size)
             for lane in wave.active_lanes:
-                values[lane] = read(instruction.name, descriptors, channel, coordinates[lane])
+                values[lane] = textures.sample(name, descriptors, channel, coordinates[lane])
             wave.set_vector(register, 1, floats.to_bits(values, 32, True))
-        wave.waits.issue("vmcnt", list(result.registers))
+        issue(instruction, wave, (), (), 0)
 
-    return step
+    def load_or_store(wave: Wave) -> None:
+        addresses = texels(wave, lanes := wave.active_lanes)
+        for register, channel in zip(data.registers, channels, strict=False):
+            row = wave.vector(register)
+            for lane, texel in zip(lanes, addresses, strict=True):
+                if instruction.defs:
+                    row[lane] = int.from_bytes(wave.memory.read(texel + 4 * channel, 4), "little")
+                else:
+                    wave.memory.write(texel + 4 * channel, int(row[lane]).to_bytes(4, "little"))
+        issue(instruction, wave, lanes, addresses, 16)
+
+    if "atomic" in traits:
+        return atomic_step(instruction, [data], lambda size: texels)
+    return sample if "sampler" in traits else load_or_store
 
 
 def _export(instruction: Instruction) -> Step:
@@ -72,5 +90,6 @@ def _export(instruction: Instruction) -> Step:
             channels = [int(wave.vector(source.first)[lane]) if source.is_vector else None for source in sources]
             if any(channel is not None for channel in channels):
                 wave.exports.setdefault(lane, {})[target.text] = channels
+        wave.waits.issue(Operation(instruction, wave.executed, sources=instruction.reads | {EXEC}), "expcnt")
 
     return step

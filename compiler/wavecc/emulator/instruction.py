@@ -3,17 +3,19 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NoReturn
 
 from wavecc.errors import UnsupportedError
 from wavecc.isa.constants import float_bits, slot_width
 from wavecc.isa.opcode import Opcode, Slot
 from wavecc.isa.processors import Target
-from wavecc.isa.registers import FIRST_VGPR, VCC, parse_register
+from wavecc.isa.registers import EXEC, FIRST_AGPR, FIRST_VGPR, M0, NULL, VCC, parse_register
 from wavecc.isa.table import mnemonics, opcodes
 
 _WORD = re.compile(r"(?:[^\s,(\[]|\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\))+")
 _WRAPPER = re.compile(r"(neg|abs|sext|lit)\((.*)\)")
+_RETURNS = re.compile(r" (glc|sc0|th:TH_ATOMIC\w*_RETURN)\b")
 _INVERSE_TWO_PI = 0.15915494309189532
 
 
@@ -47,7 +49,7 @@ class Operand:
         return self.number << 32 if is_high_half else self.number % (1 << width)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Instruction:
     text: str
     opcode: Opcode
@@ -59,6 +61,36 @@ class Instruction:
     @property
     def name(self) -> str:
         return self.opcode.generic
+
+    @cached_property
+    def reads(self) -> frozenset[int]:
+        """The registers, without the exec mask that only enables the lanes."""
+        operands = self.uses + self.defs * ("tied" in self.opcode.traits or "PRESERVE" in self.text)
+        return self._registers(operands, self.opcode.reads | ({"exec"} if "saveexec" in self.name else set()))
+
+    @cached_property
+    def writes(self) -> frozenset[int]:
+        return self._registers(
+            self.defs + self.uses * ("_swap_" in self.name and self.opcode.unit == "valu"), self.opcode.writes
+        )
+
+    def _registers(self, operands: Iterable[Operand], unnamed: Iterable[str]) -> frozenset[int]:
+        size = self.target.mask_size
+        places = {"vcc": range(VCC, VCC + size), "exec": range(EXEC, EXEC + size), "m0": [M0]}
+        found = frozenset(register for operand in operands for register in operand.registers)
+        return found.union(*(places.get(name, ()) for name in unnamed)) - {NULL}
+
+    def wait_counts(self) -> dict[str, int]:
+        """For a wait: how many operations each counter may still have."""
+        number = self.uses[-1].number
+        if self.name.startswith("s_waitcnt_"):
+            return {self.name.removeprefix("s_waitcnt_"): int(number or 0)}
+        if self.name != "s_waitcnt":
+            counters = self.name.split("_")[2:]
+            return dict(zip(counters[::-1], (int(number or 0) & 63, int(number or 0) >> 8), strict=False))
+        if self.uses[0].text in ("0", "0x0"):
+            return dict.fromkeys(("vmcnt", "expcnt", "lgkmcnt"), 0)
+        return {name: int(count) for name, count in re.findall(r"(\w+cnt)\((\d+)\)", self.text)} or self.refuse()
 
     def number(self, modifier: str) -> int:
         return int(self.modifiers.get(modifier, "0"), 0)
@@ -74,11 +106,11 @@ class Instruction:
 
 def parse_instruction(text: str, target: Target, relocate: Callable[[str], int]) -> Instruction:
     spelling, *words = _WORD.findall(text)
-    bare = spelling.removesuffix("_e32").removesuffix("_e64").removesuffix("_sdwa").replace("v_dual_", "v_")
+    bare = re.sub("(_e32|_e64|_sdwa|_dpp)+$", "", spelling).replace("v_dual_", "v_")
     opcode = mnemonics(target).get(bare) if bare in mnemonics(target) else None
     if opcode is None:
         raise UnsupportedError(f"the emulator knows no instruction '{spelling}' on {target.cpu}")
-    if "atomic" in opcode.traits and "glc" in words:
+    if "atomic" in opcode.traits and opcode.unit == "vmem" and _RETURNS.search(text):
         opcode = opcodes(target)[f"{opcode.generic}_rtn"]
     if opcode.generic == "v_cndmask_b32" and spelling.startswith("v_dual"):
         words.append("vcc_lo")
@@ -97,8 +129,9 @@ def parse_instruction(text: str, target: Target, relocate: Callable[[str], int])
 def _fits(operand: Operand) -> bool:
     slot = operand.slot
     if operand.first < 0:
-        return slot.kind not in ("v", "s") or bool(operand.scattered) or (slot.optional and operand.text == "off")
-    right_file = slot.kind == "src" or operand.is_vector == (slot.kind == "v")
+        return slot.kind not in ("v", "s", "a") or bool(operand.scattered) or (slot.optional and operand.text == "off")
+    right_file = slot.kind == "src" or operand.is_vector == (slot.kind in ("v", "a", "av"))
+    right_file = right_file and (slot.kind != "a" or operand.first >= FIRST_AGPR)
     return right_file and (operand.size == slot.size or slot.size < 1 or operand.text.startswith(("null", "src_")))
 
 
@@ -118,7 +151,7 @@ def _operand(word: str, slot: Slot, relocate: Callable[[str], int]) -> Operand:
         return Operand(word, slot, *place)
     if word.lstrip("-")[:1].isdigit():
         number = float(word) if "." in word else int(word, 0)
-        return Operand(word, slot, number=_INVERSE_TWO_PI if word == "0.15915494" else number)
+        return Operand(word, slot, number=_INVERSE_TWO_PI if word.startswith("0.15915494") else number)
     if word[0] == "[":
         parts = (_operand(part.strip(), slot, relocate) for part in word[1:-1].split(","))
         return Operand(word, slot, scattered=tuple(register for part in parts for register in part.registers))

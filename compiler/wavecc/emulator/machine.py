@@ -1,12 +1,14 @@
 """Runs wavefronts over a program, decoding each instruction when it is first reached."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from wavecc.emulator.access import decode_access
 from wavecc.emulator.control import decode_control
 from wavecc.emulator.graphics import decode_graphics
+from wavecc.emulator.hazards import Code, Line, find_hazards
 from wavecc.emulator.instruction import Instruction, parse_instruction, touched_registers
 from wavecc.emulator.lanes import decode_cross_lane
 from wavecc.emulator.program import COMMENT, END_OF_FUNCTION, Program
@@ -17,7 +19,9 @@ from wavecc.errors import UnsupportedError
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import register_name
 
-_Decoded = tuple[Step, frozenset[int]]
+# The step, the registers that must not be waiting for a load, and those that must not be waiting to be read.
+_Decoded = tuple[Step, frozenset[int], frozenset[int]]
+_NONE: frozenset[int] = frozenset()
 
 
 class Machine:
@@ -25,9 +29,8 @@ class Machine:
         self.program = program
         self.target = target
         self._by_index: list[_Decoded | None] = [None] * len(program.lines)
-        self._by_text: dict[str, _Decoded] = {
-            END_OF_FUNCTION: (lambda wave: setattr(wave, "state", "fell through"), frozenset())
-        }
+        self._parse = cache(self._parse_text)
+        self._decode = cache(self._decode_text)
 
     def run(self, waves: Sequence[Wave], budget: int) -> None:
         """Run one work-group to its end. No wave may execute more than `budget` instructions."""
@@ -38,35 +41,64 @@ class Machine:
                     self._run_to_barrier(wave, budget)
 
     def _run_to_barrier(self, wave: Wave, budget: int) -> None:
-        decoded, waits, index = self._by_index, wave.waits, wave.pc
+        decoded, pending, locked, index = self._by_index, wave.waits.pending, wave.waits.locked, wave.pc
         try:
             while wave.state == "running":
                 index = wave.pc
-                step, touched = decoded[index] or self._decode(index)
-                if waits.pending and not touched.isdisjoint(waits.pending):
-                    register = min(touched.intersection(waits.pending))
-                    raise Fault(f"{register_name(register)} is used before the wait for its load")
+                if (found := decoded[index]) is None:
+                    found = decoded[index] = self._decode(*self._key(index))
+                step, touched, written = found
+                if pending and not touched.isdisjoint(pending):
+                    raise Fault(f"{register_name(min(touched & pending.keys()))} is used before the wait for its load")
+                if locked and not written.isdisjoint(locked):
+                    register = register_name(min(written & locked.keys()))
+                    raise Fault(f"{register} is overwritten before the wait for the export or store that reads it")
                 wave.pc += 1
                 wave.executed += 1
                 step(wave)
+                if wave.on_step:
+                    wave.on_step(wave, index)
                 if wave.executed > budget:
                     raise Fault(f"still running after {budget} instructions")
         except Fault as fault:
-            raise type(fault)(f"{fault}, at '{self.program.lines[index]}'") from None
+            raise type(fault)(f"{fault}, at {self.program.describe(index)}") from None
         except (ValueError, LookupError, OverflowError) as error:
             raise UnsupportedError(f"the emulator cannot run '{self.program.lines[index]}': {error}") from None
 
-    def _decode(self, index: int) -> _Decoded:
-        text = self.program.lines[index]
-        # A symbol's value may depend on where the instruction is.
-        if text not in self._by_text or "@" in text:
-            self._by_text[text] = self._decode_text(text, index)
-        self._by_index[index] = self._by_text[text]
-        return self._by_text[text]
+    def instructions(self, index: int) -> Sequence[Instruction]:
+        """What a line issues: one instruction, the halves of a dual issue, or nothing."""
+        return self._parse(*self._key(index))[0]
 
-    def _decode_text(self, text: str, index: int) -> _Decoded:
-        if text.startswith(COMMENT):
-            return (lambda wave: wave.on_comment(wave, text) if wave.on_comment else None), frozenset()
+    def check_hazards(self, start: int) -> None:
+        """In all that a function's first instruction leads to, but for the functions that it calls."""
+        lines: dict[int, Line | None] = {}
+        successors: dict[int, list[int]] = {}
+        work, line_of = [start], cache(lambda key: Line(halves) if (halves := self._parse(*key)[0]) else None)
+        while work:
+            if (index := work.pop()) not in lines:
+                try:
+                    lines[index] = line_of(self._key(index))
+                except (ValueError, LookupError) as error:
+                    raise UnsupportedError(f"the emulator cannot read '{self.program.lines[index]}': {error}") from None
+                successors[index] = self._successors(index, line := lines[index])
+                work += [index + 1] if line and "call" in line.traits else successors[index]
+        for first, last in find_hazards(Code(lines, successors), self.target):
+            raise Fault(f"a hazard: {self.program.describe(last)} follows too soon on {self.program.describe(first)}")
+
+    def _successors(self, index: int, line: Line | None) -> list[int]:
+        if line is None:
+            return [] if self.program.lines[index] == END_OF_FUNCTION else [index + 1]
+        labels = [self.program.entries.get(use.text) for use in line.first.uses if use.slot.kind == "label"]
+        ends = line.name in ("s_branch", "s_endpgm", "s_setpc_b64", "s_swappc_b64")
+        return [index + 1] * (not ends) + [label.start for label in labels if label]
+
+    def _key(self, index: int) -> tuple[str, int]:
+        """Equal lines are decoded once, unless a symbol's value depends on where they are."""
+        text = self.program.lines[index]
+        return text, index if "@" in text else 0
+
+    def _parse_text(self, text: str, index: int) -> tuple[list[Instruction], dict[int, bytes]]:
+        """With the memory that the instructions rely on."""
         tables: dict[int, bytes] = {}
 
         def relocate(operand: str) -> int:
@@ -74,7 +106,16 @@ class Machine:
             tables.update(table)
             return value
 
-        halves = [parse_instruction(half, self.target, relocate) for half in text.split("::")]
+        if text == END_OF_FUNCTION or text.startswith(COMMENT):
+            return [], tables
+        return [parse_instruction(half, self.target, relocate) for half in text.split("::")], tables
+
+    def _decode_text(self, text: str, index: int) -> _Decoded:
+        if text == END_OF_FUNCTION:
+            return (lambda wave: setattr(wave, "state", "fell through")), _NONE, _NONE
+        if text.startswith(COMMENT):
+            return (lambda wave: wave.on_comment(wave, text) if wave.on_comment else None), _NONE, _NONE
+        halves, tables = self._parse(text, index)
         step = decode_vector(*halves) if len(halves) > 1 else self._step(halves[0])
 
         def step_with_tables(wave: Wave) -> None:
@@ -82,7 +123,8 @@ class Machine:
                 wave.memory.preset(address, data)
             step(wave)
 
-        return (step_with_tables if tables else step), frozenset().union(*map(touched_registers, halves))
+        touched, written = _NONE.union(*map(touched_registers, halves)), _NONE.union(*(each.writes for each in halves))
+        return (step_with_tables if tables else step), touched, written
 
     def _step(self, instruction: Instruction) -> Step:
         encoding = instruction.opcode.encoding
@@ -94,6 +136,6 @@ class Machine:
             return step
         if encoding.startswith("vop"):
             return decode_vector(instruction)
-        if encoding in ("vintrp", "mimg", "exp"):
+        if encoding in ("vintrp", "vinterp", "ldsdir", "mimg", "exp"):
             return decode_graphics(instruction)
         return decode_access(instruction)

@@ -5,6 +5,8 @@ CODE = 0x7000_0000_0000
 DATA = 0x7100_0000_0000
 SCRATCH = 0x7200_0000_0000
 SYSTEM = 0x7300_0000_0000
+IMAGES = 0x7400_0000_0000
+VOID = 0x7600_0000_0000  # where an access goes that fails a range check: it reads zeros, and writes nothing
 SHARED_APERTURE = 0x0001_0000 << 32
 PRIVATE_APERTURE = 0x0002_0000 << 32
 
@@ -44,10 +46,13 @@ class Memory(dict[int, int]):
         return (address + self.seed) * 0x9E3779B1 >> 15 & 0xFF
 
     def read(self, address: int, size: int) -> bytes:
-        return bytes(map(self.__getitem__, range(address, address + size)))
+        return bytes(size) if address == VOID else bytes(map(self.__getitem__, range(address, address + size)))
 
     def preset(self, address: int, data: bytes) -> None:
         self.update(enumerate(data, address))
+
+    def catch_up(self, address: int, size: int) -> None:
+        """Comes before an atomic operation, which sees what other agents have written since the last load."""
 
     def write(self, address: int, data: bytes) -> None:
         """A store by the program."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from wavecc.emulator.memory import CODE, DATA, MASK32, MASK64, SCRATCH
 from wavecc.errors import UnsupportedError
 
-# Every instruction counts as this long, with its literal in the second half, which keeps relative addresses right.
+# Every instruction counts as this long.
 INSTRUCTION_SIZE = 8
 END_OF_FUNCTION = "end of function"
 COMMENT = ";"  # starts a line of inline assembly that is only a comment; such lines stay among the instructions
@@ -14,6 +14,7 @@ COMMENT = ";"  # starts a line of inline assembly that is only a comment; such l
 _LABEL = re.compile(r'\s*("[^"]*"|[\w.$@-]+):')
 _SYMBOL = r'("[^"]*"|[A-Za-z_.$][\w.$]*)'
 _RELOCATION = re.compile(rf"{_SYMBOL}(?:@(gotpcrel32|rel32|abs32)(?:@(lo|hi))?)?([+-]\d+)?")
+_DISTANCE = re.compile(rf"\({_SYMBOL}-{_SYMBOL}\)(&4294967295|>>32)")  # of a long branch
 _ALIAS = re.compile(rf"(?:\.set\s+)?{_SYMBOL}(?:,| =) {_SYMBOL}([+-]\d+)?")
 _LARGEST_FILL = 1 << 24
 _DATA_SIZES = {".byte": 1, ".short": 2, ".long": 4, ".quad": 8}
@@ -34,6 +35,7 @@ class Entry:
 class Program:
     def __init__(self, assembly: str) -> None:
         self.lines: list[str] = []
+        self.line_numbers: list[int] = []  # of each in the file
         self.entries: dict[str, Entry] = {}  # every label in the code
         self.low_variables: set[str] = set()  # those whose addresses must fit in 32 bits
         self._data: dict[str, list[tuple[str, str]]] = {}
@@ -47,7 +49,8 @@ class Program:
         directives: list[tuple[str, str]] = []
         config: list[str] = []
         descriptor: dict[str, str] = {}
-        for raw in assembly.splitlines():
+        for number, raw in enumerate(assembly.split("\n")):
+            self.line_numbers += [number] * (len(self.lines) - len(self.line_numbers))
             line = raw.strip() if ".asci" in raw else raw.partition(";")[0].strip()
             if ";;#ASM" in raw:
                 is_inline = "START" in raw
@@ -83,6 +86,10 @@ class Program:
             elif not section.startswith(".text"):
                 directives.append((word, rest))
         self.lines.append(END_OF_FUNCTION)
+        self.line_numbers += [number + 1] * (len(self.lines) - len(self.line_numbers))
+
+    def describe(self, index: int) -> str:
+        return f"line {self.line_numbers[index]}, '{self.lines[index]}'"
 
     def _add_label(self, name: str, config: list[str]) -> None:
         self.entries[name] = entry = Entry(len(self.lines))
@@ -112,6 +119,8 @@ class Program:
 
     def relocate(self, text: str, index: int) -> tuple[int, dict[int, bytes]]:
         """The value of a symbolic operand of instruction `index`, and the memory that it relies on."""
+        if far := _DISTANCE.fullmatch(text):
+            return self.address_of(far[1]) - self.address_of(far[2]) >> 32 * (far[3] == ">>32") & MASK32, {}
         if not (match := _RELOCATION.fullmatch(text)):
             raise UnsupportedError(f"the emulator cannot read the operand '{text}'")
         name, kind, half, addend = match.groups()
@@ -124,9 +133,17 @@ class Program:
             slot = _GOT + 8 * self._slots.setdefault(value, len(self._slots))
             value, table = slot, {slot: value.to_bytes(8, "little")}
         if kind and kind != "abs32":
-            value -= CODE + INSTRUCTION_SIZE * index + 4
+            value -= self._literal_address(index)
         value = value + int(addend or 0) & MASK64
         return (value if not kind else value >> 32 if half == "hi" else value & MASK32), table
+
+    def _literal_address(self, index: int) -> int:
+        """As far from what the last s_getpc_b64 gave as it really is, since the addend makes up for that distance."""
+        distance = 4
+        while index > 0 and not self.lines[index - 1].startswith("s_getpc"):
+            index -= 1
+            distance += 8 if "@" in self.lines[index] else 4
+        return CODE + INSTRUCTION_SIZE * index + distance
 
     def data(self, name: str) -> bytes | None:
         """A variable's initial bytes, if the assembly defines it."""

@@ -7,6 +7,8 @@ import math
 import zlib
 from collections.abc import Sequence
 
+from wavecc.emulator.memory import IMAGES
+
 
 def _fraction(*key: object) -> float:
     """A number in [0, 1) with a short mantissa, which every format holds exactly."""
@@ -28,6 +30,6 @@ def sample(operation: str, descriptors: Sequence[int], channel: int, coordinates
     return total / 2
 
 
-def texel(operation: str, descriptors: Sequence[int], channel: int, coordinates: Sequence[int]) -> float:
-    """What an image operation with integer coordinates reads."""
-    return _fraction(operation, tuple(descriptors), channel, tuple(coordinates))
+def texel_address(is_query: bool, descriptor: int, coordinates: Sequence[int]) -> int:
+    """Where the four words lie that integer coordinates select, or that answer a query about the image."""
+    return IMAGES + (zlib.crc32(repr((is_query, descriptor, *coordinates)).encode()) << 4)

@@ -1,30 +1,73 @@
-"""The counters of outstanding memory operations, and the registers that are not ready yet."""
+"""A wave's memory operations: which are still in flight, and which registers they hold."""
 
-from collections.abc import Collection
+import math
+from collections import defaultdict, deque
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from wavecc.emulator.instruction import Instruction
+from wavecc.isa.processors import Target
+
+# Before GFX12, kinds of operations share a counter.
+_SHARED = {"loadcnt": "vmcnt", "samplecnt": "vmcnt", "storecnt": "vmcnt", "dscnt": "lgkmcnt", "kmcnt": "lgkmcnt"}
+
+
+def counter_of(kind: str, target: Target) -> str:
+    """The counter for a kind of operation, which goes by the name of GFX12's counter."""
+    if target.has("split-counters"):
+        return kind
+    return "vscnt" if kind == "storecnt" and target.has("vscnt") else _SHARED.get(kind, kind)
+
+
+@dataclass(eq=False, slots=True)
+class Operation:
+    """An access, a cache operation or a barrier. Times count the wave's instructions."""
+
+    instruction: Instruction
+    issued: int
+    lanes: Sequence[int] = ()
+    addresses: Sequence[int] = ()  # one for each of the lanes
+    size: int = 0
+    results: Collection[int] = ()
+    sources: Collection[int] = ()  # that it reads some time after it is issued
+    done: float = math.inf  # when a wait showed that it had finished
 
 
 class Waits:
     def __init__(self) -> None:
-        # For each counter, the registers of its outstanding operations, oldest first.
-        self._ordered: dict[str, list[Collection[int]]] = {"vmcnt": [], "lgkmcnt": []}
+        self.history: list[Operation] = []
+        self.pending: dict[int, Operation] = {}  # the registers that are being loaded
+        self.locked: dict[int, Operation] = {}  # those that are still to be read
+        self._ordered: dict[str, deque[Operation]] = defaultdict(deque)
         # Scalar loads return in any order, so only a count of zero says that one is done.
-        self._unordered: set[int] = set()
-        self.pending: dict[int, str] = {}
+        self._unordered: dict[str, list[Operation]] = defaultdict(list)
 
-    def issue(self, counter: str, registers: Collection[int] = ()) -> None:
-        self._ordered[counter].append(registers)
-        self.pending.update(dict.fromkeys(registers, counter))
+    def issue(self, operation: Operation, kind: str = "") -> None:
+        self.history.append(operation)
+        if kind:
+            counter = counter_of(kind, operation.instruction.target)
+            (self._unordered if kind == "kmcnt" else self._ordered)[counter].append(operation)
+        if operation.sources and kind != "expcnt":
+            self._ordered["expcnt"].append(operation)
+        self.pending.update(dict.fromkeys(operation.results, operation))
+        self.locked.update(dict.fromkeys(operation.sources, operation))
 
-    def issue_scalar_load(self, registers: Collection[int]) -> None:
-        self._unordered.update(registers)
-        self.pending.update(dict.fromkeys(registers, "lgkmcnt"))
-
-    def wait(self, counter: str, count: int) -> None:
+    def wait(self, counter: str, count: int, time: int) -> None:
         queue = self._ordered[counter]
-        del queue[: max(len(queue) - count, 0)]
-        if counter == "lgkmcnt" and count == 0:
-            self._unordered.clear()
-        if self.pending:
-            self.pending = dict.fromkeys(self._unordered, "lgkmcnt")
-            for name, operations in self._ordered.items():
-                self.pending.update((register, name) for registers in operations for register in registers)
+        finished = [queue.popleft() for _ in range(len(queue) - count)]
+        for operation in finished if count else finished + self._unordered.pop(counter, []):
+            _release(self.locked, operation.sources, operation)
+            if counter != "expcnt" or operation.instruction.opcode.unit == "export":
+                operation.done = time
+                _release(self.pending, operation.results, operation)
+
+    def wait_as_callee(self, time: int) -> None:
+        """Every function starts by waiting for all but the stores that have a counter of their own."""
+        for counter in {*self._ordered, *self._unordered} - {"vscnt", "storecnt"}:
+            self.wait(counter, 0, time)
+
+
+def _release(held: dict[int, Operation], registers: Collection[int], operation: Operation) -> None:
+    for register in registers:
+        if held.get(register) is operation:
+            del held[register]

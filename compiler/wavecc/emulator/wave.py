@@ -51,7 +51,7 @@ class Mode:
 @cache
 def _junk() -> Lanes:
     # Squaring a multiplicative hash is random enough, and spares importing numpy.random.
-    spread = np.arange(1, 257 * 64 + _JUNK_VARIANTS, dtype=np.int64) * 0x1E3779B97F4A7C15
+    spread = np.arange(1, 513 * 64 + _JUNK_VARIANTS, dtype=np.int64) * 0x1E3779B97F4A7C15
     junk: Lanes = (spread ^ spread >> 29) * spread >> 24 & MASK32
     return junk
 
@@ -77,8 +77,9 @@ class Wave:
         self.first_item = index * self.size
         self.scratch_offset = (index + 1) << 24
         junk = _junk()[seed % _JUNK_VARIANTS :]
-        self.v = junk[: 256 * self.size].reshape(256, self.size).copy()
-        self.s: list[int] = junk[256 * self.size :][:64].tolist() * 4
+        rows = 512 if target.has("mai-insts") else 256  # the accumulators follow the VGPRs
+        self.v = junk[: rows * self.size].reshape(rows, self.size).copy()
+        self.s: list[int] = junk[rows * self.size :][:64].tolist() * 4
         self.s[64:M0] = [value * 0x2545F491 & MASK32 for value in self.s[64:M0]]
         self.s[SCC] &= 1
         self.s[NULL] = 0
@@ -93,11 +94,12 @@ class Wave:
         # The lanes of a pixel shader that run only to complete a quad, each with the live lane whose inputs it has.
         self.helpers: dict[int, int] = {}
         self.checks_quads = False  # whether a helper must then give a sample the same coordinates as that lane
-        self.truncates_reciprocals = False  # the ISA promises one ulp, so to nearest is only one possibility
         self.waits = Waits()
         self.indexed_operands: frozenset[str] = frozenset()  # what s_set_gpr_idx_on turned on
         self.exports: dict[int, dict[str, list[int | None]]] = {}  # the channels, by lane and target
         self.on_comment: Callable[[Wave, str], None] | None = None  # called for comments in inline assembly
+        self.on_call: Callable[[Wave, int], bool] | None = None  # may act for a function outside the program
+        self.on_step: Callable[[Wave, int], None] | None = None  # called after each instruction, with its index
 
     @property
     def scratch_base(self) -> int:

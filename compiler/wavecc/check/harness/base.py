@@ -46,7 +46,7 @@ class Harness(ABC):
     preserved: Set[int] = frozenset()  # the registers that must end as they started
     lds_size: int | None = None  # if the assembly states it
 
-    def __init__(self, function: Function, machine: Machine) -> None:
+    def __init__(self, function: Function, machine: Machine, global_isel: bool) -> None:
         entry = machine.program.entry(function.name.strip('"'))
         if entry is None:
             raise UnsupportedError(f"the assembly has no function {function.name}")
@@ -55,6 +55,7 @@ class Harness(ABC):
         self.machine = machine
         self.target = machine.target
         self.entry = entry
+        self.global_isel = global_isel
         self.mode = _mode_of(function)
 
     def is_uniform(self, argument: Argument) -> bool:
@@ -77,6 +78,8 @@ class Harness(ABC):
         for index, run in groupby(ordered, key=lambda item: item.index // self.target.wave_size):
             wave, own = Wave(self.target, memory, replace(self.mode), memory.seed + index, index), list(run)
             wave.pc, wave.exec = self.entry.start, sum(1 << item.lane for item in own)
+            if self.target.has("architected-sgprs"):
+                dispatch.preload_trap_registers(wave, world.group)
             self.preload_scalars(wave, world.group)
             for register, values in self.vector_inputs(dispatch.workitem_ids(wave, world.group)).items():
                 wave.vector(register)[:] = values
@@ -92,14 +95,15 @@ class Harness(ABC):
         waves = [wave for wave, _ in started]
         before = [(np.array(wave.s), wave.v.copy()) for wave in waves]
         self.machine.run(waves, budget)
-        for wave, (sgprs, vgprs) in zip(waves, before, strict=True):
-            if wave.state != self.final_state:
+        for (wave, items), (sgprs, vgprs) in zip(started, before, strict=True):
+            if wave.state != self.final_state and not (wave.state == "ended" and all(each.is_killed for each in items)):
                 raise Mismatch(f"the wave {wave.state}, which this calling convention does not do")
             if wave.state != "ended" and wave.waits.pending:
                 raise Mismatch(f"{register_name(min(wave.waits.pending))} is still being loaded at the return")
             differs = wave.v != vgprs
             changed = np.concatenate([sgprs != wave.s, differs.any(axis=1)]).nonzero()[0]
-            self._check_changes(wave, changed.tolist(), differs)
+            if not any(item.is_killed for item in items):
+                self._check_changes(wave, changed.tolist(), differs)
 
     def result(self, wave: Wave, item: Item, is_first: bool = True) -> list[int | None]:
         """The bits of each scalar and vector in the result. An SGPR tells only of the wave's first work-item."""

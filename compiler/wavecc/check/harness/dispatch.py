@@ -12,6 +12,7 @@ from wavecc.check import places
 from wavecc.check.interpreter.world import Group
 from wavecc.emulator.memory import PRIVATE_APERTURE, SCRATCH, SHARED_APERTURE
 from wavecc.emulator.wave import SCRATCH_LANE_SIZE, SCRATCH_QUEUE_OFFSET, Lanes, Wave
+from wavecc.isa.registers import TTMP
 
 
 def launch_data(group: Group, hidden: int) -> Iterator[tuple[int, bytes]]:
@@ -36,6 +37,11 @@ def scalar_inputs(wave: Wave, group: Group, hidden: int) -> dict[str, int]:
         inputs.WAVE_OFFSET: wave.scratch_offset,
         **dict(zip(inputs.WORKGROUP_IDS, group.ids, strict=True)),
     }
+
+
+def preload_trap_registers(wave: Wave, group: Group) -> None:
+    x, y, z = group.ids
+    wave.s[TTMP + 7], wave.s[TTMP + 8], wave.s[TTMP + 9] = y | z << 16, wave.first_item // wave.size << 25, x
 
 
 def workitem_ids(wave: Wave, group: Group) -> tuple[Lanes, Lanes, Lanes]:

@@ -18,7 +18,7 @@ from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
 from wavecc.ir.module import Function
 from wavecc.isa.processors import Target
-from wavecc.isa.registers import FIRST_VGPR, VCC, register_name
+from wavecc.isa.registers import FIRST_AGPR, FIRST_VGPR, VCC, register_name
 
 _GRID_BYTES = 36  # before the arguments, where the triple names no operating system
 
@@ -38,11 +38,12 @@ def _argument_addresses(function: Function, target: Target) -> list[int]:
 
 
 class KernelHarness(Harness):
-    def __init__(self, function: Function, machine: Machine) -> None:
-        super().__init__(function, machine)
+    def __init__(self, function: Function, machine: Machine, global_isel: bool) -> None:
+        super().__init__(function, machine, global_isel)
         *self.argument_addresses, self.hidden_arguments = _argument_addresses(function, self.target)
         self._codecs = [Codec(argument.type, self.layout) for argument in function.arguments]
         self._sgprs: dict[str, int] = {}
+        self._numbers = {name: int(text) for name, text in self.entry.descriptor.items() if text.isdecimal()}
         self._dimensions = 1
         if self.entry.descriptor:
             self._read_registers()
@@ -58,8 +59,7 @@ class KernelHarness(Harness):
 
     def _setting(self, name: str, default: int) -> int:
         """A field of the descriptor. One that is an expression over other symbols counts as absent."""
-        text = self.entry.descriptor.get(name, "")
-        return int(text) if text.isdecimal() else default
+        return self._numbers.get(name, default)
 
     def _read_registers(self) -> None:
         number = 0
@@ -111,6 +111,9 @@ class KernelHarness(Harness):
 
     def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:
         sgprs, vgprs = self._setting("next_free_sgpr", VCC), self._setting("next_free_vgpr", 256)
+        # From gfx90a, the accumulators share the VGPRs' allocation, and follow them in it.
+        shared = self._setting("accum_offset", 0)
+        agprs, vgprs = vgprs - shared if "next_free_vgpr" in self._numbers else 256, shared or vgprs
         for register in registers:
-            if sgprs <= register < VCC or register >= FIRST_VGPR + vgprs:
+            if sgprs <= register < VCC or FIRST_VGPR + vgprs <= register < FIRST_AGPR or register >= FIRST_AGPR + agprs:
                 raise Mismatch(f"{register_name(register)} is written, but the descriptor does not allocate it")

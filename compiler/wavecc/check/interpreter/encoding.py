@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from wavecc.check.interpreter.values import (
     POISON,
+    STATED_POISON,
     UNDEF,
     Datum,
+    Partial,
     Poison,
     Scalar,
+    is_informative,
     join,
     known_bits,
     partial_bits,
@@ -20,6 +23,7 @@ from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import VOID, ArrayType, FloatType, StructType, Type, VectorType, element_count, element_type
 
 MOST_MEMBERS = 1 << 20
+_WIDTHS = (8, 16, 32, 64)
 
 
 def member_values(type: Type, value: Datum) -> Iterator[tuple[Type, Sequence[Scalar]]]:
@@ -38,6 +42,15 @@ def filled(type: Type, scalar: Scalar, most_members: int = MOST_MEMBERS) -> Datu
     if count > most_members:  # members may be empty, so the size in bytes is no bound
         raise UnsupportedError(f"a value of more than {MOST_MEMBERS} members")
     return [filled(element_type(type, index), scalar, most_members // count) for index in range(count)]
+
+
+def is_known(value: Datum) -> bool:
+    """Whether comparing with a value says something, or the IR itself says that it is poison."""
+    if isinstance(value, list | tuple):
+        return not value or any(map(is_known, value))
+    if isinstance(value, Partial):
+        return value.unknown > 0 and not (value.unknown.bit_length() == value.unknown.bit_count() in _WIDTHS)
+    return isinstance(value, int) or value is STATED_POISON or is_informative(value, 1)
 
 
 def regroup(parts: Sequence[Scalar], width: int, new_width: int) -> Sequence[Scalar]:

@@ -1,19 +1,22 @@
 """Runs IR for one work-item at a time. Each instruction is turned into a Python function once."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wavecc.abi import spaces
+from wavecc.analysis.cfg.loops import LoopNest
 from wavecc.check.inline_assembly import assembly_meaning
-from wavecc.check.interpreter.encoding import filled
+from wavecc.check.interpreter.encoding import filled, is_known
 from wavecc.check.interpreter.floats import flagged_value
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.intrinsics import wave_meaning
+from wavecc.check.interpreter.lanes import LaneMeaning, lane_meaning
 from wavecc.check.interpreter.memory import memory_meaning
 from wavecc.check.interpreter.promises import promise_of
 from wavecc.check.interpreter.pure import each_scalar, pure_meaning
+from wavecc.check.interpreter.resources import resource_meaning
 from wavecc.check.interpreter.values import (
     SINK,
     STATED_POISON,
@@ -24,23 +27,37 @@ from wavecc.check.interpreter.values import (
     Placed,
     UndefinedBehaviour,
 )
-from wavecc.check.interpreter.world import HIDDEN, Item
+from wavecc.check.interpreter.world import LDS_VARIABLES, Call, Item
+from wavecc.emulator.machine import Machine
+from wavecc.emulator.routes import permutation_span
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, InlineAsm
 from wavecc.ir.instructions import Argument, Block, Instruction
 from wavecc.ir.module import Function, Global
-from wavecc.ir.types import PPC_FP128, X86_FP80, PointerType, VectorType
+from wavecc.ir.types import PPC_FP128, VOID, X86_FP80, PointerType, VectorType
 from wavecc.ir.values import Value
 
 _DEEPEST_CALL = 40
 _DYNAMIC_LDS = 0x1000  # the size given to an LDS array that states none
-# It yields at each barrier, and returns the function's result.
-Execution = Generator[None, None, Datum]
+BARRIERS = ("amdgcn_s_barrier", "amdgcn_s_barrier_wait")
+
+
+class Meeting(NamedTuple):
+    """A work-item waits for others: for its work-group at a barrier, or for its wave at a cross-lane operation."""
+
+    instruction: Instruction
+    time: tuple[int, ...]  # lanes that are together have the same, and a lane that runs ahead has a greater one
+    values: dict[Value, Datum]
+    meaning: LaneMeaning | None  # None for a barrier
+
+
+# It is sent the result of each meeting, and returns the function's result.
+Execution = Generator[Meeting, Datum, Datum]
 
 
 class _Step(NamedTuple):
     instruction: Instruction
-    meaning: Meaning | None  # None for a call or a barrier
+    meaning: Meaning | None  # None for a call or a meeting
     takes_item: bool
     args: Sequence[Value]
 
@@ -57,18 +74,26 @@ class _Code:
 class Interpreter:
     """For one function and all that it may call."""
 
-    def __init__(self, function: Function, inputs: Inputs, address_of: Callable[[str], int], contracts: bool) -> None:
+    def __init__(self, function: Function, inputs: Inputs, machine: Machine, contracts: bool) -> None:
         """`contracts` allows any multiply and add to fuse, as -fp-contract=fast does."""
         self._contracts = contracts
         self.layout = function.module.layout
         self.variables: dict[Global, Datum] = {}  # the address of each that the code names
         self._module = function.module
         self._inputs = inputs
-        self._address_of = address_of
+        self._machine = machine
+        self._address_of = machine.program.address_of
         self._functions: dict[int, Function] = {}
         self._constants: dict[Function, dict[Value, Datum]] = {}
         self._code: dict[Block, _Code] = {}
+        self.pure: dict[Value, Meaning] = {}
+        self.across_lanes: dict[Value, LaneMeaning] = {}
         self._prepare(function)
+        self._nests = {
+            each: LoopNest(each.blocks[0], lambda block: block.successors)
+            for each in self.functions
+            if self.across_lanes
+        }
 
     @property
     def functions(self) -> list[Function]:
@@ -100,7 +125,7 @@ class Interpreter:
         if variable not in self.variables and variable.type.address_space == spaces.LOCAL:
             size = self.layout.alloc_size(variable.value_type)
             # All arrays without a size start at the same place.
-            base = 2 * HIDDEN + (len(self.variables) + 1 << 32 if size else 0)
+            base = LDS_VARIABLES + (len(self.variables) + 1 << 32 if size else 0)
             self.variables[variable] = Placed(Allocation(base, size or _DYNAMIC_LDS), 0)
         return self.variables.setdefault(variable, self._address_of(variable.name))
 
@@ -125,13 +150,18 @@ class Interpreter:
         for value in (instruction, *instruction.args):
             if value.type.scalar in (X86_FP80, PPC_FP128) or getattr(value.type, "scalable", False):
                 raise UnsupportedError(f"the interpreter does not compute with {value.type}")
-        if op == "call" and isinstance(callee, Function) and callee.is_declaration:
-            raise UnsupportedError(f"calls @{callee.name}, which has no body")
+        if op in ("invoke", "callbr", "indirectbr", "va_arg"):
+            raise UnsupportedError(f"the interpreter does not know {op}")
         if isinstance(callee, InlineAsm):
             return _Step(instruction, assembly_meaning(instruction, self._inputs), True, instruction.args)
-        if op in ("call", "amdgcn_s_barrier"):
+        if across := lane_meaning(instruction, permutation_span(self._machine.target), self.pure, self.across_lanes):
+            self.across_lanes[instruction] = across
+        if across or op in ("call", *BARRIERS):
             return _Step(instruction, None, False, instruction.args)
-        effectful = memory_meaning(instruction, self._inputs) or wave_meaning(instruction)
+        inputs = self._inputs
+        effectful = (
+            memory_meaning(instruction, inputs) or wave_meaning(instruction) or resource_meaning(instruction, inputs)
+        )
         meaning = effectful or pure_meaning(instruction, self.layout, self._contracts)
         if meaning is None:
             raise UnsupportedError(
@@ -140,28 +170,45 @@ class Interpreter:
         module = instruction.function.module
         promise = callee and promise_of(instruction.type, instruction.return_attributes, instruction.metadata, module)
         kept = (lambda *operands: promise.apply(meaning(*operands))) if promise else meaning
+        if not effectful:
+            self.pure[instruction] = kept
         return _Step(instruction, kept, effectful is not None, instruction.args)
 
-    def run(self, function: Function, arguments: Sequence[Datum], item: Item, depth: int = 0) -> Execution:
-        values = self._constants[function].copy()
+    def run(
+        self, function: Function, arguments: Sequence[Datum], item: Item, depth: int = 0, time: tuple[int, ...] = ()
+    ) -> Execution:
+        values = item.frames[function] = self._constants[function].copy()
         values.update(zip(function.arguments, arguments, strict=False))
-        read, block = values.__getitem__, function.blocks[0]
+        read, block, nest = values.__getitem__, function.blocks[0], self._nests.get(function)
+        source: Block | None = None
+        trips: dict[Block, int] = {}  # by each loop's header
         while True:
             code = self._code[block]
-            item.blocks.add(block)
+            item.edges.add((source, block))
             item.budget -= code.cost
             if item.budget < 0 or depth > _DEEPEST_CALL:
                 raise OverBudget("exceeds the interpreter's step budget")
-            for instruction, meaning, takes_item, args in code.steps:
-                if meaning is None:
-                    values[instruction] = yield from self._call(instruction, values, item, depth)
-                elif takes_item:
-                    values[instruction] = meaning(item, *map(read, args))
-                else:
+            if nest and source:
+                trips[block] = trips.get(block, 0) + 1 if nest.index[source] >= nest.index[block] else 0
+            for position, (instruction, meaning, takes_item, args) in enumerate(code.steps):
+                if takes_item:
+                    values[instruction] = meaning(item, *map(read, args))  # type: ignore[misc]
+                elif meaning:
                     values[instruction] = meaning(*map(read, args))
+                else:
+                    now = (*time, *_place(nest, block, trips), position) if nest else ()
+                    if instruction.op == "call":
+                        values[instruction] = yield from self._call(instruction, values, item, depth, now)
+                    else:
+                        values[instruction] = yield Meeting(
+                            instruction, now, values, self.across_lanes.get(instruction)
+                        )
             terminator = block.terminator
             if terminator.op == "ret":
-                return self._result(function, read(terminator.args[0])) if terminator.args else None
+                result = self._result(function, read(terminator.args[0])) if terminator.args else None
+                if result is not None and is_known(result) and result is not STATED_POISON:
+                    item.shown.add(terminator)
+                return result
             source, block = block, _successor(terminator, values)
             phis = self._code[block].phis.get(source, ())
             values.update(
@@ -174,16 +221,37 @@ class Interpreter:
         promise = promise_of(function.return_type, function.return_attributes, {}, function.module)
         return promise.apply(value) if promise else value
 
-    def _call(self, call: Instruction, values: dict[Value, Datum], item: Item, depth: int) -> Execution:
-        if call.callee is None or call.op != "call":
-            yield
-            return None
-        callee = self._functions.get(values[call.callee])
-        if callee is None or callee.is_declaration or callee.value_type is not call.source_type:
+    def _call(
+        self, call: Instruction, values: dict[Value, Datum], item: Item, depth: int, time: tuple[int, ...]
+    ) -> Execution:
+        address = values[call.side_args[0]]
+        callee = self._functions.get(address)
+        if not (isinstance(address, int) and address) or (callee and callee.value_type is not call.source_type):
             raise UndefinedBehaviour("calls an unknown function")
+        if callee and callee.calling_convention != call.calling_convention:
+            raise UndefinedBehaviour("calls a function with another convention than its own")
+        if callee is None or callee.is_declaration:
+            return self._call_outside(call, address, [values[arg] for arg in call.args], item)
         pairs = zip(callee.arguments, call.args, strict=False)
         arguments = [self._passed(argument, values[arg], item) for argument, arg in pairs]
-        return (yield from self.run(callee, arguments, item, depth + 1))
+        item.callers[callee] = call
+        return (yield from self.run(callee, arguments, item, depth + 1, time))
+
+    def _call_outside(self, call: Instruction, address: int, arguments: Sequence[Datum], item: Item) -> Datum:
+        """A function without a body gives any result, and leaves memory alone."""
+        callee = self._functions.get(address)
+        stated = [call.attributes, *([callee.attributes] if callee else [])]
+        if any("noreturn" in each for each in stated):
+            raise UndefinedBehaviour("calls a function that does not return")
+        if any(each.get("memory") in ("none", "read", "argmem: read") for each in stated) and not call.uses:
+            return None
+        if any("returned" in argument.attributes for argument in (callee.arguments if callee else ())):
+            raise UnsupportedError("it calls a function without a body that returns an argument")
+        attributes = callee.return_attributes if callee else call.return_attributes
+        promise = promise_of(call.type, call.return_attributes or attributes, call.metadata, self._module)
+        result = None if call.type is VOID else self._inputs.draw_for(call, call.type, promise)
+        item.calls.append(Call(call, address, arguments, result))
+        return result
 
     def _passed(self, argument: Argument, value: Datum, item: Item) -> Datum:
         if "byval" not in argument.attributes:
@@ -192,6 +260,12 @@ class Interpreter:
         copy, origin = item.allocate(size), item.locate(value, spaces.PRIVATE, size, 1)
         item.store(copy.allocation.base, item.load(origin, size, lambda: self._inputs.random.randbytes(size)))
         return copy
+
+
+def _place(nest: LoopNest[Block], block: Block, trips: dict[Block, int]) -> list[int]:
+    """Each loop around a block with its count of trips, from the outside in, and then the block."""
+    headers = [loop.header for loop in nest.around(block)][::-1]
+    return [*(number for each in headers for number in (nest.index[each], trips[each])), nest.index[block]]
 
 
 def _successor(terminator: Instruction, values: dict[Value, Datum]) -> Block:

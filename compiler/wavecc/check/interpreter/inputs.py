@@ -3,15 +3,16 @@
 import random
 from collections.abc import Iterable
 from functools import cache
+from itertools import cycle, product
 
 from wavecc.abi import spaces
 from wavecc.check import places
 from wavecc.check.interpreter.promises import Promise
-from wavecc.check.interpreter.values import Datum
+from wavecc.check.interpreter.values import Datum, split
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Const
 from wavecc.ir.float_bits import default_nan, from_python
-from wavecc.ir.instructions import Instruction
+from wavecc.ir.instructions import Instruction, Local
 from wavecc.ir.module import Function
 from wavecc.ir.types import (
     ArrayType,
@@ -27,8 +28,13 @@ from wavecc.ir.types import (
 
 # A work-item's inputs share a mood, since all of its indices and trip counts must be small at once.
 WILD, SMALL, TAME, AIMED = "wild", "small", "tame", "aimed at what the function compares with"
-MOODS = (WILD, WILD, SMALL, WILD, TAME, WILD, SMALL, AIMED, WILD)
-_SLOT = 128  # the bytes between the objects that LDS and private pointers point to
+PAIRED = "two extremes in turn"
+MOODS = (WILD, PAIRED, SMALL, WILD, TAME, WILD, PAIRED, SMALL, AIMED, WILD, WILD)
+_LEAST, _GREATEST = "least", "greatest"
+_EXTREMES: tuple[int | str, ...] = (_LEAST, -1, _GREATEST, 1, 0)
+_PAIRS: list[tuple[int | str, ...]] = [(_LEAST, -1), (-1, _LEAST), *product(_EXTREMES, repeat=2)]
+_CARRIERS = frozenset({"bitcast", "insertelement", "extractelement", "shufflevector", "select", "phi", "inttoptr"})
+_SLOT = 0x1080  # the bytes between the objects that LDS and private pointers point to
 
 
 @cache
@@ -54,6 +60,20 @@ def _constants(instructions: Iterable[Instruction]) -> list[Const]:
     return list(dict.fromkeys(scalar for scalar in scalars if isinstance(scalar, Const)))
 
 
+def _feeds_descriptor(value: Local, depth: int = 6) -> bool:
+    return any(
+        ("buffer" in user.op and position == descriptor_position(user))
+        or (depth and user.op in _CARRIERS and _feeds_descriptor(user, depth - 1))
+        for user, position in value.uses
+    )
+
+
+def descriptor_position(access: Instruction) -> int:
+    """Which operand of a buffer intrinsic is its descriptor. The data before it may have the same type."""
+    types = (VectorType(4, IntType(32)), PointerType(spaces.BUFFER_RESOURCE))
+    return max((position for position, arg in enumerate(access.args) if arg.type in types), default=-1)
+
+
 class Inputs:
     def __init__(self, seed: int, function: Function) -> None:
         self.random = random.Random(seed)
@@ -69,10 +89,37 @@ class Inputs:
         self._floats = [(each.type, each.bits) for each in _constants(instructions) if isinstance(each.type, FloatType)]
         self._previous: dict[Type, int] = {}
         self._slots = 0
+        self._descriptors = {each for each in (*function.arguments, *instructions) if _feeds_descriptor(each)}
+        self._pairs = cycle(_PAIRS)
+        self._extremes = cycle(_PAIRS[0])
+        self._extreme: int | str = 0
 
     def start_item(self, mood: str) -> None:
         self.mood = mood
         self._previous.clear()
+        if mood == PAIRED:
+            self._extremes = cycle(next(self._pairs))
+
+    def draw_for(self, value: Local, type: Type, promise: Promise | None) -> Datum:
+        """An argument, or what a load finds."""
+        if self.mood == PAIRED and isinstance(type.scalar, IntType):
+            self._extreme = next(self._extremes)
+        drawn = self.draw(type, promise)
+        return self._as_descriptor(drawn) if value in self._descriptors else drawn
+
+    def _as_descriptor(self, value: Datum) -> Datum:
+        """Its base must be aligned, and lie below what the launch provides."""
+        if isinstance(value, list) and len(value) == 4:
+            return list(split(self._descriptor(), 32, 4))
+        if isinstance(value, list):
+            return [self._as_descriptor(member) for member in value]
+        return value & ~0xC000_4000_0000_000F & ~(0xC000_4000 if value >> 32 == 0 else 0)
+
+    def _descriptor(self) -> int:
+        """A base, a stride, a size that some offsets exceed, and the rest."""
+        bits = self.random.getrandbits
+        size = self._pick([0xFFFF_FFFF, 1 << 30 | bits(30), 1 << 16 | bits(16), 16 * bits(5)])
+        return (1 << 44 | bits(40) << 4) | 16 * (1 + bits(4)) << 48 | size << 64 | bits(19) << 96
 
     def draw(self, type: Type, promise: Promise | None = None) -> Datum:
         if isinstance(type, VectorType | ArrayType | StructType):
@@ -110,7 +157,10 @@ class Inputs:
 
     def _integer(self, type: IntType) -> int:
         kind, bits = self.random.random(), self.random.getrandbits
-        if self.mood == AIMED and kind < 0.7:
+        if self.mood == PAIRED:
+            least = 1 << type.width - 1
+            value = self._extreme if isinstance(self._extreme, int) else least - (self._extreme == _GREATEST)
+        elif self.mood == AIMED and kind < 0.7:
             value = self._pick(self._compared) + self._pick([0, 0, 0, 1, -1])
         elif self.mood in (SMALL, TAME):
             value = self._pick(self._integers) if kind < 0.2 else bits(1 + int(kind * kind * 6))
@@ -129,6 +179,8 @@ class Inputs:
         sign = format.sign_bit * bits(1)
         if self.mood == TAME:
             return format.bias - 1 - bits(1) << format.fraction_bits | bits(format.fraction_bits)
+        if self.mood == PAIRED:
+            return sign | self._pick(_float_edges(format))
         if self.mood == SMALL or kind < 0.35:
             exponent = format.bias + bits(3) - 3 if kind < 0.9 else format.bias + bits(4) - 2
             return sign | exponent << format.fraction_bits | bits(format.fraction_bits)
@@ -151,7 +203,9 @@ class Inputs:
             address = start + 0x400 + self._slots * _SLOT % max(end - start - 0x800, _SLOT) + bits(4)
         elif space == spaces.CONSTANT_32BIT:
             address = 1 << 28 | bits(28)
-        elif space in (spaces.FLAT, spaces.GLOBAL, spaces.CONSTANT):
+        elif space == spaces.BUFFER_RESOURCE:
+            return self._descriptor()
+        elif space in (spaces.FLAT, spaces.GLOBAL, spaces.CONSTANT) or space > spaces.LAST_DEFINED:
             # Some lie just below a multiple of 4 GiB, so that adding an offset carries.
             address = (1 << 13 | bits(13)) << 32 | (bits(32) if bits(2) else 0xFFFF_FFFF - bits(5))
         else:

@@ -1,30 +1,28 @@
 """The intrinsics that depend on the work-item or its launch. Each meaning takes the work-item first."""
 
-import math
 import re
 from functools import partial
 
 from wavecc.check import places
-from wavecc.check.interpreter.encoding import filled
-from wavecc.check.interpreter.floats import FloatOperation, candidates
+from wavecc.check.interpreter.floats import FloatOperation
 from wavecc.check.interpreter.integers import Meaning
-from wavecc.check.interpreter.values import NEVER_NAN, POISON, Datum, Scalar, UndefinedBehaviour, hull, join
+from wavecc.check.interpreter.values import POISON, Datum, Killed, Scalar, UndefinedBehaviour, join
 from wavecc.check.interpreter.world import Item
 from wavecc.emulator import textures
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE
-from wavecc.errors import UnsupportedError
 from wavecc.ir import floats
-from wavecc.ir.float_bits import from_python, to_python
+from wavecc.ir.float_bits import from_python
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import FLOAT, I32, VectorType
+from wavecc.ir.types import FLOAT
 
-# With these, a function is run on one work-item at a time, where they are simple.
-CROSS_LANE = frozenset({"amdgcn_readfirstlane", "amdgcn_readlane", "amdgcn_ballot"})
+EXPORTS = ("amdgcn_exp", "amdgcn_exp_compr")
+KILLS = ("amdgcn_kill", "amdgcn_wqm_demote")
+TRAPS = ("trap", "debugtrap", "ubsantrap")
 _WITHOUT_EFFECT = re.compile(
-    r"fence|lifetime_\w+|dbg_\w+|donothing|sideeffect|invariant_\w+|experimental_noalias_scope_decl|prefetch"
-    r"|amdgcn_(wave_barrier|sched_\w*barrier|iglp_opt|s_waitcnt|s_sleep|s_nop|s_setprio|s_dcache_inv|buffer_wbinvl1\w*)"
+    r"lifetime_\w+|dbg_\w+|donothing|sideeffect|invariant_\w+|experimental_(noalias_scope_decl|convergence_\w+)"
+    r"|prefetch|stack(save|restore)|fake_use|amdgcn_(wave_barrier|sched_\w*barrier|iglp_opt|buffer_wbinvl1\w*|dead"
+    r"|s_(barrier_signal|wait\w+|sleep\w*|nop|setprio|dcache_\w+|..cperflevel|ttracedata\w*|\w*prefetch_\w+))"
 )
-_IMAGE = re.compile(r"amdgcn_(image_(?:sample|gather4|load)\w*?)_(?:[123]d|cube)\w*")
 
 
 def _count_below(half: int, item: Item, mask: Scalar, addend: Scalar) -> Scalar:
@@ -36,6 +34,13 @@ def _count_below(half: int, item: Item, mask: Scalar, addend: Scalar) -> Scalar:
 def _require(reason: str, item: Item, condition: Scalar = 0) -> None:
     if condition != 1:
         raise UndefinedBehaviour(reason)
+
+
+def _kill(item: Item, survives: Scalar) -> None:
+    if not isinstance(survives, int):
+        raise UndefinedBehaviour("branches on an unknown value")
+    if not survives:
+        raise Killed
 
 
 def _in_aperture(aperture: int, item: Item, pointer: Scalar) -> Scalar:
@@ -57,11 +62,12 @@ def _parameter(item: Item, which: int, channel: int, number: int, primitive: Sca
     return from_python(FLOAT, textures.attribute(primitive, number, channel)[which])
 
 
-def _export(item: Item, target: int, enabled: int, *operands: Datum) -> None:
+def _export(instruction: Instruction, item: Item, target: int, enabled: int, *operands: Datum) -> None:
     """A compressed export has two pairs of 16-bit values. Each is a register, which stands for two channels."""
     values = operands[:-2]
     if len(values) == 2:
         values = tuple(join(pair, 16) for pair in values for _ in range(2))
+    item.shown.add(instruction)
     if enabled & 15:
         item.exports[target] = [value if enabled >> channel & 1 else None for channel, value in enumerate(values)]
 
@@ -82,64 +88,20 @@ _MEANINGS: dict[str, Meaning] = {
     "amdgcn_mbcnt_hi": partial(_count_below, 1),
     "amdgcn_is_shared": partial(_in_aperture, SHARED_APERTURE),
     "amdgcn_is_private": partial(_in_aperture, PRIVATE_APERTURE),
-    "amdgcn_readlane": lambda item, value, lane: value if lane == item.lane else _require("reads another lane", item),
-    "amdgcn_kill": partial(_require, "kills the work-item"),
+    **dict.fromkeys(KILLS, _kill),
+    **dict.fromkeys(("amdgcn_ps_live", "amdgcn_live_mask"), lambda item: 1),
     "assume": partial(_require, "breaks an assumption"),
-    **dict.fromkeys(("trap", "debugtrap", "ubsantrap"), lambda item, *_: _require("traps", item)),
+    **dict.fromkeys(TRAPS, lambda item, *_: _require("traps", item)),
     "amdgcn_interp_p1": lambda item, coordinate, *place: _interpolate(0, coordinate, None, *place),
     "amdgcn_interp_p2": lambda item, first, coordinate, *place: _interpolate(1, coordinate, first, *place),
     "amdgcn_interp_mov": _parameter,
-    "amdgcn_exp": _export,
-    "amdgcn_exp_compr": _export,
 }
-
-
-def _sample(operation: str, descriptors: list[int], channel: int, coordinates: list[Scalar]) -> Scalar:
-    lows, highs = [], []
-    for coordinate in coordinates:
-        tried = [to_python(FLOAT, bits) for bits in candidates(FLOAT, coordinate) or []]
-        numbers = [-math.inf if math.isnan(number) else number for number in tried] or [-math.inf, math.inf]
-        lows.append(min(numbers))
-        highs.append(max(numbers))
-    ends = (textures.sample(operation, descriptors, channel, corner) for corner in (lows, highs))
-    return hull(FLOAT, [from_python(FLOAT, end) for end in ends], NEVER_NAN)
-
-
-def _read_image(instruction: Instruction, operation: str) -> Meaning:
-    types = [arg.type for arg in instruction.args]
-    first = next(position for position, type in enumerate(types) if isinstance(type, VectorType))
-    if instruction.type.scalar is not FLOAT or not {*types[1:first]} <= {FLOAT, I32}:
-        raise UnsupportedError("the interpreter reads images only with 32-bit coordinates and float results")
-    is_sampled, count = (
-        "load" not in operation,
-        instruction.type.count if isinstance(instruction.type, VectorType) else 1,
-    )
-
-    def read(item: Item, mask: int, *operands: Datum) -> Datum:
-        coordinates = list(operands[: first - 1])
-        descriptors: list[Datum] = [join(words, 32) for words in operands[first - 1 : first + is_sampled]]
-        if not all(isinstance(number, int) for number in descriptors + coordinates * (not is_sampled)):
-            return filled(instruction.type, POISON)
-        channels = [channel for channel in range(4) if mask >> channel & 1 or "gather" in operation]
-        values = [
-            _sample(operation, descriptors, channel, coordinates)
-            if is_sampled
-            else from_python(FLOAT, textures.texel(operation, descriptors, channel, coordinates))
-            for channel in channels
-        ]
-        values = [*values, *[POISON] * count][:count]
-        return values if isinstance(instruction.type, VectorType) else values[0]
-
-    return read
 
 
 def wave_meaning(instruction: Instruction) -> Meaning | None:
     op = instruction.op
     if _WITHOUT_EFFECT.fullmatch(op):
         return lambda item, *operands: POISON
-    if image := _IMAGE.fullmatch(op):
-        return _read_image(instruction, image[1])
-    if op == "amdgcn_ballot":
-        mask = (1 << instruction.function.module.layout.size_in_bits(instruction.type)) - 1
-        return lambda item, value: value << item.lane & mask if isinstance(value, int) else POISON
+    if op in EXPORTS:
+        return partial(_export, instruction)
     return _MEANINGS.get(op)

@@ -12,6 +12,7 @@ from wavecc.check.interpreter.integers import Meaning, integer_meaning
 from wavecc.check.interpreter.values import POISON, SINK, UNDEF, Datum, Placed, Poison, Scalar
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE
 from wavecc.ir import integers
+from wavecc.ir.attributes import NO_ATTRIBUTES
 from wavecc.ir.constants import Const, ConstExpr
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.layout import DataLayout
@@ -21,7 +22,7 @@ from wavecc.ir.values import NO_FLAGS, Value
 _APERTURES = {spaces.LOCAL: SHARED_APERTURE, spaces.PRIVATE: PRIVATE_APERTURE}
 _IDENTITIES = frozenset(
     {"expect", "ssa_copy", "arithmetic_fence", "launder_invariant_group", "strip_invariant_group"}
-    | {f"amdgcn_{name}" for name in ("wqm", "softwqm", "strict_wqm", "wwm", "strict_wwm", "readfirstlane")}
+    | {f"amdgcn_{name}" for name in ("wqm", "softwqm", "strict_wqm", "set_inactive")}
 )
 
 
@@ -96,7 +97,13 @@ def _bitcast(source: Type, result: Type, layout: DataLayout) -> Meaning:
     return bitcast
 
 
-def _cast_space(source: int, result: int, pointer: Scalar) -> Scalar:
+def high_address_bits(value: Value) -> int:
+    """What makes a whole address of a 32-bit constant pointer."""
+    attributes = value.function.attributes if isinstance(value, Instruction) else NO_ATTRIBUTES
+    return int(attributes.get("amdgpu-32bit-address-high-bits", "0"), 0) % (1 << 32) << 32
+
+
+def _cast_space(source: int, result: int, high: int, pointer: Scalar) -> Scalar:
     if not isinstance(pointer, int):
         return pointer if isinstance(pointer, Placed) else POISON
     if source in _APERTURES:
@@ -105,7 +112,9 @@ def _cast_space(source: int, result: int, pointer: Scalar) -> Scalar:
         return MASK32 if pointer == 0 else pointer & MASK32 if pointer & ~MASK32 == _APERTURES[result] else POISON
     if source == spaces.FLAT and pointer & ~MASK32 in _APERTURES.values():
         return POISON
-    return pointer if result != spaces.CONSTANT_32BIT or pointer <= MASK32 else POISON
+    if result == spaces.CONSTANT_32BIT:
+        return pointer & MASK32 if pointer & ~MASK32 == high else POISON
+    return pointer | high if source == spaces.CONSTANT_32BIT else pointer
 
 
 def _element_pointer(value: Instruction | ConstExpr, layout: DataLayout) -> Meaning:
@@ -169,8 +178,8 @@ def _scalar_meaning(value: Instruction | ConstExpr, layout: DataLayout, contract
     op, source = value.op, value.args[0].type
     if op == "getelementptr":
         return _element_pointer(value, layout)
-    if op == "addrspacecast":
-        return partial(_cast_space, address_space(source), address_space(value.type))
+    if op in ("addrspacecast", "amdgcn_addrspacecast_nonnull"):
+        return partial(_cast_space, address_space(source), address_space(value.type), high_address_bits(value))
     if isinstance(value, Instruction) and (meaning := float_meaning(value, contracts)):
         return meaning
     if not isinstance(source.scalar, IntType | PointerType) or value.type is VOID:

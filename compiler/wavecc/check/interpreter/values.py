@@ -75,6 +75,10 @@ class OverBudget(UndefinedBehaviour):
     pass
 
 
+class Killed(Exception):
+    """The work-item ends here, without a result."""
+
+
 def rank(format: FloatType, bits: int) -> int:
     """Numbers the floats in order, with -0 just below +0."""
     return bits if bits < format.sign_bit else format.sign_bit - bits - 1

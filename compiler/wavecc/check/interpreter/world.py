@@ -4,7 +4,7 @@ Memory gets its content when it is first read, drawn for the type that is read. 
 until it commits them, so one that turns out to race or to be undefined can be left out of the run.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -23,10 +23,22 @@ from wavecc.check.interpreter.values import (
     join,
     split,
 )
-from wavecc.emulator.memory import CODE, PRIVATE_APERTURE, SHARED_APERTURE, SYSTEM, private_address, shared_address
-from wavecc.ir.instructions import Block
+from wavecc.emulator.memory import (
+    CODE,
+    IMAGES,
+    PRIVATE_APERTURE,
+    SHARED_APERTURE,
+    SYSTEM,
+    private_address,
+    shared_address,
+)
+from wavecc.ir.instructions import Block, Instruction
+from wavecc.ir.module import Function
+from wavecc.ir.values import Value
 
 HIDDEN = 1 << 64  # allocations lie from here up
+LDS_VARIABLES = 2 * HIDDEN
+EXCLUSIVE = "write"  # the use of a byte that no other work-item may share
 
 
 class Piece(NamedTuple):
@@ -79,12 +91,32 @@ class World:
     implicit_arguments: int
     local_start: int = 0  # the LDS below this belongs to the module's variables
     variables: dict[int, int] = field(default_factory=dict)  # the size of each in global memory, by its address
+    # The compiler places the LDS variables, so at the start they can only hold one pattern, repeated so often.
+    fill_period: int = 1
+    fill: Sequence[Cell] = ()
     initial: dict[int, Cell] = field(default_factory=dict)
     stored: dict[int, Cell] = field(default_factory=dict)
     allocations: int = 0
     sank: bool = False  # whether anything was stored through a poison pointer
     # Since the last barrier: how each byte was used. Two work-items may share one only by the same harmless use.
-    uses: dict[int, str] = field(default_factory=dict)
+    uses: dict[int, Hashable] = field(default_factory=dict)
+
+
+class Access(NamedTuple):
+    """A load, store or atomic at an address; or, without one, a fence or a barrier."""
+
+    instruction: Instruction
+    address: int | None = None
+    size: int = 0
+
+
+class Call(NamedTuple):
+    """Of a function without a body."""
+
+    instruction: Instruction
+    address: int
+    arguments: Sequence[Datum]
+    result: Datum
 
 
 class Item:
@@ -98,12 +130,21 @@ class Item:
         self.budget = budget
         self.result: Datum = None
         self.exports: dict[int, Sequence[Scalar | None]] = {}
-        self.comments: list[Any] = []  # see `inline_assembly`
+        self.comments: list[Any] = []  # see `inline_assembly`, as for the next
+        self.definitions: dict[str, dict[tuple[int, int], bytes]] = {}
+        self.calls: list[Call] = []
+        self.accesses: list[Access] = []
+        # The stores whose values the final memory need not show: volatile ones, and those to the sink.
+        self.passing: list[tuple[Access, Sequence[Cell]]] = []
+        self.is_killed = False
+        self.edges: set[tuple[Block | None, Block]] = set()  # that it has taken; None leads to an entry block
+        self.shown: set[Instruction] = set()  # the effects that it has had with a known value
+        self.frames: dict[Function, dict[Value, Datum]] = {}  # the last value of each instruction
+        self.callers: dict[Function, Instruction] = {}
         self.loaded: list[Datum] = []  # for reports, as is `written`
         self.written: set[int] = set()
-        self.blocks: set[Block] = set()  # that it has run
         self._stored: dict[int, Cell] = {}
-        self._uses: dict[int, str] = {}
+        self._uses: dict[int, Hashable] = {}
 
     def allocate(self, size: int) -> Placed:
         self.world.allocations += 1
@@ -135,12 +176,12 @@ class Item:
         if space == spaces.PRIVATE or (space == spaces.FLAT and aperture == PRIVATE_APERTURE):
             valid = world.private.start <= pointer - aperture <= world.private.stop - size
             return private_address(self.index, pointer), valid
-        if pointer < CODE or SYSTEM <= pointer < SYSTEM + (1 << 33):
-            return pointer, space != spaces.CONSTANT_32BIT or pointer < 1 << 31
+        if not CODE <= pointer < 1 << 63 or SYSTEM <= pointer < SYSTEM + (1 << 33) or pointer >> 40 == IMAGES >> 40:
+            return pointer, space != spaces.FLAT or pointer != 0
         return pointer, any(0 <= pointer - start <= length - size for start, length in world.variables.items())
 
     def load(
-        self, address: int | None, size: int, fresh: Callable[[], Sequence[Cell]], use: str = "read"
+        self, address: int | None, size: int, fresh: Callable[[], Sequence[Cell]], may_race: bool = True
     ) -> list[Cell]:
         if address is None:
             return list(to_cells(POISON, size))
@@ -149,31 +190,47 @@ class Item:
         for layer in (world.stored, self._stored):
             if layer and not layer.keys().isdisjoint(addresses):
                 cells = list(map(layer.get, addresses, cells))
-        self._note(addresses, use)
+        if may_race:
+            self._note(addresses, ["read"] * size)
         if None not in cells:
             return cells  # type: ignore[return-value]
-        drawn = to_cells(UNDEF, size) if address >= HIDDEN else fresh()
-        world.initial.update((at, new) for at, old, new in zip(addresses, cells, drawn, strict=True) if old is None)
+        if address >= LDS_VARIABLES:
+            world.fill = world.fill or (list(fresh()) * world.fill_period)[-world.fill_period :]
+            drawn: Sequence[Cell] = [world.fill[at % world.fill_period] for at in addresses]
+        elif address >= HIDDEN:
+            drawn = to_cells(UNDEF, size)
+        else:
+            drawn = fresh()
+            world.initial.update((at, new) for at, old, new in zip(addresses, cells, drawn, strict=True) if old is None)
         return [new if old is None else old for old, new in zip(cells, drawn, strict=True)]
 
-    def store(self, address: int | None, cells: Sequence[Cell], use: str = "write") -> None:
+    def store(self, address: int | None, cells: Sequence[Cell], use: Hashable = None) -> None:
+        """Without a `use`, work-items may share a byte if they store the same value."""
         if address is None:
             self.world.sank = True
             return
         self._stored.update(enumerate(cells, address))
-        self._note(range(address, address + len(cells)), use)
+        uses = [use or (cell if type(cell) is int else EXCLUSIVE) for cell in cells]
+        self._note(range(address, address + len(cells)), uses)
 
-    def _note(self, addresses: range, use: str) -> None:
-        mixed = [address for address in self._uses.keys() & addresses if self._uses[address] != use]
-        self._uses.update(dict.fromkeys(addresses, use))
-        self._uses.update(dict.fromkeys(mixed, "write"))
+    def _note(self, addresses: range, uses: Iterable[Hashable]) -> None:
+        known = self._uses
+        for address, use in zip(addresses, uses, strict=True):
+            if known.setdefault(address, use) != use:
+                known[address] = EXCLUSIVE
 
-    def commit(self) -> None:
-        """Show this work-item's stores to the others, at its end or at a barrier."""
-        uses = self.world.uses
-        if any(uses[at] != self._uses[at] or uses[at] == "write" for at in self._uses.keys() & uses.keys()):
-            raise UndefinedBehaviour("races with another work-item")
-        uses.update(self._uses)
+    def publish(self) -> None:
+        """Shows this work-item's stores to the others."""
         self.world.stored.update(self._stored)
         self.written.update(self._stored)
-        self._stored, self._uses = {}, {}
+        self._stored = {}
+
+    def commit(self) -> dict[int, Hashable]:
+        """Publishes, at the end or at a barrier, unless that shows a race. Gives the uses since the last commit."""
+        uses, own = self.world.uses, self._uses
+        if any(uses[at] != own[at] or uses[at] == EXCLUSIVE for at in own.keys() & uses.keys()):
+            raise UndefinedBehaviour("races with another work-item")
+        uses.update(own)
+        self.publish()
+        self._uses = {}
+        return own

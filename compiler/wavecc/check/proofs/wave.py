@@ -120,7 +120,6 @@ class SymbolicWave(Value):
     """Has what ALU steps use of `Wave`."""
 
     rank = 2
-    truncates_reciprocals = False
 
     def __init__(self, target: Target, mode: Mode) -> None:
         self.target, self.mode, self.size = target, mode, target.wave_size
