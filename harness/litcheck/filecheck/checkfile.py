@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from itertools import zip_longest
+
 from litcheck.filecheck.directives import Directive, Kind, Scanner
 from litcheck.filecheck.options import Options
 from litcheck.filecheck.pattern_parser import BrokenPattern, PatternParser
@@ -9,8 +12,17 @@ from litcheck.filecheck.patterns import EndPattern, Pattern, TemplatePattern
 from litcheck.filecheck.source import Problem, Problems, Refusal, Source, from_argument, problems_in
 from litcheck.filecheck.variables import Declarations, Values
 
+TYPE_CHECKING = False  # Importing `typing` would lengthen every start-up.
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from litcheck.filecheck.templates import Template
+
 _IMPLICIT_LEAD = "-implicit-check-not='"
+_IRREGULAR = re.compile(r"\n(?:(?! [^ \t\n])|(?<=[ \t]\n))")
 _MALFORMED = (Kind.MISSPELLED, Kind.BAD_NOT, Kind.BAD_COUNT)
+_NEXT, _LABEL = Kind.NEXT, Kind.LABEL  # Python 3.11 is slow to find a member of an enum.
+_LEADERS = (Kind.LABEL, Kind.PLAIN)
 _FLOATING = (Kind.DAG, Kind.NOT)
 _FOLLOWERS = (Kind.NEXT, Kind.SAME, Kind.EMPTY)
 
@@ -25,37 +37,37 @@ class Step:
         self.floating = floating
 
 
-class PlainLines:
-    """The plain -NEXT lines that follow `head`. Most generated checks are such, so they stay one string.
+class NextLines:
+    """-NEXT directives on adjacent lines. Most generated checks are such, so they become steps only if one fails.
 
-    `expected` has a newline and a space before each text, which is how indented input looks when it matches.
+    `expected` has a newline before each text. If no text has variables or regexes, there are no `templates`, and
+    `expected` is how indented input looks when it matches.
     """
 
-    __slots__ = ("expected", "head", "lead")
+    __slots__ = ("expected", "first", "lead", "source", "templates")
 
-    def __init__(self, head: Pattern, lead: str, lines: str) -> None:
-        self.head = head
+    def __init__(self, first: Directive, source: Source, lead: str, lines: str) -> None:
+        self.first = first
+        self.source = source
         self.lead = lead
-        self.expected = lines.replace(f"\n{lead}", "\n ")
+        self.expected = "\n" + first.rest + lines.replace(f"\n{lead}", "\n")
+        self.templates: list[Template | None] = []
 
     @property
     def texts(self) -> list[str]:
         return self.expected.split("\n ")[1:]
 
-    def steps(self, first: int = 0) -> list[Step]:
-        """The lines from number `first` as ordinary steps."""
-        head = self.head
-        position = head.directive.after + len(head.directive.rest)
-        steps = []
-        for index, text in enumerate(self.texts):
-            position += 1 + len(self.lead)
-            if index >= first:
-                start = position - 1 - (head.directive.after - head.directive.start)
-                directive = Directive(head.directive.prefix, Kind.NEXT, start, position - 1, f" {text}")
-                directive.line = head.directive.line + 1 + index
-                steps.append(Step(Pattern(directive, head.source, position, text), []))
-            position += len(text)
-        return steps
+    def directives(self) -> Iterator[Directive]:
+        first = self.first
+        after, size = first.after, first.after - first.start
+        for text in self.texts:
+            yield Directive(self.source, first.prefix, Kind.NEXT, after - size, after, f" {text}")
+            after += len(text) + 2 + len(self.lead)
+
+    def steps(self) -> Iterator[Step]:
+        for directive, template in zip_longest(self.directives(), self.templates):
+            place = directive, self.source, directive.after + 1, directive.rest[1:]
+            yield Step(TemplatePattern(*place, template) if template else Pattern(*place), [])
 
 
 class Block:
@@ -64,7 +76,7 @@ class Block:
     __slots__ = ("closing_label", "steps")
 
     def __init__(self) -> None:
-        self.steps: list[Step | PlainLines] = []
+        self.steps: list[Step | NextLines] = []
         self.closing_label: Pattern | None = None
 
 
@@ -104,9 +116,10 @@ class _Reader:
         self.options = options
         self.result = CheckFile(source)
         self.parser = PatternParser(options, Declarations())
-        self.scanner = Scanner(source.text, options.check_prefixes, options.comment_prefixes)
+        self.scanner = Scanner(source, options.check_prefixes, options.comment_prefixes)
         self.floating: list[Pattern] = []
-        self.gathers_plain_lines = not (
+        self.irregular_until = 0
+        self.gathers_lines = not (
             options.verbose or options.ignore_case or options.match_full_lines or options.implicit_check_not
         )
 
@@ -129,7 +142,9 @@ class _Reader:
         self.require_prefixes(unused)
         if self.floating or result.implicit_nots:
             end = self.scanner.resting_place()
-            self.add_step(EndPattern(Directive(options.check_prefixes[0], Kind.END, end, end), self.source, end, ""))
+            self.add_step(
+                EndPattern(Directive(None, options.check_prefixes[0], Kind.END, end, end), self.source, end, "")
+            )
         return result
 
     def refusal(self, error: Problem | Problems, source: Source) -> Refusal:
@@ -143,7 +158,7 @@ class _Reader:
         source = Source("command line", f"{_IMPLICIT_LEAD}{text}'")
         start = len(_IMPLICIT_LEAD)
         try:
-            return self.parser.parse(Directive("IMPLICIT-CHECK", Kind.NOT, start, start), source, start, text)
+            return self.parser.parse(Directive(None, "IMPLICIT-CHECK", Kind.NOT, start, start), source, start, text)
         except BrokenPattern as broken:
             refusal = self.refusal(broken.error, source)
             if refusal.exit_code == 1:
@@ -152,24 +167,45 @@ class _Reader:
             return broken.partial
 
     def add(self, directive: Directive) -> None:
-        kind = directive.kind
+        kind, rest = directive.kind, directive.rest
+        if self.gathers_lines:
+            if kind is _NEXT and self.result.blocks and not self.floating and self.add_lines(directive):
+                return
+            if kind in _LEADERS and "[[" not in rest and "{{" not in rest and (text := rest.strip(" \t")):
+                self.add_step(Pattern(directive, self.source, directive.after + rest.find(text), text))
+                return
         if kind in _MALFORMED:
             raise self.malformed(directive)
-        position, text = self.text_of(directive)
-        pattern = self.parser.parse(directive, self.source, position, text)
+        pattern = self.parser.parse(directive, self.source, *self.text_of(directive))
         if kind in _FLOATING:
             self.floating.append(pattern)
             return
-        if kind is Kind.LABEL and _has_variables(pattern):
+        if kind is _LABEL and type(pattern) is TemplatePattern and _has_variables(pattern):
             raise Problem(directive.start, f"found '{directive.prefix}-LABEL:' with variable definition or use")
         if not self.result.blocks and kind in _FOLLOWERS:
             prefix = directive.prefix
             raise Problem(directive.start, f"found '{prefix}-{kind.name}' without previous '{prefix}: line")
         self.add_step(pattern)
-        if kind is Kind.NEXT and type(pattern) is Pattern and self.gathers_plain_lines and not directive.literal:
-            lead, lines = self.scanner.take_plain_lines(directive)
-            if lines:
-                self.result.blocks[-1].steps.append(PlainLines(pattern, lead, lines))
+
+    def add_lines(self, first: Directive) -> bool:
+        """Takes `first` and the lines that repeat it, if each has a text with one space before it and none after."""
+        scanner = self.scanner
+        if first.literal or scanner.position < self.irregular_until:
+            return False
+        position = scanner.position
+        lead, text = scanner.take_repeats(first)
+        lines = NextLines(first, self.source, lead, text)
+        expected = lines.expected
+        if not lead or _IRREGULAR.search(expected) or expected[-1] in " \t":
+            self.irregular_until, scanner.position = scanner.position + 1, position
+            return False
+        if "[[" in expected or "{{" in expected:
+            parse, start = self.parser.template, first.after + 1
+            for text in lines.texts:
+                lines.templates.append(parse(first, self.source, start, text) if "[[" in text or "{{" in text else None)
+                start += len(text) + 2 + len(lead)
+        self.open_block().steps.append(lines)
+        return True
 
     def text_of(self, directive: Directive) -> tuple[int, str]:
         position, text = directive.after, directive.rest
@@ -181,16 +217,20 @@ class _Reader:
         stripped = text.lstrip(" \t")
         return position + len(text) - len(stripped), stripped
 
-    def add_step(self, pattern: Pattern) -> None:
+    def open_block(self) -> Block:
         blocks = self.result.blocks
         if not blocks or blocks[-1].closing_label:
             blocks.append(Block())
+        return blocks[-1]
+
+    def add_step(self, pattern: Pattern) -> None:
+        block = self.open_block()
         floating = self.result.implicit_nots
         if self.floating:
             floating, self.floating = floating + self.floating, []
-        blocks[-1].steps.append(Step(pattern, floating))
-        if pattern.kind is Kind.LABEL:
-            blocks[-1].closing_label = pattern
+        block.steps.append(Step(pattern, floating))
+        if pattern.kind is _LABEL:
+            block.closing_label = pattern
 
     def malformed(self, directive: Directive) -> Problem:
         if directive.kind is Kind.MISSPELLED:
@@ -209,9 +249,7 @@ class _Reader:
             raise Refusal(f"{self.result.warnings}error: no check strings found with {noun} {names}\n")
 
 
-def _has_variables(pattern: Pattern) -> bool:
+def _has_variables(pattern: TemplatePattern) -> bool:
     """Numeric definitions do not count."""
-    if not isinstance(pattern, TemplatePattern):
-        return False
     template = pattern.template
     return bool(template.substitutions) or any(not number_format for *_, number_format in template.captures.values())

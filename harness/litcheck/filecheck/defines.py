@@ -47,13 +47,13 @@ def _define_string(text: str, start: int, end: int, declared: Declarations, valu
 
 def _define_number(text: str, start: int, end: int, declared: Declarations, values: Values) -> str:
     """Returns the errors of evaluation, which LLVM prints without a place."""
-    block = NumericBlock(text, start, end, declared, line=None)
+    block = NumericBlock(text, start, end, declared, check=None)
     if block.expression is None or block.defines is None:
         raise Problem(end, "missing expression in numeric variable definition", blank_line=True)
     try:
         values.numbers[block.defines] = block.expression.value(values.numbers)
     except Problems as error:
-        if block.defines in declared.defining_lines and block.defines not in values.numbers:
-            del declared.formats[block.defines], declared.defining_lines[block.defines]
+        if block.defines in declared.defining_checks and block.defines not in values.numbers:
+            del declared.formats[block.defines], declared.defining_checks[block.defines]
         return "".join(f"{problem.message}\n" for problem in error.problems)
     return ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
+from collections import deque
 
 from litcheck.filecheck.checkfile import CheckFile, read_check_file, reading_options
 from litcheck.filecheck.matcher import Matcher
@@ -31,6 +31,7 @@ class Outcome:
 
 class _CachedFile:
     def __init__(self, name: str, data: bytes, strict_whitespace: bool) -> None:
+        self.key = name, strict_whitespace, data
         self.source = Source(name, canonical(data, strict_whitespace))
         self.readings: dict[tuple[object, ...], CheckFile] = {}
 
@@ -39,10 +40,14 @@ class Cache:
     """The most recent check files, keyed by content, so that the RUN lines of a test share the work of reading it."""
 
     def __init__(self, files: int = 4) -> None:
-        self._file = lru_cache(maxsize=files)(_CachedFile)
+        self._files: deque[_CachedFile] = deque(maxlen=files)
 
     def checks(self, name: str, data: bytes, options: Options) -> CheckFile:
-        file = self._file(name, data, options.strict_whitespace)
+        wanted = name, options.strict_whitespace, data  # To compare a file is many times quicker than to hash it.
+        file = next((each for each in self._files.copy() if each.key == wanted), None)
+        if file is None:
+            file = _CachedFile(name, data, options.strict_whitespace)
+            self._files.appendleft(file)
         key = reading_options(options)
         if key not in file.readings:
             file.readings[key] = read_check_file(file.source, options)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from litcheck.filecheck.checkfile import PlainLines, Step
+from litcheck.filecheck.checkfile import NextLines, Step
 from litcheck.filecheck.directives import Kind
 from litcheck.filecheck.patterns import Pattern, TemplatePattern
 from litcheck.filecheck.source import Input, readable
@@ -28,7 +28,7 @@ class Scene:
         self,
         subject: Input,
         label: Pattern | None,
-        steps: list[Step | PlainLines],
+        steps: list[Step | NextLines],
         start: int,
         end: int,
         values: Values,
@@ -49,7 +49,7 @@ class Scene:
         """Those written in the check file, in order: from the block's label to just before the next one."""
         patterns = [self.label] if self.label else []
         for entry in self.steps:
-            for step in entry.steps() if isinstance(entry, PlainLines) else [entry]:
+            for step in entry.steps() if isinstance(entry, NextLines) else [entry]:
                 patterns += [pattern for pattern in step.floating if pattern.directive.line]
                 if step.pattern.kind not in (Kind.LABEL, Kind.END):
                     patterns.append(step.pattern)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from itertools import islice, zip_longest
 
-from litcheck.filecheck.checkfile import Block, CheckFile, PlainLines, Step
+from litcheck.filecheck.checkfile import Block, CheckFile, NextLines, Step
 from litcheck.filecheck.directives import Kind
 from litcheck.filecheck.options import Options
 from litcheck.filecheck.patterns import Pattern
@@ -61,30 +62,50 @@ class Matcher:
             if label and self.options.enable_var_scope:
                 self.values.forget_locals()
             try:
-                self.run_block(block, start, end)
+                self.run_block(block, start, next_label, end)
             except _Failed:
                 self.record_failures(label, block.steps, start, next_label)
             start, label = end, block.closing_label
 
-    def record_failures(self, label: Pattern | None, steps: list[Step | PlainLines], start: int, end: int) -> None:
+    def record_failures(self, label: Pattern | None, steps: list[Step | NextLines], start: int, end: int) -> None:
         from litcheck.filecheck.failure import Failure, Scene
 
         scene = Scene(self.subject, label, steps, start, end, self.values)
         self.failures += [Failure(error, scene) for error in self.report.take_errors()]
 
-    def run_block(self, block: Block, at: int, end: int) -> None:
+    def run_block(self, block: Block, at: int, next_label: int, end: int) -> None:
+        label = None if self.options.verbose else block.closing_label
         for step in block.steps:
-            at = self.run_step(step, at, end) if isinstance(step, Step) else self.run_plain_lines(step, at, end)
+            if isinstance(step, NextLines):
+                at = self.run_next_lines(step, at, end)
+            # The label was found before, and would only be found again unless a match has run into it.
+            elif step.pattern is not label or step.floating or at >= next_label:
+                at = self.run_step(step, at, end)
 
-    def run_plain_lines(self, lines: PlainLines, at: int, end: int) -> int:
-        text = self.subject.text
-        if text.startswith(lines.expected, at, end):
+    def run_next_lines(self, lines: NextLines, at: int, end: int) -> int:
+        subject, values = self.subject, self.values
+        text = subject.text
+        if not lines.templates and text.startswith(lines.expected, at, end):
             return at + len(lines.expected)
-        for index, expected in enumerate(lines.texts):
-            found = text.find(expected, at, end)
-            if found < 0 or ((gap := text[at:found]) != "\n " and count_line_breaks(gap) != 1):
-                self.run_step(lines.steps(index)[0], at, end)  # Fails, and says why.
-            at = found + len(expected)
+        position = lines.first.after + 1
+        for index, (expected, template) in enumerate(zip_longest(lines.texts, lines.templates)):
+            if template:
+                if template.substitutions:
+                    values.place = lines.source, position
+                try:
+                    bounds = template.locate(subject, at, end, values)
+                except Problems:
+                    bounds = None
+                first, last = (bounds[0], bounds[-1]) if bounds else (-1, -1)
+            else:
+                first = text.find(expected, at, end)
+                last = first + len(expected)
+            if first < 0 or ((gap := text[at:first]) != "\n " and count_line_breaks(gap) != 1):
+                self.run_step(next(islice(lines.steps(), index, None)), at, end)  # Fails, and says why.
+            if template and bounds:
+                template.capture(subject, bounds, values)
+            at = last
+            position += len(expected) + 2 + len(lines.lead)
         return at
 
     def run_step(self, step: Step, at: int, end: int) -> int:
@@ -93,8 +114,9 @@ class Matcher:
         if step.floating:
             at, nots = self.run_floating(step.floating, at, end)
         first, last = self.expect(pattern, at, end)
-        for repetition in range(2, pattern.directive.count + 1):
-            last = self.expect(pattern, last, end, repetition)[1]
+        if pattern.directive.count > 1:
+            for repetition in range(2, pattern.directive.count + 1):
+                last = self.expect(pattern, last, end, repetition)[1]
         if pattern.kind in _LINE_BOUND:
             line_breaks = count_line_breaks(self.subject.text[at:first])
             if line_breaks != (0 if pattern.kind is Kind.SAME else 1):

@@ -45,10 +45,10 @@ class _Cursor:
 
 
 class NumericBlock:
-    """`line` is the check's line, or None on the command line. The block declares the variables that it names."""
+    """`check` identifies the directive, or is None on the command line. The block declares the variables that it names."""
 
     def __init__(
-        self, text: str, start: int, end: int, declared: Declarations, line: int | None, legacy: bool = False
+        self, text: str, start: int, end: int, declared: Declarations, check: int | None, legacy: bool = False
     ) -> None:
         self.text = text[start:end]
         self.position = start
@@ -58,12 +58,12 @@ class NumericBlock:
             conversion, precision, alternate = _read_format(_Cursor(text, start, start + comma))
             start += comma + 1
         colon = text.find(":", start, end)
-        reader = _ExpressionReader(text, max(start, colon + 1), end, declared, line)
+        reader = _ExpressionReader(text, max(start, colon + 1), end, declared, check)
         self.expression = reader.whole(legacy)
         self.variables = reader.variables
         implied = self.expression.implied_format() if self.expression and not conversion else None
         self.format = implied or Format(conversion or "u", precision, alternate)
-        self.defines = _declare(_Cursor(text, start, colon), self.format, declared, line) if colon >= 0 else None
+        self.defines = _declare(_Cursor(text, start, colon), self.format, declared, check) if colon >= 0 else None
 
     def value(self, values: Values) -> str:
         """The text that the block's expression stands for."""
@@ -103,7 +103,7 @@ def _read_precision(cursor: _Cursor) -> int:
     return precision
 
 
-def _declare(cursor: _Cursor, number_format: Format, declared: Declarations, line: int | None) -> str:
+def _declare(cursor: _Cursor, number_format: Format, declared: Declarations, check: int | None) -> str:
     cursor.skip_spaces()
     name = read_name(cursor.text, cursor.at, cursor.end)
     if name.startswith("@"):
@@ -115,17 +115,17 @@ def _declare(cursor: _Cursor, number_format: Format, declared: Declarations, lin
         raise _problem(cursor.at, "unexpected characters after numeric variable name")
     if name not in declared.formats:
         declared.formats[name] = number_format
-        declared.defining_lines[name] = line
+        declared.defining_checks[name] = check
     elif declared.formats[name] != number_format:
         raise _problem(cursor.at, "format different from previous variable definition")
     return name
 
 
 class _ExpressionReader(_Cursor):
-    def __init__(self, text: str, start: int, end: int, declared: Declarations, line: int | None) -> None:
+    def __init__(self, text: str, start: int, end: int, declared: Declarations, check: int | None) -> None:
         super().__init__(text, start, end)
         self.declared = declared
-        self.line = line
+        self.check = check
         self.variables: list[str] = []
 
     def whole(self, legacy: bool) -> Expression | None:
@@ -189,7 +189,7 @@ class _ExpressionReader(_Cursor):
     def variable(self, name: str, start: int) -> Expression:
         if name.startswith("@") and name != LINE:
             raise _problem(start, f"invalid pseudo numeric variable '{name}'")
-        if self.line is not None and self.declared.defining_lines.get(name) == self.line:
+        if self.check is not None and self.declared.defining_checks.get(name) == self.check:
             raise _problem(start, f"numeric variable '{name}' defined earlier in the same CHECK directive")
         self.variables.append(name)
         return Variable(name, start, self.declared.format_of(name))

@@ -12,7 +12,7 @@ from litcheck.filecheck.posix.brackets import RegexError
 from litcheck.filecheck.posix.nodes import CLOSE, OPEN, BackReference
 from litcheck.filecheck.source import Problem, Problems, Source
 from litcheck.filecheck.templates import StringUse, Template
-from litcheck.filecheck.variables import Declarations, read_name
+from litcheck.filecheck.variables import LINE, Declarations, read_name
 
 MOST_BACK_REFERENCES = 20
 
@@ -40,49 +40,61 @@ class PatternParser:
         if not self.keeps_spaces:
             text = text.rstrip(" \t")
         kind = directive.kind
-        if kind is Kind.EMPTY and not text:
+        is_empty_line = kind is Kind.EMPTY
+        if is_empty_line and not text:
             return EmptyLinePattern(directive, source, position, text)
         whole_line = self.options.match_full_lines and kind is not Kind.NOT
         is_plain = directive.literal or not (whole_line or "[[" in text or "{{" in text)
-        if is_plain and text and kind is not Kind.EMPTY:
+        if is_plain and text and not is_empty_line:
             return Pattern(directive, source, position, text)
+        if not text or is_empty_line:
+            fault = "non-empty check string for empty check" if text else "empty check string"
+            problem = Problem(position, f"found {fault} with prefix '{directive.prefix}:'")
+            raise _broken(problem, TemplatePattern(directive, source, position, text, Template(position)))
+        return TemplatePattern(
+            directive, source, position, text, self.template(directive, source, position, text, whole_line)
+        )
+
+    def template(
+        self, directive: Directive, source: Source, position: int, text: str, whole_line: bool = False
+    ) -> Template:
         # A text that was read before reads the same, unless a numeric variable has been declared since.
         key = (text, whole_line, len(self.declared.formats))
         template = self.templates.get(key)
-        if template and kind is not Kind.EMPTY:
-            return TemplatePattern(directive, source, position, text, template)
-        template = Template(position)
-        pattern = TemplatePattern(directive, source, position, text, template)
-        try:
-            _Builder(pattern, self.options, self.declared).build(whole_line)
-        except (Problem, Problems) as error:
-            template.is_void = not template.nodes or template.nodes[-1] is OPEN
-            raise BrokenPattern(error, pattern) from None
-        self.templates[key] = template
-        return pattern
+        if template is None:
+            template = Template(position)
+            builder = _Builder(template, source, directive.source is not None, self.options, self.declared)
+            try:
+                builder.build(position, position + len(text), whole_line)
+            except (Problem, Problems) as error:
+                raise _broken(error, TemplatePattern(directive, source, position, text, template)) from None
+            self.templates[key] = template
+        return template
+
+
+def _broken(error: Problem | Problems, pattern: TemplatePattern) -> BrokenPattern:
+    nodes = pattern.template.nodes
+    pattern.template.is_void = not nodes or nodes[-1] is OPEN
+    return BrokenPattern(error, pattern)
 
 
 class _Builder:
-    def __init__(self, pattern: TemplatePattern, options: Options, declared: Declarations) -> None:
-        self.pattern = pattern
-        self.template = pattern.template
-        self.nodes = pattern.template.nodes
-        self.text = pattern.source.text
+    def __init__(
+        self, template: Template, source: Source, is_in_file: bool, options: Options, declared: Declarations
+    ) -> None:
+        self.template = template
+        self.nodes = template.nodes
+        self.text = source.text
+        self.is_in_file = is_in_file
         self.options = options
         self.declared = declared
         self.groups = 0
         self.group_of: dict[str, int] = {}
 
-    def build(self, whole_line: bool) -> None:
-        pattern = self.pattern
-        start, prefix = pattern.position, pattern.directive.prefix
-        if not pattern.text:
-            raise Problem(start, f"found empty check string with prefix '{prefix}:'")
-        if pattern.kind is Kind.EMPTY:
-            raise Problem(start, f"found non-empty check string for empty check with prefix '{prefix}:'")
+    def build(self, start: int, end: int, whole_line: bool) -> None:
         if whole_line:
             self.add_regex("^" if self.options.strict_whitespace else "^ *", start)
-        self.add_pieces(start, start + len(pattern.text))
+        self.add_pieces(start, end)
         if whole_line:
             self.add_regex("$" if self.options.strict_whitespace else " *$", start)
 
@@ -184,7 +196,11 @@ class _Builder:
     def add_numeric(self, start: int, end: int, legacy: bool) -> None:
         from litcheck.filecheck.numeric_blocks import NumericBlock
 
-        block = NumericBlock(self.text, start, end, self.declared, self.pattern.directive.line or None, legacy)
+        # Patterns are told apart by where they stand, which is quicker to know than their lines.
+        block = NumericBlock(
+            self.text, start, end, self.declared, self.template.origin if self.is_in_file else None, legacy
+        )
+        self.template.reads_line |= LINE in block.variables
         first = len(self.nodes)
         if block.defines:
             self.open_group()

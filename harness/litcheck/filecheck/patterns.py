@@ -6,7 +6,7 @@ from litcheck.filecheck.directives import Directive, Kind
 from litcheck.filecheck.posix.nodes import fold_case
 from litcheck.filecheck.source import Input, Problems, Source
 from litcheck.filecheck.templates import Template
-from litcheck.filecheck.variables import LINE, Values
+from litcheck.filecheck.variables import Values
 
 
 class Pattern:
@@ -65,8 +65,8 @@ class TemplatePattern(Pattern):
 
     def search(self, subject: Input, start: int, end: int, values: Values) -> list[int] | None:
         template = self.template
-        if template.substitutions and self.directive.line:
-            values.numbers[LINE] = self.directive.line
+        if template.substitutions and self.directive.source:
+            values.place = self.source, self.position
         try:
             return template.search(subject, start, end, values)
         except Problems as error:

@@ -11,7 +11,7 @@ from litcheck.filecheck.posix.nodes import fold_case
 
 _BLOCK = 2048
 _PIECE = 1 << 18
-_SPACES = re.compile("  +")
+_SPACES = re.compile("  ++")
 _LINE_BREAK = re.compile(r"[\r\n]|\Z")
 
 

@@ -6,7 +6,7 @@ from litcheck.filecheck.posix import greedy
 from litcheck.filecheck.posix.nodes import BackReference, Node, Paren, fold_case
 from litcheck.filecheck.posix.syntax import Regex, parse
 from litcheck.filecheck.source import Input, Problem, Problems
-from litcheck.filecheck.variables import Values
+from litcheck.filecheck.variables import LINE, Values
 
 TYPE_CHECKING = False  # Importing `typing` would lengthen every start-up.
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ class Template:
         self.is_flat = True
         self.has_back_reference = False
         self.has_bare_brace = False
+        self.reads_line = False
         self.is_void = False  # It failed to parse, and matches nothing.
 
     def add_regex(self, regex: Regex) -> None:
@@ -63,18 +64,23 @@ class Template:
         self.nodes.append("")
 
     def search(self, subject: Input, start: int, end: int, values: Values) -> list[int] | None:
+        if bounds := self.locate(subject, start, end, values):
+            self.capture(subject, bounds, values)
+        return bounds
+
+    def locate(self, subject: Input, start: int, end: int, values: Values) -> list[int] | None:
         nodes = self._substituted(values) if self.substitutions else self.nodes
         if subject.ignore_case:
             nodes = [fold_case(node) if isinstance(node, str) else node for node in nodes]
-        bounds = self._search(nodes, subject, start, end)
-        if bounds:
-            for name, (first, last, number_format) in self.captures.items():
-                captured = subject.text[bounds[first] : bounds[last]]
-                if number_format:
-                    values.numbers[name] = number_format.read(captured)
-                else:
-                    values.strings[name] = captured
-        return bounds
+        return self._search(nodes, subject, start, end)
+
+    def capture(self, subject: Input, bounds: list[int], values: Values) -> None:
+        for name, (first, last, number_format) in self.captures.items():
+            captured = subject.text[bounds[first] : bounds[last]]
+            if number_format:
+                values.numbers[name] = number_format.read(captured)
+            else:
+                values.strings[name] = captured
 
     def as_regex(self) -> str:
         """The whole text as one regex, without its substitutions."""
@@ -100,6 +106,9 @@ class Template:
         return copy
 
     def _substituted(self, values: Values) -> list[Node]:
+        if self.reads_line and values.place:
+            source, position = values.place
+            values.numbers[LINE] = source.line_of(position)
         nodes = self.nodes.copy()
         problems = []
         for index, substitution in self.substitutions:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from litcheck.filecheck.numbers import UNSIGNED, Format
-from litcheck.filecheck.source import Problem
+from litcheck.filecheck.source import Problem, Source
 
 TYPE_CHECKING = False  # Importing `typing` would lengthen every start-up.
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Declarations:
     def __init__(self) -> None:
         self.strings: set[str] = set()
         self.formats: dict[str, Format] = {}
-        self.defining_lines: dict[str, int | None] = {}
+        self.defining_checks: dict[str, int | None] = {}
 
     def declare_string(self, name: str, position: int, blank_line: bool = False) -> None:
         if name in self.formats:
@@ -49,6 +49,8 @@ class Values:
     def __init__(self) -> None:
         self.strings: dict[str, str] = {}
         self.numbers: dict[str, int] = {}
+        # The check file and the place in it that @LINE stands for: the last check that had a substitution.
+        self.place: tuple[Source, int] | None = None
         self._globals_kept = [0, 0]
 
     def copy(self) -> Values:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from litcheck.calls import Call, filecheck_calls, run_lines_anywhere
 from litcheck.filecheck.directives import Directive, Kind, Scanner
+from litcheck.filecheck.source import Source
 from litcheck.lit.script.directives import parse_script
 
 WHOLE_FILE = "<file>"
@@ -63,7 +64,7 @@ class Checks:
     def _entries(self) -> list[_Entry]:
         prefixes = {prefix for call in self.calls for prefix in call.options.check_prefixes}
         comments = {prefix for call in self.calls for prefix in call.options.comment_prefixes} - prefixes
-        scanner = Scanner(self.text, sorted(prefixes), sorted(comments))
+        scanner = Scanner(Source("", self.text), sorted(prefixes), sorted(comments))
         entries = []
         for directive in scanner:
             text = directive.rest

@@ -69,8 +69,11 @@ def _next_start(nodes: list[Node], text: str, at: int, start: int, end: int) -> 
         if type(node) is Run:
             found = node.compiled.search(text, at, end)
             return found.start() if found else -1
-        if node is LINE_START and at > start:
-            newline = text.find("\n", at - 1, end)
+        if node is LINE_START:
+            following = nodes[1] if len(nodes) > 1 and nodes[0] is node and type(nodes[1]) is str else ""
+            if at == start and text.startswith(following, at, end):
+                return at
+            newline = text.find(f"\n{following}", max(at - 1, start), end)
             return newline + 1 if newline >= 0 else -1
         if type(node) is not Paren:
             break
