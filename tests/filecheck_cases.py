@@ -168,6 +168,35 @@ def next_lines(rng):
     return Call("\n".join(checks) + rng.choice(["", "\n"]), "\n".join(text), maybe(rng, ["--strict-whitespace"]))
 
 
+def generated_blocks(rng):
+    """Runs of -NEXT with variables, between labels, as the updaters write them."""
+    pieces = {
+        "a": "a",
+        "b": "b",
+        "[[X:%.*]]": "%x",
+        "[[X]]": "%x",
+        "[[Y:%.*]] =": "%y =",
+        "[[Y]]": "%y",
+        "{{^}} c": "c",
+    }
+    pieces |= {"[[#N:]]": "4", "[[#N+1]]": "5", "[[@LINE]]": "3", "{{.*}}": "", "{{": "", "; COM: a": "; COM: a"}
+    checks, text = [], []
+    for name in "fg":
+        checks.append(f"; CHECK-LABEL: {rng.choice(['', '{{^}}'])}{name}:")
+        text.append(f"{name}:")
+        for _ in range(rng.randint(0, 4)):
+            chosen = rng.choices(list(pieces), [4, 4, 4, 2, 4, 1, 1, 2, 1, 1, 1, 0.1, 0.5], k=rng.randint(1, 2))
+            lead = rng.choice(["; CHECK-NEXT: "] * 12 + ["; CHECK: ", "; CHECK-NEXT:", "; B-NEXT: ", "; COM: CHECK: "])
+            checks.append(lead + " ".join(chosen) + rng.choice([""] * 9 + [" "]))
+            text += [" " + " ".join(pieces[each] for each in chosen)] * ("COM" not in lead)
+    if rng.random() < 0.4:
+        at = rng.randrange(len(text))
+        text[at] = rng.choice(["", f"{text[at]} g:", f"\n{text[at]}", text[at][:-1]])
+    flags = ["--enable-var-scope", "-DX=%x", "-D#N=4", "--strict-whitespace", "--implicit-check-not=[[@LINE]]"]
+    flags = ("--check-prefixes=CHECK,B", "--allow-unused-prefixes", *maybe(rng, flags, 0.2))
+    return Call("\n".join(checks) + rng.choice(["", "\n", "\n"]), "\n".join(text), flags)
+
+
 def scanning(rng):
     prefixes = ["CHECK", "CHECK", "A", "A-B", "A-N", "COM", "RUN", "xCHECK", "-A"]
     suffixes = ["", "", "-NEXT", "_NOT", "-NOT", "-DAG-NOT", "-EMPTY", "-COUNT-", "-COUNT-0", "-COUNT-1", "-COUNT--1"]
@@ -200,6 +229,7 @@ GENERATORS = [
     captures,
     directives,
     flat_captures,
+    generated_blocks,
     near_misses,
     next_lines,
     numeric,

@@ -176,7 +176,9 @@ def _finders(prefixes: Sequence[str]) -> list[Callable[[str, int], re.Match[str]
     groups: dict[str, list[str]] = {}
     for prefix in sorted(sorted(prefixes), key=len, reverse=True):
         groups.setdefault(prefix[0], []).append(prefix)
-    return [re.compile(f"(?:{'|'.join(group)})(?=[:{{]|[-_][NSDLEC][EOAM][XTMGBPU])").search for group in groups.values()]
+    return [
+        re.compile(f"(?:{'|'.join(group)})(?=[:{{]|[-_][NSDLEC][EOAM][XTMGBPU])").search for group in groups.values()
+    ]
 
 
 def _is_valid_count(digits: str) -> bool:

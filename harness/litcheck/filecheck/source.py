@@ -43,6 +43,7 @@ class Source:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text
+        self._last_found = 0, 1
 
     @cached_property
     def _newlines_before_block(self) -> list[int]:
@@ -52,8 +53,12 @@ class Source:
         return counts
 
     def line_of(self, position: int) -> int:
-        block = position // _BLOCK
-        return 1 + self._newlines_before_block[block] + self.text.count("\n", block * _BLOCK, position)
+        start, line = self._last_found
+        if not start <= position < start + _BLOCK:
+            start, line = position - position % _BLOCK, 1 + self._newlines_before_block[position // _BLOCK]
+        line += self.text.count("\n", start, position)
+        self._last_found = position, line
+        return line
 
     def line_start(self, line: int) -> int:
         """Where the line begins, or the end of the text if it has no such line."""

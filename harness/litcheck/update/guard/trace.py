@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from litcheck.filecheck.checkfile import CheckFile, PlainLines
+from litcheck.filecheck.checkfile import CheckFile, NextLines
 from litcheck.filecheck.matcher import Matcher
 from litcheck.filecheck.options import Options
 from litcheck.filecheck.patterns import Pattern
@@ -33,9 +33,13 @@ class Trace(Matcher):
         self._spans |= {pattern.directive.line: span for pattern in group}
         return span
 
-    def run_plain_lines(self, lines: PlainLines, at: int, end: int) -> int:
-        stop = super().run_plain_lines(lines, at, end)
-        self._plain_runs.append((lines.head.directive.line + 1, (at, stop)))
+    def run_next_lines(self, lines: NextLines, at: int, end: int) -> int:
+        if lines.templates:
+            for step in lines.steps():
+                at = self.run_step(step, at, end)
+            return at
+        stop = super().run_next_lines(lines, at, end)
+        self._plain_runs.append((lines.first.line, (at, stop)))
         return stop
 
     def exclude(self, nots: list[Pattern], start: int, end: int) -> None:
