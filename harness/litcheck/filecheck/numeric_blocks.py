@@ -45,7 +45,7 @@ class _Cursor:
 
 
 class NumericBlock:
-    """`check` identifies the directive, or is None on the command line. The block declares the variables that it names."""
+    """`check` identifies the directive; None is the command line. The block declares the variables that it names."""
 
     def __init__(
         self, text: str, start: int, end: int, declared: Declarations, check: int | None, legacy: bool = False

@@ -26,7 +26,7 @@ class Finding:
 
     @property
     def growth(self) -> int:
-        return self.comparison.sizes[1] - self.comparison.sizes[0]
+        return 0 if self.word is Word.ADDED else self.comparison.sizes[1] - self.comparison.sizes[0]
 
 
 @dataclass
@@ -77,7 +77,7 @@ class _Review:
         new = self.new.functions(after) if after else {}
         if before and after:
             old, new = {**old, RUN_LINES: _terms(self.old, before)}, {**new, RUN_LINES: _terms(self.new, after)}
-        machine = self.targets.machine(after) if after else None
+        machine = self.targets.machine(after) if after and old.keys() - {RUN_LINES} else None
         old_identities: dict[str, str] = {}
         new_identities: dict[str, str] = {}
         for name in {**new, **old}:

@@ -52,13 +52,31 @@ class Comparison:
     def __init__(self, old: Version, new: Version, machine: Machine | None, result: Result | None) -> None:
         self._identities = old.identities, new.identities
         self._machine, self._result = machine, result
-        self.old, self.new = single_checks(old.block), single_checks(new.block)
-        before, after = count_opcodes(self.old), count_opcodes(self.new)
-        self.sizes = before.total(), after.total()
-        after.subtract(before)
-        self.opcodes = {opcode: change for opcode, change in after.items() if change}
+        self._blocks = old.block, new.block
         self._has_other_flow = False
         self.word = self._judge()
+
+    @cached_property
+    def old(self) -> list[Check]:
+        return single_checks(self._blocks[0])
+
+    @cached_property
+    def new(self) -> list[Check]:
+        return single_checks(self._blocks[1])
+
+    @cached_property
+    def _counts(self) -> tuple[Counter[str], Counter[str]]:
+        return count_opcodes(self.old), count_opcodes(self.new)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return self._counts[0].total(), self._counts[1].total()
+
+    @cached_property
+    def opcodes(self) -> dict[str, int]:
+        """By how much the number of each changed."""
+        before, after = self._counts
+        return {opcode: after[opcode] - before[opcode] for opcode in before | after if after[opcode] != before[opcode]}
 
     @cached_property
     def listings(self) -> tuple[Listing, Listing]:
@@ -87,9 +105,9 @@ class Comparison:
 
     def _judge(self) -> Word | None:
         # A label alone checks nothing of its function.
-        had, has = (any(check.suffix != "-LABEL" for check in checks) for checks in (self.old, self.new))
-        if (had, bool(self.old)) != (has, bool(self.new)):
-            return Word.LOST if (had, bool(self.old)) > (has, bool(self.new)) else Word.ADDED
+        had, has = ((any(check.suffix != "-LABEL" for check in block), bool(block)) for block in self._blocks)
+        if had != has:
+            return Word.LOST if had > has else Word.ADDED
         if self.sizes[0] != self.sizes[1]:
             return Word.LONGER if self.sizes[0] < self.sizes[1] else Word.SHORTER
         if self.opcodes or [check.suffix for check in self.old] != [check.suffix for check in self.new]:

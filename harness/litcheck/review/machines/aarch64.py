@@ -21,7 +21,6 @@ _HAS_HIDDEN_OPERANDS = re.compile(r"(?:pac|aut|xpac)\w*(?:1716|sp|z|lri)|hint|sv
 
 
 class AArch64(Machine):
-    triple = re.compile(r"aarch64|arm64")
     comment = "//"
     register_name = re.compile(r"(?<![\w.$@])(?:[wxbhsdqvz]|pn?)\d\d?\b")
     transfer = re.compile(

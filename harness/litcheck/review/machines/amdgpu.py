@@ -29,7 +29,6 @@ _SAVED_VECTORS = "|".join(f"v{number}" for number in range(40, 256) if number & 
 
 
 class Amdgpu(Machine):
-    triple = re.compile(r"amdgcn")
     comment = ";"
     register_name = re.compile(r"(?<![\w.$@])(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec)(?:_lo|_hi)?\b|m0\b)")
     transfer = re.compile(

@@ -49,7 +49,6 @@ class Result(NamedTuple):
 
 
 class Machine(ABC):
-    triple: ClassVar[re.Pattern[str]]
     comment: ClassVar[str]
     register_name: ClassVar[re.Pattern[str]]
     # Matches an opcode, in a group that is named for its `Control`.

@@ -12,7 +12,6 @@ _OVERWRITES = re.compile(
 
 
 class RiscV(Machine):
-    triple = re.compile(r"riscv64")
     comment = "#"
     register_name = re.compile(r"(?<![\w.$@])(?:f?[ast]\d\d?|ra|sp)\b")
     transfer = re.compile(
@@ -39,8 +38,6 @@ class RiscV(Machine):
 
 
 class RiscV32(RiscV):
-    triple = re.compile(r"riscv32")
-
     def effect(self, opcode: str, operands: Sequence[str]) -> Effect:
         """A value of 64 bits in general registers takes a pair, of which only the first is named."""
         is_double = "d" in opcode.split(".")[1:] and not any(operand.startswith("f") for operand in operands)

@@ -35,7 +35,6 @@ def _parts(stem: str) -> list[str]:
 
 
 class X86(Machine):
-    triple = re.compile(r"x86|i[3-6]86|amd64")
     comment = "#"
     register_name = re.compile(r"%(?:[er]?[a-d]x|[a-d][lh]|[er]?[sdb][ip]l?|r\d+[dwb]?|k[0-7])\b|%?\b[xyz]?mm\d+\b")
     transfer = re.compile(
