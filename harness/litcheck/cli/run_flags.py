@@ -49,6 +49,7 @@ def options_of(flags: argparse.Namespace) -> Options:
     return Options(
         toolchain=flags.toolchain,
         warm=parse_names(flags.warm),
+        track_sources=flags.watch,
         warm_check=flags.warm_check,
         params=parse_params(flags.params),
         timeout=flags.timeout,

@@ -89,8 +89,8 @@ class Tools:
     def abort(self) -> None:
         """For a test cut off at any point: hunts down what left its group, and drops servers that may be stuck."""
         self.bench.sandbox.kill_group()
-        self.bench.sandbox.kill_strays()
         self.bench.servers.stop()
+        self.bench.sandbox.kill_strays()
 
     def finish(self) -> None:
         """Ends every process that the test started."""

@@ -1,12 +1,15 @@
 """Finds and kills the processes that left a sandbox's process group. It also runs as a script, without litcheck."""
 
 import contextlib
+import os
 import shutil
 import sys
 
 
 def kill_marked(variable: str, folder: str, born: float) -> None:
     """Kills the processes whose `variable` names the folder, and their descendants, which may have dropped it."""
+    if sys.platform == "linux" and not _any_is_marked(os.fsencode(f"{variable}={folder}\0")):
+        return  # without importing psutil, which takes longer than a small test
     import psutil
 
     doomed = []
@@ -18,6 +21,18 @@ def kill_marked(variable: str, folder: str, born: float) -> None:
     for process in doomed:
         with contextlib.suppress(psutil.Error):
             process.kill()
+
+
+def _any_is_marked(entry: bytes) -> bool:
+    try:
+        processes = filter(str.isdigit, os.listdir("/proc"))
+    except OSError:
+        return False
+    for process in processes:
+        with contextlib.suppress(OSError), open(f"/proc/{process}/environ", "rb", buffering=0) as file:
+            if entry in file.readall():
+                return True
+    return False
 
 
 if __name__ == "__main__":

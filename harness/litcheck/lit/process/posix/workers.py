@@ -1,6 +1,7 @@
 """Workers are forked processes, so they inherit the function and all that it refers to."""
 
 import contextlib
+import gc
 import os
 import pickle
 import select
@@ -17,6 +18,8 @@ assert sys.platform != "win32"
 
 Order = TypeVar("Order")
 Value = TypeVar("Value")
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # most of what a test makes is gone by then
 
 
 def worker_identity() -> int:
@@ -116,6 +119,8 @@ class Workers(Generic[Order, Value]):
             os.close(answer_writer)
             return _Worker(pid, os.fdopen(order_writer, "wb", buffering=0), os.fdopen(answer_reader, "rb"))
         status = 1
+        gc.freeze()  # or each collection would copy the pages of all the tests and configs
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
             os.close(order_writer)
             os.close(answer_reader)

@@ -30,7 +30,8 @@ _DEEDS = {
 _OWN_TO_A_PROCESS = re.compile(r"/dev/|/proc/(?!self/exe$)(self|thread-self|\d+)/")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _FUTEX_WAKE_PRIVATE = 129
-_MALLOC_KEY_REQUEST = [8, 1]  # the size and flags with which glibc draws the key of its cache
+# The size and flags with which glibc draws the key of malloc's cache, and GnuTLS asks whether the call exists.
+_IDLE_DRAWS = ([8, 1], [1, 1])
 _NOT_FOR_A_FORK = (10, 18)  # MADV_DONTFORK and MADV_WIPEONFORK
 
 
@@ -62,7 +63,7 @@ class Conduct:
         is_harmless = (
             name in _HARMLESS
             or (name == "futex" and arguments[1] == _FUTEX_WAKE_PRIVATE)
-            or (name == "getrandom" and arguments[1:3] == _MALLOC_KEY_REQUEST)
+            or (name == "getrandom" and arguments[1:3] in _IDLE_DRAWS)
             or (name == "madvise" and arguments[2] not in _NOT_FOR_A_FORK)
         )
         return None if is_harmless else _DEEDS.get(name, f"calls {name}")

@@ -30,7 +30,7 @@ from litcheck.lit.process.warm.startup import (
     BindingFailed,
     Startup,
 )
-from litcheck.lit.process.warm.tracee import Tracee
+from litcheck.lit.process.warm.tracee import Tracee, regions_of
 
 assert sys.platform == "linux"
 
@@ -42,6 +42,7 @@ _MEMORY_MAP = struct.Struct("12QIi")
 _CONTROL = 0  # the server's end of the socket is its stdin
 _RECEIVED = (3, 4, 5)
 _ID_BYTES = 4
+_MADV_COLLAPSE, _HUGE_PAGE, _LARGE_CODE_BYTES = 25, 2 << 20, range(20 << 20, 256 << 20)
 _TRACED_START_SECONDS, _STOP_SECONDS = 0.002, 0.00001
 # Offsets in the room that the server's first argument took.
 _MESSAGE, _VECTOR, _BYTE, _RIGHTS, _GIVE_UP, _CALL_STEPS, _CALL_DATA = 0, 64, 80, 96, 160, 1024, 2560
@@ -138,6 +139,7 @@ class NativeServer:
             flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
             stepper = tracee.call("mmap", 0, mmap.PAGESIZE, mmap.PROT_READ | mmap.PROT_EXEC, flags, -1, 0)
             tracee.patch(stepper, cpu.stepper)
+            self._use_huge_pages()
             self._write_server_steps()
             self._preserved = tracee.registers[cpu.step_pointer]
             tracee.registers[cpu.step_pointer] = self._serve
@@ -146,6 +148,16 @@ class NativeServer:
         except BaseException:
             tracee.kill()
             raise
+
+    def _use_huge_pages(self) -> None:
+        """Each fork maps the program's code anew, page by page. For LLVM that is a third of a small call."""
+        regions = [r for r in regions_of(self._tracee.pid) if r.path and r.permissions in ("r--p", "r-xp")]
+        large = {r.path for r in regions if r.permissions == "r-xp" and r.end - r.start in _LARGE_CODE_BYTES}
+        for region in regions:
+            start, end = region.start + -region.start % _HUGE_PAGE, region.end - region.end % _HUGE_PAGE
+            if region.path in large and start < end:
+                with contextlib.suppress(OSError):  # only some kernels and file systems can
+                    self._tracee.call("madvise", start, end - start, _MADV_COLLAPSE)
 
     def _memory_layout(self) -> list[int]:
         """The bounds of the code, the data, the heap and the stack, as `prctl` wants them repeated."""

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -34,9 +35,8 @@ class Region(NamedTuple):
 
 def regions_of(pid: int) -> list[Region]:
     with open(f"/proc/{pid}/maps", "rb") as file:
-        rows = [os.fsdecode(line).rstrip("\n").split(maxsplit=5) for line in file]
-    spans = ([int(bound, 16) for bound in row[0].split("-")] for row in rows)
-    return [Region(start, end, row[1], "".join(row[5:])) for (start, end), row in zip(spans, rows, strict=True)]
+        rows = re.findall(r"(\w+)-(\w+) (\S+) \S+ \S+ \S+ *(.*)\n", os.fsdecode(file.read()))
+    return [Region(int(start, 16), int(end, 16), permissions, path) for start, end, permissions, path in rows]
 
 
 class Tracee:
