@@ -52,6 +52,9 @@ def cases(scratch: Path, scale: int) -> Iterator[Case]:
     yield Case("litcheck run, listing tests", ["litcheck", "run", "--show-tests", listed], listing)
     yield Case("pytest, listing tests", [*PYTEST, "--collect-only", listed], listing, Path(listed))
 
+    one = f"{listed}/group0/t0.ll"
+    yield Case("litcheck run, one of those tests", ["litcheck", "run", "-q", one], ["lit", "-q", one])
+
     texts = [f"; RUN: echo v{n} > %t\n; RUN: FileCheck %s < %t\n; CHECK: v[[#]]\n" for n in range(100 * scale)]
     yield from through_both("small tests", suite(scratch / "small", texts))
 

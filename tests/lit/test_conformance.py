@@ -12,7 +12,7 @@ import pytest
 from llvm_tools import LLVM_BIN, needs_llvm
 
 ARCHIVES = Path(__file__).parent / "conformance"
-SHARED_WITH_LIT = ["shell", "builtins", "scripts", "configs"]
+SHARED_WITH_LIT = ["shell", "builtins", "scripts", "configs", "formats"]
 PATHS = ["source", "build"]
 
 
@@ -46,6 +46,7 @@ def test_pytest_gives_the_verdicts(project):
     expected = unpack(project, [*SHARED_WITH_LIT, "beyond-lit"])
     done = project.pytest("--lit-param=given=yes", "--junitxml=report.xml", *PATHS)
     outcomes = {"PASS": None, "FLAKYPASS": None, "UNSUPPORTED": "pytest.skip", "XFAIL": "pytest.xfail"}
+    outcomes["TOLERATED"] = None  # a format's own code
     found = {
         ".".join(case.get("name").split(".")[-2:]).replace(
             "python.test_not_for_import", "test_not_for_import.py"

@@ -6,7 +6,6 @@ import time
 from argparse import Namespace
 from collections.abc import Collection
 from contextlib import closing, suppress
-from dataclasses import replace
 
 from litcheck.lit import selection
 from litcheck.lit.errors import LitError, NoSuchTest
@@ -18,7 +17,6 @@ from litcheck.lit.report.baseline import Baseline
 from litcheck.lit.report.gate import Gate, gap_in_run
 from litcheck.lit.report.warm_hint import warm_hint
 from litcheck.lit.results import Code, Result
-from litcheck.lit.runner import result_of
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
 
@@ -83,8 +81,8 @@ class Run:
         seconds = time.perf_counter() - start
         if not flags.skip_test_time_recording and not flags.no_execute:
             self._history.record(timing(test, result) for test, result in self.finished.items())
-        results = {test: result_of(test, Code.EXCLUDED) for test in discovered if test not in self.finished}
-        results |= {test: result_of(test, Code.SKIPPED) for test in selected if test not in self.finished}
+        results = {test: test.result(Code.EXCLUDED) for test in discovered if test not in self.finished}
+        results |= {test: test.result(Code.SKIPPED) for test in selected if test not in self.finished}
         results |= {test: self.gated(test, result) for test, result in self.finished.items()}
         counted = [member for test in discovered for member in results[test].counted()]
         self._report(counted, seconds)
@@ -138,11 +136,7 @@ class Run:
             display.say("  interrupted by user, skipping remaining tests")
 
     def gated(self, test: Test, result: Result) -> Result:
-        if not self._gate or not result.cases:
-            return self._gate.judged(test, result) if self._gate else result
-        cases = [self._gate.judged(*pair) for pair in _counted(test, result)]
-        failures = [case.output for case in cases if case.code.is_failure]
-        return replace(result, code=Code.FAIL if failures else Code.PASS, output="\n".join(failures), cases=cases)
+        return self._gate.judged(test, result) if self._gate else result
 
     def _report(self, results: list[Result], seconds: float) -> None:
         flags = self._flags
@@ -190,17 +184,10 @@ class Run:
             return INTERRUPTED
         self._require_no_errors()
         if self._baseline and self._gate:
-            counted = (pair for finished in self.finished.items() for pair in _counted(*finished))
-            codes = {self._gate.entry_of(test): result.code for test, result in counted}
-            ran = [] if self._flags.no_execute else [result.code for result in self.finished.values()]
-            if gap := gap_in_run(chosen, ran):
+            codes = {self._gate.entry_of(test): result.code for test, result in self.finished.items()}
+            if gap := gap_in_run(chosen, [] if self._flags.no_execute else codes.values()):
                 print_error(gap)
                 return 1
             if self._flags.write_baseline:
                 display.say(f"\n{self._baseline.write(self._gate.suites, codes)}")
         return int(any(result.code.is_failure for result in results) and not self._flags.ignore_fail)
-
-
-def _counted(test: Test, result: Result) -> list[tuple[Test, Result]]:
-    """A baseline lists a shard's cases, whose names do not depend on how the program was cut up."""
-    return [(replace(test, path_in_suite=member.path_in_suite), member) for member in result.counted()]

@@ -65,7 +65,8 @@ def options_of(flags: argparse.Namespace) -> Options:
         can_regenerate=has_generated_checks,
         build=flags.build,
         order=flags.order,
-        gtest_unit="shard" if flags.gtest_sharding else "program",
+        # A crash that a baseline lets through must not hide the other cases of its shard.
+        gtest_unit="case" if flags.baseline else "shard" if flags.gtest_sharding else "program",
         gtest_workers=_SHARED_OUT if flags.num_shards else usable_core_count(),
         per_test_coverage=flags.per_test_coverage,
         update_tests=flags.update_tests,

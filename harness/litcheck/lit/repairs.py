@@ -1,49 +1,51 @@
 """`--update-tests`: makes a failed test expect what it got, where it is clear which file holds the expectation."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
 from litcheck.files import replace_file
 from litcheck.lit.compat.project_format import front_of
 from litcheck.lit.errors import LitError
+from litcheck.lit.formats.programs import printed_by
+from litcheck.lit.formats.protocol import Host
 from litcheck.lit.script.directives import read_test
 from litcheck.lit.shell.pipeline import Step
 from litcheck.lit.shell.split_file import SEPARATOR
 from litcheck.lit.shell.transcript import Entry
 from litcheck.lit.suite import Test
 
-if TYPE_CHECKING:
-    from litcheck.lit.session import Session
 
-
-def repair(session: Session, test: Test, entries: Sequence[Entry], cwd: str) -> str:
+def repair(host: Host, test: Test, entries: Sequence[Entry], cwd: str) -> str:
     """Says what it did. The first of these that applies is used: generated checks, `diff`, the config's updaters."""
-    options = session.options
+    options = host.options
     failed = [step for step in entries[-1].steps if step.status]
     try:
         if options.regenerate and options.can_regenerate(read_test(test.source_path)):
-            changed = options.regenerate(session, test)
+            changed = options.regenerate(host, test)
             return "regenerated the checks" if changed else "regenerating the checks changed nothing"
+        if (
+            failed
+            and failed[-1] is entries[-1].steps[-1]
+            and (remark := _accept_difference(failed[-1], test, entries, cwd))
+        ):
+            return remark
         for step in failed:
-            if remark := _accept_difference(step, test, entries, cwd) or _ask_updaters(session, step, test, entries):
+            if remark := _ask_updaters(host, step, test, entries):
                 return remark
     except (LitError, OSError) as error:
         return f"cannot update the test: {error}"
     return "nothing was updated: the test has no generated checks, and no diff of two files failed"
 
 
-def _ask_updaters(session: Session, step: Step, test: Test, entries: Sequence[Entry]) -> str | None:
-    out, err = step.stdout.decode(errors="replace"), step.stderr.decode(errors="replace")
+def _ask_updaters(host: Host, step: Step, test: Test, entries: Sequence[Entry]) -> str | None:
+    out, err = printed_by([step])
     command = SimpleNamespace(args=list(step.command.words))
     result = SimpleNamespace(command=command, stdout=out, stderr=err, exitCode=step.status, timeoutReached=False)
     commands = [entry.line.text for entry in entries]
-    with session.lit_config.project_code("one of lit_config.test_updaters"):
-        remarks = (updater(result, front_of(test), commands) for updater in session.lit_config.test_updaters)
+    with host.lit_config.project_code("one of lit_config.test_updaters"):
+        remarks = (updater(result, front_of(test), commands) for updater in host.lit_config.test_updaters)
         return next(filter(None, remarks), None)
 
 

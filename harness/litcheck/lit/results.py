@@ -111,11 +111,7 @@ class Result:
     cases: Sequence[Result] | None = None  # the tests that ran together as this one, which count in its place
 
     def counted(self) -> Sequence[Result]:
-        """What a summary counts: the cases, and the whole too if it failed though none of them did."""
-        if self.cases is None:
-            return [self]
-        is_explained = not self.code.is_failure or any(case.code.is_failure for case in self.cases)
-        return self.cases if is_explained else [*self.cases, self]
+        return [self] if self.cases is None else self.cases
 
     def to_plain(self) -> dict[str, Any]:
         """Built-in types only, which xdist can send between machines."""

@@ -1,11 +1,8 @@
 """Runs one test in its format, within its parallelism group, and times it."""
 
-from __future__ import annotations
-
 import os
 import time
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
 
 from litcheck.lit.compat.lit_config import LitConfig
 from litcheck.lit.compat.project_format import front_of
@@ -14,18 +11,13 @@ from litcheck.lit.process.limits import group_slot
 from litcheck.lit.results import Code, Result
 from litcheck.lit.suite import Test
 
-if TYPE_CHECKING:
-    from litcheck.lit.session import Session
 
-result_of = Test.result
-
-
-def run_test(session: Session, test: Test) -> Result:
+def run_test(lit_config: LitConfig, test: Test) -> Result:
     started, start = time.time(), time.perf_counter()
     try:
-        with _parallelism_slot(session.lit_config, test):
+        with _parallelism_slot(lit_config, test):
             started, start = time.time(), time.perf_counter()
-            result = session.lit_config.format_of(test.config).run(test)
+            result = lit_config.format_of(test.config).run(test)
     except LitError as error:
         result = test.result(Code.UNRESOLVED, str(error))
     result.started, result.elapsed, result.worker = started, time.perf_counter() - start, os.getpid()

@@ -12,7 +12,7 @@ from litcheck.lit.process.limits import TimedOut, time_limit
 from litcheck.lit.process.pool import Pool, run_parallel
 from litcheck.lit.process.system import can_set_alarm, worker_identity
 from litcheck.lit.results import Code, Result
-from litcheck.lit.runner import result_of, run_test
+from litcheck.lit.runner import run_test
 from litcheck.lit.shell.interpreter import Shell
 from litcheck.lit.shell.state import State
 from litcheck.lit.shell.tools import ALL, Tools, Warming
@@ -57,15 +57,15 @@ class Session:
             # Only a main thread can be interrupted, and a fork makes this thread one.
             [(_, result)] = self.run_all([test], jobs=1)
             return result
-        return self._run_cold_and_warm(test) if self.options.warm_check else run_test(self, test)
+        return self._run_cold_and_warm(test) if self.options.warm_check else run_test(self.lit_config, test)
 
     def _run_cold_and_warm(self, test: Test) -> Result:
         self._cold_workers.add(worker_identity())
         try:
-            cold = run_test(self, test)
+            cold = run_test(self.lit_config, test)
         finally:
             self._cold_workers.remove(worker_identity())
-        warm = run_test(self, test)
+        warm = run_test(self.lit_config, test)
         if warm.code != cold.code:
             logs = "\n".join(f"-- {how} --\n{result.output}" for how, result in (("cold", cold), ("warm", warm)))
             warm.output = f"{test.source_path}: {cold.code.name} with cold tools, {warm.code.name} with warm\n{logs}"
@@ -80,7 +80,7 @@ class Session:
         finishing = self._pool.run(tests, jobs) if keep else run_parallel(self.run, tests, jobs, self._close_bench)
         with closing(finishing):
             for test, result in finishing:
-                yield test, result if isinstance(result, Result) else result_of(test, Code.UNRESOLVED, str(result))
+                yield test, result if isinstance(result, Result) else test.result(Code.UNRESOLVED, str(result))
 
     def _run_in_kept_worker(self, test: Test, run: int) -> Result:
         self._bench().servers.begin_run(run)

@@ -15,7 +15,6 @@ from litcheck.lit.errors import LitError
 from litcheck.lit.history import History, timing
 from litcheck.lit.options import Options, parse_names, parse_params
 from litcheck.lit.results import Code, Result
-from litcheck.lit.runner import result_of
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
 from litcheck.plugin import scheduling
@@ -71,7 +70,7 @@ class Running:
             if not update_test(self.session, test):
                 return None
         except LitError as error:
-            return result_of(test, Code.UNRESOLVED, f"cannot update the checks: {error}")
+            return test.result(Code.UNRESOLVED, f"cannot update the checks: {error}")
         self._updated.add(test)
         return self.session.run(test)
 

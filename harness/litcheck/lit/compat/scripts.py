@@ -13,6 +13,7 @@ from litcheck.lit.compat.outcomes import Result
 from litcheck.lit.compat.tests import Test
 from litcheck.lit.errors import LitError
 from litcheck.lit.formats.expectations import UNSUPPORTED_FOLDER, left_out
+from litcheck.lit.formats.programs import printed_by
 from litcheck.lit.formats.protocol import Host
 from litcheck.lit.formats.shell_script import Job, attempt, format_lines, run_job
 from litcheck.lit.results import Code
@@ -182,8 +183,7 @@ class TestRunner(ModuleType):
         if as_log:
             return "".join(map(format_entry, done.entries)), "", status, done.timeout
         steps = [step for entry in done.entries for step in entry.steps]
-        out, err = b"".join(step.stdout for step in steps), b"".join(step.stderr for step in steps)
-        return out.decode(errors="replace"), err.decode(errors="replace"), status, done.timeout
+        return *printed_by(steps), status, done.timeout
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"litcheck does not provide lit.TestRunner.{name}")

@@ -19,6 +19,6 @@ class Executables(OneTestAFile):
         # Unlike other tests, these inherit the whole environment under lit.
         inherited = {name: value for name, value in os.environ.items() if name not in test.config.environment}
         ending = run_program(self.host, test, [test.source_path], inherited)
-        result = test.result(ending.code, f"{test.source_path}\n{ending.output}\n{ending.cause}\n")
+        result = test.result(ending.code, f"{test.source_path}\n{ending.output}{ending.errors}\n{ending.cause}\n")
         result.programs = ending.programs
         return as_expected(result, should_fail(test, options))
