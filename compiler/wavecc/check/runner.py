@@ -6,7 +6,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from wavecc.abi import spaces
-from wavecc.abi.attributes import max_workgroup_size
+from wavecc.abi.attributes import max_workgroup_size, required_size
 from wavecc.check import places
 from wavecc.check.harness.base import Harness
 from wavecc.check.interpreter.encoding import Codec
@@ -14,6 +14,7 @@ from wavecc.check.interpreter.values import Datum, split
 from wavecc.check.interpreter.world import Group, Item
 from wavecc.check.json_values import from_json, to_json
 from wavecc.check.outcome import Mismatch
+from wavecc.check.scenario import Scenario
 from wavecc.emulator.memory import Memory, private_address, shared_address
 from wavecc.emulator.wave import Fault
 from wavecc.errors import CompileError
@@ -38,8 +39,9 @@ class _Buffer(NamedTuple):
     content: bytes
 
 
-def run_function(harness: Harness, arguments: Sequence[Any], shape: Size = (1, 1, 1), counts: Size = (1, 1, 1)) -> Run:
-    """`arguments` are JSON values. A pointer may be a buffer: {"type": "float", "data": [1, 2]}."""
+def _arguments(
+    harness: Harness, arguments: Sequence[Any], shape: Size, buffers: list[_Buffer], has_gaps: bool
+) -> list[Datum]:
     function = harness.function
     if len(arguments) != len(function.arguments):
         raise CompileError(
@@ -47,8 +49,25 @@ def run_function(harness: Harness, arguments: Sequence[Any], shape: Size = (1, 1
         )
     if prod(shape) > (largest := max_workgroup_size(function, harness.target)):
         raise CompileError(f"a work-group of @{function.name} has at most {largest} work-items")
+    if any(shape) and has_gaps and (required := required_size(function)) and tuple(required) != shape:
+        raise CompileError(f"@{function.name} requires a work-group size of {','.join(map(str, required))}")
+    pairs = zip(function.arguments, arguments, strict=True)
+    return [None if has_gaps and value is None else _argument(harness, each, value, buffers) for each, value in pairs]
+
+
+def given_scenario(harness: Harness, arguments: Sequence[Any], shape: Size, counts: Size) -> Scenario:
+    """What a user has fixed of a check's inputs. A size of zeros, and an argument that is None, are left open."""
     buffers: list[_Buffer] = []
-    values = [_argument(harness, *pair, buffers) for pair in zip(function.arguments, arguments, strict=True)]
+    values = _arguments(harness, arguments or [None] * len(harness.function.arguments), shape, buffers, has_gaps=True)
+    memory = {address: byte for buffer in buffers for address, byte in enumerate(buffer.content, buffer.address)}
+    return Scenario(Group(shape, counts=counts), arguments=values, memory=memory)
+
+
+def run_function(harness: Harness, arguments: Sequence[Any], shape: Size = (1, 1, 1), counts: Size = (1, 1, 1)) -> Run:
+    """`arguments` are JSON values. A pointer may be a buffer: {"type": "float", "data": [1, 2]}."""
+    function = harness.function
+    buffers: list[_Buffer] = []
+    values = _arguments(harness, arguments, shape, buffers, has_gaps=False)
     try:
         first, second = (_run(harness, values, buffers, shape, counts, seed) for seed in (1, 2))
     except (Fault, Mismatch) as fault:

@@ -190,7 +190,9 @@ class Trials:
         if of_item and wanted < group.shape[axis] and not self.given.indices:
             moved = index + (wanted - group.item_ids(index)[axis]) * prod(group.shape[:axis])
             return replace(scenario, indices=[moved], own_arguments={moved: scenario.own_arguments[index]})
-        is_bounded = "amdgpu-max-num-workgroups" in self.function.attributes or self.given.group
+        is_bounded = "amdgpu-max-num-workgroups" in self.function.attributes or (
+            self.given.group and any(self.given.group.counts)
+        )
         if of_item or wanted >= (group.counts[axis] if is_bounded else 1 << 15):
             return None
         x, y, z = (wanted if each == axis else old for each, old in enumerate(group.ids))

@@ -14,6 +14,7 @@ COMMANDS = {
     "llc": "compile LLVM IR to AMDGPU assembly",
     "run": "execute one function on the emulator",
     "check": "compare compiled code on the emulator with the IR interpreter",
+    "reduce": "shrink a function that `check` calls wrong",
     "prove": "prove the rewrite rules with z3",
 }
 _EXTRA = ("llvmlite", "msgpack", "numpy", "z3")

@@ -1,20 +1,75 @@
 """What `wavecc check` and `wavecc run` share: getting the functions and their assembly."""
 
+import codecs
+import json
 import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wavecc.cli.llc import CODEGEN_OPTIONS, parse_options, read_module
 from wavecc.cli.options import Arguments, Option
+from wavecc.cli.tools import run_tool
 from wavecc.errors import CompileError
 from wavecc.ir import reader
-from wavecc.ir.module import Function
+from wavecc.ir.module import Function, Module
 from wavecc.ir.printer import print_module
 
 if TYPE_CHECKING:
     from wavecc.check.checker import Checker
 
-EMULATION_OPTIONS = (Option("asm", "run the assembly in FILE instead of compiling the IR", "FILE"), *CODEGEN_OPTIONS)
+COMPILER_OPTIONS = (
+    Option("llc", "compile with this llc instead of wavecc", "PATH"),
+    Option("llc-flag", "a further flag for that llc; may be repeated", "FLAG"),
+    *CODEGEN_OPTIONS,
+)
+EMULATION_OPTIONS = (
+    Option("asm", "run the assembly or code object in FILE instead of compiling the IR", "FILE"),
+    Option("args", 'a list of arguments; for a pointer, {"type": "float", "data": [...]}', "JSON"),
+    Option("workgroup-size", "the work-items in a work-group", "X[,Y[,Z]]"),
+    Option("workgroups", "the work-groups in the grid", "X[,Y[,Z]]"),
+    *COMPILER_OPTIONS,
+)
+_LLC_SECONDS = 600
+
+
+def spelled(arguments: Arguments, listed: Iterable[Option]) -> list[str]:
+    """The words that give these options again."""
+    return [
+        f"-{option.name}{'=' * bool(value and not option.joined)}{value}"
+        for option in listed
+        for value in arguments.values(option.name)
+    ]
+
+
+def launch_size(arguments: Arguments, name: str, default: int) -> tuple[int, int, int]:
+    if name not in arguments:
+        return default, default, default
+    text = arguments.value(name)
+    if not re.fullmatch(r"[1-9][0-9]{0,8}(,[1-9][0-9]{0,8}){0,2}", text):
+        raise CompileError(f"-{name} takes one to three positive numbers, not '{text}'")
+    x, y, z, *_ = *map(int, text.split(",")), 1, 1
+    return x, y, z
+
+
+def given_values(arguments: Arguments) -> list[Any]:
+    try:
+        values = json.loads(arguments.value("args", "[]"))
+    except (ValueError, RecursionError) as error:
+        raise CompileError(f"-args is not JSON: {error}") from None
+    if not isinstance(values, list):
+        raise CompileError("-args must be a JSON list, with one item for each argument")
+    return values
+
+
+def _compile_with_llc(arguments: Arguments, module: Module) -> bytes:
+    is_file = arguments.inputs not in ([], ["-"])
+    source = (
+        Path(arguments.inputs[0]).read_bytes() if is_file else print_module(module).encode(errors="surrogateescape")
+    )
+    flags = [*spelled(arguments, CODEGEN_OPTIONS), *arguments.values("llc-flag")]
+    return run_tool(arguments.value("llc"), flags, source.removeprefix(codecs.BOM_UTF8), _LLC_SECONDS)
 
 
 def load(arguments: Arguments) -> tuple[list[Function], "Checker", dict[str, str]]:
@@ -22,11 +77,14 @@ def load(arguments: Arguments) -> tuple[list[Function], "Checker", dict[str, str
     module = read_module(arguments)
     options = parse_options(arguments, module)
     defined = {function.name.strip('"'): function for function in module.definitions}
-    names = [name.removeprefix("@") for name in arguments.values("function")] or list(defined)
+    names = [name.removeprefix("@").strip('"') for name in arguments.values("function")] or list(defined)
     if missing := [name for name in names if name not in defined]:
         raise CompileError(f"{module.name} defines no function @{missing[0]}")
-    if "asm" in arguments:
-        assembly, failures = Path(arguments.value("asm")).read_text("utf-8-sig", "surrogateescape"), {}
+    if ("llc" in arguments and "asm" in arguments) or ("llc-flag" in arguments and "llc" not in arguments):
+        raise CompileError("give either -asm, or -llc with any -llc-flag")
+    if "asm" in arguments or "llc" in arguments:
+        code = Path(arguments.value("asm")).read_bytes() if "asm" in arguments else _compile_with_llc(arguments, module)
+        assembly, failures = code.decode("utf-8-sig", "surrogateescape"), {}
     else:
         from wavecc.pipeline import compile_module
 

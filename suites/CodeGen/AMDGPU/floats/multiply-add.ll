@@ -2,9 +2,9 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=tahiti -verify-machineinstrs < %s | FileCheck --check-prefix=TAHITI %s
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -verify-machineinstrs < %s | FileCheck --check-prefix=GFX900 %s
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100 -global-isel -verify-machineinstrs < %s | FileCheck --check-prefix=GFX1100-GISEL %s
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=tahiti
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx900
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100 -global-isel
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=tahiti
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx900
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100 -global-isel
 
 ; Source modifiers, and which multiply-add each denormal mode allows.
 

@@ -2,9 +2,9 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=fiji -verify-machineinstrs < %s | FileCheck --check-prefix=FIJI %s
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -global-isel -verify-machineinstrs < %s | FileCheck --check-prefix=GFX900-GISEL %s
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100 -verify-machineinstrs < %s | FileCheck --check-prefix=GFX1100 %s
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=fiji
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -global-isel
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=fiji
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -global-isel
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100
 
 ; Bit fields, bytes and three-operand instructions.
 

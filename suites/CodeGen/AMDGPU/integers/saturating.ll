@@ -3,10 +3,10 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=fiji -global-isel -verify-machineinstrs < %s | FileCheck --check-prefix=FIJI-GISEL %s
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -verify-machineinstrs < %s | FileCheck --check-prefix=GFX900 %s
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100 -global-isel -verify-machineinstrs < %s | FileCheck --check-prefix=GFX1100-GISEL %s
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=tahiti
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=fiji -global-isel
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx900
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100 -global-isel
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=tahiti
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=fiji -global-isel
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx900
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdpal -mcpu=gfx1100 -global-isel
 
 ; Saturating sums: a median for narrow ones, SCC for uniform ones, and the clamp bit where there is one.
 

@@ -2,9 +2,9 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=tahiti < %s | FileCheck --check-prefix=TAHITI %s
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=fiji < %s | FileCheck --check-prefix=FIJI %s
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1010 < %s | FileCheck --check-prefix=GFX1010 %s
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdhsa -mcpu=tahiti
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdhsa -mcpu=fiji
-; RUN: wavecc check %s -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1010
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdhsa -mcpu=tahiti
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdhsa -mcpu=fiji
+; RUN: wavecc check --strict %s -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1010
 
 ; Bases, indices and offsets in each family of instructions.
 
