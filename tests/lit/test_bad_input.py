@@ -49,7 +49,6 @@ def test_broken_config(project, files, message):
         ("RUN: true".encode("utf-16"), "", "UNRESOLVED", "this file is in UTF-16"),
         ("RUN: true", "config.substitutions.append(('(', 'x'))", "UNRESOLVED", "a.test:1: cannot substitute"),
         ("RUN: true", "config.litcheck_toolchain = 'gcc'", "UNRESOLVED", "there is no toolchain 'gcc'"),
-        ("RUN: true", "config.parallelism_group = 'x'", "UNRESOLVED", "the parallelism group 'x'"),
         ("RUN: true", "config.parallelism_group = lambda test: test.gone", "UNRESOLVED", "no attribute 'gone'"),
         (
             "RUN: %a",

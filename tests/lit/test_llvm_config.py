@@ -62,3 +62,17 @@ def test_a_built_in_tool_is_a_path_where_another_program_starts_it(project):
     assert project.run().codes == {"a.test": "PASS"}
     project.write({"a.test": "RUN: echo a | FileCheck %s\nCHECK: b"})
     assert project.run().codes == {"a.test": "FAIL"}
+
+
+@pytest.mark.parametrize("external", [False, True])
+def test_a_tool_s_folder_may_hold_spaces_and_quotes(project, external):
+    config = f"""
+        import os, lit.llvm
+        config.test_format = lit.formats.ShTest({external})
+        lit.llvm.initialize(lit_config, config)
+        tool = lit.llvm.subst.ToolSubst("say", extra_args=["a", "b"])
+        lit.llvm.llvm_config.add_tool_substitutions([tool], os.path.join(os.path.dirname(__file__), "Bo's 100% bin"))
+    """
+    test = 'RUN: say c | FileCheck %s\nRUN: true; sh -c \'"$0" "$@" c\' say | FileCheck %s\nCHECK: 3: a b c'
+    project.suite({"a.test": test, "Bo's 100% bin/say": '#!/bin/sh\necho "$#: $*"\n'}, config)
+    assert project.run().codes == {"a.test": "PASS"}

@@ -35,7 +35,8 @@ def toy(project):
 
 
 def configure(project, build, flavour="debug", place="test"):
-    project.write({f"{build}/CMakeCache.txt": "", f"{build}/{place}/lit.site.cfg.py": site(project, flavour)})
+    cache = f"CMAKE_HOME_DIRECTORY:INTERNAL={project.root}\n"
+    project.write({f"{build}/CMakeCache.txt": cache, f"{build}/{place}/lit.site.cfg.py": site(project, flavour)})
 
 
 @pytest.mark.parametrize(
@@ -76,6 +77,13 @@ def test_the_site_config_of_another_suite_is_not_taken(toy):
         done = toy.run(*flags, paths=["test"])
         assert done.status == 2
         assert "no attribute 'flavour'" in done.output
+    assert not Path("loaded").exists()
+
+
+def test_the_build_tree_of_a_neighbouring_project_is_left_alone(toy):
+    toy.write({"../build/CMakeCache.txt": "CMAKE_HOME_DIRECTORY:INTERNAL=/elsewhere"})
+    toy.write({"../build/test/lit.site.cfg.py": "open('loaded', 'w')"})
+    assert toy.run(paths=["test"]).status == 2
     assert not Path("loaded").exists()
 
 
@@ -141,3 +149,9 @@ def test_naming_one_test_reads_nothing_of_the_others(project, monkeypatch):
     times = Path(".lit_test_times.txt").read_text()
     assert times.startswith("1.0 e/old.test\n")
     assert times.endswith(" d/a.test\n")
+
+
+def test_a_link_into_a_suite_does_not_lose_its_config(project):
+    project.write({"suite/lit.cfg.py": MAIN.replace("config.flavour", "'debug'"), "suite/sub/a.t": TEST})
+    os.symlink("suite/sub", "link")
+    assert [project.run(paths=[path]).codes for path in ("link", "link/a.t")] == [PASSED] * 2

@@ -29,9 +29,5 @@ def _parallelism_slot(lit_config: LitConfig, test: Test) -> AbstractContextManag
     if callable(group):
         with lit_config.project_code(f"{test.source_path}: config.parallelism_group"):
             group = group(front_of(test))
-    if group is None:
-        return nullcontext()
-    if group not in lit_config.parallelism_groups:
-        raise LitError(f"{test.source_path}: the parallelism group '{group}' is not in lit_config.parallelism_groups")
-    size = lit_config.parallelism_groups[group]
+    size = lit_config.parallelism_groups.get(group)  # compiler-rt names groups that only some systems limit
     return group_slot(os.path.join(test.suite.output_root, "Output"), group, size) if size else nullcontext()

@@ -112,6 +112,8 @@ class LitConfig:
             frames = _frames_of(error, but=path)
             raise LitError(f"{_place_of(error, path)}: {type(error).__name__}: {reason}{frames}") from None
         config.settle(path)
+        if not isinstance(limit := self.maxIndividualTestTime, int | float) or limit < 0:
+            raise LitError(f"{path}: lit_config.maxIndividualTestTime must be a number from 0 up, not {limit!r}")
         return config
 
     def substitute(self, text: str) -> str:

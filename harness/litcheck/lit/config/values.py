@@ -32,15 +32,17 @@ class SubstituteCaptures(str):
         return str(self)
 
 
-class BuiltInTool(str):
-    """A replacement for a tool that the shell has built in: a path as an argument, and `name` as a command."""
+class ToolCommand(str):
+    """A replacement that starts with a program's path, which stays one word whatever it holds."""
 
-    name: str
+    path: str
+    built_in_name: str  # if the shell has this tool built in: what stands for the path where that is a command
 
-    def __new__(cls, path: str, name: str = "") -> BuiltInTool:
-        tool = super().__new__(cls, path)
-        tool.name = name
-        return tool
+    @staticmethod
+    def of(path: str, arguments: str = "", built_in_name: str = "") -> ToolCommand:
+        command = ToolCommand(path + arguments)
+        command.path, command.built_in_name = path, built_in_name
+        return command
 
 
 class Config:
@@ -89,6 +91,10 @@ class Config:
                 raise LitError(f"{path}: config.{name} must be a list or a set, not {values!r}")
         self.suffixes, self.excludes = set(self.suffixes), set(self.excludes)
         self.environment, self.substitutions = dict(self.environment), list(self.substitutions)
+        if not self.unsupported:  # a folder that is switched off may well lack the tools that these name
+            self._require_sound_values(path)
+
+    def _require_sound_values(self, path: str) -> None:
         for name, value in self.environment.items():
             if not isinstance(value, str | os.PathLike):
                 raise LitError(f"{path}: config.environment[{name!r}] must be a string, not {value!r}")

@@ -13,6 +13,7 @@ from litcheck.lit.locate import SUITE_CONFIGS, first_config
 
 _BUILD_NAME = re.compile(r"(?i).*build.*|out|obj.*")
 _MAP_ENTRY = re.compile(r"""^map_config\(\s*(?:path\()?r?(['"])(.*?)\1\)?,\s*(?:path\()?r?(['"])(.*?)\3""", re.M)
+_SOURCE_ENTRY = re.compile(r"^CMAKE_HOME_DIRECTORY:\w+=(.+)", re.M)
 _LEVELS_UP = 4  # how far above a suite's folder its project's root may be
 _SUBPROJECT_FOLDERS = ("", "tools", "projects")
 
@@ -32,7 +33,7 @@ class BuildTrees:
             build = Path(self.given).resolve()
             return self._in_tree(build, folder) or next((c for c in self._all_given if self._serves(c, folder)), None)
         here = Path.cwd().resolve()
-        around_us = (path for path in (here, *here.parents) if _is_build_tree(path) and _is_trusted(path, folder))
+        around_us = filter(_is_build_tree, (here, *here.parents))
         if site := next(filter(None, (self._in_tree(build, folder) for build in around_us)), None):
             return site
         found = {site: build for build in _builds_near(folder) if (site := self._in_tree(build, folder))}
@@ -45,6 +46,8 @@ class BuildTrees:
         return None
 
     def _in_tree(self, build: Path, folder: Path) -> str | None:
+        if not self.given and not _is_trusted(build, folder):
+            return None
         if mapped := _mapped_by_llvm_lit(build).get(folder):
             return mapped
         # CMake mirrors the source tree from some folder down.
@@ -87,20 +90,39 @@ class _Probe(LitConfig):
 
 
 def _builds_near(folder: Path) -> Iterator[Path]:
-    """Those beside the suite's folder or its parents, up to the one beside the checkout."""
-    is_outside = (folder / ".git").exists()
-    for parent in folder.parents[:_LEVELS_UP]:
+    """Those in the suite's project, and those beside the project that were configured from it."""
+    root = _project_root(folder)
+    for parent in (folder, *folder.parents):
+        is_inside = parent.is_relative_to(root)
         for child in _subfolders(parent):
-            if child in (folder, *folder.parents) or not _is_trusted(child, folder):
-                continue
-            if _is_build_tree(child):
-                yield child
-            elif _BUILD_NAME.fullmatch(child.name):  # presets put their trees one or two levels down
-                inner = [*_subfolders(child), *_subfolders(child / "build")]
-                yield from [path for path in inner if _is_build_tree(path)] or [child]
-        if is_outside:
+            if not folder.is_relative_to(child):
+                yield from (build for build in _builds_at(child) if is_inside or _is_configured_from(build, root))
+        if not is_inside:
             return
-        is_outside = (parent / ".git").exists()
+
+
+def _project_root(folder: Path) -> Path:
+    near = [folder, *folder.parents[:_LEVELS_UP]]
+    checkouts = [path for path in near if os.path.exists(path / ".git")]
+    projects = [path for path in reversed(near[1:]) if os.path.exists(path / "CMakeLists.txt")]
+    return [*checkouts, *projects, folder.parent][0]
+
+
+def _builds_at(folder: Path) -> list[Path]:
+    if _is_build_tree(folder):
+        return [folder]
+    if not _BUILD_NAME.fullmatch(folder.name):
+        return []
+    inner = [*_subfolders(folder), *_subfolders(folder / "build")]  # where CMake's presets put them
+    return [path for path in inner if _is_build_tree(path)] or [folder]
+
+
+def _is_configured_from(build: Path, root: Path) -> bool:
+    try:
+        source = _SOURCE_ENTRY.search((build / "CMakeCache.txt").read_text("utf-8", "surrogateescape"))
+    except OSError:
+        return False
+    return bool(source and Path(source[1]).resolve().is_relative_to(root))
 
 
 def _subfolders(folder: Path) -> list[Path]:
@@ -116,7 +138,10 @@ def _is_build_tree(folder: Path) -> bool:
 
 def _is_trusted(build: Path, folder: Path) -> bool:
     """A site config is code, and a shared folder such as /tmp may hold anyone's."""
-    return build.stat().st_uid in (folder.stat().st_uid, getattr(os, "getuid", int)())
+    try:
+        return build.stat().st_uid in (folder.stat().st_uid, getattr(os, "getuid", int)())
+    except OSError:
+        return False
 
 
 def _llvm_lit_scripts(build: Path) -> list[Path]:

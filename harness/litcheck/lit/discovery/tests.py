@@ -40,8 +40,7 @@ class Discovery:
         with a default config. With `any_file`, a file is one test whatever its suffix and its suite's format.
         """
         path = os.path.abspath(name if os.path.exists(name) else name.replace("::", "/"))
-        place = self.place_of(path) if os.path.isdir(path) else self._place_below(path)
-        if place := place or self._place_by_template(path):
+        if place := self._place_of_path(path):
             suite, relative = place
             file = _existing_part(suite, relative)
             if os.path.isfile(below(suite.source_root, file)):
@@ -52,6 +51,8 @@ class Discovery:
                     return parts
             elif file == relative:
                 return list(self._walk(suite, relative))
+        if not place and (target := os.path.realpath(path)) != path and self._place_of_path(target):
+            return self.tests_named(target, any_file)
         if os.path.isdir(path):
             return [] if place else self._tests_in_suites_below(path)
         if place and os.path.isfile(path) and not any_file:
@@ -156,6 +157,10 @@ class Discovery:
         folders = (os.path.join(path, name) for name in self._listing(path).folders if name[0] != ".")
         entered = (folder for folder in folders if not os.path.islink(folder) and not _is_virtual_environment(folder))
         return [test for folder in entered for test in self._tests_in_folder(folder)]
+
+    def _place_of_path(self, path: str) -> Place | None:
+        place = self.place_of(path) if os.path.isdir(path) else self._place_below(path)
+        return place or self._place_by_template(path)
 
     def _place_below(self, path: str) -> Place | None:
         parent, name = os.path.split(path)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache, partial
 
-from litcheck.lit.config.values import BuiltInTool, SubstituteCaptures
+from litcheck.lit.config.values import SubstituteCaptures, ToolCommand
 from litcheck.lit.errors import LitError
 from litcheck.lit.script.conditionals import resolve_conditionals
 from litcheck.lit.script.directives import Definition, RunLine, Script
@@ -117,13 +117,14 @@ def _needed_text(pattern: str) -> str:
 @lru_cache(maxsize=4096, typed=True)
 def _replacer(pattern: str, replacement: object) -> Callable[[str], str]:
     substitute = re.compile(pattern).sub
-    if isinstance(replacement, BuiltInTool):
-        return partial(substitute, partial(_name_or_path, replacement))
+    if isinstance(replacement, ToolCommand):
+        return partial(substitute, partial(_command_at, replacement))
     if isinstance(replacement, SubstituteCaptures):
         return partial(substitute, replacement.substitution)
     return partial(substitute, str(replacement).replace("\\", "\\\\"))
 
 
-def _name_or_path(tool: BuiltInTool, match: re.Match[str]) -> str:
-    is_command = _BEFORE_A_COMMAND.search(match.string, max(match.start() - 200, 0), match.start())
-    return tool.name if is_command else tool
+def _command_at(tool: ToolCommand, match: re.Match[str]) -> str:
+    start = match.start()
+    is_built_in = tool.built_in_name and _BEFORE_A_COMMAND.search(match.string, max(start - 200, 0), start)
+    return (tool.built_in_name if is_built_in else marked(tool.path)) + tool[len(tool.path) :]

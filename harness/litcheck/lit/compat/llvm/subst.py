@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from litcheck.lit.compat.util import which
-from litcheck.lit.config.values import BuiltInTool
+from litcheck.lit.config.values import ToolCommand
 from litcheck.toolchains import STANDARD_TOOLS
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class FindTool:
         name = self.name
         command: str | None = config.lit_config.params.get(name) or config.find_program(name, dirs)
         if name in STANDARD_TOOLS and name not in config.lit_config.params:
-            return BuiltInTool(which(name, dirs) or name, name)
+            return ToolCommand.of(which(name, dirs) or name, built_in_name=name)
         if command and name == "llc" and os.environ.get("LLVM_ENABLE_MACHINE_VERIFIER") == "1":
             return f"{command} -verify-machineinstrs"
         return command
@@ -52,8 +52,10 @@ class ToolSubst:
         command = self.command.resolve(config, search_dirs) if isinstance(self.command, FindTool) else self.command
         pipe = "| " if self.regex.startswith(r"\| ") else ""
         arguments = "".join(f" {argument}" for argument in self.extra_args or ())
-        if isinstance(command, BuiltInTool):
-            command = command.name + arguments if pipe else BuiltInTool(command + arguments, command.name + arguments)
+        if built_in_name := getattr(command, "built_in_name", ""):
+            command = ToolCommand.of(built_in_name if pipe else str(command), arguments, built_in_name)
+        elif command and os.path.isabs(command) and os.path.isfile(command):
+            command = ToolCommand.of(str(command), arguments)
         elif command:
             command = f"{command}{arguments}"
         elif self.unresolved == "ignore":
