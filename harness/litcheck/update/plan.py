@@ -8,7 +8,7 @@ from litcheck.lit.errors import LitError
 from litcheck.update.generator import Generator
 from litcheck.update.kinds import all_kinds, kind_named, kind_of_note
 from litcheck.update.options import FIELDS, Format, recorded, with_flags
-from litcheck.update.request import Handwritten, NotOurs, Request
+from litcheck.update.request import Bare, Handwritten, NotOurs, Request
 from litcheck.update.source import OPT_OUT, Note, find_notes, with_args_comment
 from litcheck.update.steps import Step, prefixes_of
 from litcheck.update.testfile import TestFile
@@ -61,7 +61,10 @@ class Planner:
         # A file with a NOTE is meant to be updated, so it is not skipped in silence.
         refusal = LitError if self.note else NotOurs
         if not checked:
-            raise refusal(f"{path}: no RUN line calls `FileCheck %s`")
+            message = f"{path}: no RUN line calls `FileCheck %s`"
+            raise (refusal if any("-LABEL:" in line or "CHECK" in line for line in self._file.lines()) else Bare)(
+                message
+            )
         kinds = self.possible_kinds()
         claims = [(kind.claim(step, path), kind) for step in checked for kind in kinds]
         job = self._first_job(max(claims, key=lambda claim: claim[0])[1], checked)
@@ -102,6 +105,8 @@ class Planner:
         related = [step for step in checked if step.feeder_among(kind.tools) is not None and not step.expects_error]
         if not claims:
             return [] if form.tool else related
+        # A RUN line with nothing but --implicit-check-not says what the output must lack.
+        claims = {step: claim for step, claim in claims.items() if not self._only_excludes(step)} or claims
         best = max(claims.values())
         shared = prefixes_of(step for step, claim in claims.items() if claim == best)
         return [
@@ -137,7 +142,13 @@ class Planner:
         return scan("\n".join(self._file.lines()), list(prefixes_of(steps)), ["COM", "RUN"])
 
     def _lacks_checks(self, step: Step) -> bool:
-        return not (step.check and step.check.implicit_check_not) and not self._directives([step])
+        return not self._directives([step]) and not self._only_excludes(step)
+
+    def _only_excludes(self, step: Step) -> bool:
+        options = step.check
+        return bool(
+            options and options.implicit_check_not and options.has_default_prefix and not self._directives([step])
+        )
 
     def _looks_generated(self, step: Step) -> bool:
         found = self._directives([step])

@@ -45,3 +45,7 @@ class NotOurs(LitError):
 
 class Handwritten(NotOurs):
     """The test has checks, and no NOTE says that they are generated."""
+
+
+class Bare(NotOurs):
+    """The test has no checks and does not call FileCheck."""

@@ -1,7 +1,7 @@
 """One job's rewrite of a file: from the tools' output to the new bytes, and what speaks against saving them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from litcheck.update import guard
 from litcheck.update.data_lines import DataLines, parts_with_checks
@@ -17,11 +17,24 @@ from litcheck.update.testfile import TestFile, decode
 
 @dataclass
 class Revision:
-    file: TestFile
+    change: guard.Change
     verdict: guard.Verdict
-    # Whether a line that is no check has another number now.
-    moves_code: bool
-    has_handwritten: bool
+
+    @property
+    def moves_code(self) -> bool:
+        """Whether a line that is no check has another number now."""
+        return any(new != old and self.change.new.lines()[new - 1].strip() for old, new in self.change.kept.items())
+
+    @property
+    def has_handwritten(self) -> bool:
+        return any(entry.fate is Fate.HANDWRITTEN for entry in self.change.generator.draft.entries)
+
+    def is_needed(self) -> bool:
+        """Whether the old checks fail, or leave out a function."""
+        for run, as_it_was in zip(self.change.runs, replace(self.change, new=self.change.old).runs, strict=True):
+            if as_it_was.failure or {each.function for each in run.new} - {"", *(each.function for each in run.old)}:
+                return True
+        return False
 
 
 class Reviser:
@@ -52,9 +65,7 @@ class Reviser:
             numbered = enumerate(change.entries, 1)
             entries = [new for number, entry in numbered for new in (entry, *copies.get(number, ()))]
             change = self._change(generator, [*copies.get(0, ()), *entries], outputs)
-        moves_code = any(new != old for old, new in change.kept.items() if change.new.lines()[new - 1].strip())
-        has_handwritten = any(entry.fate is Fate.HANDWRITTEN for entry in generator.draft.entries)
-        return Revision(change.new, guard.judge(change), moves_code, has_handwritten)
+        return Revision(change, guard.judge(change))
 
     def _source(self) -> Source:
         job, path, lines = self._job, self._old.path, self._old.lines()

@@ -1,5 +1,7 @@
 """Updating one test: plan, run the tools, rewrite, pass the guard, save, and confirm."""
 
+import shlex
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,8 +11,9 @@ from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
 from litcheck.update.capture import Capture
 from litcheck.update.plan import Job, Planner
-from litcheck.update.request import Handwritten, NotOurs, Request, Status, Update
+from litcheck.update.request import Bare, Handwritten, NotOurs, Request, Status, Update
 from litcheck.update.revision import Reviser
+from litcheck.update.source import find_notes
 from litcheck.update.steps import FILECHECK, Step, mentioned_by, prefixes_of, read_steps, tool_of
 from litcheck.update.testfile import TestFile, shown
 
@@ -23,9 +26,12 @@ _ROUNDS = 3
 
 def update(session: Session, test: Test, request: Request) -> Update:
     """Raises LitError, with the file as it was, if the test cannot be updated safely."""
+    updater = _Updater(session, test, request)
     try:
-        return _Updater(session, test, request).run()
+        return updater.run()
     except NotOurs as refusal:
+        if isinstance(refusal, Bare) and any(find_notes(updater.original.lines())):
+            return Update(Status.SKIPPED, [f"{refusal}, so its NOTE line is out of date"])
         is_handwritten = request.check and isinstance(refusal, Handwritten)
         if request.is_named and not (request.only_generated or is_handwritten):
             raise
@@ -86,6 +92,7 @@ class _Updater:
         script = parse_script(file.data, self.path)
         text = "\n".join(file.lines())
         stand_ins = [pair for kind in planner.possible_kinds() for pair in kind.substitutions(text, self.capture.ask)]
+        stand_ins.append((r"%python\b", shlex.quote(sys.executable)))
         steps = list(read_steps(self.test, script, stand_ins, ignore_bad_flags=self.request.force))
         first, *further = planner.jobs(steps)
         order = first.kind.arrangement(self.path, file.lines(), first.form)
@@ -122,12 +129,12 @@ class _Updater:
         affected = [step for step in done.steps if prefixes.intersection(step.prefixes)]
         outputs = self.capture.inputs(done.steps, affected, self.request.jobs)
         revision = Reviser(job, done.file, done.steps).revise(outputs, self.capture.ask, keep_handwritten=not force)
-        if job.is_guess and revision.has_handwritten:
+        if job.is_guess and (revision.has_handwritten or not revision.is_needed()):
             return
         verdict = revision.verdict
         if reasons := verdict.damage + ([] if force else verdict.objections):
             raise LitError("\n".join(reasons))
-        done.file = revision.file
+        done.file = revision.change.new
         done.outputs |= outputs
         done.warnings += job.warnings + verdict.objections + verdict.warnings
         done.moves_code |= revision.moves_code

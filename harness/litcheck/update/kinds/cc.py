@@ -67,7 +67,7 @@ class CcGenerator(IrChecks):
                 self.draft.add(self.leading_checks(self.form))
                 is_first = False
             for index, name in enumerate(found):
-                self.draft.add([self.marker] * bool(index))
+                self.draft.add([self.marker] * bool(index and self.draft.entries[-1].text != self.marker))
                 self.draft.add(self.checks(name, self.choose(name, line), line.form))
             self.keep(line)
             self.draft.function = "" if line.text.startswith("}") else self.draft.function

@@ -9,7 +9,7 @@ from litcheck.update.kinds.mc_outputs import is_diagnostic, outputs_by_line
 from litcheck.update.options import NOTE, Format
 from litcheck.update.patterns import escape
 from litcheck.update.prefixes import Function
-from litcheck.update.source import SourceLine, unused_list
+from litcheck.update.source import Source, SourceLine, unused_list
 from litcheck.update.steps import Step
 
 _DIRECTIVE = re.compile(r"\s*(?://|[;#])[^:]+:")
@@ -52,6 +52,12 @@ class McGenerator(Generator):
         order = [index for place, (_, each) in enumerate(keyed) for index in (*blanks[place - 1 : place], *each)]
         return order + unused
 
+    def __init__(self, source: Source, printed: Sequence[Printed], keep_handwritten: bool) -> None:
+        super().__init__(source, printed, keep_handwritten)
+        # By line of the test, the indices of the RUN lines that print something for it and get no check.
+        self._unchecked: dict[int, set[int]] = {}
+        self._refused: set[int] = set()
+
     def split(self, printed: Printed) -> dict[str, Function]:
         return {WHOLE_OUTPUT: Function(printed.text)} if printed.text.strip() else {}
 
@@ -63,19 +69,31 @@ class McGenerator(Generator):
         inputs = [line for line in self.source.lines if _is_input(line.text, comment)]
         by_run = [outputs_by_line(run, self.source.path, [line.text for line in inputs]) for run in self.printed]
         outputs = dict(zip((line.number for line in inputs), zip(*by_run, strict=True), strict=True))
-        is_under_input = False
+        above = 0
         for line in self.source.lines:
             check = self.check_in(line)
             if line.form.enabled and check:
-                is_generated = is_under_input and self.writes(check, None)
-                self.draft.drop(line, handwritten=not is_generated)
+                self.draft.drop(line, handwritten=not (above and self.writes(check, None)))
+                for index in self._unchecked.get(above, ()):
+                    self._refused |= {above} if check.prefix in self.printed[index].prefixes else set()
             elif line.form.enabled and line.text.strip() == comment:
                 self.draft.drop(line)
             else:
                 self.draft.keep(line)
-                is_under_input |= line.number in outputs
+                above = line.number if line.number in outputs else above
                 if line.number in outputs and line.form.enabled:
                     self.draft.add(self._checks(line, outputs[line.number]))
+        self._report_conflicts()
+
+    def _report_conflicts(self) -> None:
+        """It stops the update if a RUN line loses a check by it, or if a line gets none at all."""
+        for numbers, messages in ((self._refused, self.objections), (self._unchecked.keys(), self.warnings)):
+            for number in sorted(numbers)[:1]:
+                lines = ", ".join(str(self.printed[index].line) for index in sorted(self._unchecked[number]))
+                messages.append(
+                    f"{self.source.path}:{number}: this line, the first of {len(numbers)}, has no check for the RUN "
+                    f"lines at lines {lines}, which share all their prefixes with others that print it differently"
+                )
 
     def _checks(self, line: SourceLine, outputs: Sequence[str]) -> Iterator[str]:
         distance = 0
@@ -95,11 +113,9 @@ class McGenerator(Generator):
             if len(versions) == 1 and runs[prefix] <= unchecked:
                 unchecked -= runs[prefix]
                 yield prefix, versions.pop()
-        if not self.objections and (lines := [str(self.printed[index].line) for index in unchecked if outputs[index]]):
-            self.objections.append(
-                f"{self.source.path}:{line.number}: this line would go unchecked, because the RUN lines at lines "
-                f"{', '.join(lines)} share all their prefixes with others that print it differently; add prefixes"
-            )
+        if with_output := {index for index in unchecked if outputs[index]}:
+            self._unchecked[line.number] = with_output
+            self._refused.update([line.number] * (len(unchecked) == len(outputs)))
 
 
 def _is_input(text: str, comment: str) -> bool:
