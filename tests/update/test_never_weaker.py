@@ -37,7 +37,7 @@ def ir(module):
                 lines.append(f"  %{index} = {opcode} i32 {value}, {number}" + ", !prof !0" * (opcode == "xor"))
                 value = f"%{index}"
         lines += [f"  ret i32 {value} ; {name}", "}", ""]
-    return [*lines, f'!0 = !{{!"weight", i32 {module.weight}}}']
+    return lines + [f'!0 = !{{!"weight", i32 {module.weight}}}'] * any("!0" in line for line in lines)
 
 
 def assembly(module):
@@ -151,6 +151,12 @@ def damages(lines):
                 yield (key, "followed"), [*lines[: index + 1], f"  {FORBIDDEN}", *lines[index + 1 :]]
 
 
+def still_holds(typed, output):
+    """True only where that is certain: a -NEXT may have lost the line before it."""
+    pattern = typed.partition(": ")[2]
+    return "-NOT" in typed or not pattern or ("-NEXT" not in typed and any(pattern in line for line in output))
+
+
 def is_updated_and_no_weaker(trial):
     flags = ["--check-globals=all"] * (trial.kind == "ir" and trial.random.random() < 0.3)
     assert trial.update(*flags) == 0
@@ -163,7 +169,7 @@ def is_updated_and_no_weaker(trial):
     before = trial.path.read_text()
     if trial.update() != 0:
         assert trial.path.read_text() == before
-        assert any("-NOT" not in line and "remark" not in line for line in typed) or len(trial.prefixes) > 1
+        assert len(trial.prefixes) > 1 or not all(still_holds(line, trial.outputs()[0]) for line in typed)
         return False
     new_checks = trial.path.read_text()
     assert set(typed) <= set(new_checks.split("\n"))

@@ -9,7 +9,7 @@ _CHECK = re.compile(
 )
 # The groups are the name and, in a definition, the colon and the regex.
 VARIABLE = re.compile(r"\[\[(?!\[)#?([$@]?\w+)(:(?:[^\]\[\\]|\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\])*)?[^\]\[]*\]\]")
-_REGEX = re.compile(r"\{\{(.*?\}*)\}\}")
+_REGEX = re.compile(r"\{\{(.*?)\}\}")
 _HOLE = "\0"
 _NAME = re.compile(rf"[%^!#@]?{_HOLE}:?|[%^][\w$.-]+|[!#@]\d+\b")
 _FIRST_WORD = re.compile(r"[A-Za-z][\w.]*")
@@ -23,11 +23,6 @@ class Check(NamedTuple):
     suffix: str
     pattern: str
     is_literal: bool
-
-    @property
-    def is_unknown_to_llvm(self) -> bool:
-        """LLVM's scripts take these for ordinary comments."""
-        return self.is_literal or self.suffix.startswith("COUNT")
 
 
 def parse_check(line: str, prefixes: Collection[str]) -> Check | None:

@@ -171,8 +171,7 @@ class Generator(ABC):
         return " ".join([f"{self.source.comment} {NOTE}{self.generator_name()}", *[ARGS_MARKER] * bool(flags), *flags])
 
     def check_in(self, line: SourceLine) -> Check | None:
-        check = parse_check(line.text, self.prefixes.users)
-        return None if check and check.is_unknown_to_llvm else check
+        return parse_check(line.text, self.prefixes.users)
 
     def choose(self, name: str, line: SourceLine | None = None, *, widest_first: bool = False) -> list[Choice]:
         """The prefixes under which to check the function defined at this line. It must end up with checks."""
@@ -194,7 +193,7 @@ class Generator(ABC):
     def drop(self, line: SourceLine, check: Check | None) -> None:
         """Leave out a check unless it is hand-written, or with `check` None a separator, which ends a block."""
         previous = self._previous if check and self._previous and self._previous.prefix == check.prefix else None
-        is_generated = check is None or self.writes(check, previous)
+        is_generated = check is None or (not check.is_literal and self.writes(check, previous))
         if is_generated:
             self._previous = check
         self.draft.drop(line, handwritten=not is_generated)

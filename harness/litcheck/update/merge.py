@@ -13,6 +13,8 @@ from litcheck.update.draft import Draft, Entry, Fate
 
 # How far a hand-written check looks for the generated line that it takes the place of.
 _REACH = 200
+_Key = tuple[str, str]
+_COMMENT = re.compile(r"\s*(?://(?!--- )|[;#](?!--- )(?:\W|$)|$)")
 
 
 def merged(draft: Draft, runs: Sequence[Sequence[str]], *, keep_handwritten: bool) -> list[Entry]:
@@ -21,10 +23,17 @@ def merged(draft: Draft, runs: Sequence[Sequence[str]], *, keep_handwritten: boo
     if not keep_handwritten or all(entry.fate is not Fate.HANDWRITTEN for entry in entries):
         return [entry for entry in entries if entry.fate in (Fate.KEPT, Fate.ADDED)]
     lines: list[Entry] = []
-    for is_kept, group in groupby(_sparing_functions(draft, runs), key=lambda entry: entry.fate is Fate.KEPT):
+    for _, group in groupby(_sparing_functions(draft, runs), key=_is_code):
         stretch = list(group)
-        lines += stretch if is_kept else _Stretch(draft, stretch).merged()
+        if {Fate.HANDWRITTEN, Fate.REPLACED} <= {entry.fate for entry in stretch}:
+            lines += _Stretch(draft, stretch).merged()
+        else:
+            lines += (entry for entry in stretch if entry.fate is not Fate.REPLACED)
     return lines
+
+
+def _is_code(entry: Entry) -> bool:
+    return entry.fate is Fate.KEPT and not _COMMENT.match(entry.text)
 
 
 def _sparing_functions(draft: Draft, runs: Sequence[Sequence[str]]) -> Iterator[Entry]:
@@ -58,53 +67,62 @@ def _is_heading(check: Check, entry: Entry) -> bool:
     return check.suffix in ("LABEL", "SAME") and entry.fate is Fate.REPLACED
 
 
+class _Pairing:
+    def __init__(self, old: list[Entry], new: list[Entry], *likenesses: tuple[list[_Key], list[_Key]]) -> None:
+        self._pairs = pair_up(*likenesses)
+        self._gaps = list(gaps(self._pairs, range(len(old)), range(len(new))))
+
+    def changes_at(self, position: int) -> tuple[range, range]:
+        """The old and the new lines without a partner around this place among the old ones."""
+        return self._gaps[bisect_left(self._pairs, (position, 0))]
+
+
 class _Stretch:
-    """The old and the new lines between two kept ones."""
+    """The old and the new lines between two lines of code."""
 
     def __init__(self, draft: Draft, entries: list[Entry]) -> None:
         self._check_in = draft.check_in
         self._new = [entry for entry in entries if entry.fate is Fate.ADDED]
         self._old: list[Entry] = []
-        # Each with the number of replaced lines before it.
+        # Hand-written checks and comments, each with the number of replaced lines before it.
         self._handwritten: list[tuple[int, Entry]] = []
         for entry in entries:
             if entry.fate is Fate.REPLACED:
                 self._old.append(entry)
-            elif entry.fate is Fate.HANDWRITTEN:
+            elif entry.fate is not Fate.ADDED:
                 self._handwritten.append((len(self._old), entry))
         self._displaced: set[int] = set()
 
     def merged(self) -> list[Entry]:
-        if not self._handwritten:
-            return self._new
         old_keys, new_keys = self._keys(self._old), self._keys(self._new)
-        pairs = pair_up((old_keys, new_keys), (_loosened(old_keys), _loosened(new_keys)))
-        between = list(gaps(pairs, range(len(self._old)), range(len(self._new))))
+        equal = _Pairing(self._old, self._new, (old_keys, new_keys))
+        alike = _Pairing(self._old, self._new, (old_keys, new_keys), (_loosened(old_keys), _loosened(new_keys)))
         before: dict[int, list[Entry]] = defaultdict(list)
         place = 0
         for position, entry in self._handwritten:
-            old, new = between[bisect_left(pairs, (position, 0))]
-            place = max(place, self._place(entry, position, old, new, place))
+            check, candidates = self._check_in(entry), equal.changes_at(position)[1]
+            if not (check and check.suffix == "DAG"):  # Those stand for lines in any order.
+                candidates = range(max(candidates.start, place), candidates.stop)
+            if check and (stands_for := self._lines_matched_by(check, entry.function, candidates)):
+                self._displaced.update(stands_for)
+                place = max(place, stands_for[0])
+            else:
+                place = max(place, self._place(check, position, *alike.changes_at(position)))
             before[place].append(entry)
         return list(self._interleaved(before))
 
-    def _keys(self, entries: list[Entry]) -> list[tuple[str, str]]:
+    def _keys(self, entries: list[Entry]) -> list[_Key]:
         checks = ((entry, self._check_in(entry)) for entry in entries)
         return [(check.prefix, shape(check.pattern)) if check else ("", entry.text.strip()) for entry, check in checks]
 
-    def _place(self, entry: Entry, position: int, old: range, new: range, earliest: int) -> int:
-        """The index of the new line before which the entry goes. `old` and `new` are the changed lines around it."""
-        check = self._check_in(entry)
-        candidates = range(max(new.start, earliest), new.stop)
-        if check and (stands_for := self._lines_matched_by(check, entry.function, candidates)):
-            self._displaced.update(stands_for)
-            return stands_for[0]
+    def _place(self, check: Check | None, position: int, old: range, new: range) -> int:
+        """The index of the new line before which it goes. `old` and `new` are the changed lines around it."""
         following = self._check_in(self._old[position]) if position < len(self._old) else None
         is_tied = any(each and each.suffix in ADJACENT for each in (check, following))
         if position == old.start and (is_tied or old):
             return new.start
         if position == old.stop:
-            return new.stop if self._old or check is None or check.suffix != "NOT" else new.start
+            return new.stop
         return min(new.start + position - old.start, new.stop)
 
     def _lines_matched_by(self, check: Check, function: str, candidates: range) -> list[int]:
@@ -144,5 +162,5 @@ class _Stretch:
                 yield replace(entry, text=VARIABLE.sub(define, entry.text)) if undefined else entry
 
 
-def _loosened(keys: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _loosened(keys: list[_Key]) -> list[_Key]:
     return [(prefix, opcode(text)) for prefix, text in keys]

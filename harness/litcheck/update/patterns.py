@@ -9,7 +9,6 @@ from litcheck.update.options import Filter
 
 _INNER_BLANKS = re.compile(r"(?<=\S)(?:[ \t]{2,}|\t)")
 _PATTERN_SYNTAX = re.compile(r"\[\[+|\{\{+")
-_PATTERN_SYNTAX_OR_CLOSING = re.compile(r"\[\[+|\{\{+|\}\}+")
 # lit finds its keywords anywhere on a line, so output that mentions one would otherwise become a command.
 _LIT_KEYWORD = re.compile(r"(?<=RUN|AIL|RES|TED|IES|INE):|(?<=END)\.$", re.M)
 _LIT_KEYWORDS = ("RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "ALLOW_RETRIES:", "DEFINE:", "END.")
@@ -17,11 +16,9 @@ _LIT_KEYWORDS = ("RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "ALLOW_RETRIES:"
 _REACH = 30
 
 
-def escape(text: str, *, closing_braces: bool = False) -> str:
+def escape(text: str) -> str:
     """`text` with everything that FileCheck or lit would interpret made literal."""
-    if closing_braces:
-        text = _PATTERN_SYNTAX_OR_CLOSING.sub(_as_regex, text)
-    elif "[[" in text or "{{" in text:
+    if "[[" in text or "{{" in text:
         text = _PATTERN_SYNTAX.sub(_as_regex, text)
     if any(keyword in text for keyword in _LIT_KEYWORDS):
         text = _LIT_KEYWORD.sub(_as_regex, text)

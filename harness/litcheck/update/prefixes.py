@@ -16,7 +16,7 @@ class Function:
     shared_body: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Output:
     """What one RUN line printed, split into functions."""
 

@@ -65,7 +65,7 @@ def unused_list(lines: Sequence[str]) -> dict[int, str]:
     for number, text in enumerate(lines, 1):
         if UNUSED_NOTE in text:
             found[number] = ""
-        elif number - 1 in found and (entry := _UNUSED_ENTRY.match(text)):
+        elif found and (entry := _UNUSED_ENTRY.match(text)):
             found[number] = entry[1]
     return found
 

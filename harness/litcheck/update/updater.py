@@ -9,10 +9,11 @@ from litcheck.lit.errors import LitError
 from litcheck.lit.script.directives import Script, expects_failure, parse_script, unsupported_reason
 from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
+from litcheck.update import guard
 from litcheck.update.capture import Capture
 from litcheck.update.plan import Job, Planner
 from litcheck.update.request import Bare, Handwritten, NotOurs, Request, Status, Update
-from litcheck.update.revision import Reviser
+from litcheck.update.revision import Reviser, Revision
 from litcheck.update.source import find_notes
 from litcheck.update.steps import FILECHECK, Step, mentioned_by, prefixes_of, read_steps, tool_of
 from litcheck.update.testfile import TestFile, shown
@@ -131,13 +132,25 @@ class _Updater:
         revision = Reviser(job, done.file, done.steps).revise(outputs, self.capture.ask, keep_handwritten=not force)
         if job.is_guess and (revision.has_handwritten or not revision.is_needed()):
             return
-        verdict = revision.verdict
+        verdict = self._verdict(revision, done.steps)
         if reasons := verdict.damage + ([] if force else verdict.objections):
             raise LitError("\n".join(reasons))
         done.file = revision.change.new
         done.outputs |= outputs
         done.warnings += job.warnings + verdict.objections + verdict.warnings
         done.moves_code |= revision.moves_code
+
+    def _verdict(self, revision: Revision, steps: Sequence[Step]) -> guard.Verdict:
+        """A check of a line number, as with [[@LINE]], can hold only on the output for the new file."""
+        change, verdict = revision.change, revision.verdict
+        if not (verdict.fails and revision.moves_code) or verdict.damage:
+            return verdict
+        if change.outputs.keys().isdisjoint(self._exposed(steps, moves_code=True)):
+            return verdict
+        if self.request.check:
+            return guard.Verdict()
+        self._write(change.new)
+        return guard.judge(replace(change, outputs=self.capture.inputs(steps, list(change.outputs), self.request.jobs)))
 
     def _save(self, done: _Round) -> _Round:
         """Saves, and then runs again whatever may see the difference."""

@@ -19,6 +19,8 @@ class Verdict:
     damage: list[str] = field(default_factory=list)
     objections: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Whether the one objection is that the new checks fail on the output.
+    fails: bool = False
 
 
 def judge(change: Change) -> Verdict:
@@ -31,6 +33,7 @@ def judge(change: Change) -> Verdict:
             break
         if run.failure:
             verdict.objections.append(run.failure)
+            verdict.fails = True
         elif change.alters_checks:
             verdict.objections += (*pinned.losses(run), *handwritten.changes_of_meaning(run))
     return verdict

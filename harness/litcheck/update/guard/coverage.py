@@ -1,7 +1,8 @@
 """Every function that a RUN line prints gets checks for that RUN line, and no test is left without any."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from litcheck.update.draft import Fate
 from litcheck.update.generator import WHOLE_OUTPUT, Coverage
@@ -9,6 +10,8 @@ from litcheck.update.guard.change import Change
 from litcheck.update.prefixes import Output
 
 _NAMES_SHOWN = 5
+# How IR, MIR and assembly start a function.
+_DEFINITION = re.compile(r'^(?:define [^@\n]*@"?([^"(]+)"?\(|name: +(\S+)|"?_?([^\s:"]+)"?:(?: +\S+ @|$))', re.M)
 
 
 def emptiness(change: Change) -> Iterator[str]:
@@ -32,6 +35,21 @@ def unchecked_functions(change: Change) -> Iterator[str]:
         checked = written.get(coverage.name) or {choice.prefix for choice in coverage.choices}
         if unchecked := coverage.prefixes.unchecked(coverage.name, checked):
             yield f"{path}:{coverage.line}: {_conflict(coverage, unchecked)}"
+    yield from _unread_functions(change, written)
+
+
+def _unread_functions(change: Change, handwritten: Collection[str]) -> Iterator[str]:
+    """Functions of the test that an output defines, in a form that the kind did not make out."""
+    generator = change.generator
+    for run, output in zip(generator.printed, generator.prefixes.outputs, strict=True):
+        covered = (each for each in generator.coverage if each.name not in output.functions)
+        if missing := [each for each in covered if each.name not in handwritten and output in each.prefixes.outputs]:
+            defined = {name for names in _DEFINITION.findall(run.text) for name in names}
+            for coverage in (each for each in missing if each.name in defined):
+                yield (
+                    f"{change.old.path}:{coverage.line}: function '{coverage.name}' would go unchecked: the RUN line "
+                    f"at line {run.line} prints it in a form that {generator.name} checks do not know; try --kind text"
+                )
 
 
 def _prefixes_in_handwritten_functions(change: Change) -> dict[str, set[str]]:

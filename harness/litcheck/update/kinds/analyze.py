@@ -52,7 +52,7 @@ class AnalyzeGenerator(LlGenerator):
         text = filtered(text.removesuffix("\n"), self.form.filters)
         text = _BEFORE_ONE_CHARACTER.sub(lambda blanks: "" if blanks.start() else blanks[0][0], text)
         text = re.sub(r"(?m)[ \t]+$", "", collapse_blanks(text).expandtabs(2))
-        return escape(text, closing_braces=True)
+        return escape(text)
 
     def writes(self, check: Check, previous: Check | None) -> bool:
         is_plain = not check.suffix and not self.form.skips_lines and not check.pattern.startswith(" " * 7)

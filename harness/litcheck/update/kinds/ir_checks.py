@@ -82,7 +82,9 @@ class IrChecks(BlockGenerator):
         if not form.preserve_names:
             signature, _, body = self._variables.capture_in_code(text, choice).partition("\n")
             inherits = self.keeps_variable_names and not form.reset_variable_names and _LABEL_WITH_NAMES.match(label)
-            variables = Locals(form)
+            # Another RUN line would take `[[B:%.*]]` for a check of its prefix B.
+            others = (run.prefixes for run in self.printed if choice.prefix not in run.prefixes)
+            variables = Locals(form, {prefix for prefixes in others for prefix in prefixes})
             text = f"{variables.capture(signature)}\n{variables.capture(body, old if inherits else ())}"
         signature, *lines = text.split("\n")
         return [signature, *(keep_loosened(old, lines) if self.keep_handwritten else lines)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from litcheck.update.generator import Printed
@@ -107,8 +107,9 @@ class _Local:
 class Locals:
     """The variables of one function under one prefix."""
 
-    def __init__(self, form: Format) -> None:
+    def __init__(self, form: Format, reserved: Collection[str]) -> None:
         self._form = form
+        self._reserved = reserved
         self._syntax = _VALUE_OR_BLOCK if form.version >= 5 else _VALUE
         self._locals: dict[str, _Local] = {}
         self._mentions = 0
@@ -119,12 +120,14 @@ class Locals:
         pieces = self._syntax.split(text)
         mentions = list(map(self._mention, pieces[1::4], pieces[2::4], pieces[3::4]))
         self._separate_clashes()
+        self._avoid_reserved()
         written = _written(pieces, mentions, start)
         if old_patterns and written.split() != " ".join(old_patterns).split():
             old = [self._old_shape(pattern) for pattern in old_patterns]
             names = stable_names(old, list(_new_shapes(pieces, mentions)), fixed)
             for local in self._locals.values():
                 local.name = names[local.name]
+            self._avoid_reserved()
             return _written(pieces, mentions, start)
         return written
 
@@ -161,6 +164,13 @@ class Locals:
                 local.name = free_name(local.name, taken)
                 taken.add(local.name)
             busy_until[local.name] = local.last
+
+    def _avoid_reserved(self) -> None:
+        if self._reserved:
+            taken = {*self._reserved, *(local.name for local in self._locals.values())}
+            for local in (local for local in self._locals.values() if local.name in self._reserved):
+                local.name = free_name(local.name, taken)
+                taken.add(local.name)
 
     def _old_shape(self, pattern: str) -> Shape:
         """Before version 6, LLVM's scripts align no line in which a block's `label %` or `:` stands outside it."""

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 
 from litcheck.update.checks import Check
 from litcheck.update.draft import Fate
@@ -84,7 +85,9 @@ class MirGenerator(Generator):
     tools = ("llc",)
     flags = ("tool", "function", "print_fixed_stack", "filters", "enabled")
     strings = IR_STRINGS
-    _in_function = _after_handwritten = False
+    _in_function = False
+    # In the function at hand, the prefixes with several checks and no -NEXT among them.
+    _loose_prefixes: Collection[str] = ()
 
     @classmethod
     def claim(cls, step: Step, path: str) -> Claim:
@@ -109,17 +112,19 @@ class MirGenerator(Generator):
         return functions
 
     def writes(self, check: Check, previous: Check | None) -> bool:
-        """Old versions of LLVM's script wrote no -NEXT at all."""
         if check.suffix == "LABEL":
-            is_generated = self._in_function
-        elif previous is None or check.suffix not in ("", "NEXT", "EMPTY"):
-            is_generated = False
-        elif check.suffix or self.form.skips_lines or self.form.print_fixed_stack:
-            is_generated = not (self._after_handwritten and previous.suffix == "LABEL")
-        else:
-            is_generated = previous.suffix in ("", "LABEL") and not self._after_handwritten
-        self._after_handwritten = not is_generated
-        return is_generated
+            return self._in_function
+        if previous is None or check.suffix not in ("", "NEXT", "EMPTY"):
+            return False
+        if check.suffix or self.form.skips_lines or self.form.print_fixed_stack or self._predates_next:
+            return True
+        # Its one plain check is a block's first, and a -NEXT follows unless the function has a single line.
+        return previous.suffix == "LABEL" and check.prefix not in self._loose_prefixes
+
+    @cached_property
+    def _predates_next(self) -> bool:
+        """Old versions of LLVM's script wrote no -NEXT at all."""
+        return self.source.note is not None and not any("-NEXT:" in line.text for line in self.source.lines)
 
     def is_listed_as_unused(self, prefix: str) -> bool:
         """LLVM's script writes no such list, so a prefix joins it only if the test would fail otherwise."""
@@ -173,10 +178,14 @@ class MirGenerator(Generator):
         form = lines[0].form
         is_wanted = form.enabled and form.function in (None, name)
         self.draft.function, self._in_function = name, bool(name)
-        for index, line in enumerate(lines):
+        checks = [self.check_in(line) if is_wanted else None for line in lines]
+        counts = Counter(check.prefix for check in checks if check and check.suffix != "LABEL")
+        tied = {check.prefix for check in checks if check and check.suffix == "NEXT"}
+        self._loose_prefixes = {prefix for prefix, count in counts.items() if count > 1} - tied
+        for index, (line, check) in enumerate(zip(lines, checks, strict=True)):
             if index == place and is_wanted:
                 self.draft.add(self._checks(name, lines[0], depths, in_block))
-            if is_wanted and ((check := self.check_in(line)) or line.text.strip() == ";"):
+            if check or (is_wanted and line.text.strip() == ";"):
                 self.drop(line, check)
             else:
                 self.keep(line)

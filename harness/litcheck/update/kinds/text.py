@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from litcheck.lit.errors import LitError
-from litcheck.update.checks import Check, parse_check
+from litcheck.update.checks import Check
 from litcheck.update.generator import WHOLE_OUTPUT, Claim, Generator, Printed
 from litcheck.update.options import NOTE
 from litcheck.update.patterns import escape, filtered, keep_loosened, loosen_names
 from litcheck.update.prefixes import Function
+from litcheck.update.source import SourceLine
 from litcheck.update.steps import Step
 
 _BLANK_ENDS = re.compile(r"\A\s*(?:\n|\Z)|(?<!\n)\n\s*\Z")
@@ -67,25 +68,30 @@ class TextGenerator(Generator):
 
     def lay_out(self) -> None:
         old_patterns: dict[str, list[str]] = defaultdict(list)
+        # The old block, with whether each line is hand-written. It moves below any code that was added after it.
+        block: list[tuple[SourceLine, bool]] = []
         in_block = False
         last_kept = ""
         for line in self.source.lines:
-            check = parse_check(line.text, self.prefixes.users)
+            check = self.check_in(line)
             if self.source.note and line.number == self.source.note.line:
                 in_block = True
-                self.draft.drop(line)
-            elif check and line.form.enabled:
-                is_generated = in_block and self.writes(check, None)
-                self.draft.drop(line, handwritten=not is_generated)
-                if is_generated and check.pattern and self.keep_handwritten:
+                block.append((line, False))
+            elif check and line.form.enabled and in_block:
+                block.append((line, not self.writes(check, None)))
+                if self.writes(check, None) and check.pattern and self.keep_handwritten:
                     old_patterns[check.prefix].append(check.pattern)
+            elif check and line.form.enabled:
+                self.draft.drop(line, handwritten=True)
             elif in_block and line.text.strip() == self.source.comment:
-                self.draft.drop(line)
+                block.append((line, False))
             else:
                 self.draft.keep(line)
                 last_kept = line.text
                 in_block = in_block and last_kept.lstrip().startswith(self.source.comment)
         self.draft.add([""] if last_kept.strip() and not in_block else [])
+        for line, is_handwritten in block:
+            self.draft.drop(line, handwritten=is_handwritten)
         self.draft.add([self.note_line(), *self._checks(old_patterns)])
 
     def _checks(self, old_patterns: dict[str, list[str]]) -> Iterator[str]:
