@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 SAMPLING_OPTIONS = (
     Option("seed", "the seed of the inputs; the default is 0", "N"),
     Option("effort", "try N times as many inputs as usual", "N"),
+    Option("prove", "also show with z3 that the code is right for all inputs, where it has no loop"),
 )
 _FUNCTION = Option("function", "check only this function; may be repeated", "NAME")
 _TRACE = Option("trace", "after a wrong function, print each instruction that its work-item ran")
@@ -64,9 +65,15 @@ def verdicts(argv: Sequence[str]) -> Iterator["Verdict"]:
     from wavecc.check.runner import given_scenario
 
     is_given = any(name in arguments for name in ("args", "workgroup-size", "workgroups"))
+    if is_given and arguments.switch("prove"):
+        raise CompileError("-prove is about all inputs, so it takes no -args, -workgroup-size or -workgroups")
     for function in functions:
         if function.name in failures:
             yield Verdict("skipped", function.name, f"{_NOT_COMPILED}: {failures[function.name]}")
+        elif arguments.switch("prove"):
+            from wavecc.check.proofs.verdicts import prove_function
+
+            yield _with_replay(prove_function(checker, function, seed, effort), arguments)
         else:
             scenario = given_scenario(checker.harness(function), *given) if is_given else None
             yield _with_replay(checker.check(function, seed, effort, scenario), arguments)

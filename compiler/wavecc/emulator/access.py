@@ -74,7 +74,7 @@ def _scalar_load(instruction: Instruction) -> Step:
     return step
 
 
-def _data_operands(instruction: Instruction) -> Sequence[Operand]:
+def data_operands(instruction: Instruction) -> Sequence[Operand]:
     encoding, uses = instruction.opcode.encoding, instruction.uses
     if encoding in ("mubuf", "mimg"):
         return instruction.defs or uses[:1]
@@ -86,20 +86,20 @@ def _places(instruction: Instruction, size: int) -> list[Addresses]:
     encoding = instruction.opcode.encoding
     if encoding != "ds":
         places = [(buffer_addresses if encoding == "mubuf" else flat_addresses)(instruction)]
-    elif _is_paired(instruction):
+    elif is_paired(instruction):
         stride = size * (64 if "st64" in instruction.name else 1)
         places = [lds_addresses(instruction, stride * instruction.number(name)) for name in ("offset0", "offset1")]
     else:
         places = [lds_addresses(instruction, instruction.number("offset"))]
-    alignment = _alignment(instruction, size)
+    alignment = forced_alignment(instruction, size)
     return places if alignment == 1 else [_aligned(place, alignment) for place in places]
 
 
-def _is_paired(instruction: Instruction) -> bool:
+def is_paired(instruction: Instruction) -> bool:
     return instruction.name.startswith(("ds_read2", "ds_write2"))
 
 
-def _alignment(instruction: Instruction, size: int) -> int:
+def forced_alignment(instruction: Instruction, size: int) -> int:
     """Unless unaligned access is on, the hardware ignores the low bits of an address."""
     is_lds, features = instruction.opcode.encoding == "ds", instruction.target.features
     if {"unaligned-access-mode", "unaligned-ds-access" if is_lds else "unaligned-buffer-access"} <= features:
@@ -126,7 +126,7 @@ def issue(instruction: Instruction, wave: Wave, lanes: Sequence[int], addresses:
         if earlier.unit != opcode.unit and "flat" not in (earlier.encoding, opcode.encoding):
             raise Fault(f"{register_name(register)} is overwritten before the wait for its load")
     reads_late = opcode.unit == "vmem" and "store" in opcode.traits and target.has("store-data-counts-as-export")
-    sources = [*_data_operands(instruction)[0].registers] if reads_late else ()
+    sources = [*data_operands(instruction)[0].registers] if reads_late else ()
     wave.waits.issue(Operation(instruction, wave.executed, lanes, addresses, size, results, sources), kind)
 
 
@@ -137,7 +137,7 @@ def _shape(instruction: Instruction, data: Operand) -> tuple[int, int]:
     if "format_d16" in instruction.name:
         count = len(instruction.name.rpartition("_")[2])
         return 2 * count, 2 if instruction.target.has("unpacked-d16-vmem") else 4
-    return 4 * data.size // (1 + (_is_paired(instruction) and bool(instruction.defs))), 4
+    return 4 * data.size // (1 + (is_paired(instruction) and bool(instruction.defs))), 4
 
 
 def _load(instruction: Instruction) -> Step:
@@ -172,7 +172,7 @@ def _lane_bytes(wave: Wave, operand: Operand, lanes: list[int], filled: int = 4)
 
 
 def _store(instruction: Instruction) -> Step:
-    operands = _data_operands(instruction)
+    operands = data_operands(instruction)
     size, filled = _shape(instruction, operands[0])
     places, start = _places(instruction, size), 2 * instruction.name.endswith("_hi")
 
@@ -237,5 +237,5 @@ def atomic_step(instruction: Instruction, operands: Sequence[Operand], place: Ca
 
 def _atomic(instruction: Instruction) -> Step:
     is_reversed = instruction.name.startswith("ds_cmpst") and "new_value_first" not in instruction.opcode.traits
-    operands = _data_operands(instruction)[:: -1 if is_reversed else 1]
+    operands = data_operands(instruction)[:: -1 if is_reversed else 1]
     return atomic_step(instruction, operands, lambda size: _places(instruction, size)[0])

@@ -11,7 +11,7 @@ from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.graph.context import Context
 from wavecc.graph.nodes import PURE, READS, SCALAR, UNIFORM, VECTOR, WRITES, Facts, Node, round_up
 from wavecc.ir.values import NO_FLAGS
-from wavecc.isa.constants import float_bits
+from wavecc.isa.constants import float_bits, is_inline
 from wavecc.isa.table import opcodes
 from wavecc.mir.model import Block
 from wavecc.mir.operands import Operand, Reg
@@ -115,6 +115,9 @@ class Graph:
     def has(self, name: str) -> bool:
         """Whether the target has a feature or an instruction."""
         return name in self.target.features or name in self.opcodes
+
+    def is_inline(self, bits: int, slot_type: str) -> bool:
+        return is_inline(bits, slot_type, self.target)
 
     # Leaves belong to no block.
 

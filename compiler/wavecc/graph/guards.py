@@ -4,7 +4,6 @@ from wavecc.analysis.domains.known_bits import low_mask
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import SCALAR, Node
 from wavecc.ir.integers import signed
-from wavecc.isa.constants import is_inline
 
 __all__ = ["low_mask", "signed"]
 
@@ -30,7 +29,7 @@ def is_const(*nodes: Node) -> bool:
 
 
 def inline(g: Graph, bits: int, slot_type: str = "b32") -> bool:
-    return is_inline(bits, slot_type, g.target)
+    return g.is_inline(bits, slot_type)
 
 
 def fits_unsigned(bits: int, *nodes: Node) -> bool:

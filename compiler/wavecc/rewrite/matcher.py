@@ -55,9 +55,12 @@ class RuleSet:
 
     def compile_all(self) -> None:
         """Does now what `apply` would do bit by bit: for a server that forks, and to find malformed rules."""
-        for op in self._by_root:
-            for form in self._index(op).forms:
-                self._attempt(*form)
+        for op in list(self._by_root):
+            self.attempts(op)
+
+    def attempts(self, op: str) -> list[Attempt]:
+        """Each form of each rule for one root opcode, in order."""
+        return [self._attempt(*form) for form in self._index(op).forms]
 
     def _index(self, op: str) -> "_Index":
         if op not in self._indexes:

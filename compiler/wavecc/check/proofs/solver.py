@@ -26,6 +26,41 @@ def example(*formulas: Formula, seconds: float = 1) -> Formula | None:
     return solver.model() if answer == z3.sat else None
 
 
+class Solver:
+    """For many questions under growing assumptions, which share one allowance of work."""
+
+    def __init__(self, seconds: float) -> None:
+        self.assumptions: Formula = True
+        self._solver = z3.Solver()
+        self._left = int(seconds * WORK_PER_SECOND)
+
+    def assume(self, formula: Formula) -> None:
+        if (formula := simplified(formula)) is not True:
+            self.assumptions = both(self.assumptions, formula)
+            self._solver.add(formula)
+
+    def example(self, *formulas: Formula) -> Formula | None:
+        if (formula := simplified(both(*formulas))) is False:
+            return None
+        if self._left <= 0:
+            raise OutOfWork
+        self._solver.set(rlimit=self._left)
+        self._solver.push()
+        try:
+            self._solver.add(formula)
+            before = self._work()
+            answer = self._solver.check()
+            self._left -= self._work() - before
+            if answer == z3.unknown:
+                raise OutOfWork
+            return self._solver.model() if answer == z3.sat else None
+        finally:
+            self._solver.pop()
+
+    def _work(self) -> int:
+        return int(self._solver.statistics().get_key_value("rlimit count"))
+
+
 def holds(model: Formula, formula: Formula) -> bool:
     return formula if isinstance(formula, bool) else bool(z3.is_true(model.eval(formula, True)))
 

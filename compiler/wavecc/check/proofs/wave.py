@@ -17,6 +17,7 @@ from wavecc.check.proofs import reals
 from wavecc.check.proofs.numbers import Flag, Number, Value, from_bits, number, truth, where
 from wavecc.check.proofs.paths import explore
 from wavecc.check.proofs.terms import Formula, both, choice, either, field, joined, negation, simplified
+from wavecc.emulator.memory import SCRATCH
 from wavecc.emulator.wave import Mode, Step, Wave
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import EXEC, FIRST_VGPR, NULL, SCC
@@ -56,6 +57,11 @@ class Lane:
         if id(mask) not in self._bits:
             self._bits[id(mask)] = mask, self._bit(mask)
         return self._bits[id(mask)][1]
+
+    def is_in(self, mask: Number) -> Formula:
+        """The same, for a mask that is asked about often."""
+        self._bits[id(mask)] = mask, simplified(self.bit(mask))
+        return self.bit(mask)
 
     def _bit(self, mask: Number) -> Formula:
         every = (1 << self.size) - 1
@@ -120,6 +126,9 @@ class SymbolicWave(Value):
     """Has what ALU steps use of `Wave`."""
 
     rank = 2
+    pc = 0
+    scratch_offset = 1 << 24
+    scratch_base = SCRATCH + scratch_offset
 
     def __init__(self, target: Target, mode: Mode) -> None:
         self.target, self.mode, self.size = target, mode, target.wave_size
@@ -142,7 +151,7 @@ class SymbolicWave(Value):
     @property
     def active(self) -> Formula:
         """Whether the lane is on."""
-        return simplified(self.lane.bit(self.exec))
+        return self.lane.is_in(self.exec)
 
     def scalar(self, first: Any, size: int) -> Number:
         if size == 1 or first == NULL:
@@ -169,8 +178,14 @@ class SymbolicWave(Value):
         self.set_scalar(first, size, where(Flag(self.active), _settled(value, 32 * size), self.scalar(first, size)))
 
     def lane_mask(self, flags: Any) -> Number:
-        own = truth(flags)
-        return number((where(flags, -1, 0) if self.lane.is_uniform(own) else self.lane.any_mask(own)) & self.exec)
+        shared = self.shared_by_active_lanes(truth(flags))
+        return number((self.lane.any_mask(truth(flags)) if shared is None else where(Flag(shared), -1, 0)) & self.exec)
+
+    def shared_by_active_lanes(self, formula: Formula) -> Formula | None:
+        """What a lane's value is in every lane that is on, if they all agree."""
+        if not isinstance(formula, bool) and not isinstance(active := self.active, bool):
+            formula = z3.simplify(z3.substitute(formula, (active, z3.BoolVal(True))))
+        return formula if self.lane.is_uniform(formula) else None
 
     functions: Mapping[str, Callable[..., Any]] = {
         "broadcast": lambda wave, value: number(value).signed(64),

@@ -7,17 +7,16 @@ values that the pattern can have. Variables, and the literals that may have pois
 import ast
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Literal as OneOf
-from typing import NamedTuple
 
 import z3
 
 from wavecc.check.proofs import integers
-from wavecc.check.proofs.solver import holds, value_of
+from wavecc.check.proofs.solver import OutOfWork, example, holds, value_of
 from wavecc.check.proofs.terms import Formula, NoMeaning, Term
 from wavecc.ir.types import FloatType
 from wavecc.rewrite.patterns import Constant, Literal, Operation, Pattern, read_pattern
 from wavecc.rewrite.rules import Rule, RuleError
+from wavecc.rule_proofs import Verdict
 from wavecc.rule_proofs.instsimplify import floats
 from wavecc.rule_proofs.instsimplify.guards import Guard
 from wavecc.rule_proofs.instsimplify.typings import SOURCE, TARGET, Place, Scalar, Typings, operands, place_of
@@ -25,11 +24,6 @@ from wavecc.simplify.dialect import ELEMENTWISE, RESERVED, literal_bits
 
 # The solver tries the values of undef operands one by one, so a rule with two is proved at the narrow widths only.
 MOST_UNDEF_BITS = 8
-
-
-class Verdict(NamedTuple):
-    status: OneOf["proved", "unproved", "refuted"]
-    reason: str = ""
 
 
 def prove(rule: Rule, widths: Sequence[int], seconds: float) -> Verdict:
@@ -48,21 +42,14 @@ def prove(rule: Rule, widths: Sequence[int], seconds: float) -> Verdict:
                 raise RuleError(f"{rule.location}: the pattern does not bind {name}") from None
             if case.undef_bits > max(MOST_UNDEF_BITS, *widths):
                 continue
-            answer, solver = _solve(seconds, case.assumptions, case.failure)
-            if answer == z3.sat:
-                return Verdict("refuted", case.describe(solver.model()))
-            if answer == z3.unknown:
+            try:
+                if (model := example(case.assumptions, case.failure, seconds=seconds)) is not None:
+                    return Verdict("refuted", case.describe(model))
+                if verdict.status != "proved" and example(case.assumptions, seconds=seconds) is not None:
+                    verdict = Verdict("proved")
+            except OutOfWork:
                 timeouts.append(f"no answer in {seconds:g} s at {case.setting}")
-            elif verdict.status != "proved" and _solve(seconds, case.assumptions)[0] == z3.sat:
-                verdict = Verdict("proved")
     return Verdict("unproved", timeouts[0]) if timeouts else verdict
-
-
-def _solve(seconds: float, *formulas: Formula) -> tuple[Formula, Formula]:
-    solver = z3.Solver()
-    solver.set(timeout=max(int(seconds * 1000), 1))
-    solver.add(*formulas)
-    return solver.check(), solver
 
 
 class _Case:
