@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -155,3 +156,15 @@ def test_a_link_into_a_suite_does_not_lose_its_config(project):
     project.write({"suite/lit.cfg.py": MAIN.replace("config.flavour", "'debug'"), "suite/sub/a.t": TEST})
     os.symlink("suite/sub", "link")
     assert [project.run(paths=[path]).codes for path in ("link", "link/a.t")] == [PASSED] * 2
+
+
+def test_a_site_config_that_a_parameter_names_wins(toy):
+    configure(toy, "build", "release")
+    redirect = """
+        if not hasattr(config, "flavour"):
+            lit_config.load_config(config, lit_config.params["toy_site_config"])
+            raise SystemExit
+    """
+    toy.write({"test/lit.cfg.py": dedent(redirect) + dedent(MAIN), "test/lit.site.cfg.py.in": ""})
+    toy.write({"chosen.py": site(toy, "debug")})
+    assert toy.run("-Dtoy_site_config=chosen.py", paths=["test"]).codes == PASSED

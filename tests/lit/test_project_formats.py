@@ -123,3 +123,45 @@ def test_a_script_of_a_format_can_time_out(project):
     """
     project.suite({"a.test": "RUN: %python -c 'import time; time.sleep(60)'"}, config)
     assert project.run("--timeout=0.3").codes == {"a.test": "TIMEOUT"}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "names"), [("''", ["a.test", "a.test/2"]), ("f' [{self.way}]'", ["a.test [good]", "a.test [bad]"])]
+)
+def test_a_file_that_runs_in_two_ways_is_two_tests(project, suffix, names):
+    config = f"""
+        import lit.Test
+        class Way(lit.Test.Test):
+            def getFullName(self): return super().getFullName() + {suffix}
+        class Both(lit.formats.ShTest):
+            def getTestsForPath(self, suite, path, litConfig, localConfig):
+                for way in ("good", "bad") if path[-1].endswith(".test") else ():
+                    test = Way(suite, path, localConfig)
+                    test.way = way
+                    yield test
+            def execute(self, test, litConfig):
+                test.config.substitutions.append(("%way", test.way))
+                return super().execute(test, litConfig)
+        config.test_format = Both()
+    """
+    project.suite({"a.test": "RUN: echo %way | FileCheck %s\nCHECK: good"}, config)
+    for paths in (["."], ["a.test"]):
+        assert project.run(paths=paths).codes == dict(zip(names, ["PASS", "FAIL"], strict=True))
+        assert "1 failed, 1 passed" in project.pytest(*paths).output
+
+
+def test_the_command_line_s_time_limit_reaches_a_format(project):
+    config = """
+        import lit.Test
+        lit_config.maxIndividualTestTime = 600
+        class Own(lit.formats.FileBasedTest):
+            def execute(self, test, litConfig):
+                program = [sys.executable, "-c", "import time; time.sleep(60)"]
+                try:
+                    lit.util.executeCommand(program, timeout=litConfig.maxIndividualTestTime)
+                except lit.util.ExecuteCommandTimeoutException as error:
+                    return lit.Test.TIMEOUT, error.msg
+        config.test_format = Own()
+    """
+    project.suite({"a.test": ""}, config)
+    assert "Reached timeout of 0.2 seconds" in project.run("--timeout=0.2").output

@@ -43,7 +43,7 @@ class Test:
     @property
     def part(self) -> str:
         """What tells it from the other tests of its file, or ""."""
-        return self.origin and self.path_in_suite.replace(os.sep, "/").rpartition(f"{self.origin}/")[2]
+        return self.origin and self.path_in_suite.replace(os.sep, "/").rpartition(f"{self.origin}/")[2].lstrip("/")
 
     @property
     def address(self) -> str:

@@ -114,6 +114,8 @@ class LitConfig:
         config.settle(path)
         if not isinstance(limit := self.maxIndividualTestTime, int | float) or limit < 0:
             raise LitError(f"{path}: lit_config.maxIndividualTestTime must be a number from 0 up, not {limit!r}")
+        if self.options.timeout is not None:  # the command line wins, also for formats that read this
+            self.maxIndividualTestTime = self.options.timeout
         return config
 
     def substitute(self, text: str) -> str:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import copy
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from litcheck.lit.compat import outcomes, tests
 from litcheck.lit.errors import LitError
-from litcheck.lit.formats.expectations import as_expected, should_fail
+from litcheck.lit.formats.expectations import as_expected, is_listed, should_fail
 from litcheck.lit.formats.protocol import Folder
 from litcheck.lit.formats.shell_script import allowed_retries
 from litcheck.lit.results import Result
@@ -29,13 +30,13 @@ class ProjectFormat:
         found = self._ask("getTestsInDirectory", folder.suite, folder.path_in_suite, folder.config)
         for test in found:
             test.came_from(_file_that_holds(test.behind))
-        return [replace(test.behind, detail=test) for test in found]
+        return _as_ours(found)
 
     def tests_in_file(self, file: Test) -> Iterable[Test]:
         found = self._ask("getTestsForPath", file.suite, file.path_in_suite, file.config)
         for test in found:
             test.came_from(file.path_in_suite)
-        return [replace(test.behind, detail=test) for test in found]
+        return _as_ours(found)
 
     def parts_of_file(self, file: Test) -> Iterable[Test]:
         """Some formats find a file's tests only when they are asked for its whole folder."""
@@ -48,7 +49,7 @@ class ProjectFormat:
         # lit sends each test to its worker as a copy, so formats change the config and themselves freely.
         front.config = test.config.private_copy()
         front.xfails += ["*"] * should_fail(test, options)
-        front.xfail_not = not {test.name, test.path_in_suite}.isdisjoint(options.xfail_not)
+        front.xfail_not = is_listed(test, options.xfail_not)
         front.exclude_xfail = options.exclude_xfail
         front.allowed_retries = front.allowed_retries or allowed_retries(lit_config.host, test)
         with lit_config.project_code(f"{test.source_path}: {type(self._format).__name__}.execute"):
@@ -77,6 +78,21 @@ def front_of(test: Test) -> tests.Test:
     front = copy.copy(test.detail)
     front.xfails, front.requires, front.unsupported = [*front.xfails], [*front.requires], [*front.unsupported]
     return front
+
+
+def _as_ours(found: list[tests.Test]) -> list[Test]:
+    """A format may run one file in several ways. Each needs a name of its own, or it would pass for a repeat."""
+    ours = []
+    seen: Counter[str] = Counter()
+    for front in found:
+        test = replace(front.behind, detail=front)
+        name = front.getFullName().removeprefix(f"{test.suite.config.name} :: ")
+        seen[name] += 1
+        name += f"/{seen[name]}" * (seen[name] > 1)
+        ours.append(
+            test if name == test.path_in_suite else replace(test, path_in_suite=name, origin=test.file_in_suite)
+        )
+    return ours
 
 
 def _file_that_holds(test: Test) -> str:

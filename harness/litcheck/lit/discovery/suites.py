@@ -23,7 +23,8 @@ class Suites:
         folder, name = os.path.split(path)
         if name.endswith(".toml"):
             return self._of_project_file(path)
-        if ".site." in name:
+        # Older configs load their site config themselves, from a parameter such as `llvm_site_config`.
+        if ".site." in name or any(key.endswith("site_config") for key in self._lit_config.params):
             return self._load(path, folder)
         if self._builds.given or self.has_template(folder):
             return self.of_build_tree(folder) or self._load_alone(path)

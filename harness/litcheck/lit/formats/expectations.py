@@ -1,5 +1,8 @@
 """Whether a test should run, and whether it should fail."""
 
+import os
+from collections.abc import Collection
+
 from litcheck.lit.options import Options
 from litcheck.lit.results import Code, Result
 from litcheck.lit.script.directives import Script, expects_failure, unsupported_reason
@@ -8,13 +11,14 @@ from litcheck.lit.suite import Test
 UNSUPPORTED_FOLDER = "Test is unsupported"
 
 
+def is_listed(test: Test, names: Collection[str]) -> bool:
+    return test.name in names or test.path_in_suite in names or test.path_in_suite.replace("/", os.sep) in names
+
+
 def should_fail(test: Test, options: Options, script: Script | None = None) -> bool:
-    names = {test.name, test.path_in_suite}
-    if not names.isdisjoint(options.xfail_not):
+    if is_listed(test, options.xfail_not):
         return False
-    return not names.isdisjoint(options.xfail) or bool(
-        script and expects_failure(script, test.config.available_features)
-    )
+    return is_listed(test, options.xfail) or bool(script and expects_failure(script, test.config.available_features))
 
 
 def left_out(test: Test, options: Options, script: Script | None = None) -> Result | None:
