@@ -13,7 +13,7 @@ CALLS_THAT_REPAY = 3  # a server costs about what two warm calls save
 MOST_SERVERS = 48
 MOST_MEMORY = 1 << 30
 # The variables in which one server's calls may differ. Any other may have been read while the tool started.
-_OF_ONE_CALL = frozenset(["LIT_CURRENT_TESTCASE", "PWD", "OLDPWD", "_"])
+_OF_ONE_CALL = frozenset(["LIT_CURRENT_TESTCASE", "PWD", "OLDPWD", "SHLVL", "_"])
 
 
 def lasting_variables(env: Mapping[str, str]) -> dict[str, str]:
