@@ -103,7 +103,9 @@ def _layout_of(triple: str) -> str:
         return ""
     llvm.initialize_all_targets()
     try:
-        return str(llvm.Target.from_triple(triple).create_target_machine().target_data)
+        return str(
+            llvm.Target.from_triple(re.sub(r"^amdgpu[\w.]*", "amdgcn", triple)).create_target_machine().target_data
+        )
     except RuntimeError:  # like opt, carry on with the default layout
         return ""
 
@@ -122,6 +124,10 @@ def _parse(text: str, original: str, name: str, context: Any) -> Any:
         return llvm.parse_assembly(text, context)
     except RuntimeError as error:
         message = str(error).partition("\n")[2].rstrip()
+    from wavecc.ir.newer_syntax import respelled
+
+    if (older := respelled(text)) != text:
+        return _parse(older, respelled(original), name, context)
     if text != original and message.startswith("<string>:1:"):
         _parse(original, original, name, context).close()  # quote the first line as the user wrote it
     raise CompileError(message.replace("<string>", name, 1))

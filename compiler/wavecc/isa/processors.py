@@ -1,5 +1,6 @@
 """What a compilation may assume about a processor."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -89,8 +90,17 @@ def processor_names() -> list[str]:
 
 
 @lru_cache(maxsize=64)
+def _subarchitecture(major: str, minor: str) -> str:
+    """amdgpu9.42 is gfx942. With fewer digits it is a family, such as gfx9-4-generic."""
+    if len(minor) == 2 or not major:
+        return major and f"gfx{major}{minor}"
+    return "-".join(filter(None, (f"gfx{major}", minor, "generic")))
+
+
 def make_target(triple: str, cpu: str = "", mattr: str = "") -> Target:
     """The target that llc's -mtriple, -mcpu and -mattr describe."""
+    if named := re.match(r"amdgpu(?:(\d+)(?:\.(\w+))?)?(?![^-])", triple):  # LLVM 23's spelling
+        cpu, triple = cpu or _subarchitecture(*named.groups("")), f"amdgcn{triple[named.end() :]}"
     if triple.split("-")[0] != "amdgcn":
         raise UnsupportedError(f"unsupported target triple '{triple}': wavecc compiles for amdgcn")
     is_hsa = "amdhsa" in triple.split("-")

@@ -6,7 +6,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.types import PTR
 
-_NO_LIBRARY = ("amdgcn", "r600", "nvptx", "spirv", "dxil")
+_NO_LIBRARY = ("amdgcn", "amdgpu", "r600", "nvptx", "spirv", "dxil")
 # The forms of operator new, and strdup. Other allocators are known by their `allockind` attribute.
 _ALLOCATOR = re.compile(r"_Zn[wa][jm](St11align_val_t)?(RKSt9nothrow_t)?|strn?dup")
 

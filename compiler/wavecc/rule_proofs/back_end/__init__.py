@@ -36,8 +36,11 @@ def stage_of(rule: Rule) -> str:
 
 def prove(rule: Rule, seconds: float) -> Verdict:
     """`seconds` limits each question to the solver. Most rules hold whatever came before them, which is tried first."""
-    verdict = _Proof(rule, seconds, in_context=False).verdict()
-    return verdict if verdict.status == "proved" else _Proof(rule, seconds, in_context=True).verdict()
+    try:
+        verdict = _Proof(rule, seconds, in_context=False).verdict()
+        return verdict if verdict.status == "proved" else _Proof(rule, seconds, in_context=True).verdict()
+    except OutOfWork:
+        return Verdict("unproved", f"no answer in {seconds:g} s")
 
 
 @cache
@@ -173,8 +176,6 @@ class _Proof:
                     return Verdict("refuted", match.describe(model))
         except NoMeaning as gap:
             return Verdict("unproved", str(gap))
-        except OutOfWork:
-            return Verdict("unproved", f"no answer in {self._seconds:g} s")
         return Verdict("proved") if applies else Verdict("unproved", "the rule applies at none of the widths")
 
     def _refutation(self, match: _Match, premise: Formula, failure: Formula) -> Formula | None:
