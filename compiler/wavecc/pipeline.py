@@ -27,6 +27,7 @@ from wavecc.finish.workarounds import work_around_bugs
 from wavecc.flow.exec_masks import place_exec_masks
 from wavecc.flow.prepare import prepare as prepare_control_flow
 from wavecc.flow.whole_quad_mode import run_whole_quads
+from wavecc.flow.whole_wave_mode import run_whole_waves
 from wavecc.gisel import passes as gisel
 from wavecc.graph.context import Context
 from wavecc.graph.demanded_bits import simplify_demanded
@@ -138,6 +139,7 @@ PASSES = (
 
     Pass("isel", MACHINE, lambda function: None, "is where the two selectors meet", is_optional=True),
     Pass("whole-quads", MACHINE, run_whole_quads, "follows values through phis, which the next pass removes"),
+    Pass("whole-waves", MACHINE, run_whole_waves, "follows each value to its one definition"),
     Pass("exec-masks", MACHINE, place_exec_masks, "saved masks need registers too"),
     Pass("regalloc", MACHINE, allocate, "needs the wave's control flow for SGPRs, and a lane's for VGPRs"),
     Pass("copies", MACHINE, expand_copies, "a parallel copy can be ordered once its registers are known"),

@@ -16,6 +16,10 @@ FILLER = ("s_mov_b32", [s(20)], Const(0))
 WIDE_STORE = ("buffer_store_dwordx4", [], v(0, 4), OFF, s(0, 4), Const(0))
 INTERPOLATE = ("v_interp_p1_f32", [v(0)], v(1), Keyword("attr0.x"), s(M0))
 RECIPROCAL = ("v_rcp_f32", [v(0)], v(0))
+PRODUCT = ("v_mfma_f32_16x16x16_f16", [v(0, 4)], v(4, 2), v(6, 2), v(0, 4))
+SET_EXEC = ("s_mov_b64", [s(EXEC, 2)], s(0, 2))
+ADD = ("v_add_f32", [v(2)], v(0), v(1))
+DEPCTR = "s_waitcnt_depctr depctr_"
 SELECT = ("v_cndmask_b32", [v(0)], v(0), v(1), s(0, 2))
 
 
@@ -88,6 +92,22 @@ def test_a_load_at_the_end_of_a_loop_is_awaited_at_its_start():
         ("gfx1010", [load(0), ("s_mov_b32", [s(1)], Const(0))], ["s_waitcnt_depctr depctr_vm_vsrc(0)"]),
         ("gfx1010", [load(0), move(1, Const(0)), ("s_mov_b32", [s(1)], Const(0))], []),
         ("gfx1010", [SCALAR_LOAD, FIRST_LANE], ["s_waitcnt lgkmcnt(0)"]),
+        ("gfx942", [RECIPROCAL, move(1, v(0))], ["s_nop 0"]),
+        ("gfx90a", [RECIPROCAL, move(1, v(0))], []),
+        ("gfx942", [COMPARE, ("v_cndmask_b32", [v(0)], v(0), v(1), s(VCC, 2))], ["s_nop 1"]),
+        ("gfx942", [WIDE_STORE, move(3, Const(0))], ["s_nop 1"]),
+        ("gfx942", [move(4, v(9)), PRODUCT, PRODUCT], ["s_nop 1"]),
+        ("gfx942", [PRODUCT, move(9, v(3))], ["s_nop 6"]),
+        ("gfx950", [PRODUCT, move(9, v(3))], ["s_nop 7"]),
+        ("gfx90a", [PRODUCT, move(9, v(3))], ["s_nop 7", "s_nop 2"]),
+        ("gfx1200", [move(0, s(0)), ("s_mov_b32", [s(1)], s(5)), move(1, s(1))], ["s_wait_alu depctr_sa_sdst(0)"]),
+        ("gfx1200", [("s_mov_b32", [s(1)], s(5)), move(1, s(1))], []),
+        ("gfx1100 +wavefrontsize64", [SELECT, ("v_cmp_eq_u32", [s(0, 2)], v(0), v(1))], [DEPCTR + "va_sdst(0)"]),
+        (
+            "gfx1100 +wavefrontsize64",
+            [move(0, v(5)), SET_EXEC, move(3, v(5)), move(3, v(5)), move(1, v(5)), *[move(2, v(5))] * 4, ADD],
+            [DEPCTR + "va_vdst(0)"],
+        ),
         ("gfx1100", [RECIPROCAL, move(1, v(0))], ["s_waitcnt_depctr depctr_va_vdst(0)"]),
         ("gfx1100", [RECIPROCAL, *[move(2, v(3))] * 6, move(1, v(0))], []),
         (
@@ -97,7 +117,7 @@ def test_a_load_at_the_end_of_a_loop_is_awaited_at_its_start():
         ),
         (
             "gfx1100 +wavefrontsize64",
-            [move(0, v(5)), ("s_mov_b64", [s(EXEC, 2)], s(0, 2)), move(1, v(5)), ("v_add_f32", [v(2)], v(0), v(1))],
+            [move(0, v(5)), SET_EXEC, move(1, v(5)), ADD],
             ["s_waitcnt_depctr depctr_va_vdst(0)"],
         ),
     ],

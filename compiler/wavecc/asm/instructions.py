@@ -8,7 +8,7 @@ from wavecc.isa.opcode import Slot
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import register_name
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SHORT_VECTOR, as_written, is_dpp, is_sdwa, is_vgpr
+from wavecc.mir.encoding import SHORT_VECTOR, as_written, is_dpp, is_sdwa
 from wavecc.mir.model import Block, Function, Instruction, Modifier
 from wavecc.mir.operands import PLAIN, Const, Mods, Operand, Reg, Undef, Wait, mods_of
 
@@ -84,16 +84,7 @@ def _suffix(instruction: Instruction, target: Target) -> str:
 def _operands(instruction: Instruction, target: Target) -> list[str]:
     opcode = instruction.opcode
     results = (as_written(instruction, result) for result in instruction.defs[: len(opcode.defs)])
-    has_halves = target.has("real-true16") and opcode.encoding in (*SHORT_VECTOR, "vop3")
-
-    def half(operand: Operand, slot: Slot, is_high: object) -> str:
-        is_half = has_halves and slot.type in ("b16", "f16") and is_vgpr(operand)
-        return (".h" if is_high else ".l") if is_half else ""
-
-    texts = [
-        _operand(result, _ANY_DWORD, target) + half(result, slot, instruction.modifiers.get("op_sel_dst"))
-        for slot, result in zip(opcode.defs, results, strict=True)
-    ]
+    texts = [_operand(result, _ANY_DWORD, target) for result in results]
     is_packed = opcode.encoding == "vop3p" and "mix" not in opcode.traits
     for slot, use in zip(opcode.uses, instruction.uses, strict=False):
         if opcode.encoding == "smem" and isinstance(use, Const):
@@ -102,7 +93,7 @@ def _operands(instruction: Instruction, target: Target) -> list[str]:
             texts.append(_listed(use, 4 if "sampler" in opcode.traits else 5))
         else:
             mods = mods_of(use)
-            text = _operand(as_written(instruction, use), slot, target) + half(use, slot, mods.op_sel)
+            text = _operand(as_written(instruction, use), slot, target)
             texts.append(text if mods is PLAIN or is_packed else _modified(text, mods, isinstance(use, Const)))
     return texts
 

@@ -76,7 +76,7 @@ def _named_operands(module: Module, name: str) -> list[str]:
 
 def _given_document(module: Module) -> Any:
     blobs = _named_operands(module, "!amdgpu.pal.metadata.msgpack")
-    if not blobs:
+    if blobs in ([], ['!""']):
         return {"amdpal.pipelines": [{}]}
     import msgpack
 

@@ -33,7 +33,7 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     check_module(module)
     needed = module_resources({function.name: function for function in functions})
     described = [(module.functions[function.name], needed[function.name]) for function in functions]
-    target = _module_target(target, functions)
+    target = module_target(target, functions)
     identity = target_id(target)
     version = functions[0].launch.code_object_version if functions else code_object_version(module)
     if target.has("requires-cov6") and target.os == "amdhsa" and version < 6:
@@ -63,16 +63,14 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     return "\n".join(lines) + "\n"
 
 
-def _module_target(target: Target, functions: Sequence[Function]) -> Target:
+def module_target(target: Target, functions: Sequence[Function]) -> Target:
     """What the command line leaves open is settled by the functions, which the loader cannot tell apart."""
     targets = {function.target.cpu: function.target for function in functions}
     if target.cpu == "generic-hsa" and len(targets) == 1:
         [target] = targets.values()
     for mode in ("sramecc", "xnack"):
-        stating = [
-            each for each in (target, *(each.target for each in functions)) if mode in each.features | each.disabled
-        ]
-        if len({each.has(mode) for each in stating}) > 1 and target.has(f"{mode}-support"):
+        stating = [each for each in (target, *(function.target for function in functions)) if each.states(mode)]
+        if len({each.has(mode) for each in stating}) > 1:
             raise CompileError(f"{mode} setting of a function does not match that of the module")
         if stating:
             target = function_target(target, {"target-features": f"{'+' if stating[0].has(mode) else '-'}{mode}"})
@@ -87,7 +85,7 @@ def target_id(target: Target) -> str:
     vendor, system, environment = [*(part or "unknown" for part in rest), "", "", ""][:3]
     cpu = {"generic": "gfx600", "generic-hsa": "gfx700"}.get(target.cpu, target.cpu)
     for mode in ("sramecc", "xnack"):
-        if f"{mode}-support" in target.features and mode in target.features | target.disabled:
+        if target.states(mode):
             cpu += f":{mode}{'+' if mode in target.features else '-'}"
     return f"{architecture}-{vendor}-{system}-{environment}-{cpu}"
 

@@ -9,7 +9,7 @@ from wavecc.cli import command, options
 from wavecc.cli.options import Arguments, Option
 from wavecc.errors import CompileError
 from wavecc.ir.module import Module
-from wavecc.isa.processors import make_target
+from wavecc.isa.processors import function_target, make_target
 from wavecc.options import Options
 
 # These steer LLVM's heuristics and change no result, so they are accepted and ignored.
@@ -72,9 +72,9 @@ CODEGEN_OPTIONS = (
     *(Option(name, metavar="VALUE", choices=tuple(words.split())) for name, words in _TUNING_CHOICES.items()),
 )
 OPTIONS = (
-    Option("o", "write to FILE, or to standard output for '-'; the default is the input's name with .s", "FILE"),
+    Option("o", "write to FILE, or to standard output for '-'; the default is the input's name with .s or .o", "FILE"),
     Option("keep-going", "emit the functions that compile, name the others, and exit with 1"),
-    Option("filetype", "what to write", "TYPE", ("asm", "null")),
+    Option("filetype", "what to write; obj needs llvm-mc", "TYPE", ("asm", "obj", "null")),
     *CODEGEN_OPTIONS,
 )
 
@@ -123,6 +123,14 @@ def _observer(arguments: Arguments, graphs: list[str]) -> Callable[[str, str, Ca
     return observe if printed or "view-dags" in arguments else None
 
 
+def _assembled(assembly: str, module: Module, chosen: Options) -> bytes:
+    """An object has one wave size and one processor, which the functions may have chosen."""
+    from wavecc.code_objects import assemble
+
+    targets = [function_target(chosen.target, dict(each.attributes)) for each in module.definitions]
+    return assemble(assembly, targets[0] if targets else chosen.target)
+
+
 @command("llc")
 def main(argv: Sequence[str]) -> int:
     arguments = options.parse(argv, OPTIONS, "wavecc llc [OPTION...] [FILE.ll]")
@@ -138,10 +146,15 @@ def main(argv: Sequence[str]) -> int:
         print(f"wavecc llc: error: {module.name}: in function @{name}: {message}", file=sys.stderr)
     if "view-dags" in arguments:
         Path(arguments.value("view-dags")).write_text("".join(graphs), "utf-8")
+    is_object = arguments.value("filetype") == "obj"
     if (not compiled.failures or arguments.switch("keep-going")) and arguments.value("filetype") != "null":
         if "o" not in arguments and arguments.inputs not in ([], ["-"]):
-            arguments.add("o", f"{arguments.inputs[0].removesuffix('.ll').removesuffix('.bc')}.s")
-        options.write_output(arguments, compiled.assembly)
+            arguments.add(
+                "o", f"{arguments.inputs[0].removesuffix('.ll').removesuffix('.bc')}.{'o' if is_object else 's'}"
+            )
+        options.write_output(
+            arguments, _assembled(compiled.assembly, module, chosen) if is_object else compiled.assembly
+        )
     return int(bool(compiled.failures))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from wavecc.abi.convention import callee_saved
+from wavecc.emit import cross_lane
 from wavecc.emit.division import refine_quotient
 from wavecc.emit.emitter import Emitter
 from wavecc.emit.inline_asm import emit_inline_asm
@@ -108,6 +109,11 @@ _EMITTERS: dict[str, Callable[[Emitter, Node], Sequence[Operand] | None]] = {
     ),
     "demote": lambda emitter, node: emitter.add(Instruction(pseudo.DEMOTE, [], [emitter.register(node.args[0], "s")])),
     "live_lanes": _live_lanes,
+    "dpp_move": cross_lane.dpp_move,
+    "lane_swap": cross_lane.lane_swap,
+    "set_inactive": cross_lane.set_inactive,
+    "whole_wave": cross_lane.whole_wave,
+    "matrix_product": cross_lane.matrix_product,
     "trap_with_queue": _trap_with_queue,
     "copy_to_vgprs": lambda emitter, node: [emitter.register(node.args[0], "v")],
     "copy_to_sgprs": _copy_to_sgprs,

@@ -56,7 +56,12 @@ def insert_frame(function: Function) -> None:
     if function.is_entry:
         entry[1:1] = [function.make("s_mov_b32", [_SP], size)] if function.has_calls else []
         return
-    if not function.frame.saved and not function.frame.carriers and not function.has_calls:
+    if (
+        not function.frame.saved
+        and not function.frame.carriers
+        and not function.whole_wave_vgprs
+        and not function.has_calls
+    ):
         return
     # Registers are saved before the stack pointer moves, and restored once it is back.
     spill_code = SpillCode(function, _SP)
@@ -73,14 +78,15 @@ def insert_frame(function: Function) -> None:
 
 
 def _carriers(spill_code: SpillCode, is_store: bool) -> list[Instruction]:
-    """Saves or restores the VGPRs that carry SGPRs, whose inactive lanes are the caller's."""
-    frame = spill_code.frame
+    """Saves or restores the VGPRs that carry SGPRs or whole-wave values, whose inactive lanes are the caller's."""
+    frame, function = spill_code.frame, spill_code.function
+    groups = (frame.carriers, frame.carriers_offset), (function.whole_wave_vgprs, frame.whole_wave_offset)
     accesses = [
         instruction
-        for index, carrier in enumerate(frame.carriers)
-        for instruction in spill_code.access(carrier, frame.carriers_offset + 4 * index, is_store)
+        for registers, offset in groups
+        for index, register in enumerate(registers)
+        for instruction in spill_code.access(register, offset + 4 * index, is_store)
     ]
-    function = spill_code.function
     saved = physical(VCC, function.target.mask_size)
     widen = function.make("s_or_saveexec_{mask}", [saved], Const(-1, saved.size))
     return [widen, *accesses, function.make("s_mov_{mask}", [function.exec], saved)] if accesses else []

@@ -7,6 +7,7 @@ from wavecc.abi.spaces import PRIVATE
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import FIRST_LANE, FIRST_STACK, OFF, V0, Const, Operand, Reg, physical
 from wavecc.regalloc.frame_plan import largest_offset
+from wavecc.regalloc.moves import move
 
 Transfer = tuple[int, int]  # a register and a slot
 
@@ -23,8 +24,12 @@ class SpillCode:
     def transfer(self, transfers: Sequence[Transfer], is_store: bool) -> Iterator[Instruction]:
         wave_size = self.function.target.wave_size
         for register, slot in transfers:
-            if slot >= FIRST_STACK:
-                yield from self.access(register, self.frame.slots_offset + 4 * (slot - FIRST_STACK), is_store)
+            index, accumulators = slot - FIRST_STACK, self.frame.accumulators
+            if index >= len(accumulators):
+                yield from self.access(register, self.frame.slots_offset + 4 * (index - len(accumulators)), is_store)
+            elif index >= 0:
+                result, source = (accumulators[index], register) if is_store else (register, accumulators[index])
+                yield move(self.function, result, physical(source))
         lanes = [
             (register, *divmod(slot - FIRST_LANE, wave_size)) for register, slot in transfers if slot < FIRST_STACK
         ]

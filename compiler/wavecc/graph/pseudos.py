@@ -29,6 +29,12 @@ class InlineAssembly(NamedTuple):
     early_clobber: bool = False
 
 
+class MatrixProduct(NamedTuple):
+    name: str
+    modifiers: tuple[tuple[str, int | str], ...] = ()
+    are_signed: tuple[bool, ...] = ()  # of integer factors
+
+
 _ORDERED = Op(SCALAR, WRITES)
 
 # What `detail` holds is in the comments.
@@ -45,6 +51,11 @@ OPS = {
     "keep_order": _ORDERED,  # no instruction, but no effect moves across it
     "wait_for_memory": _ORDERED,  # the kinds of operation, if any is in flight
     "explicit_wait": _ORDERED,  # the instruction, then each counter with its count
+    "dpp_move": Op(DIVERGENT, READS),  # the control. The second operand is for the lanes that are not written
+    "lane_swap": Op(DIVERGENT, READS),  # the instruction. Both operands change, so it has two results
+    "set_inactive": Op(DIVERGENT, READS),  # the first operand in the active lanes, and the second in the others
+    "whole_wave": Op(SCALAR, READS),  # the operand, computed with every lane active
+    "matrix_product": Op(DIVERGENT, READS),  # a `MatrixProduct`
     "demote": _ORDERED,  # makes helpers of the lanes where the operand is false
     "live_lanes": Op(DIVERGENT, READS, width=1),  # true but in helpers. Whether their whole quads count
     "trap_with_queue": _ORDERED,  # the trap's id. The operand goes in s[0:1]

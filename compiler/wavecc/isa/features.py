@@ -90,6 +90,7 @@ IMPLIED = (
     ("6", "fract-bug div-scale-condition-bug"),  # of doubles
     ("6-11", "ieee-mode-bit"),  # the mode register has IEEE and DX10_CLAMP
     ("10+", "wave32 wgp-mode"),  # a work-group may span two compute units
+    ("11", "wmma-half-results"),  # 16-bit sums take one half of each register
     ("12", "getpc-zero-extends"),  # the 48 bits of the address
     ("6-7", "vccz-bug"),  # a scalar load in flight corrupts the flag that says whether vcc is zero
     # Memory

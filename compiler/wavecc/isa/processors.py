@@ -27,6 +27,10 @@ class Target:
         assert feature in FEATURES, f"no such feature: {feature}"
         return feature in self.features
 
+    def states(self, mode: str) -> bool:
+        """Whether xnack or sramecc is bound to be on or off. Code for neither runs with both."""
+        return self.has(f"{mode}-support") and (mode in self.features or mode in self.disabled)
+
     def matches(self, condition: str) -> bool:
         """Terms are `*`, generations (`9`, `6-9`, `8+`), features, and `graphics` for the triples of PAL and Mesa.
 

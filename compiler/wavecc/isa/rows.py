@@ -383,15 +383,15 @@ VECTOR = {
         v_dot4_f32_{fp8,bf8}_{fp8,bf8} | dot11-insts | b32 = b32 b32 f32 | dot
         v_accvgpr_read_b32 | mai-insts | b32 = a:b32
         v_accvgpr_write_b32 | mai-insts | a:b32 = b32
-        v_wmma_{f32_16x16x16_f16,f32_16x16x16_bf16,f16_16x16x16_f16,bf16_16x16x16_bf16} | 11 | b256/wave = v:b256 v:b256 b256/wave | wmma
-        v_wmma_i32_16x16x16_{iu8:128,iu4:64} | 11 | b256/wave = v:b$1.1 v:b$1.1 b256/wave | clamp wmma
-        v_wmma_f32_16x16x16_{f16,bf16} | 12 | b256/wave = v:b128/wave v:b128/wave b256/wave | wmma
-        v_wmma_{f16_16x16x16_f16,bf16_16x16x16_bf16} | 12 | b128/wave = v:b128/wave v:b128/wave b128/wave | wmma
-        v_wmma_f32_16x16x16_{fp8,bf8}_{fp8,bf8} | 12 | b256/wave = v:b64/wave v:b64/wave b256/wave | wmma
-        v_wmma_i32_16x16x{16_iu8:b64/wave,16_iu4:b32,32_iu4:b64/wave} | 12 | b256/wave = v:$1.1 v:$1.1 b256/wave | clamp wmma
+        v_wmma_{f32_16x16x16_f16,f32_16x16x16_bf16,f16_16x16x16_f16,bf16_16x16x16_bf16} | 11 | b256/wave = v:b256 v:b256 b256/wave | wmma early_clobber
+        v_wmma_i32_16x16x16_{iu8:128,iu4:64} | 11 | b256/wave = v:b$1.1 v:b$1.1 b256/wave | clamp wmma early_clobber
+        v_wmma_f32_16x16x16_{f16,bf16} | 12 | b256/wave = v:b128/wave v:b128/wave b256/wave | wmma early_clobber
+        v_wmma_{f16_16x16x16_f16,bf16_16x16x16_bf16} | 12 | b128/wave = v:b128/wave v:b128/wave b128/wave | wmma early_clobber
+        v_wmma_f32_16x16x16_{fp8,bf8}_{fp8,bf8} | 12 | b256/wave = v:b64/wave v:b64/wave b256/wave | wmma early_clobber
+        v_wmma_i32_16x16x{16_iu8:b64/wave,16_iu4:b32,32_iu4:b64/wave} | 12 | b256/wave = v:$1.1 v:$1.1 b256/wave | clamp wmma early_clobber
     """
     + "".join(
-        f"{names} | {where} | av:b$1.1 = av:b{bits.strip()} av:b{bits.strip()} av:b$1.1 | mfma passes=$1.2 {unit}\n"
+        f"{names} | {where} | av:b$1.1 = av:b{bits.strip()} av:b{bits.strip()} av:b$1.1 | mfma early_clobber passes=$1.2 {unit}\n"
         for names, where, bits, unit in (row.split("|") for row in _MATRIX.strip().splitlines())
     ),
     "vintrp": """

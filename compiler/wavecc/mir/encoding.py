@@ -31,7 +31,10 @@ def is_dpp(instruction: Instruction) -> bool:
 
 
 def writes_part(instruction: Instruction) -> bool:
-    """Whether a modifier places its result in part of a register."""
+    """Whether a modifier places its result in part of a register. VOP3P has src0's op_sel_hi in that bit."""
+    opcode = instruction.opcode
+    if opcode.encoding == "vop3p" and "op_sel" in opcode.traits:
+        return mods_of(instruction.uses[0]).op_sel_hi or len(instruction.uses) > len(opcode.uses)
     return instruction.modifiers.get("dst_sel", "DWORD") != "DWORD" or bool(instruction.modifiers.get("op_sel_dst"))
 
 

@@ -108,9 +108,11 @@ class Frame:
     descriptor: Reg | None = None
     spares: Sequence[Reg] = ()  # SGPR pairs for spill code alone
     carriers: Sequence[int] = ()  # the VGPRs whose lanes hold SGPRs; later lanes are in memory
+    accumulators: Sequence[int] = ()  # the AGPRs that stand in for the first stack slots
     saved: dict[int, int] = field(default_factory=dict)  # the slot of each callee-saved register that changes
     slots_offset: int = 0
     carriers_offset: int = 0  # a dword a carrier: the caller's value of a real one, the lanes of one in memory
+    whole_wave_offset: int = 0  # a dword for the caller's value of each whole-wave VGPR
     borrowed_offset: int = 0  # holds v0 while it stands in for a carrier
 
 
@@ -130,6 +132,7 @@ class Function:
     max_vgprs: int = 256
     callee_saved: frozenset[int] = frozenset()  # physical registers that this function must preserve
     reserved: frozenset[int] = frozenset()  # never allocated: the stack pointer, a callable's scratch descriptor
+    whole_wave_vgprs: Sequence[int] = ()  # reserved too: their inactive lanes are written
     has_calls: bool = False  # known before selection, as it decides `frame_base`
     # Called when scratch memory is needed. The first call inserts any set-up after `arguments`, in virtual
     # registers. It returns the buffer descriptor, or None where scratch_* instructions reach the stack.

@@ -20,6 +20,8 @@ PC_RELATIVE = _pseudo("pc_relative", writes=["scc"])
 WAIT = _pseudo("wait", "side_effect")
 DEMOTE = _pseudo("demote", "side_effect", writes=["scc"])  # makes helpers of the active lanes that its mask lacks
 LIVE_LANES = _pseudo("live_lanes", "load")  # the mask of the lanes that are no helpers
+SET_INACTIVE = _pseudo("set_inactive")  # its first source in the active lanes, and its second in the others
+WHOLE_WAVE = _pseudo("whole_wave")  # a copy of what is computed with every lane active
 USE = _pseudo("use", "side_effect")  # only reads its operands
 COPY = _pseudo("copy")
 CONCAT = _pseudo("concat")
@@ -116,6 +118,10 @@ def ties(instruction: Instruction) -> list[tuple[int, int]]:
         pairs = (tie.split("=") for tie in str(instruction.modifiers["ties"]).split())
         return [(int(result), int(use)) for result, use in pairs]
     index = len(instruction.opcode.uses)
+    if not instruction.opcode.traits.isdisjoint(("mfma", "wmma")):
+        return [(0, 2)] if isinstance(instruction.uses[2], Reg) else []  # they may not overlap in part
+    if "permutes" in instruction.opcode.traits and len(instruction.defs) == 2:
+        return [(0, 1), (1, 0)]
     if len(instruction.uses) <= index or not instruction.defs or instruction.opcode.encoding == "pseudo":
         return []
     old = instruction.uses[index]

@@ -6,6 +6,7 @@ value it has, and every use must find its own cell in the register that it was g
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import Reg, Undef
@@ -60,7 +61,9 @@ def _constraint_problem(function: Function, instruction: Instruction) -> str | N
     for result, use in ties(instruction):
         if instruction.uses[use][:4] != instruction.defs[result][:4]:
             return "tied operands are in different registers"
-    if "early_clobber" in instruction.opcode.traits and set(instruction.writes()) & set(instruction.reads()):
+    tied = {use for _, use in ties(instruction)}
+    read = (use.numbers for index, use in enumerate(instruction.uses) if isinstance(use, Reg) and index not in tied)
+    if "early_clobber" in instruction.opcode.traits and not set(instruction.writes()).isdisjoint(chain(*read)):
         return "a result overlaps a source"
     return None
 

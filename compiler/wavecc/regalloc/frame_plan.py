@@ -1,12 +1,14 @@
 """Decides what an allocated function must save, and lays out its spill slots."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from wavecc.isa.registers import AGPRS, RegisterFile
 from wavecc.mir.model import Frame, Function
 from wavecc.mir.operands import FRAME_POINTER, LANES, STACK, Reg, file_of
 from wavecc.mir.pseudo import ARGUMENTS, COPY, RETURN
+from wavecc.regalloc.limits import idle_agprs
 
 
 class Needs(NamedTuple):
@@ -44,7 +46,8 @@ def plan_frame(function: Function, vgprs: Sequence[int]) -> tuple[Frame, int, Ne
             slots = STACK if file_of(number).is_per_lane else LANES
             frame.saved[number] = slots.first + counts[slots]
             counts[slots] += 1
-    if not any(counts.values()):
+    whole_wave_bytes = 0 if function.is_entry else 4 * len(function.whole_wave_vgprs)
+    if not any(counts.values()) and not whole_wave_bytes:
         return frame, function.stack_bytes, Needs()
 
     wanted = -(-counts[LANES] // function.target.wave_size)
@@ -52,7 +55,11 @@ def plan_frame(function: Function, vgprs: Sequence[int]) -> tuple[Frame, int, Ne
         frame.carriers = [number for number in vgprs if number not in named and number not in changed][:wanted]
     in_memory = len(frame.carriers) < wanted
     frame.slots_offset = -(-function.stack_bytes // 4) * 4
-    frame.carriers_offset = frame.slots_offset + 4 * counts[STACK]
+    if not function.has_calls:
+        idle = (number for number in idle_agprs(function) if number not in changed | named | function.callee_saved)
+        frame.accumulators = list(islice(idle, counts[STACK]))
+    frame.whole_wave_offset = frame.slots_offset + 4 * (counts[STACK] - len(frame.accumulators))
+    frame.carriers_offset = frame.whole_wave_offset + whole_wave_bytes
     frame.borrowed_offset = frame.carriers_offset + (4 * wanted if in_memory or not function.is_entry else 0)
     size = frame.borrowed_offset + (4 if in_memory else 0)
     if size == frame.slots_offset:

@@ -22,6 +22,15 @@ def register_limits(function: Function) -> dict[RegisterFile, int]:
     return limits
 
 
+def idle_agprs(function: Function) -> range:
+    """The AGPRs that the budget leaves once every VGPR is taken. Spilling to them is as cheap as a move."""
+    if not function.target.has("mai-insts") or not function.spill_sgprs_to_vgprs:
+        return range(0)
+    budget, limits = _vector_limit(function), register_limits(function)
+    count = limits.get(AGPRS, budget - limits[VGPRS] if function.target.has("gfx90a-insts") else budget)
+    return range(AGPRS.first, AGPRS.first + min(count, AGPRS.size))
+
+
 def special_sgprs(target: Target, uses_vcc: bool, uses_flat_scratch: bool) -> int:
     """vcc, the XNACK mask and flat_scratch lie above the numbered SGPRs until GFX10, and each implies those before."""
     if uses_flat_scratch and target.has("flat-scratch-in-sgprs"):

@@ -129,7 +129,7 @@ class Liveness:
         opcode = instruction.opcode
         is_early = "early_clobber" in opcode.traits or instruction.modifiers.get("early_clobber")
         for result in instruction.defs:
-            starts_early = is_early and result not in instruction.uses
+            starts_early = is_early and (opcode is not INLINE_ASM or result not in instruction.uses)
             for cell in result.cells:
                 start = position if starts_early else position + WRITE
                 self._define(cell, [start, position + STEP, next(self._values)], current)

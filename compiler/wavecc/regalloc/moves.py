@@ -47,17 +47,17 @@ def _number(operand: Operand) -> int | None:
 
 def _independent(function: Function, moves: Moves) -> Iterator[Instruction]:
     done = set()
-    for target, value in sorted(moves.items(), key=lambda move: move[0]):
+    for target, value in sorted(moves.items(), key=lambda pair: pair[0]):
         if target in done:
             continue
         if target + 1 in moves and (wide := _wide_move(function, target, value, moves[target + 1])):
             done.add(target + 1)
             yield wide
         else:
-            yield _move(function, target, value)
+            yield move(function, target, value)
 
 
-def _move(function: Function, target: int, value: Operand) -> Instruction:
+def move(function: Function, target: int, value: Operand) -> Instruction:
     name = _MOVES[file_of(target), value.file if isinstance(value, Reg) else SGPRS]
     if name not in function.opcodes:
         raise UnsupportedError(f"a copy between AGPRs on {function.target.cpu}")
@@ -94,7 +94,7 @@ def _break_cycle(
         yield from _swap(function, physical(target), physical(source), can_swap)
         del moves[target]
     else:
-        yield _move(function, spare, physical(target))
+        yield move(function, spare, physical(target))
     reader = next(each for each, value in moves.items() if _number(value) == target)
     moves[reader] = physical(source if spare is None else spare)
     if spare is None and reader == source:

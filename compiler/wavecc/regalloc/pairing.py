@@ -48,6 +48,8 @@ def changes_vector_state(instruction: Instruction) -> bool:
 
 def _lone_result(instruction: Instruction) -> Reg | None:
     """The result of an instruction that can be half of a pair, or of the odd one among a copy's moves."""
+    if not all(result.virtual for result in instruction.defs):
+        return None
     if instruction.opcode is COPY:
         pairs = zip(instruction.defs, instruction.uses, strict=True)
         moved = [to for to, use in pairs if is_vgpr(to) and not is_vgpr(use) and not isinstance(use, Undef)]

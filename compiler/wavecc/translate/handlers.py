@@ -2,10 +2,10 @@
 
 from wavecc.translate import floats, hints, integers, vectors
 from wavecc.translate.abi import calls
-from wavecc.translate.intrinsics import arithmetic, buffers, images, kills, lanes, launch, shaders
+from wavecc.translate.intrinsics import arithmetic, buffers, images, kills, lanes, launch, matrices, permutes, shaders
 from wavecc.translate.memory import loads_stores
 
-_INTRINSICS = (arithmetic, buffers, images, kills, lanes, launch, shaders)
+_INTRINSICS = (arithmetic, buffers, images, kills, lanes, launch, matrices, permutes, shaders)
 HANDLERS = {
     op: handler
     for module in (hints, vectors, calls, loads_stores, *_INTRINSICS, floats, integers)

@@ -23,7 +23,7 @@ _PREDICATES = {
 }
 
 
-def _by_register(t: Translator, call: Instruction, make: Callable[..., Node], *positions: int) -> Elements:
+def by_register(t: Translator, call: Instruction, make: Callable[..., Node], *positions: int) -> Elements:
     """Applies `make` to each dword of the arguments at these positions."""
     g = t.g
     columns = [g.split(g.anyext(t.node(call.args[position]))) for position in positions]
@@ -44,14 +44,14 @@ def _read_lane(t: Translator, call: Instruction) -> Elements:
             return value
         return instruction(t.g, "v_readlane_b32", value, lane, width=32, effect=READS, bank=UNIFORM)
 
-    return _by_register(t, call, read, 0)
+    return by_register(t, call, read, 0)
 
 
 def _write_lane(t: Translator, call: Instruction) -> Elements:
     g = t.g
     chosen = g.make("and", first_lane(g, t.node(call.args[1])), t.target.wave_size - 1)
     is_chosen = g.make("icmp_eq", lane_number(g), chosen)
-    return _by_register(t, call, lambda new, old: g.make("select", is_chosen, first_lane(g, new), old), 0, 2)
+    return by_register(t, call, lambda new, old: g.make("select", is_chosen, first_lane(g, new), old), 0, 2)
 
 
 def lane_number(g: Graph) -> Node:
@@ -100,7 +100,7 @@ def _permute(name: str, t: Translator, call: Instruction) -> Elements:
 
 
 HANDLERS: dict[str, Handler] = {
-    "amdgcn_readfirstlane": lambda t, call: _by_register(t, call, partial(first_lane, t.g), 0),
+    "amdgcn_readfirstlane": lambda t, call: by_register(t, call, partial(first_lane, t.g), 0),
     "amdgcn_readlane": _read_lane,
     "amdgcn_writelane": _write_lane,
     "amdgcn_mbcnt_lo": partial(_mbcnt, "lo"),
