@@ -22,7 +22,28 @@ RUN: printf 'one\r\n2\r\n' > B.in && printf 'echo bare' > bare && chmod +x bare
 _END = "CHECK: one\nCHECK-NOT: late\n"
 _PIECES = [
     *["a", "b", "-n", "-e", "=", "1", "'a b'", '"a b"', "''", r"\a", r"\ ", r"'\n'", r'"\n"', r'"\\"', r'"\""', r"\'"],
-    *[r'"\$"', "'$V'", "'|'", r"\;", "@", "é", "#", "{", "}", ",", "!", "^", "]", ".", ":", "+", '"a$"', "'\"'", "~"],
+    *[
+        r'"\$"',
+        "'$V'",
+        "'|'",
+        r"\;",
+        "@",
+        "é",
+        "#",
+        "-##",
+        "{",
+        "}",
+        ",",
+        "!",
+        "^",
+        "]",
+        ".",
+        ":",
+        "+",
+        '"a$"',
+        "'\"'",
+        "~",
+    ],
 ]
 _BASH_PIECES = ["$V", '"$V"', "{a,b}", "{1..2}", "[aB].in", "`echo c`", "$(echo c)", "$'\\t'", r"\\", "{{.}}", "{}"]
 _GLOBS = ["*.in", "?.in", "d/*", "*/a.in", "none*", "*.none", ".h*", "./*.in"]
@@ -73,7 +94,16 @@ class _Writer:
         )()
 
     def redirections(self):
-        forms = ["> {}", ">> {}", "2> {}", "2>> {}", "&> {}", "2>&1", *["1> {}", ">&2", "1>&2"] * self.external]
+        forms = [
+            "> {}",
+            ">> {}",
+            "2> {}",
+            "2>> {}",
+            "&> {}",
+            ">& {}",
+            "2>&1",
+            *["1> {}", ">&2", "1>&2"] * self.external,
+        ]
         return " ".join(self.pick(forms).format(self.output()) for _ in range(self.pick([1, 2, 3])))
 
     def change(self):

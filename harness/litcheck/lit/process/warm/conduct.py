@@ -6,10 +6,13 @@ Only what is the same for every call is allowed, and a system call that is not k
 import mmap
 import os
 import re
+import sys
 from collections.abc import Callable
 
 from litcheck.lit.process.warm.server import CannotWarm, Stamps
 from litcheck.lit.process.warm.tracee import SystemCall
+
+assert sys.platform == "linux"
 
 _HARMLESS = """
     arch_prctl brk clock_nanosleep getegid geteuid getgid getrlimit getuid mprotect mremap munmap nanosleep prlimit64

@@ -127,8 +127,8 @@ class NativeServer:
 
     def _set_up(self, model: Launch, is_eager: bool) -> None:
         cpu, program = self._cpu, model.program
-        # Functions that are bound now are not looked up again by every call.
-        env = {**model.env, EAGER_BINDING: "1"} if is_eager else model.env
+        # Calls do not get these variables, only their effect: the heap grows in huge pages, and functions are bound.
+        env = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **model.env, **({EAGER_BINDING: "1"} if is_eager else {})}
         tracee = self._tracee = Tracee(cpu, program, [model.argv[0], *STAND_IN_ARGUMENTS], env, model.streams)
         try:
             tracee.attach()

@@ -4,11 +4,14 @@ import ctypes
 import os
 import re
 import struct
+import sys
 from collections.abc import Iterator
 
 from litcheck.lit.process.warm.conduct import Conduct
 from litcheck.lit.process.warm.server import CannotWarm
 from litcheck.lit.process.warm.tracee import Region, Tracee, regions_of
+
+assert sys.platform == "linux"
 
 ROOM_BYTES = 48 * 1024
 MOST_MEMORY = 256 << 20
@@ -30,7 +33,7 @@ class BindingFailed(CannotWarm):
 
 class Startup:
     def __init__(self, tracee: Tracee, is_eager: bool) -> None:
-        """With `is_eager`, the last variable of its environment is EAGER_BINDING, which no call is to notice."""
+        """With `is_eager`, its environment has EAGER_BINDING, which no call is to notice."""
         self._tracee = tracee
         self.conduct = Conduct(tracee.read_path)
         self.argv = tracee.registers[tracee.cpu.stack_pointer] + 8

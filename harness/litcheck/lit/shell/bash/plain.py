@@ -14,7 +14,7 @@ _PLAIN_TEXT = re.compile(
       | '[^'\0]*+'
       | "(?:[^"\\$`\0]++ | \\[^`\n] | \$(?="))*+"
       | \\[^\n]
-      | (?<=[-\w.,/+@%])[#~]          # neither a comment nor a home folder
+      | (?<=[^\s|&;<>])\# | (?<=[^\s|&;<>=:])~       # neither a comment nor a home folder
       | \{(?!(?:[^\s,.'"\\]|\.(?!\.))*+[,.'"\\])   # no list or range can follow
     )*+""",
     re.VERBOSE,
@@ -87,4 +87,5 @@ def _is_plain_redirect(redirect: Redirect) -> bool:
         return False
     if isinstance(target, int):
         return True
-    return not (redirect.operator == ">&" or isinstance(target.name, Glob) or _OTHER_DEVICE.match(target.name))
+    names_a_descriptor = redirect.operator == ">&" and re.fullmatch(r"\d*-?", target.name)
+    return not (names_a_descriptor or isinstance(target.name, Glob) or _OTHER_DEVICE.match(target.name))
