@@ -192,11 +192,17 @@ def _run_pass(c: Compilation, step: Pass) -> None:
     if step.name == "instruction-select":
         c.graph = None
     if c.options.observe and step.level != IR:
-        c.options.observe(
-            step.name, c.machine.name, lambda: print_graph(c.graph) if c.graph else print_function(c.machine)
-        )
+        c.options.observe(step.name, c.machine.name, lambda: _body_text(c, step))
     if c.options.verify and step.level == MACHINE:
         verify(c.machine)
+
+
+def _body_text(c: Compilation, step: Pass) -> str:
+    if c.graph is None:
+        return print_function(c.machine)
+    from wavecc.gisel.printer import GraphPrinter
+
+    return print_graph(c.graph) if step.level == DAG else GraphPrinter(c.graph).body()
 
 
 def compile_function(source: Function, options: Options) -> mir.Function:
@@ -213,28 +219,35 @@ def compile_module(module: Module, options: Options, contains_faults: bool = Fal
     add_constructor_kernels(module)
     compiled, functions = Compiled(), []
     caught = Exception if contains_faults else CompileError
-
-    @contextmanager
-    def failures_of(name: str) -> Iterator[None]:
-        try:
-            yield
-        except caught as error:
-            is_fault = not isinstance(error, CompileError)
-            compiled.failures[name] = f"internal error: {type(error).__name__}: {error}" if is_fault else str(error)
-
     for source in module.definitions:
-        with failures_of(source.name):
+        with failures_of(source.name, compiled.failures, caught):
             functions.append(compile_function(source, options))
+    assemble(module, options, functions, compiled, caught)
+    return compiled
+
+
+@contextmanager
+def failures_of(name: str, failures: dict[str, str], caught: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except caught as error:
+        is_fault = not isinstance(error, CompileError)
+        failures[name] = f"internal error: {type(error).__name__}: {error}" if is_fault else str(error)
+
+
+def assemble(
+    module: Module, options: Options, functions: list[mir.Function], compiled: Compiled, caught: type[Exception]
+) -> None:
+    """Leaves out, as failures, the functions that cannot be printed."""
     with suppress(caught):
         compiled.assembly = print_assembly(module, options.target, functions)
     if not compiled.assembly:
         print_assembly(module, options.target, [])  # raises again if no function is to blame
         for function in functions:
-            with failures_of(function.name):
+            with failures_of(function.name, compiled.failures, caught):
                 print_assembly(module, options.target, [function])
         printable = [function for function in functions if function.name not in compiled.failures]
         compiled.assembly = print_assembly(module, options.target, printable)
-    return compiled
 
 
 def new_machine_function(source: Function, options: Options) -> mir.Function:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wavecc.cli import command, options
 from wavecc.cli.options import Arguments, Option
+from wavecc.cli.stage_options import STAGE_OPTIONS, chosen_stages, read_ir_or_mir
 from wavecc.errors import CompileError
 from wavecc.ir.module import Module
 from wavecc.isa.processors import function_target, make_target
@@ -75,6 +76,7 @@ OPTIONS = (
     Option("o", "write to FILE, or to standard output for '-'; the default is the input's name with .s or .o", "FILE"),
     Option("keep-going", "emit the functions that compile, name the others, and exit with 1"),
     Option("filetype", "what to write; obj needs llvm-mc", "TYPE", ("asm", "obj", "null")),
+    *STAGE_OPTIONS,
     *CODEGEN_OPTIONS,
 )
 
@@ -133,25 +135,29 @@ def _assembled(assembly: str, module: Module, chosen: Options) -> bytes:
 
 @command("llc")
 def main(argv: Sequence[str]) -> int:
-    arguments = options.parse(argv, OPTIONS, "wavecc llc [OPTION...] [FILE.ll]")
-    module = read_module(arguments)
+    arguments = options.parse(argv, OPTIONS, "wavecc llc [OPTION...] [FILE.ll | FILE.mir]")
+    module, file = read_ir_or_mir(arguments)
     from wavecc.pipeline import compile_module
 
     if "g" in arguments or "!llvm.dbg.cu" in module.metadata:
         print(f"wavecc llc: warning: {module.name}: wavecc emits no debug information", file=sys.stderr)
     graphs: list[str] = []
     chosen = replace(parse_options(arguments, module), observe=_observer(arguments, graphs))
-    compiled = compile_module(module, chosen, contains_faults=True)
+    if stages := chosen_stages(arguments, file):
+        from wavecc.stages import run_stages
+
+        compiled = run_stages(module, file, chosen, stages)
+    else:
+        compiled = compile_module(module, chosen, contains_faults=True)
     for name, message in compiled.failures.items():
         print(f"wavecc llc: error: {module.name}: in function @{name}: {message}", file=sys.stderr)
     if "view-dags" in arguments:
         Path(arguments.value("view-dags")).write_text("".join(graphs), "utf-8")
-    is_object = arguments.value("filetype") == "obj"
+    is_object = arguments.value("filetype") == "obj" and not (stages and stages.stops)
     if (not compiled.failures or arguments.switch("keep-going")) and arguments.value("filetype") != "null":
         if "o" not in arguments and arguments.inputs not in ([], ["-"]):
-            arguments.add(
-                "o", f"{arguments.inputs[0].removesuffix('.ll').removesuffix('.bc')}.{'o' if is_object else 's'}"
-            )
+            stem = arguments.inputs[0].removesuffix(".ll").removesuffix(".bc").removesuffix(".mir")
+            arguments.add("o", f"{stem}.{'o' if is_object else 's'}")
         options.write_output(
             arguments, _assembled(compiled.assembly, module, chosen) if is_object else compiled.assembly
         )

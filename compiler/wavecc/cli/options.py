@@ -133,15 +133,23 @@ def _help(usage: str, options: Iterable[Option]) -> str:
 
 def read_input(arguments: Arguments, triple: str = "") -> Module:
     """The module that the command line names, with `INPUT_OPTIONS` applied. `triple` stands in for `-mtriple`."""
+    source, name = read_source(arguments)
+    return with_input_options(
+        arguments, read_module(source, name, triple or arguments.value("mtriple"), arguments.value("data-layout"))
+    )
+
+
+def read_source(arguments: Arguments) -> tuple[bytes, str]:
+    """The input's bytes, and its name."""
     if len(arguments.inputs) > 1:
         raise CompileError(f"expected one input file, but got {', '.join(arguments.inputs)}")
     if arguments.inputs in ([], ["-"]):
-        name, source = "<stdin>", sys.stdin.buffer.read()
-    else:
-        name = arguments.inputs[0]
-        with open(name, "rb") as file:
-            source = file.read()
-    module = read_module(source, name, triple or arguments.value("mtriple"), arguments.value("data-layout"))
+        return sys.stdin.buffer.read(), "<stdin>"
+    with open(arguments.inputs[0], "rb") as file:
+        return file.read(), arguments.inputs[0]
+
+
+def with_input_options(arguments: Arguments, module: Module) -> Module:
     defaults = {name: f"{mode},{mode}" for name in _DENORMAL_OPTIONS if (mode := arguments.value(name))}
     for switch in filter(arguments.__contains__, _FLOAT_SWITCHES):
         defaults[switch.removeprefix("enable-")] = "true" if arguments.switch(switch) else "false"

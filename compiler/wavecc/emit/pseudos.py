@@ -13,7 +13,19 @@ from wavecc.graph.pseudos import Call
 from wavecc.isa.registers import AGPRS
 from wavecc.mir import pseudo
 from wavecc.mir.model import Instruction
-from wavecc.mir.operands import FRAME_POINTER, M0, RETURN_ADDRESS, STACK_POINTER, V0, VCC, Const, Operand, Reg, Wait
+from wavecc.mir.operands import (
+    FRAME_POINTER,
+    M0,
+    RETURN_ADDRESS,
+    STACK_POINTER,
+    V0,
+    VCC,
+    Const,
+    Operand,
+    Reg,
+    Wait,
+    physical,
+)
 
 
 def emit_region(emitter: Emitter, region: Region) -> None:
@@ -43,6 +55,20 @@ def _return(emitter: Emitter, node: Node) -> None:
     if not emitter.function.is_entry:
         values.append(emitter.live_ins.register(RETURN_ADDRESS, 2).fixed(RETURN_ADDRESS))
     emitter.add(pseudo.return_(values))
+
+
+def _copy_out(emitter: Emitter, node: Node) -> None:
+    emitter.add(pseudo.copy(physical(node.detail[0], emitter.size(node.args[0])), emitter.operand(node.args[0])))
+
+
+def _use(emitter: Emitter, node: Node) -> None:
+    emitter.add(Instruction(pseudo.USE, [], list(map(emitter.operand, node.args))))
+
+
+def _end_program(emitter: Emitter, node: Node) -> None:
+    _use(emitter, node)
+    emitter.add(emitter.function.make("s_endpgm", []))
+    emitter.add(pseudo.unreachable())
 
 
 def _call(emitter: Emitter, node: Node) -> list[Reg]:
@@ -101,6 +127,9 @@ _EMITTERS: dict[str, Callable[[Emitter, Node], Sequence[Operand] | None]] = {
     "return": _return,
     "call": _call,
     "inline_asm": emit_inline_asm,
+    "copy_out": _copy_out,
+    "use": _use,
+    "end_program": _end_program,
     "phi_input": _phi_input,
     "restrict_exec": _restrict_exec,
     "wait_for_memory": lambda emitter, node: emitter.add(pseudo.wait(node.detail)),

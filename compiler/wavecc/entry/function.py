@@ -54,7 +54,7 @@ class Abi:
 
     @property
     def flat_may_be_private(self) -> bool:
-        return not self.is_kernel or "flat_scratch_init" in self.used_inputs
+        return self.scratch.state.has_flat or "flat_scratch_init" in self.used_inputs
 
     def convention(self, name: str) -> Convention:
         return Convention(name, self.target, self.source.module.layout, not self.options.global_isel)

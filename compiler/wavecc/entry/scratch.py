@@ -1,5 +1,7 @@
 """Reaching scratch memory: its buffer descriptor and the flat-scratch registers."""
 
+from dataclasses import dataclass
+
 from wavecc.abi.inputs import WAVE_OFFSET
 from wavecc.entry.live_ins import LiveIns
 from wavecc.errors import UnsupportedError
@@ -11,16 +13,23 @@ from wavecc.mir.operands import Const, Keyword, Operand, Reg, Symbol, physical
 _WAVE64_STRIDE_BIT = 21
 
 
+@dataclass
+class ScratchState:
+    """What has been set up so far."""
+
+    has_flat: bool
+    setup_length: int = 0  # in instructions
+    launch_descriptor: Reg | None = None
+    wave_descriptor: Reg | None = None
+
+
 class Scratch:
     def __init__(self, live_ins: LiveIns) -> None:
         self.live_ins = live_ins
         self.function = live_ins.function
         self.target = live_ins.function.target
         self._is_merged = self.target.has("merged-shaders") and self.function.convention in ("amdgpu_hs", "amdgpu_gs")
-        self._setup: list[Instruction] = []
-        self._launch_descriptor: Reg | None = None
-        self._wave_descriptor: Reg | None = None
-        self._has_flat_scratch = "architected-flat-scratch" in self.target.features or not self.function.is_entry
+        self.state = ScratchState(has_flat=self.target.has("architected-flat-scratch") or not self.function.is_entry)
 
     def operands(self) -> tuple[Reg | None, Reg | None]:
         """A buffer descriptor and a scalar offset for private addresses. Scratch instructions need neither."""
@@ -35,18 +44,18 @@ class Scratch:
             return None
         if not self.function.is_entry:
             return physical(0, 4)
-        if self._wave_descriptor is None:
+        if self.state.wave_descriptor is None:
             whole = self._descriptor_of_launch()
-            self._wave_descriptor = self._joined(*self._plus_wave_offset(whole), whole.part(2, 2))
-        return self._wave_descriptor
+            self.state.wave_descriptor = self._joined(*self._plus_wave_offset(whole), whole.part(2, 2))
+        return self.state.wave_descriptor
 
     def enable_flat(self) -> None:
         """Lets flat and scratch instructions reach this wave's scratch memory."""
-        if self._has_flat_scratch:
+        if self.state.has_flat:
             return
         if "flat_scratch_init" not in self.function.launch.preloaded or self.target.os == "amdpal":
             raise UnsupportedError("flat access to scratch memory, which this kind of launch does not set up")
-        self._has_flat_scratch = True
+        self.state.has_flat = True
         start = self.live_ins.register(self.function.launch.preloaded["flat_scratch_init"], 2)
         low, high = physical(FLAT_SCRATCH), physical(FLAT_SCRATCH + 1)
         if not self.target.has("flat-scratch-is-pointer"):  # a size, and an offset in units of 256 bytes
@@ -71,12 +80,12 @@ class Scratch:
         return low, self._new("s_addc_u32", address.part(1), Const(0))
 
     def _descriptor_of_launch(self) -> Reg:
-        if self._launch_descriptor is None:
+        if self.state.launch_descriptor is None:
             if "private_segment_buffer" in self.function.launch.preloaded:
-                self._launch_descriptor = self.live_ins.register(0, 4)
+                self.state.launch_descriptor = self.live_ins.register(0, 4)
             else:
-                self._launch_descriptor = self._from_pal() if self.target.os == "amdpal" else self._from_mesa()
-        return self._launch_descriptor
+                self.state.launch_descriptor = self._from_pal() if self.target.os == "amdpal" else self._from_mesa()
+        return self.state.launch_descriptor
 
     def _from_pal(self) -> Reg:
         """PAL passes the low half of the address of a table, which lies near the code."""
@@ -114,5 +123,5 @@ class Scratch:
 
     def _insert(self, instruction: Instruction) -> None:
         """Set-up goes right after `arguments`, in the order that it is made."""
-        self._setup.append(instruction)
-        self.function.blocks[0].instructions.insert(len(self._setup), instruction)
+        self.state.setup_length += 1
+        self.function.blocks[0].instructions.insert(self.state.setup_length, instruction)

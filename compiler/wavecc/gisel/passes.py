@@ -5,6 +5,7 @@ from wavecc.emit.pseudos import emit_region
 from wavecc.graph.context import Context
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import SCALAR, VECTOR, Node
+from wavecc.isa.registers import VGPRS
 from wavecc.lower.floats.ops import ARITHMETIC, SELECTING
 from wavecc.lower.legality import verify_legality
 from wavecc.lower.memory.merging import merge_accesses
@@ -28,7 +29,7 @@ def translate_function(context: Context) -> Graph:
 def legalize(g: Graph) -> None:
     """Leaves what at least one of the two units can do."""
     merge_accesses(g)  # those that no earlier pass has lowered
-    g.rebuild_for(g.rulebook.legalizing)
+    g.rebuild_for(g.phase if g.is_legal else g.rulebook.legalizing)
     verify_legality(g)
 
 
@@ -63,7 +64,7 @@ def _move_float_phis(g: Graph) -> None:
     pending = list(reached)
     for value in pending:
         if isinstance(value, Virtual):
-            value.bank = "v"
+            value.bank, value.file = VGPRS.prefix, VGPRS
         fresh = dict.fromkeys(each for each in followers.get(value, ()) if each not in reached)
         reached |= fresh
         pending += fresh

@@ -27,12 +27,15 @@ def instruction(
     """Takes what `machine` takes. Every operand is 1 or a multiple of 32 bits wide."""
     if name not in g.opcodes:
         raise UnsupportedError(f"{g.target.cpu} has no instruction {name}")
-    if bank is None:
-        bank = VECTOR if any(slot.kind == "v" for slot in g.opcodes[name].defs) else SCALAR
+    bank = default_bank(g, name) if bank is None else bank
     keywords = tuple(source if isinstance(source, str) else None for source in sources)
     args = [each if isinstance(each, Node) else g.const(each) for each in sources if not isinstance(each, str)]
     detail = Deferred(name, keywords, tuple(modifiers.items()), bank)
     return g.build("deferred", width, tuple(args), _FLAGS[effect], detail)
+
+
+def default_bank(g: Graph, name: str) -> int:
+    return VECTOR if any(slot.kind == "v" for slot in g.opcodes[name].defs) else SCALAR
 
 
 def sources(node: Node) -> list[Node | str]:

@@ -1,4 +1,4 @@
-"""Prints a graph, for -print-after."""
+"""Prints one block's graph, for -print-after and -view-dags."""
 
 from collections.abc import Mapping
 

@@ -45,6 +45,9 @@ OPS = {
     "return": _ORDERED,  # the register of each operand
     "call": Op(DIVERGENT, WRITES),  # a `Call`
     "inline_asm": Op(DIVERGENT, WRITES),  # an `InlineAssembly`
+    "copy_out": _ORDERED,  # as for `return`. Only MIR that was written by hand has this and the next two
+    "use": _ORDERED,  # no instruction, but it needs its operands
+    "end_program": _ORDERED,  # the same, and then the wave ends
     "phi_input": _ORDERED,  # the machine phi that gets the operand from this block
     "live_out": _ORDERED,  # no instruction: it keeps the operand for the graphs of later blocks
     "restrict_exec": _ORDERED,  # switches off the lanes where the operand is false
