@@ -129,3 +129,9 @@ def test_a_full_or_closed_stdout_gives_a_message(project, command, redirect):
     assert done.returncode == 2
     assert done.stderr.decode().startswith("litcheck: error: cannot write the output: ")
     assert done.stderr.count(b"\n") == 1
+
+
+def test_a_run_line_keeps_its_bytes_in_an_ascii_locale(project):
+    project.suite({"a.test": "RUN: echo café | FileCheck %s\nCHECK: café"})
+    environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "Passed: 1" in project.start("litcheck", "run", ".", env=environment).communicate()[0]

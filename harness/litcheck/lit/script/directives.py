@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -121,7 +122,9 @@ def find_directives(data: bytes, keywords: Iterable[str]) -> Iterator[tuple[int,
         end = data.find(b"\n", start)
         if end < 0:
             end = len(data)
-        yield line, keyword.decode(), data[start + len(keyword) : end].decode(errors="surrogateescape").rstrip("\r")
+        # Whatever the locale, a command gets the bytes that the file has.
+        text = data[start + len(keyword) : end].decode(sys.getfilesystemencoding(), "surrogateescape")
+        yield line, keyword.decode(), text.rstrip("\r")
 
 
 def with_line_numbers(text: str, line: int) -> str:
