@@ -67,7 +67,12 @@ def _lost_lines(run: Run, dropped: Sequence[Directive], checked: set[int]) -> It
             extents[directive.function] += [] if directive.checks_nothing else run.lines_in(span)
     by_function: dict[str, list[Directive]] = defaultdict(list)
     for directive in dropped:
-        if directive.pattern and extents[directive.function] and not _DEFINITION_CHECK.match(directive.pattern):
+        # A brace on its own could close anything.
+        if (
+            directive.pattern.strip("})")
+            and extents[directive.function]
+            and not _DEFINITION_CHECK.match(directive.pattern)
+        ):
             by_function[directive.function].append(directive)
     for function, directives in by_function.items():
         extent = extents[function]

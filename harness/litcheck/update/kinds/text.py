@@ -47,12 +47,19 @@ class TextGenerator(Generator):
         return iter(lines)
 
     def split(self, printed: Printed) -> dict[str, Function]:
+        text = self.escaped(printed)
+        return {WHOLE_OUTPUT: Function(text)} if text else {}
+
+    def escaped(self, printed: Printed) -> str:
+        """The output as patterns that neither FileCheck, lit nor the tool reads anything else into."""
         text = escape(_BLANK_ENDS.sub("", filtered(self._before_echo(printed), self.form.filters)))
         text = re.sub(r"[\0\r\f\v]", "{{.}}", text)
         text = _READ_IN_COMMENTS.sub(r"{{-}}", text)
         folder = os.path.dirname(os.path.abspath(self.source.path))
         text = loosen_names(text.replace(folder + os.sep, "{{.*}}"), self.form.replace_value_regex)
-        return {WHOLE_OUTPUT: Function(text)} if text else {}
+        # With another RUN line's prefix in a pattern, that RUN line would see a directive there.
+        prefixes = "|".join(re.escape(prefix) for run in self.printed for prefix in run.prefixes)
+        return re.sub(rf"\b((?:{prefixes})(?:-[\w-]+)?):", r"\1{{:}}", text)
 
     def _before_echo(self, printed: Printed) -> str:
         """A tool that echoes its input would otherwise add checks of the checks on every update."""
@@ -96,12 +103,10 @@ class TextGenerator(Generator):
 
     def _checks(self, old_patterns: dict[str, list[str]]) -> Iterator[str]:
         comment = self.source.comment
-        # With another RUN line's prefix in a pattern, that RUN line would see a directive there.
-        directive = re.compile(rf"\b((?:{'|'.join(map(re.escape, self.prefixes.users))})(?:-[\w-]+)?):")
         for index, (prefix, function, _) in enumerate(self.choose(WHOLE_OUTPUT)):
             if index:
                 yield comment
-            lines = directive.sub(r"\1{{:}}", function.body).split("\n")
+            lines = function.body.split("\n")
             patterns = keep_loosened(old_patterns[prefix], list(self.patterns(lines)))
             yield from (f"{comment} {prefix}{check}" for check in self._body_checks(patterns))
 
