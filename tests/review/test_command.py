@@ -137,3 +137,14 @@ def test_a_comment_stays_within_what_github_takes(review):
     comment = review("--markdown")
     assert len("\n".join(comment)) < 65_536
     assert comment[-1].startswith("Left out for want of room: ")
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_an_update_ends_with_the_totals(tmp_path, capfd, workers):
+    tests = [tmp_path / name for name in ("a.mlir", "b.mlir")]
+    for test in tests:
+        test.write_text("// RUN: cat %S/out | FileCheck %s\nfunc.func @f()\n")
+    for body, totals in (("", "2 added; net 0 instructions"), ("  x.more\n", "2 longer; net +2 instructions")):
+        (tmp_path / "out").write_text(f"func.func @f() {{\n{body}  return\n}}\n")
+        assert litcheck.main(["update", "-j", workers, *map(str, tests)]) == 0
+        assert capfd.readouterr().err.splitlines()[-1] == f"2 functions in 2 files: {totals}"

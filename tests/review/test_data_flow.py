@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import pytest
 
-from litcheck.review import Word, compare
+from litcheck.review.changes import compare
+from litcheck.review.words import Word
 
 REGISTERS = 7
 

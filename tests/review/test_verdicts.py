@@ -1,7 +1,8 @@
 import pytest
 
-from litcheck.review import Totals, compare
+from litcheck.review.changes import compare
 from litcheck.review.diff import diff
+from litcheck.review.totals import Totals
 
 
 def assembly(triple, body, result="i32", name="f"):

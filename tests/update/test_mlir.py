@@ -164,7 +164,8 @@ def test_one_name_in_several_parts(update):
 
 
 def test_llvm_ir_is_checked_by_function_and_block(update):
-    output = "define void @f(i1 %0) {\n  br i1 %0, label %2, label %3\n\n2:    ; preds = %1\n  ret void\n\n3:    ; preds = %1\n  unreachable\n}\n"
+    output = "define void @f(i1 %0) {\n  br i1 %0, label %2, label %3\n\n"
+    output += "2:    ; preds = %1\n  ret void\n\n3:    ; preds = %1\n  unreachable\n}\n"
     text = update(RUN + "llvm.func @f(%c: i1) {\n}\n", output)
     assert "// CHECK-LABEL: define void @f(\n" in text
     assert not passes(text, output.replace("label %2, label %3", "label %3, label %2"))

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from litcheck.lit.errors import LitError
-from litcheck.review import Change, Word, compare, report
+from litcheck.review import report
+from litcheck.review.changes import Change, compare
 from litcheck.review.revisions import Repository
+from litcheck.review.words import Word
 from litcheck.update.testfile import printable, shown
 
 _STDOUT = "-"

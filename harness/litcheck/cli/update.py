@@ -12,6 +12,7 @@ from litcheck.lit.options import parse_names, parse_params
 from litcheck.lit.process.pool import WorkerDied, run_parallel
 from litcheck.lit.session import Options, Session
 from litcheck.lit.suite import Test
+from litcheck.review.totals import Totals
 from litcheck.update.kinds import BUILT_IN, kind_named
 from litcheck.update.options import add_format_flags
 from litcheck.update.request import Request, Status, Update
@@ -48,19 +49,23 @@ def main(argv: list[str]) -> int:
     warm, params = parse_names(arguments.warm), parse_params(arguments.param)
     options = Options(arguments.toolchain, warm, params, path=folders, build=arguments.build)
     totals: Counter[Status] = Counter()
+    reviewed = Totals()
     try:
         with Session(options) as session:
-            for test, result in _update_all(session, arguments):
+            for test, result, changes in _update_all(session, arguments):
                 totals[result.status] += 1
+                reviewed += changes
                 _report(test, result, arguments.verbose)
     except LitError as error:
         print(f"litcheck update: error: {error}", file=sys.stderr)
         return 2
     print(", ".join(f"{totals[status]} {status.value}" for status in Status if totals[status]), file=sys.stderr)
+    if totals[Status.UPDATED] or totals[Status.STALE]:
+        print(reviewed, file=sys.stderr)
     return 1 if totals[Status.FAILED] or totals[Status.STALE] else 0
 
 
-def _update_all(session: Session, arguments: argparse.Namespace) -> Iterator[tuple[Test, Update]]:
+def _update_all(session: Session, arguments: argparse.Namespace) -> Iterator[tuple[Test, Update, Totals]]:
     tests = select_tests(session.discovery, arguments)
     jobs = max(arguments.workers, 1)
     binary = arguments.tool_binary
@@ -75,21 +80,30 @@ def _update_all(session: Session, arguments: argparse.Namespace) -> Iterator[tup
         jobs=max(jobs // len(tests), 1),
     )
 
-    def update_one(test: Test) -> Update:
+    def update_one(test: Test) -> tuple[Update, Totals]:
         try:
-            return update(session, test, replace(request, is_named=tests[test]))
+            result = update(session, test, replace(request, is_named=tests[test]))
         except LitError as error:
-            return Update(Status.FAILED, [str(error)])
+            return Update(Status.FAILED, [str(error)]), Totals()
+        return replace(result, before=b"", after=b""), _reviewed(test, result)
 
     if min(jobs, len(tests)) == 1:
-        yield from ((test, update_one(test)) for test in tests)
+        yield from ((test, *update_one(test)) for test in tests)
         return
     # The largest go first, so that no worker is left with a long one at the end.
     by_size = sorted(tests, key=lambda test: -os.path.getsize(test.source_path))
     for test, result in run_parallel(update_one, by_size, jobs, at_exit=session.close):
         if isinstance(result, WorkerDied):
-            result = Update(Status.FAILED, [f"{shown(test.source_path)}: {result}"])
-        yield test, result
+            result = Update(Status.FAILED, [f"{shown(test.source_path)}: {result}"]), Totals()
+        yield test, *result
+
+
+def _reviewed(test: Test, result: Update) -> Totals:
+    if result.before == result.after:
+        return Totals()
+    from litcheck.review.changes import compare
+
+    return Totals.of(compare(test.source_path, result.before, result.after))
 
 
 def _report(test: Test, result: Update, verbose: bool) -> None:

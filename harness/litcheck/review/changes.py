@@ -9,7 +9,8 @@ from litcheck.calls import Call
 from litcheck.review.blocks import Block, Check, Checks
 from litcheck.review.pairing import pair_calls
 from litcheck.review.targets import Targets
-from litcheck.review.verdicts import Comparison, Version, Word
+from litcheck.review.verdicts import Comparison, Version
+from litcheck.review.words import Word
 
 RUN_LINES = "<RUN lines>"
 _DEFINED = re.compile(r"\[\[(\$?\w+):")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from litcheck.review.changes import RUN_LINES, Change, Finding
 from litcheck.review.diff import Row, diff
 from litcheck.review.totals import Totals, largest_changes
-from litcheck.review.verdicts import Word
+from litcheck.review.words import Word
 
 MOST_RUNS = 4
 MOST_FINDINGS = 4

@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from litcheck.review.changes import Change
-from litcheck.review.verdicts import Word
+from litcheck.review.words import Word
+
+if TYPE_CHECKING:  # An update that changes nothing needs no more than this module.
+    from litcheck.review.changes import Change
 
 
 @dataclass
@@ -17,7 +20,7 @@ class Totals:
     paths: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, changes: Iterable[Change]) -> "Totals":
+    def of(cls, changes: Iterable["Change"]) -> "Totals":
         totals = cls()
         for change in changes:
             totals.words[change.word] += 1

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from enum import Enum
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
@@ -14,6 +13,7 @@ from litcheck.review.machines.base import Machine, Result
 from litcheck.review.opcodes import count_opcodes
 from litcheck.review.registers import follow_registers, shows_every_register
 from litcheck.review.variables import follow_variables
+from litcheck.review.words import Word
 
 _ASSEMBLY_LABEL = re.compile(r'\S+:(?: *[#;/]|$)|"')
 _ANY_NAME = re.compile(
@@ -21,22 +21,6 @@ _ANY_NAME = re.compile(
 )
 _COMMENT = re.compile(r"(?:\n| )(?:#+|;|//) (?!def |use ).*")
 _text = attrgetter("text")
-
-
-class Word(Enum):
-    """The worst first."""
-
-    LOST = "lost"
-    LONGER = "longer"
-    CHANGED = "changed"
-    SHORTER = "shorter"
-    ADDED = "added"
-    REORDERED = "reordered"
-    RENAMED = "renamed"
-
-    @property
-    def rank(self) -> int:
-        return list(Word).index(self)
 
 
 class Version(NamedTuple):

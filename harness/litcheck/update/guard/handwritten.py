@@ -95,7 +95,8 @@ def _broken_exclusions(run: Run) -> Iterator[str]:
     exclusions = {kept[each.line]: (each, _between(run, left, right)) for each, left, right in _exclusions(run)}
     ranges = {line: span for line, (_, span) in exclusions.items() if span != run.trace.ranges.get(line)}
     for failure in run.traced(ranges).failures if ranges else ():
-        yield run.about(exclusions[failure.line][0], _FAILS)
+        if failure.line in exclusions:  # Others may follow from it, for want of a variable.
+            yield run.about(exclusions[failure.line][0], _FAILS)
 
 
 def copies_of_exclusions(change: Change) -> dict[int, list[Entry]]:

@@ -66,13 +66,10 @@ def _lost_lines(run: Run, dropped: Sequence[Directive], checked: set[int]) -> It
         if (span := run.trace.spans.get(directive.line)) and not _DEFINITION_CHECK.match(directive.pattern):
             extents[directive.function] += [] if directive.checks_nothing else run.lines_in(span)
     by_function: dict[str, list[Directive]] = defaultdict(list)
-    for directive in dropped:
-        # A brace on its own could close anything.
-        if (
-            directive.pattern.strip("})")
-            and extents[directive.function]
-            and not _DEFINITION_CHECK.match(directive.pattern)
-        ):
+    # Where a function's own closing brace is checked, the next one closes what holds the function.
+    closed = {directive.function for directive in run.new if directive.pattern.startswith("}")}
+    for directive in (each for each in dropped if each.pattern.strip("})") or each.function not in closed):
+        if directive.pattern and extents[directive.function] and not _DEFINITION_CHECK.match(directive.pattern):
             by_function[directive.function].append(directive)
     for function, directives in by_function.items():
         extent = extents[function]
