@@ -2,7 +2,6 @@
 
 import math
 import os
-import shlex
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -12,6 +11,7 @@ from litcheck.lit.formats.expectations import as_expected, left_out, should_fail
 from litcheck.lit.formats.google_test_report import Report, listed_cases, output_by_case, take_report
 from litcheck.lit.formats.programs import Ending, run_program
 from litcheck.lit.formats.protocol import Folder, Host
+from litcheck.lit.report.failures import command_line
 from litcheck.lit.results import Code, Result
 from litcheck.lit.suite import Test, below, child_of
 
@@ -92,7 +92,7 @@ class GoogleTests:
         command = [*_command(program), "--gtest_list_tests", f"--gtest_filter={wanted}"]
         listing = run_program(self._host, program, command, {}, merges_streams=False)
         if listing.code is not Code.PASS:
-            log = f"{shlex.join(command)}\n{listing.output}{listing.errors}\n{listing.cause}"
+            log = f"{command_line(command)}\n{listing.output}{listing.errors}\n{listing.cause}"
             return [_part(program, "failed_to_discover_tests_from_gtest", log)]
         if unit == "program":
             return [Test(program.suite, program.path_in_suite, program.config, detail=Selection({}))]
@@ -110,7 +110,7 @@ class GoogleTests:
             part = _part(program, f"{case.group}/{case.name}")
             result = part.result(case.code)
             if case.code.is_failure:
-                repeat = shlex.join([*_command(test), f"--gtest_filter={case.group}.{case.name}"])
+                repeat = command_line([*_command(test), f"--gtest_filter={case.group}.{case.name}"])
                 result.output = f"{case.output}\nTo repeat: {repeat}\n"
             result.started, result.elapsed, result.worker = started, case.seconds, os.getpid()
             started += case.seconds
@@ -144,7 +144,7 @@ def _command(test: Test) -> list[str]:
 
 
 def _script(test: Test, variables: Mapping[str, str]) -> str:
-    return shlex.join(["env", *map("=".join, variables.items()), *_command(test)])
+    return command_line(["env", *map("=".join, variables.items()), *_command(test)])
 
 
 def _problem_outside_cases(ending: Ending, report: Report | None) -> str | None:

@@ -10,7 +10,7 @@ from litcheck.lit.formats.expectations import UNSUPPORTED_FOLDER, as_expected, l
 from litcheck.lit.formats.protocol import Host, OneTestAFile
 from litcheck.lit.options import Options
 from litcheck.lit.process.limits import TimedOut
-from litcheck.lit.report.failures import failure_of
+from litcheck.lit.report.failures import command_line, failure_of
 from litcheck.lit.results import Code, Result
 from litcheck.lit.script.directives import RunLine, Script, parse_script, read_test
 from litcheck.lit.script.substitutions import expand
@@ -127,6 +127,8 @@ def _command(subcommand: str, test: Test, options: Options) -> str:
     words += [f"--path={folder}" for folder in options.path]
     words += [f"--build={options.build}"] if options.build else []
     words += [f"--warm={','.join(options.warm)}"] if options.warm else []
+    if options.config_prefix != "lit" and subcommand != "update":
+        words.append(f"--config-prefix={options.config_prefix}")
     if options.timeout and subcommand != "update":
         words.append(f"--timeout={options.timeout:g}")
-    return shlex.join([*words, below(test.suite.config_folder, test.address)])
+    return command_line([*words, below(test.suite.config_folder, test.address)])

@@ -2,12 +2,21 @@
 
 import os
 import re
+import shlex
+import subprocess
+from collections.abc import Sequence
 
+from litcheck.lit.process.system import IS_WINDOWS
 from litcheck.lit.results import FailedCheck, Failure, Result
 from litcheck.lit.shell.transcript import Entry, format_entry, format_steps
 
 _MOST_LINES = 25
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def command_line(words: Sequence[str]) -> str:
+    """As one would type it on this system."""
+    return subprocess.list2cmdline(words) if IS_WINDOWS else shlex.join(words)
 
 
 def failure_of(entry: Entry, remark: str, repeat: str, cwd: str) -> Failure:
