@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from wavecc.asm.instructions import instruction_text
 from wavecc.errors import CompileError, UnsupportedError
-from wavecc.generic.documents import FunctionText, MirFile, file_text, function_named
+from wavecc.finish.shrink import shrink
+from wavecc.generic.documents import FunctionText, MirFile, file_text, function_named, name_in_mir
+from wavecc.generic.syntax import Body, Statement
 from wavecc.gisel.function_text import function_text, read_function
-from wavecc.ir.constant_text import unescape
 from wavecc.ir.module import Function, Module
 from wavecc.ir.printer import print_module
 from wavecc.ir.reader import read_module
+from wavecc.isa.processors import Target
 from wavecc.mir import model as mir
 from wavecc.mir import pseudo
 from wavecc.mir.operands import Reg
+from wavecc.mir.reader import Reader
 from wavecc.options import Options
 from wavecc.pipeline import (
     DAG,
@@ -85,10 +89,14 @@ class Stages:
     def stops(self) -> bool:
         return bool(self.only) or self.last < len(PASSES)
 
-    @property
-    def needs_global_isel(self) -> bool:
+    def reaches_past(self, name: str) -> bool:
+        return max([_POSITIONS[each.name] for each in self.only] or [self.last]) > _POSITIONS[name]
+
+    def options(self, options: Options, file: MirFile | None) -> Options:
+        """MIR, or the name of one of its passes, chooses GlobalISel."""
         ends = [PASSES[index] for index in (self.first - 1, self.last) if 0 <= index < len(PASSES)]
-        return any(each.level == GENERIC for each in (*ends, *self.only))
+        is_generic = file is not None or any(each.level == GENERIC for each in (*ends, *self.only))
+        return replace(options, global_isel=options.global_isel or is_generic)
 
     def passes(self, options: Options, done: int | None) -> list[Pass]:
         """For a function that has had the passes up to position `done`. IR first gets those that it needs."""
@@ -105,16 +113,16 @@ class Stages:
         return missing + (list(self.only) or [each for at, each in usable if first <= at <= self.last])
 
 
-def run_stages(module: Module, file: MirFile | None, options: Options, stages: Stages) -> Compiled:
-    """The `assembly` is MIR if the stages stop. `module` is the IR of the file, if there is one."""
-    options = replace(options, global_isel=options.global_isel or stages.needs_global_isel or file is not None)
+def run_stages(module: Module, file: MirFile | None, options: Options, stages: Stages, only: str = "") -> Compiled:
+    """The `assembly` is MIR if the stages stop. `module` is the file's IR, if any. `only` names a function."""
+    options = stages.options(options, file)
     if file is None:
         add_constructor_kernels(module)
     ir = print_module(module) if file is None or file.ir else ""
     pristine = read_module(ir, module.name) if file is None and stages.stops else module
     texts = {function_named(module, text.name): text for text in file.functions} if file else {}
     compiled, outputs, functions = Compiled(), [], []
-    for source in texts or module.definitions:
+    for source in [module.functions[only]] if only else texts or module.definitions:
         with failures_of(source.name, compiled.failures, Exception):
             c, header = _run(source, texts.get(source), options, stages)
             functions.append(c.machine)
@@ -127,6 +135,14 @@ def run_stages(module: Module, file: MirFile | None, options: Options, stages: S
     else:
         assemble(module, options, functions, compiled, Exception)
     return compiled
+
+
+def assemble_statement(statement: Statement, target: Target) -> str:
+    """The assembly for one instruction whose registers are physical."""
+    function = mir.Function("", target, optimize=False)
+    function.new_block().instructions.append(Reader(function, Body()).instruction(statement))
+    shrink(function)
+    return instruction_text(function.blocks[0].instructions[0], target)
 
 
 def _run(
@@ -147,15 +163,11 @@ def _run(
         run_passes(c, passes)
         done = max(_POSITIONS[each.name] for each in passes)
     own: dict[str, object] = {"after": PASSES[done or 0].name} if PASSES[done or 0].level == MACHINE else {}
-    header: dict[str, object] = {"name": text.name if text else _unquoted(source.name)}
+    header: dict[str, object] = {"name": name_in_mir(source)}
     header |= {name: True for name, holds in _properties(done or 0).items() if holds}
     if text and (mode := text.section("machineFunctionInfo", "mode")):
         header["machineFunctionInfo"] = {"mode": mode}
     return c, header | {"wavecc": own | ({"from_ir": True} if is_from_ir else {})}
-
-
-def _unquoted(name: str) -> str:
-    return unescape(name[1:-1]).decode(errors="surrogateescape") if name[0] == '"' else name
 
 
 def _properties(done: int) -> dict[str, bool]:

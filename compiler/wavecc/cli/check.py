@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wavecc.cli import command, options
-from wavecc.cli.emulation import EMULATION_OPTIONS, given_values, launch_size, load, spelled
+from wavecc.cli.emulation import EMULATION_OPTIONS, NOT_COMPILED, given_values, launch_size, load, spelled
+from wavecc.cli.llc import parse_options
 from wavecc.cli.options import Arguments, Option
+from wavecc.cli.stage_options import STAGE_OPTIONS, chosen_stages, read_ir_or_mir
 from wavecc.errors import CompileError
 
 if TYPE_CHECKING:
@@ -33,10 +35,11 @@ OPTIONS = (
     _TRACE,
     *SAMPLING_OPTIONS,
     *_RUN_LINE_OPTIONS,
+    *STAGE_OPTIONS,
     *EMULATION_OPTIONS,
 )
-_USAGE = "wavecc check [OPTION...] [FILE.ll]\n       wavecc check --run-lines [OPTION...] TEST..."
-_NOT_COMPILED = "it does not compile"
+_ONLY_FOR_ASSEMBLY = ("asm", "llc", "llc-flag", "prove", "trace", "args", "workgroup-size", "workgroups")
+_USAGE = "wavecc check [OPTION...] [FILE.ll | FILE.mir]\n       wavecc check --run-lines [OPTION...] TEST..."
 
 
 def _with_replay(verdict: "Verdict", arguments: Arguments) -> "Verdict":
@@ -58,7 +61,16 @@ def verdicts(argv: Sequence[str]) -> Iterator["Verdict"]:
         launch_size(arguments, "workgroup-size", 0),
         launch_size(arguments, "workgroups", 0),
     )
-    functions, checker, failures = load(arguments)
+    module, file = read_ir_or_mir(arguments)
+    if stages := chosen_stages(arguments, file):
+        if misplaced := [name for name in _ONLY_FOR_ASSEMBLY if name in arguments]:
+            raise CompileError(f"-{misplaced[0]} is not for MIR")
+        from wavecc.cli.check_stages import stage_verdicts
+
+        names = [name.removeprefix("@").strip('"') for name in arguments.values("function")]
+        yield from stage_verdicts(module, file, names, parse_options(arguments, module), stages, seed, effort)
+        return
+    functions, checker, failures = load(arguments, module)
     if "args" in arguments and len(functions) != 1:
         raise CompileError("-args is for one function: name it with -function")
     from wavecc.check.outcome import Verdict
@@ -69,14 +81,20 @@ def verdicts(argv: Sequence[str]) -> Iterator["Verdict"]:
         raise CompileError("-prove is about all inputs, so it takes no -args, -workgroup-size or -workgroups")
     for function in functions:
         if function.name in failures:
-            yield Verdict("skipped", function.name, f"{_NOT_COMPILED}: {failures[function.name]}")
+            yield Verdict("skipped", function.name, f"{NOT_COMPILED}: {failures[function.name]}")
         elif arguments.switch("prove"):
             from wavecc.check.proofs.verdicts import prove_function
 
             yield _with_replay(prove_function(checker, function, seed, effort), arguments)
         else:
             scenario = given_scenario(checker.harness(function), *given) if is_given else None
-            yield _with_replay(checker.check(function, seed, effort, scenario), arguments)
+            verdict = checker.check(function, seed, effort, scenario)
+            if verdict.status == "wrong" and not is_given and "asm" not in arguments and "llc" not in arguments:
+                from wavecc.cli.check_stages import first_wrong_pass
+
+                reasons = verdict.reason, first_wrong_pass(function, checker.options, seed, effort)
+                verdict = verdict._replace(reason="; ".join(filter(None, reasons)))
+            yield _with_replay(verdict, arguments)
 
 
 def _check_tests(arguments: Arguments) -> Counter[str]:
@@ -98,7 +116,7 @@ def main(argv: Sequence[str]) -> int:
     else:
         for verdict in verdicts(argv):
             print(verdict, *verdict.trace, sep="\n")
-            counts["refused" if verdict.reason.startswith(_NOT_COMPILED) else verdict.status] += 1
+            counts["refused" if verdict.reason.startswith(NOT_COMPILED) else verdict.status] += 1
     if counts.keys() <= {"skipped", "refused"}:
         print("wavecc check: error: no function was judged", file=sys.stderr)
         return 1

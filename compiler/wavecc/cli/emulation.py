@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wavecc.cli.llc import CODEGEN_OPTIONS, parse_options, read_module
+from wavecc.cli.llc import CODEGEN_OPTIONS, parse_options
 from wavecc.cli.options import Arguments, Option
 from wavecc.cli.tools import run_tool
 from wavecc.errors import CompileError
@@ -32,6 +32,7 @@ EMULATION_OPTIONS = (
     *COMPILER_OPTIONS,
 )
 _LLC_SECONDS = 600
+NOT_COMPILED = "it does not compile"
 
 
 def spelled(arguments: Arguments, listed: Iterable[Option]) -> list[str]:
@@ -72,9 +73,8 @@ def _compile_with_llc(arguments: Arguments, module: Module) -> bytes:
     return run_tool(arguments.value("llc"), flags, source.removeprefix(codecs.BOM_UTF8), _LLC_SECONDS)
 
 
-def load(arguments: Arguments) -> tuple[list[Function], "Checker", dict[str, str]]:
+def load(arguments: Arguments, module: Module) -> tuple[list[Function], "Checker", dict[str, str]]:
     """The functions that -function names, or all; a checker for their code; and why any did not compile."""
-    module = read_module(arguments)
     options = parse_options(arguments, module)
     defined = {function.name.strip('"'): function for function in module.definitions}
     names = [name.removeprefix("@").strip('"') for name in arguments.values("function")] or list(defined)

@@ -11,7 +11,7 @@ import yaml
 
 from wavecc.errors import CompileError, UnsupportedError
 from wavecc.generic.syntax import Body, parse_body
-from wavecc.ir.constant_text import escape
+from wavecc.ir.constant_text import escape, unescape
 from wavecc.ir.module import Function, Module
 from wavecc.ir.reader import read_module
 
@@ -96,6 +96,10 @@ def function_named(module: Module, name: str) -> Function:
     if function is None or function.is_declaration:
         raise UnsupportedError(f"{module.name}: the IR does not define @{name}")
     return function
+
+
+def name_in_mir(function: Function) -> str:
+    return unescape(function.name[1:-1]).decode(errors="surrogateescape") if function.name[0] == '"' else function.name
 
 
 def _set_mode(function: Function, mode: Mapping[str, Any]) -> None:

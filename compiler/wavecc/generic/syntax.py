@@ -18,7 +18,7 @@ _BLOCK_FIELD = re.compile(r"([a-z_]+):(?:\s+(.*))?")
 _HEAD = re.compile(r"((?:[a-z][\w.-]*\s+)*)([A-Z]\w*)\s*(.*)")
 _VIRTUAL = re.compile(r"(%(?!bb\.|ir\.|stack\.)[\w-]+)((?:\.\w+)?)(?::(\w+))?(?:\(([^)]*)\))?(.*)")
 _LIVENESS = re.compile(r"\b(?:killed|dead|renamable|early-clobber)\s+(?=[%$a-z])")
-_TYPE = re.compile(r"(?:<(\d+) x )?([sp])(\d+)>?")
+_TYPE = re.compile(r"(?:<\s*(\d+)\s+x\s+)?([sp])(\d+)\s*>?")
 _PART_OF_OPCODE = ("intpred(", "floatpred(", "intrinsic(")
 _ATTRIBUTE = re.compile(r"([a-z_]\w*)(?:\((.*)\))?")
 

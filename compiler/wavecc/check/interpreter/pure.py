@@ -26,6 +26,14 @@ _IDENTITIES = frozenset(
 )
 
 
+class Computed(Instruction):
+    """An operation that the IR lacks, and which brings its own meaning."""
+
+    def __init__(self, type: Type, args: Sequence[Value], meaning: Meaning) -> None:
+        super().__init__("computed", type, args)
+        self.meaning = meaning
+
+
 def elementwise(meaning: Meaning, value: Value) -> Meaning:
     """Applies an operation on scalars to vectors. A scalar operand among them goes to every element."""
     are_vectors = [isinstance(arg.type, VectorType) for arg in value.args]
@@ -197,6 +205,8 @@ def _scalar_meaning(value: Instruction | ConstExpr, layout: DataLayout, contract
 def pure_meaning(value: Instruction | ConstExpr, layout: DataLayout, contracts: bool = False) -> Meaning | None:
     """The operation on its operands' values, if that is all that it needs."""
     op = value.op
+    if isinstance(value, Computed):
+        return value.meaning
     if op in _IDENTITIES:
         return lambda operand, *_: operand
     if op in _ON_VECTORS:
