@@ -26,6 +26,13 @@ def changes_of_meaning(run: Run) -> Iterator[str]:
         yield from _broken_exclusions(run)
 
 
+def advice(change: Change) -> str:
+    """What to add to a failure that a hand-written check may have caused."""
+    lines = [str(entry.number) for entry in change.entries if entry.fate is Fate.HANDWRITTEN]
+    shown = ", ".join(lines[:5]) + ", ..." * (len(lines) > 5)
+    return f"\n  hand-written checks are kept (line {shown}); correct them, or --force replaces them" * bool(lines)
+
+
 def _previous_matches(directives: Sequence[Directive]) -> list[int]:
     """For each check, the index of the last one before it that matches something, or -1."""
     indices = [-1]

@@ -19,6 +19,8 @@ _ADVICE = "delete the check if that is meant"
 
 
 def losses(run: Run) -> Iterator[str]:
+    if not run.old:
+        return
     remaining = Counter((directive.function, directive.pattern) for directive in run.new)
     dropped: list[Directive] = []
     for directive in run.old:

@@ -11,6 +11,8 @@ from litcheck.update.prefixes import Function
 
 # Lines of a report, each after its prefix. The first may be anywhere, and the others follow it directly.
 Paragraph = list[tuple[str, str]]
+# Each shift costs a pass over the reports. Paragraphs that are not side by side are only checked more than once.
+_MOST_SHIFTS = 100
 
 
 class McaGenerator(Generator):
@@ -113,7 +115,7 @@ def _side_by_side(reports: list[list[str]]) -> list[list[str]]:
     """Puts empty paragraphs before those that another report has further down, so that equal ones are in one row."""
     lowest: dict[str, int] = {}
     for count in range(1, len(reports) + 1):
-        while True:
+        for _ in range(_MOST_SHIFTS):
             for report in reports[:count]:
                 firsts = {text: index for index, text in reversed(list(enumerate(report)))}
                 lowest |= {text: index for text, index in firsts.items() if index > lowest.get(text, 0)}

@@ -128,13 +128,12 @@ class MirGenerator(Generator):
 
     def is_listed_as_unused(self, prefix: str) -> bool:
         """LLVM's script writes no such list, so a prefix joins it only if the test would fail otherwise."""
-        if not super().is_listed_as_unused(prefix):
-            return False
+        if prefix in self.source.listed_as_unused or not super().is_listed_as_unused(prefix):
+            return prefix in self.source.listed_as_unused
         staying = (entry for entry in self.draft.entries if entry.fate is not Fate.REPLACED and prefix in entry.text)
         has_checks = any(check and check.prefix == prefix for check in map(self.draft.check_in, staying))
         users = (run.step.check for run in self.printed if prefix in run.prefixes)
-        is_needed = not has_checks and any(options and not options.allow_unused_prefixes for options in users)
-        return is_needed or prefix in self.source.listed_as_unused
+        return not has_checks and any(options and not options.allow_unused_prefixes for options in users)
 
     def lay_out(self) -> None:
         lines = list(self.source.lines)
@@ -212,7 +211,9 @@ class MirGenerator(Generator):
         for position, line in enumerate(lines):
             suffix = "-NEXT" if position and not self.form.skips_lines else ""
             if line.strip():
-                yield f"{suffix}: {line.removeprefix(' ' * indent).rstrip()}"
+                # A label below a block that had none is cut as LLVM's script cuts it: `bb.1:` gives `.1:`.
+                is_cut = line.startswith(" " * indent) or (_BLOCK.match(line) and indent == 4 and suffix)
+                yield f"{suffix}: {line[indent if is_cut else 0 :].rstrip()}"
             elif suffix:
                 yield "-NEXT: {{  $}}" if line else "-EMPTY:"
 
