@@ -148,6 +148,16 @@ def test_checks_that_fail_are_not_called_up_to_date(tmp_path, capfd):
     assert "would fail" in case.refusal(capfd)
 
 
+@pytest.mark.parametrize("verbosity", ["", "-vv"])
+def test_new_checks_are_tried_with_the_suites_filecheck_options(tmp_path, capfd, monkeypatch, verbosity):
+    monkeypatch.setenv("FILECHECK_OPTS", f"--enable-var-scope {verbosity}")
+    call = "call void @h() #0"
+    case = Case(tmp_path, "a.ll", RUN + function("f") + function("g"), out=function("f", call) + function("g", call))
+    assert "undefined variable: ATTR0" in case.refusal(capfd, *IR)
+    case.print(out=function("f", call) + function("g"))
+    case.update(*IR)
+
+
 def test_force_never_empties_a_test(case, capfd):
     case.print(out="an analysis\n")
     assert "nothing to check" in case.refusal(capfd, "--force")

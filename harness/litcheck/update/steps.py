@@ -53,6 +53,8 @@ class Step:
     # The commands whose output is checked: those piped into FileCheck, or else those of the step before.
     feeders: tuple[Command, ...] = ()
     may_fail: bool = False
+    # The suite's FILECHECK_OPTS, which `check` includes.
+    preset: str = ""
 
     @property
     def is_piped(self) -> bool:
@@ -103,6 +105,7 @@ def read_steps(
     targets = re.findall(r"\w+-registered-target", " ".join(line.text for line in script.run_lines))
     test = with_features(test, [*test.config.available_features, *targets])
     test.config.substitutions = [*test.config.substitutions, *substitutions]
+    preset = test.config.environment.get("FILECHECK_OPTS", "")
     producers: tuple[Command, ...] = ()
     for run_line in expand(script, test):
         line = run_line.line
@@ -112,8 +115,8 @@ def read_steps(
                 if not FILECHECK.fullmatch(last.words[0]):
                     producers = pipeline.commands
                     yield Step(line, pipeline, may_fail=may_fail)
-                elif _is_own(options := _options(last.words[1:], ignore_bad_flags), test):
-                    yield Step(line, pipeline, options, tuple(feeders) or producers)
+                elif _is_own(options := _options(last.words[1:], preset, ignore_bad_flags), test):
+                    yield Step(line, pipeline, options, tuple(feeders) or producers, preset=preset)
                 else:
                     yield Step(line, pipeline, may_fail=may_fail)
         except LitError as error:
@@ -133,13 +136,13 @@ def _is_own(options: Options, test: Test) -> bool:
     return os.path.realpath(os.path.join(test.exec_folder, options.check_file)) == os.path.realpath(test.source_path)
 
 
-def _options(words: Sequence[str], ignore_bad_flags: bool) -> Options:
+def _options(words: Sequence[str], preset: str, ignore_bad_flags: bool) -> Options:
     try:
-        return parse_options(words)
+        return parse_options(words, {"FILECHECK_OPTS": preset})
     except UsageError as error:
         if not ignore_bad_flags:
             raise LitError(error.text.strip()) from None
-    return _options([*prefix_flags(words), *(word for word in words if os.path.isfile(word))], False)
+    return _options([*prefix_flags(words), *(word for word in words if os.path.isfile(word))], "", False)
 
 
 def prefix_flags(words: Sequence[str]) -> Iterator[str]:

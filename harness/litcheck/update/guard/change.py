@@ -112,7 +112,8 @@ class Run:
         except (Refusal, RecursionError):
             pass
         files = {self.options.check_file: self.change.new.data, self.options.input_file: self.output}
-        outcome = filecheck.run(self.step.pipeline.commands[-1].words[1:], cache=self._cache, files=files)
+        words, env = self.step.pipeline.commands[-1].words[1:], {"FILECHECK_OPTS": self.step.preset}
+        outcome = filecheck.run(words, env=env, cache=self._cache, files=files)
         first = outcome.failures[0] if outcome.failures else None
         reason = f"{first.message}\n  {first.text}" if first else decode(outcome.stderr).rstrip()
         place = f"{self.change.old.path}:{self.step.line}"
