@@ -10,6 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+import unix_tools
+from litcheck.lit.process.executables import write_executable
+
 CONFIG = """
 import sys
 import lit.formats
@@ -92,8 +95,22 @@ class Project:
         self.wait_for(is_gone)
 
 
+@pytest.fixture(scope="session")
+def unix_programs(tmp_path_factory):
+    """On Windows, puts stand-ins first on PATH."""
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "win32":
+            folder = tmp_path_factory.mktemp("unix")
+            with patch.context() as inner:
+                inner.setenv("PYTHONPATH", os.path.dirname(unix_tools.__file__))
+                for name in unix_tools.NAMES:
+                    write_executable(str(folder / name), f"unix_tools:{name}")
+            patch.setenv("PATH", str(folder), prepend=os.pathsep)
+        yield
+
+
 @pytest.fixture
-def project(tmp_path, monkeypatch, capfd):
+def project(tmp_path, monkeypatch, capfd, unix_programs):
     root = Path(tmp_path / "project")
     root.mkdir()
     monkeypatch.chdir(root)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,6 +14,13 @@ from llvm_tools import LLVM_BIN, needs_llvm
 
 ARCHIVES = Path(__file__).parent / "conformance"
 SHARED_WITH_LIT = ["shell", "builtins", "scripts", "configs", "formats"]
+ON_WINDOWS = sys.platform == "win32"
+OURS = [*SHARED_WITH_LIT, "beyond-lit", *["windows"] * ON_WINDOWS]
+# What is not portable: Unix programs that have no stand-in, scripts, and tests of rules that Windows does not share.
+NEEDS_POSIX = re.compile(
+    r"\b(sh|bash|ln|cp|sed|chmod|umask|ulimit|yes)\b|test .* -a |my-opt|%clang|piped"
+    r"|^source/(quoting|leading-backslash)\.test"
+)
 PATHS = ["source", "build"]
 
 
@@ -22,6 +30,8 @@ def unpack(project, archives):
     for archive in ["suite", *archives]:
         pieces = re.split(r"^=== (\w+) (.*)\n", (ARCHIVES / f"{archive}.txt").read_text(), flags=re.MULTILINE)[1:]
         for verdict, path, text in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+            if ON_WINDOWS and verdict != "FILE" and archive != "windows" and NEEDS_POSIX.search(f"{path}\n{text}"):
+                continue
             assert not (project.root / path).exists(), path
             project.write({path: text.encode()})
             if verdict != "FILE":
@@ -35,7 +45,7 @@ def by_file_name(codes):
 
 
 def test_litcheck_run_gives_the_verdicts(project):
-    expected = unpack(project, [*SHARED_WITH_LIT, "beyond-lit"])
+    expected = unpack(project, OURS)
     done = project.run("-Dgiven=yes", paths=PATHS)
     assert by_file_name(done.codes) == expected
     assert len(done.codes) == len(expected)
@@ -43,7 +53,7 @@ def test_litcheck_run_gives_the_verdicts(project):
 
 
 def test_pytest_gives_the_verdicts(project):
-    expected = unpack(project, [*SHARED_WITH_LIT, "beyond-lit"])
+    expected = unpack(project, OURS)
     done = project.pytest("--lit-param=given=yes", "--junitxml=report.xml", *PATHS)
     outcomes = {"PASS": None, "FLAKYPASS": None, "UNSUPPORTED": "pytest.skip", "XFAIL": "pytest.xfail"}
     outcomes["TOLERATED"] = None  # a format's own code
