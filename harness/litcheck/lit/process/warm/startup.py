@@ -134,7 +134,8 @@ def _settings_of(loader: str, regions: list[Region]) -> Region | None:
 
 
 def _places(data: bytes, value: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:
-    while (at := data.find(value, start, end)) >= 0:
-        if at % len(value) == 0:
+    # Most of the memory is zeros, among which a search for a text that ends in zeros is slow.
+    while (at := data.find(value.rstrip(b"\0"), start, end)) >= 0:
+        if at % len(value) == 0 and data.startswith(value, at):
             yield at
         start = at + 1
