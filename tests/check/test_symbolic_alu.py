@@ -50,7 +50,7 @@ def is_nan(bits, width):
 def agree(instruction, symbolic, concrete, register):
     """A NaN's payload is unknown to the prover."""
     type = instruction.opcode.defs[0].type if instruction.opcode.defs and register >= FIRST_VGPR else ""
-    width = 16 if "16" in type or re.search("mix(lo|hi)", instruction.name) else {"f32": 32, "f64": 64}.get(type)
+    width = 16 if "16" in type or re.search("mix(lo|hi)", instruction.name) else {"f32": 32, "f64": 64}.get(type[-3:])
     if "_f" not in instruction.name or not width:
         return symbolic == concrete
     pairs = [(symbolic >> at & (1 << width) - 1, concrete >> at & (1 << width) - 1) for at in range(0, 64, width)]

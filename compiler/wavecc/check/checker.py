@@ -1,6 +1,7 @@
 """Checks assembly against the IR that it was compiled from, by running both."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from wavecc.abi.convention import KERNELS, SHADERS
@@ -25,7 +26,7 @@ from wavecc.options import Options
 
 # With an effort of 1, checking stops after so many launches, work-items or interpreted operations.
 _ENOUGH_TRIALS, _ENOUGH_ITEMS, _ENOUGH_WORK = 24, 160, 8_000
-_WORK_EACH = 20  # times its instructions, for a large function
+_WORK_EACH = 30  # times its instructions, for a large function
 _LEAST_TRIALS = 4
 # It goes on while something has not run or had no known value, but never beyond these.
 _MOST_TRIALS, _MOST_WORK = 100, 300_000
@@ -60,6 +61,11 @@ class Checker:
         try:
             trials = Trials(self.harness(function), seed, self.options.fp_contract == "fast", given or Scenario())
             verdict = _run_trials(trials, seed, effort)
+            if verdict.status != "ok" and trials.is_open:
+                trials.assumes, trials.work = True, 0
+                # The IR allows other outcomes than the assumed one, so a difference shows nothing.
+                with suppress(Mismatch):
+                    verdict = min(verdict, _run_trials(trials, seed, effort), key=lambda each: each.status)
             trials.harness.machine.check_hazards(trials.harness.entry.start)
         except CompileError as error:
             return Verdict("skipped", function.name, str(error))
@@ -80,16 +86,19 @@ def _run_trials(trials: Trials, seed: int, effort: float) -> Verdict:
     coverage = Coverage(trials.function)
     steering, launches, items, drawn = Steering(trials, coverage), 0, 0, 0
     scale = max(effort, 1)
-    for number in range(int(scale * (_MOST_TRIALS + 2 * len(coverage.blocks)))):
+    for number in range(int(scale * (_MOST_TRIALS + 6 * len(coverage.blocks)))):
         enough_work = max(_ENOUGH_WORK, _WORK_EACH * trials.size)
         spent = max(launches / _ENOUGH_TRIALS, items / _ENOUGH_ITEMS, trials.work / enough_work) / effort
         is_complete = not coverage.unvisited and not coverage.unshown
         is_done = launches >= _LEAST_TRIALS and spent >= (1 if is_complete else 4)
-        goals = steering.open_goals(optional=spent < 3) if drawn >= 2 else []
-        if (is_done and not goals) or trials.work >= scale * (_MOST_WORK + enough_work):
+        goals = steering.open_goals(optional=spent < 6) if drawn >= 2 else []
+        is_thin = drawn >= _LEAST_TRIALS and spent < 10 and steering.thin_edges()
+        if (is_done and not goals and not is_thin) or trials.work >= scale * (_MOST_WORK + enough_work):
             break
         if goals and (number % 4 or is_done):
             scenario = steering.attempt(goals)
+        elif is_thin and (number % 2 or is_done):
+            scenario = steering.variation()
         else:
             scenario, drawn = trials.draw(drawn), drawn + 1
         if scenario:

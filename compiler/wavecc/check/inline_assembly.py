@@ -11,21 +11,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wavecc.abi.convention import is_entry
+from wavecc.check.interpreter.assembly import PLACEHOLDER, instructions_meaning
 from wavecc.check.interpreter.encoding import Codec, filled, member_values
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.values import UNDEF, Datum, join, known_bits
 from wavecc.check.interpreter.world import Item
 from wavecc.check.outcome import compare_elements
-from wavecc.emulator.wave import Fault, Wave
+from wavecc.emulator.wave import Fault, Mode, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.layout import DataLayout, align_up
 from wavecc.ir.types import I1, VOID, StructType, Type
+from wavecc.isa.processors import Target
 from wavecc.isa.registers import FIRST_VGPR, parse_register
 
-_PLACEHOLDER = re.compile(r"\$(?:(\d+)|\{(\d+)\})")
+_RESERVED = re.compile(r"{s\[?([0-3]|3[23])\b")
 _IDLE = re.compile(r"(([sv]_nop(_e\d\d)?|s_sleep|s_setprio)[\s\d]*(;.*)?)?")
 
 
@@ -42,11 +45,11 @@ class _Comment(NamedTuple):
 
 
 def _numbers(line: str) -> list[int]:
-    return [int(plain or braced) for plain, braced in _PLACEHOLDER.findall(line)]
+    return [int(plain or braced) for plain, braced in PLACEHOLDER.findall(line)]
 
 
 def _pattern(line: str) -> str:
-    return r"([\w.+@-]+(?:\[[\d:]+\])?)".join(map(re.escape, _PLACEHOLDER.split(line)[::3]))
+    return r"([\w.+@-]+(?:\[[\d:]+\])?)".join(map(re.escape, PLACEHOLDER.split(line)[::3]))
 
 
 def _drawn_once(item: Item, pattern: str, number: int, type: Type, inputs: Inputs, layout: DataLayout) -> Datum:
@@ -58,12 +61,14 @@ def _drawn_once(item: Item, pattern: str, number: int, type: Type, inputs: Input
     return codec.decode(known[key][: codec.size])
 
 
-def assembly_meaning(call: Instruction, inputs: Inputs) -> Meaning:
+def assembly_meaning(call: Instruction, inputs: Inputs, target: Target, mode: Mode) -> Meaning:
     assert isinstance(call.callee, InlineAsm)
+    if not is_entry(call.function) and _RESERVED.search(call.callee.constraints):
+        raise UnsupportedError("inline assembly names a register that the calling convention reserves")
     lines = [line.strip() for line in call.callee.template.splitlines()]
     lines = [line for line in lines if not _IDLE.fullmatch(line)]
     if not all(line.startswith(";") for line in lines):
-        raise UnsupportedError("the interpreter does not run the instructions of inline assembly")
+        return instructions_meaning(call, target, mode)
     is_struct, layout = isinstance(call.type, StructType), call.function.module.layout
     types = list(call.type.fields) if isinstance(call.type, StructType) else [call.type] * (call.type is not VOID)
     constraints = [each for each in call.callee.constraints.split(",") if each and each[0] != "~"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from wavecc.check.interpreter.values import Scalar, allows, is_informative, show
+from wavecc.check.interpreter.values import Range, Scalar, allows, is_informative, show, unrank
 from wavecc.check.interpreter.world import HIDDEN, Cell, Item, Piece, World, from_cells, to_cells
 from wavecc.check.outcome import Mismatch
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE, VOID, Memory, describe
@@ -34,6 +34,14 @@ def _units(stored: Mapping[int, Cell]) -> Iterator[tuple[int, int, Scalar]]:
         yield address, len(cells), from_cells(cells)
 
 
+def _is_among(value: Scalar, width: int, numbers: set[int]) -> bool:
+    if isinstance(value, int):
+        return value in numbers
+    if isinstance(value, Range) and not value.nan and value.high - value.low < len(numbers):
+        return any(unrank(value.format, position) in numbers for position in range(value.low, value.high + 1))
+    return any(allows(value, width, bits) for bits in numbers)
+
+
 class CheckedMemory(Memory):
     def __init__(self, world: World, items: Sequence[Item], seed: int, own_stack: range, own_lds: int) -> None:
         super().__init__(seed)
@@ -61,7 +69,7 @@ class CheckedMemory(Memory):
             and isinstance(cell := fill[address % len(fill)], int)
         ):
             return cell
-        return super().__missing__(address)
+        return super().__missing__(address) if self._world.assumed_byte is None else self._world.assumed_byte
 
     def contend(self) -> None:
         """Gives the words that only atomics touch other values at first, so that a compare-and-swap must retry."""
@@ -119,7 +127,7 @@ class CheckedMemory(Memory):
                 raise Mismatch(f"{describe(address)} is written, but not by the IR", address)
 
     def _compare_passing(self, stores: set[bytes]) -> None:
-        """A volatile store must happen even if it is overwritten, or if nobody can say where it goes."""
+        """Some stores must happen even if they are overwritten, or if nobody can say where they go."""
         # The code may split a value, or store it together with others.
         pieces = {
             size: {
@@ -132,10 +140,10 @@ class CheckedMemory(Memory):
                 size = next(size for size in (4, 2, 1) if total % size == 0 and (instruction.align or 4) >= size)
                 values = [from_cells(cells[at : at + size]) for at in range(0, total, size)]
                 known = [value for value in values if is_informative(value, 8 * size)]
-                absent = (each for each in known if each not in pieces[size])
-                missing = [each for each in absent if not any(allows(each, 8 * size, bits) for bits in pieces[size])]
+                missing = [each for each in known if not _is_among(each, 8 * size, pieces[size])]
                 if missing and address is not None:
-                    raise Mismatch(f"the IR makes a volatile store of {show(missing[0])}, but the code does not")
+                    kind = "a volatile store" if "volatile" in instruction.flags else "a store to LDS before a barrier"
+                    raise Mismatch(f"the IR makes {kind} of {show(missing[0])}, but the code does not")
                 if not missing and (known or instruction.args[0].op in ("undef", "poison")):
                     item.shown.add(instruction)
 

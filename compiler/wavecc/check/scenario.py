@@ -14,5 +14,6 @@ class Scenario:
     arguments: Sequence[Datum] = ()  # those that all work-items share, and None for each other
     memory: Mapping[int, Cell] = field(default_factory=dict)
     own_arguments: Mapping[int, Sequence[Datum]] = field(default_factory=dict)  # by the work-item's index
+    floats: Sequence[range] = ()  # the places in `memory` that hold them
     lds_fill: Sequence[Cell] = ()
     number: int = 0  # decides the mood of what is drawn

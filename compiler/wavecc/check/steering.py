@@ -16,7 +16,6 @@ from wavecc.check.interpreter.values import Datum, Range, UndefinedBehaviour, is
 from wavecc.check.interpreter.world import HIDDEN, LDS_VARIABLES, Item
 from wavecc.check.scenario import Scenario
 from wavecc.check.trials import Trial, Trials
-from wavecc.emulator.memory import CODE, IMAGES
 from wavecc.ir.constants import Const, Constant
 from wavecc.ir.float_bits import from_python, to_python
 from wavecc.ir.instructions import Argument, Block, Instruction
@@ -26,8 +25,10 @@ from wavecc.ir.types import I1, FloatType, IntType, PointerType, Type
 from wavecc.ir.values import Value
 
 _MOST_VISITS = 60  # of values, in one search for an input
-_MOST_CHANGES = 8  # one after another, for one goal
-_MOST_ATTEMPTS = 8
+_MOST_CHANGES = 10  # one after another, for one goal
+_MOST_ATTEMPTS = 12
+_LEAST_LAUNCHES = 8
+_Edge = tuple[Block | None, Block]
 
 
 @dataclass(eq=False)
@@ -67,19 +68,35 @@ class Steering:
     def __init__(self, trials: Trials, coverage: Coverage) -> None:
         self._trials, self._coverage = trials, coverage
         self._goals = [goal for block in coverage.blocks for goal in _goals(block)]
+        # For each edge, how many launches have taken it, and the last.
+        self._launches: dict[_Edge, tuple[float, Scenario, Item]] = {}
         # For each block, some work-items that have come there.
         self._witnesses: dict[Block | None, list[tuple[Scenario, Item]]] = {}
 
     def learn(self, trial: Trial) -> None:
         for item in trial.items:
             self._goals = [goal for goal in self._goals if not goal.is_met_by(item)]
-        wanted = {goal.user.block for goal in self._goals}
+        takers = {edge: item for item in trial.items for edge in item.edges}
+        for edge, item in takers.items():
+            count, _, _ = self._launches.get(edge, (0, None, None))
+            self._launches[edge] = count + 1, trial.scenario, item
+        wanted = {goal.user.block for goal in self._goals if goal.user.block}
         for item in trial.items or trial.failed:
             reached = wanted.intersection(block for _, block in item.edges)
             for block in reached:
                 if trial.items or block not in self._witnesses:
                     self._witnesses[block] = [*self._witnesses.get(block, ())[-3:], (trial.scenario, item)]
             wanted -= reached
+
+    def thin_edges(self) -> list[_Edge]:
+        """Those that few launches have taken, whose values may all have been zeros or NaNs."""
+        return [edge for edge, (count, _, _) in self._launches.items() if count < _LEAST_LAUNCHES]
+
+    def variation(self) -> Scenario:
+        edge = min(self.thin_edges(), key=lambda edge: self._launches[edge][0])
+        count, scenario, item = self._launches[edge]
+        self._launches[edge] = count + 0.4, scenario, item  # also if the launch goes another way
+        return self._trials.varied(self._trials.with_company(replace(scenario, indices=[item.index])))
 
     def _is_needed(self, goal: _Goal) -> bool:
         return goal.successor in self._coverage.unvisited
@@ -90,7 +107,7 @@ class Steering:
             goal
             for goal in self._goals
             if goal.user.block in self._witnesses
-            and goal.attempts < (_MOST_ATTEMPTS if self._is_needed(goal) else optional)
+            and goal.attempts < (_MOST_ATTEMPTS if self._is_needed(goal) else 2 * optional)
         ]
 
     def attempt(self, goals: list[_Goal]) -> Scenario | None:
@@ -98,16 +115,29 @@ class Steering:
         goal = min(goals, key=lambda goal: (not self._is_needed(goal), goal.attempts))
         goal.attempts += 1
         scenario, item = self._trials.inputs.random.choice(self._witnesses[goal.user.block])
+        way, wish = item.edges, (goal.user, goal.value)
         for _ in range(_MOST_CHANGES):
             search = _Search(self._trials, replace(scenario, indices=[item.index]), item)
-            if not (changed := search.want(goal.user.function, goal.user.args[0], goal.value)):
+            if not (changed := search.want(wish[0].function, wish[0].args[0], wish[1])):
                 return None
-            probe = self._trials.interpret(changed)
-            (tried,) = probe.items or probe.failed
-            if goal.is_met_by(tried) and probe.items:
-                return self._trials.with_company(probe.scenario)
-            if goal.is_reached_by(tried) and not goal.is_met_by(tried):
-                scenario, item = probe.scenario, tried
+            probe = self._trials.probe(changed, goal.is_met_by)
+            scenario, (item,) = probe.scenario, probe.items or probe.failed
+            if goal.is_met_by(item):
+                return self._trials.with_company(scenario) if probe.items else None
+            if goal.is_reached_by(item):
+                wish = goal.user, goal.value
+            elif not (wish := self._way_back(way, item)):  # type: ignore[assignment]
+                return None
+        return None
+
+    def _way_back(self, way: set[_Edge], item: Item) -> tuple[Instruction, int] | None:
+        """The first branch at which a work-item has left the way that another took, and its value for that one."""
+        reached = {block for _, block in item.edges}
+        for block in self._coverage.blocks:
+            branch = block.terminator
+            for position, target in enumerate(branch.targets if branch.op == "br" and block in reached else ()):
+                if (block, target) in way and target not in reached and branch.args:
+                    return branch, 1 - position
         return None
 
 
@@ -149,7 +179,7 @@ class _Search:
         elif op == "select":
             if isinstance(operands[0], int):
                 yield args[2 - operands[0]], wanted
-                if operands[1 + operands[0]] == wanted or instruction.type is not I1 or wanted:
+                if operands[1 + operands[0]] == wanted or not isinstance(args[1 + operands[0]], Constant):
                     yield args[0], 1 - operands[0]
         elif op == "phi":
             for arg, source in zip(args, instruction.targets, strict=True):
@@ -202,6 +232,7 @@ class _Search:
             numbers += [other - wanted, wanted * other]
             if isinstance(wanted, int) and isinstance(other, int) and isinstance(own, int):
                 numbers += [wanted ^ other, own & ~other | wanted, wanted << other % 64, wanted >> other % 64]
+                numbers += [wanted % (1 << 32) // other] if other > 0 else []
                 numbers += [wanted // other, -(-wanted // other), own - own % other + wanted] if other else []
                 numbers += [wanted * pow(other, -1, 1 << 64)] if other % 2 and len(others) == 1 else []
             elif other:
@@ -234,11 +265,11 @@ class _Search:
         for store, place, _ in reversed(accesses[:last]):
             if place == address and store.op == "store":
                 return self.want(store.function, store.args[0], wanted) if store.args[0].type is load.type else None
-        if address is None or not self._is_input(load.type, wanted) or address in self._trials.given.memory:
+        if address is None or not self._is_input(load.type, wanted):
             return None
         cells, period = list(Codec(load.type, self._layout).encode(wanted, as_input=True)), self._item.world.fill_period
         if address >= LDS_VARIABLES:
             return replace(self._scenario, lds_fill=(cells * period)[:period])
-        if CODE <= address < IMAGES or address >= HIDDEN:
-            return None  # the launch or an initializer decides
+        if address >= HIDDEN or address in self._trials.fixed_memory(self._scenario):
+            return None
         return replace(self._scenario, memory={**self._scenario.memory, **dict(enumerate(cells, address))})

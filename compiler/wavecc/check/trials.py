@@ -1,6 +1,6 @@
 """Draws the launches that a function is checked on, and interprets them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import prod
 from typing import NamedTuple
@@ -14,14 +14,14 @@ from wavecc.check.interpreter.execution import BARRIERS, Interpreter
 from wavecc.check.interpreter.group import GroupRun
 from wavecc.check.interpreter.inputs import AIMED, MOODS, SMALL, TAME, WILD, Inputs
 from wavecc.check.interpreter.promises import Promise, promise_of
-from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed
+from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed, Race
 from wavecc.check.interpreter.world import Cell, Group, Item, World
 from wavecc.check.scenario import Scenario
 from wavecc.errors import UnsupportedError
 from wavecc.ir.float_bits import SIGNALLING_NAN
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
-from wavecc.ir.types import HALF, Type
+from wavecc.ir.types import HALF, FloatType, IntType, Type
 
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
 _FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000  # operations, for one work-item
@@ -31,6 +31,8 @@ _RERUNS = 4
 _LARGEST_INITIALIZER = 1 << 18
 # Where much is computed, one wild number makes a NaN of all results, or a loop too long.
 _GENTLE_MOODS = (TAME, SMALL, TAME, AIMED, SMALL, TAME, SMALL, WILD)
+_TAME_NUMBER = 48  # of a launch that is tame, in either list of moods
+_ASSUMED_BYTES = (0x3C, 0x41, 0xBE, 0x01, 0xC5, 0x00, 0x78)
 _LARGE = 200  # instructions
 
 
@@ -48,8 +50,10 @@ class Trials:
         self.function = function = harness.function
         self.given = given
         self.inputs = Inputs(seed, function)
-        self.interpreter = Interpreter(function, self.inputs, harness.machine, contracts)
+        self.interpreter = Interpreter(function, self.inputs, harness.machine, contracts, harness.mode)
         self.obstacle = ""  # why the last work-item was left out
+        self.is_open = False  # whether assuming an outcome would give more to compare
+        self.assumes = False  # see `World.assumed_byte`
         self.work = 0  # all operations that have been interpreted
         instructions = [each for reached in self.interpreter.functions for each in reached.instructions()]
         ops = {instruction.op for instruction in instructions}
@@ -65,6 +69,7 @@ class Trials:
             each.callee and each.callee.op == "asm" and (each.args or each.uses) for each in instructions
         )
         self._runs_alone = has_assembly or not (varies or self.interpreter.across_lanes or self._has_barrier)
+        self._checks_bounds = self._has_uniform_inputs and len(function.blocks) > 1 and "amdgcn_workgroup_id_x" in ops
         self._promises = [self._promise(argument) for argument in function.arguments]
         self._alignment = max([4 * ("amdgcn_s_buffer_load" in ops), 1, *(each.align for each in instructions)])
         self.inputs.may_alias = not (
@@ -128,19 +133,26 @@ class Trials:
         random, wave_size, given = self.inputs.random, self.harness.target.wave_size, self.given.group
         largest = max_workgroup_size(self.function, self.harness.target)
         smallest = int(self.function.attributes.get("amdgpu-flat-work-group-size", "1").partition(",")[0])
-        sizes = (2 * wave_size, wave_size, 256, 16) if self._has_barrier else (wave_size, 2 * wave_size, 1024)
+        sizes: tuple[int, ...] = (
+            (2 * wave_size, wave_size, 256, 16) if self._has_barrier else (wave_size, 2 * wave_size, 1024)
+        )
+        if self._is_gentle and not self._has_barrier and not self.interpreter.across_lanes:
+            sizes = (4, 16, wave_size, 8, 2 * wave_size)  # so that later groups pass a check of small bounds too
         total = max(smallest, min(largest, sizes[number % len(sizes)]))
-        y = random.choice((1, 2, 4, 16 if total >= 256 else 8)) if self._uses_ids[1] and total % 16 == 0 else 1
-        z = random.choice((1, 2, 4)) if self._uses_ids[2] and total // y % 4 == 0 else 1
+        sides = [side for side in (1, 2, 4, 8, 16) if total % side == 0 and side * side <= total]
+        y = random.choice(sides[-2:] + sides[-1:]) if self._uses_ids[1] else 1
+        z = random.choice((1, 2)) if self._uses_ids[2] and total // y % 2 == 0 else 1
         x, y, z = (
             given.shape if given and any(given.shape) else required_size(self.function) or (total // (y * z), y, z)
         )
         if given and any(given.counts):
             first, second, third = (random.choice((0, count - 1, random.randrange(count))) for count in given.counts)
             return Group((x, y, z), given.ids if self.given.indices else (first, second, third), given.counts)
-        bits = 0 if "amdgpu-max-num-workgroups" in self.function.attributes else (0, 2, 0, 6, 1, 15)[number % 6]
+        bits = 0 if "amdgpu-max-num-workgroups" in self.function.attributes else (1, 0, 2, 1, 0, 6, 15)[number % 7]
         first, second, third = (random.getrandbits(bits) for _ in range(3))
-        return Group((x, y, z), (first, second, third), (first + 1, second + 1, third + 1))
+        more, offset = 1 + (bits and random.randrange(3)), number % 3 == 0
+        counts = first + more, second + more, third + more
+        return Group((x, y, z), (first, second, third), counts, (2 * offset, offset, 3 * offset))
 
     def _indices(self, group: Group, number: int) -> list[int]:
         random, total, wave_size = self.inputs.random, prod(group.shape), self.harness.target.wave_size
@@ -183,9 +195,37 @@ class Trials:
             scenario, indices=indices if self._has_barrier else [index, *{index ^ 1, index ^ 2} & {*indices}]
         )
 
+    def varied(self, scenario: Scenario) -> Scenario:
+        """A launch that is likely to take the same paths, with tame floats and a few other numbers."""
+        random, memory = self.inputs.random, dict(scenario.memory)
+        self.inputs.start_item(TAME)
+        step, chance = random.randrange(1, 9), 0.3
+        assert scenario.group
+        if (axis := random.randrange(4)) < 2 and scenario.group.shape[axis] <= 16:
+            # The next group, with bounds that may let it in.
+            step, chance = step + scenario.group.shape[axis], 0.7
+            scenario = self.with_id(scenario, False, axis, scenario.group.ids[axis] + 1) or scenario
+        for place in scenario.floats:
+            for address in place:
+                memory.pop(address, None)
+
+        def vary(argument: Argument, value: Datum) -> Datum:
+            if isinstance(argument.type, IntType) and value is not None and random.random() < chance:
+                changed = value + step & argument.type.mask
+            else:
+                changed = self._argument(argument) if isinstance(argument.type.scalar, FloatType) else value
+            return changed if value is not None and self.may_pass(argument, changed) else value
+
+        def all_varied(values: Sequence[Datum]) -> list[Datum]:
+            return list(map(vary, self.function.arguments, values))
+
+        own = {index: all_varied(values) for index, values in scenario.own_arguments.items()}
+        arguments = all_varied(scenario.arguments)
+        return replace(scenario, arguments=arguments, own_arguments=own, memory=memory, floats=(), number=_TAME_NUMBER)
+
     def with_id(self, scenario: Scenario, of_item: bool, axis: int, wanted: int) -> Scenario | None:
-        """A launch of one work-item, with another id of its own or of its group."""
-        group, (index,) = scenario.group, scenario.indices
+        """The launch with another id of its group, or of its only work-item."""
+        group, index = scenario.group, scenario.indices[0]
         assert group
         if of_item and wanted < group.shape[axis] and not self.given.indices:
             moved = index + (wanted - group.item_ids(index)[axis]) * prod(group.shape[:axis])
@@ -193,19 +233,25 @@ class Trials:
         is_bounded = "amdgpu-max-num-workgroups" in self.function.attributes or (
             self.given.group and any(self.given.group.counts)
         )
-        if of_item or wanted >= (group.counts[axis] if is_bounded else 1 << 15):
+        if of_item or wanted >= (
+            group.counts[axis] if is_bounded else 1 << 15 if axis else (1 << 32) // group.shape[0] - 1
+        ):
             return None
         x, y, z = (wanted if each == axis else old for each, old in enumerate(group.ids))
         first, second, third = (max(count, own + 1) for count, own in zip(group.counts, (x, y, z), strict=True))
-        return replace(scenario, group=Group(group.shape, (x, y, z), (first, second, third)))
+        return replace(scenario, group=replace(group, ids=(x, y, z), counts=(first, second, third)))
 
     def _argument(self, argument: Argument) -> Datum:
         if (address := self.harness.fixed_address(argument)) is not None:
             return address
         return self.inputs.draw_for(argument, argument.type, self._promises[argument.index])
 
+    @property
+    def _is_gentle(self) -> bool:
+        return self._has_looped or self._has_barrier or self.size > _LARGE or self._checks_bounds
+
     def _start_item(self, number: int, position: int = 0) -> None:
-        if self._has_looped or self._has_barrier or self.size > _LARGE:
+        if self._is_gentle:
             self.inputs.start_item(_GENTLE_MOODS[number % len(_GENTLE_MOODS)])
         else:
             self.inputs.start_item(MOODS[(number + position) % len(MOODS)])
@@ -232,15 +278,30 @@ class Trials:
             scenario = replace(trial.scenario, indices=[item.index for item in trial.items])
         return trial._replace(items=[])
 
+    def probe(self, scenario: Scenario, is_promising: Callable[[Item], bool]) -> Trial:
+        """Interprets one work-item, for longer if it is on a good way."""
+        trial = self.interpret(scenario)
+        for _ in range(2):
+            if any(item.budget < 0 and is_promising(item) for item in trial.failed):
+                trial = self.interpret(replace(scenario, number=_TAME_NUMBER))
+        return trial
+
     def _new_world(self, scenario: Scenario) -> World:
         assert scenario.group
         world = self.harness.new_world(scenario.group)
         world.local_start, world.variables = self.inputs.local_start, dict(self.variables.values())
         world.fill_period, world.fill = self._fill_period, scenario.lds_fill
-        world.initial = {**self._initializers, **scenario.memory}
-        for address, cells in self.harness.launch_memory(scenario.group, scenario.arguments):
-            world.initial.update(enumerate(cells, address))
+        world.assumed_byte = _ASSUMED_BYTES[scenario.number % len(_ASSUMED_BYTES)] if self.assumes else None
+        world.initial = {**scenario.memory, **self.fixed_memory(scenario)}
         return world
+
+    def fixed_memory(self, scenario: Scenario) -> dict[int, Cell]:
+        """What the module, the user and the launch put into memory."""
+        assert scenario.group
+        fixed = {**self._initializers, **self.given.memory}
+        for address, cells in self.harness.launch_memory(scenario.group, scenario.arguments):
+            fixed.update(enumerate(cells, address))
+        return fixed
 
     def _interpret_once(self, scenario: Scenario) -> tuple[Trial, bool]:
         world, own_arguments, items = self._new_world(scenario), dict(scenario.own_arguments), []
@@ -262,12 +323,18 @@ class Trials:
         run.finish()
         work = sum(budget - item.budget for item in items)
         self._learn_from(run, budget, work)
-        drawn_all = replace(scenario, memory=world.initial, own_arguments=own_arguments, lds_fill=world.fill)
+        floats = [*scenario.floats, *world.floats]
+        drawn_all = replace(
+            scenario, memory=world.initial, floats=floats, own_arguments=own_arguments, lds_fill=world.fill
+        )
         finished = sorted(run.finished, key=lambda item: item.index)
         return Trial(drawn_all, world, finished, list(run.failed), work), run.is_spoiled
 
     def _learn_from(self, run: GroupRun, budget: int, work: int) -> None:
         self.work += work
+        accesses = (access for item in (*run.finished, *run.failed) for access in item.accesses)
+        races = self.interpreter.across_lanes and any(isinstance(each, Race) for each in run.failed.values())
+        self.is_open = self.is_open or bool(races) or any(each.size and each.address is None for each in accesses)
         self._has_finished = self._has_finished or bool(run.finished)
         if run.finished:
             self._item_work = (self._item_work + max(budget - item.budget for item in run.finished) + 1) // 2
@@ -277,7 +344,7 @@ class Trials:
                 self.inputs.skew = self.inputs.skew or obstacle.excess
         if any(isinstance(obstacle, OverBudget) for obstacle in run.failed.values()):
             if self._has_looped and self.inputs.mood in (TAME, SMALL):
-                self._budget = min(3 * self._budget, _LAST_BUDGET)
+                self._budget = min(4 * self._budget, _LAST_BUDGET)
             self._has_looped = True
 
 

@@ -102,7 +102,10 @@ def is_paired(instruction: Instruction) -> bool:
 def forced_alignment(instruction: Instruction, size: int) -> int:
     """Unless unaligned access is on, the hardware ignores the low bits of an address."""
     is_lds, features = instruction.opcode.encoding == "ds", instruction.target.features
-    if {"unaligned-access-mode", "unaligned-ds-access" if is_lds else "unaligned-buffer-access"} <= features:
+    if (
+        "format" in instruction.name
+        or {"unaligned-access-mode", "unaligned-ds-access" if is_lds else "unaligned-buffer-access"} <= features
+    ):
         return 1
     return 1 << (size - 1).bit_length() if is_lds else min(size, 4)
 

@@ -1,5 +1,7 @@
-"""The three instructions around the Newton-Raphson steps of a correctly rounded division."""
+"""The three instructions around the Newton-Raphson steps of a correctly rounded division, and v_trig_preop."""
 
+import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -53,3 +55,24 @@ def div_fixup(width: int, quotient: Doubles, denominator: Doubles, numerator: Do
         gap = _exponent(denominator, width) - _exponent(numerator, width)
         magnitude = np.where(gap > _LIMITS[width][2] + FORMATS[width].fraction_bits, 0.0, magnitude)
     return np.where(ordinary, np.copysign(magnitude, plain), plain)
+
+
+@cache
+def _two_over_pi(bits: int) -> int:
+    """So many bits after the point, by Machin's formula."""
+    one = 1 << bits + 32
+
+    def arctangent_of_inverse(n: int) -> int:
+        return sum((-1) ** (k // 2) * (one // (k * n**k)) for k in range(1, int(bits / math.log2(n)) + 20, 2))
+
+    return (2 * one << bits) // (16 * arctangent_of_inverse(5) - 4 * arctangent_of_inverse(239))
+
+
+def segment_of_two_over_pi(angle: Doubles, segment: Any) -> Doubles:
+    """53 bits of 2/pi, from where they start to matter for the fraction of the angle's product with it."""
+    values = []
+    for exponent, number in zip(_exponent(angle, 64).tolist(), segment.tolist(), strict=True):
+        skipped = 53 * (number & 31) + max(exponent - 1077, 0)
+        bits = _two_over_pi(1201) << skipped >> 1201 - 53 & (1 << 53) - 1
+        values.append(math.ldexp(bits, -53 - skipped + 128 * (exponent >= 1968)))
+    return np.array(values)

@@ -29,6 +29,13 @@ def _extreme(x: _Context, a: Doubles, b: Doubles, larger: bool) -> Doubles:
 _min, _max = partial(_extreme, larger=False), partial(_extreme, larger=True)
 
 
+def _propagating(x: _Context, a: Doubles, b: Doubles, larger: bool) -> Doubles:
+    return np.where(np.isnan(a) | np.isnan(b), np.nan, _extreme(x, a, b, larger))
+
+
+_minimum, _maximum = partial(_propagating, larger=False), partial(_propagating, larger=True)
+
+
 def _median(x: _Context, a: Doubles, b: Doubles, c: Doubles) -> Doubles:
     largest = _max(x, _max(x, a, b), c)
     middle = np.where(largest == a, _max(x, b, c), np.where(largest == b, _max(x, a, c), _max(x, a, b)))
@@ -70,7 +77,7 @@ def _cube(a: Doubles, b: Doubles, c: Doubles, on_x: Any, on_y: Any, on_z: Any) -
 def _half_toward_zero(x: _Context, a: Doubles) -> Lanes:
     bits = floats.to_bits(a, 16, True)
     bits = bits - (abs(floats.from_bits(bits, 16)) > abs(a))
-    return floats.to_bits(floats.from_bits(bits, 16), 16, x.wave.mode.keeps_outputs(16))
+    return _half(x, floats.from_bits(bits, 16))
 
 
 def _normalized(value: Doubles, type_: str) -> Lanes:
@@ -80,6 +87,14 @@ def _normalized(value: Doubles, type_: str) -> Lanes:
 
 def _dot2(x: _Context, a: Lanes, b: Lanes, addend: Doubles) -> Any:
     return addend + sum(floats.from_bits(a >> half, 16) * floats.from_bits(b >> half, 16) for half in (0, 16))
+
+
+def _brain_dot2(x: _Context, a: Lanes, b: Lanes, addend: Doubles) -> Any:
+    return addend + sum(floats.from_bits(a >> at << 16, 32) * floats.from_bits(b >> at << 16, 32) for at in (0, 16))
+
+
+def _half(x: _Context, a: Doubles) -> Lanes:
+    return floats.to_bits(a, 16, x.wave.mode.keeps_outputs(16))
 
 
 def _class_bit(bits: Lanes, width: int) -> Any:
@@ -118,6 +133,12 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "max3": lambda x, a, b, c: _max(x, _max(x, a, b), c),
     "minmax": lambda x, a, b, c: _max(x, _min(x, a, b), c),
     "maxmin": lambda x, a, b, c: _min(x, _max(x, a, b), c),
+    "minimum": _minimum,
+    "maximum": _maximum,
+    "minimum3": lambda x, a, b, c: _minimum(x, _minimum(x, a, b), c),
+    "maximum3": lambda x, a, b, c: _maximum(x, _maximum(x, a, b), c),
+    "minimummaximum": lambda x, a, b, c: _maximum(x, _minimum(x, a, b), c),
+    "maximumminimum": lambda x, a, b, c: _minimum(x, _maximum(x, a, b), c),
     "med3": _median,
     "min_legacy": lambda x, a, b: np.where(a < b, a, b),
     "max_legacy": lambda x, a, b: np.where(a > b, a, b),
@@ -155,7 +176,12 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "cvt_off": lambda x, a: sign_extend(a, 4) / 16,
     "cvt_pkrtz": lambda x, a, b: _half_toward_zero(x, a) | _half_toward_zero(x, b) << 16,
     "cvt_pk": lambda x, a, byte, old: old & ~(255 << 8 * (byte & 3)) | saturated(a, "u8") << 8 * (byte & 3),
+    "v_cvt_pk_f16_f32": lambda x, a, b: _half(x, a) | _half(x, b) << 16,
+    "cvt_pk_bf16": lambda x, a, b: floats.to_brain_bits(a) | floats.to_brain_bits(b) << 16,
+    "cvt_bf16": lambda x, a: floats.from_bits(a << 16, 32),
+    "trig_preop": lambda x, a, segment: division.segment_of_two_over_pi(a, segment),
     "dot2": _dot2,
+    "dot2_bf16": _brain_dot2,
 }
 _SAME_AS = {
     "mac": "mad",
@@ -166,7 +192,7 @@ _SAME_AS = {
     "fmamk": "fma",
     "fmac_legacy": "fma_legacy",
 }
-_SAME_AS |= {"rcp_iflag": "rcp", "dot2c": "dot2"}
+_SAME_AS |= {"rcp_iflag": "rcp", "dot2c": "dot2", "dot2c_bf16": "dot2_bf16"}
 _SELECTING = ("min", "max", "med3")
 
 
@@ -187,7 +213,8 @@ def _meaning(instruction: Instruction, stem: str, types: list[str]) -> Callable[
         name = stem.split("_")[1]
         test = _TESTS[_NEGATED_TESTS.get(name, name)]
         return (lambda x, a, b: ~test(a, b)) if name in _NEGATED_TESTS else (lambda x, a, b: test(a, b))
-    return _OPERATIONS.get(stem) or _conversion(stem, types[0], types[-1]) or instruction.refuse()
+    found = _OPERATIONS.get(instruction.name) or _OPERATIONS.get(stem)
+    return found or _conversion(stem, types[0], types[-1]) or instruction.refuse()
 
 
 def float_operation(instruction: Instruction, stem: str, types: list[str]) -> Operation:

@@ -73,6 +73,12 @@ def saturated(value: Doubles, type_: str) -> Lanes:
     return clipped.astype(np.int64)
 
 
+def to_brain_bits(value: Doubles) -> Lanes:
+    """Round to float, and then to bfloat."""
+    bits = to_bits(value, 32, True)
+    return np.where(np.isnan(value), bits, bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+
+
 def convert(mode: Mode, bits: Lanes, source: int, result: int) -> Lanes:
     value = from_bits(bits, source)
     return to_bits(value if mode.keeps_inputs(source) else flushed(value, source), result, mode.keeps_outputs(result))

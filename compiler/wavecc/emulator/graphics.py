@@ -5,6 +5,7 @@ import numpy as np
 from wavecc.emulator import floats, textures
 from wavecc.emulator.access import atomic_step, issue
 from wavecc.emulator.instruction import Instruction
+from wavecc.emulator.operands import source_reader
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Fault, Lanes, Step, Wave
@@ -12,16 +13,56 @@ from wavecc.isa.registers import EXEC, FIRST_VGPR, M0
 
 
 def decode_graphics(instruction: Instruction) -> Step:
-    decoders = {"vintrp": _interpolate, "mimg": _image, "exp": _export}
-    return (decoders.get(instruction.opcode.encoding) or instruction.refuse())(instruction)
+    decoders = {
+        "vintrp": _interpolate,
+        "ldsdir": _load_parameters,
+        "vinterp": _interpolate_in_quad,
+        "mimg": _image,
+        "exp": _export,
+    }
+    return decoders[instruction.opcode.encoding](instruction)
+
+
+def _attribute(wave: Wave, instruction: Instruction) -> tuple[float, float, float]:
+    name = instruction.uses[-1].text
+    return textures.attribute(wave.s[M0], int(name[4:-2]), "xyzw".index(name[-1]))
+
+
+def _load_parameters(instruction: Instruction) -> Step:
+    """The first three lanes of each quad get P0, P10 and P20."""
+
+    def step(wave: Wave) -> None:
+        p10, p20, p0 = _attribute(wave, instruction)
+        wave.set_vector(instruction.defs[0].first, 1, floats.to_bits(np.resize([p0, p10, p20, 0], wave.size), 32, True))
+        wave.waits.issue(Operation(instruction, wave.executed, results=instruction.writes), "expcnt")
+
+    return step
+
+
+def _interpolate_in_quad(instruction: Instruction) -> Step:
+    readers, is_first = [source_reader(instruction, position) for position in range(3)], "p10" in instruction.name
+    if "clamp" in instruction.modifiers:
+        instruction.refuse()
+
+    def step(wave: Wave) -> None:
+        wave.waits.wait("expcnt", instruction.number("wait_exp"), wave.executed)
+        if not instruction.reads.isdisjoint(wave.waits.pending):
+            raise Fault("a register is used before the wait for its load")
+        slope, coordinate, addend = (floats.from_bits(read(wave), 32) for read in readers)
+        quad = np.arange(wave.size) & ~3
+        value = floats.fused_multiply_add(
+            32, slope[quad + 2 - is_first], coordinate, addend[quad] if is_first else addend
+        )
+        wave.set_vector(instruction.defs[0].first, 1, floats.to_bits(value, 32, True))
+
+    return step
 
 
 def _interpolate(instruction: Instruction) -> Step:
-    result, (source, name) = instruction.defs[0].first, instruction.uses
-    number, channel = int(name.text[4:-2]), "xyzw".index(name.text[-1])
+    result, source = instruction.defs[0].first, instruction.uses[0]
 
     def step(wave: Wave) -> None:
-        p10, p20, p0 = textures.attribute(wave.s[M0], number, channel)
+        p10, p20, p0 = _attribute(wave, instruction)
         if instruction.name == "v_interp_mov_f32":
             value = np.full(wave.size, {"p10": p10, "p20": p20, "p0": p0}[source.text])
         else:

@@ -19,6 +19,7 @@ _SCALARS, _VECTORS = frozenset(range(EXEC + 2)), frozenset(range(FIRST_VGPR, FIR
 _ACCUMULATORS = frozenset(range(FIRST_AGPR, FIRST_AGPR + 256))
 _EXEC, _VCC = frozenset({EXEC, EXEC + 1}), frozenset({VCC, VCC + 1})
 _FAR = 1 << 30
+_LONGEST_REPLAY = 5  # instructions: as far as llc looks back, since the manuals give no figure
 
 
 class Line:
@@ -409,16 +410,15 @@ def _chains(code: Code, hazard: _Hazard) -> Iterator[tuple[int, int]]:
 def _replayed(code: Code, target: Target) -> Iterator[tuple[int, int]]:
     """After a page fault a whole run of memory instructions starts again, so it must not change what it reads."""
     units = ("smem", "vmem") if target.has("wait-states") else ("smem",)
-    reads: set[int] = set()
-    writes: set[int] = set()
+    run: list[Line] = []
     for (before, previous), (index, line) in pairwise(sorted(code.lines.items())):
         if previous and line and line.unit == previous.unit and line.unit in units and index in code.successors[before]:
-            reads |= previous.reads
-            writes |= previous.writes
-            if writes and ("store" in line.traits or (reads | line.reads) & (writes | line.writes)):
+            run = [*run, previous][-_LONGEST_REPLAY:]
+            writes = frozenset().union(*(each.writes for each in run))
+            if writes and ("store" in line.traits or any(each.reads & (writes | line.writes) for each in (*run, line))):
                 yield before, index
         else:
-            reads, writes = set(), set()
+            run = []
 
 
 def find_hazards(code: Code, target: Target) -> Iterator[tuple[int, int]]:

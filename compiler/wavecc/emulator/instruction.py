@@ -42,7 +42,7 @@ class Operand:
         slot_type = slot_type or self.slot.type
         if self.number is None:
             raise UnsupportedError(f"the emulator cannot read the operand '{self.text}'")
-        width = max(slot_width(slot_type), 32)
+        width = 32 if slot_type.startswith("v2") else max(slot_width(slot_type), 32)
         if isinstance(self.number, float):
             return float_bits(self.number, 16 if slot_type.endswith("f16") else width)
         is_high_half = slot_type == "f64" and 64 < self.number < 1 << 32
@@ -138,6 +138,8 @@ def _fits(operand: Operand) -> bool:
 def touched_registers(instruction: Instruction) -> frozenset[int]:
     """The registers that must be ready. Loads of one kind return in order, so theirs may overwrite each other."""
     opcode = instruction.opcode
+    if opcode.encoding == "vinterp":
+        return frozenset()  # it holds a wait of its own
     in_order = "load" in opcode.traits and opcode.encoding != "smem" and "atomic" not in opcode.traits
     operands = instruction.uses if in_order else instruction.defs + instruction.uses
     unnamed = [VCC] if "vcc" in opcode.reads else []

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -141,6 +141,11 @@ def _dot(width: int, signs: Sequence[int], a: Lanes, b: Lanes, addend: Lanes) ->
     return sum(x * y for x, y in pairs) + addend
 
 
+def _by_truth_table(table: int, a: Lanes, b: Lanes, c: Lanes) -> Any:
+    rows = [(a if n & 4 else ~a) & (b if n & 2 else ~b) & (c if n & 1 else ~c) for n in range(8) if table >> n & 1]
+    return reduce(operator.or_, rows, a & 0)
+
+
 def _meaning(instruction: Instruction, stem: str, source_type: str) -> Callable[..., Any]:
     width = int(source_type.lstrip("biuf"))
     if stem.startswith("cmp"):
@@ -148,6 +153,8 @@ def _meaning(instruction: Instruction, stem: str, source_type: str) -> Callable[
         return (lambda a, b: order(a.view(np.uint64), b.view(np.uint64))) if source_type == "u64" else order
     if stem.removesuffix("rev") in ("lshl", "lshr", "ashr"):
         return partial(_shift, stem, width)
+    if stem == "bitop3":
+        return partial(_by_truth_table, instruction.number("bitop3"))
     if stem.startswith("dot"):
         signs = instruction.bits("neg_lo") if source_type.startswith("iu") else [source_type[0] == "i"] * 2
         return partial(_dot, width, signs)

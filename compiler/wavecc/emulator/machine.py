@@ -11,9 +11,10 @@ from wavecc.emulator.graphics import decode_graphics
 from wavecc.emulator.hazards import Code, Line, find_hazards
 from wavecc.emulator.instruction import Instruction, parse_instruction, touched_registers
 from wavecc.emulator.lanes import decode_cross_lane
+from wavecc.emulator.matrices import decode_matrix
 from wavecc.emulator.program import COMMENT, END_OF_FUNCTION, Program
 from wavecc.emulator.scalar import decode_scalar
-from wavecc.emulator.vector import decode_vector
+from wavecc.emulator.vector import decode_scalar_float, decode_vector
 from wavecc.emulator.wave import Fault, Step, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.isa.processors import Target
@@ -77,7 +78,8 @@ class Machine:
         while work:
             if (index := work.pop()) not in lines:
                 try:
-                    lines[index] = line_of(self._key(index))
+                    # The author of inline assembly answers for its hazards.
+                    lines[index] = line_of(("s_nop 0", 0) if index in self.program.inline else self._key(index))
                 except (ValueError, LookupError) as error:
                     raise UnsupportedError(f"the emulator cannot read '{self.program.lines[index]}': {error}") from None
                 successors[index] = self._successors(index, line := lines[index])
@@ -130,6 +132,11 @@ class Machine:
         encoding = instruction.opcode.encoding
         if step := decode_control(instruction, self.program):
             return step
+        if {"mfma", "wmma"} & instruction.opcode.traits:
+            return decode_matrix(instruction)
+        is_float = any(slot.type[0] == "f" for slot in instruction.opcode.defs + instruction.opcode.uses)
+        if is_float and (encoding.startswith("sop") or instruction.name.startswith("v_s_")):
+            return decode_scalar_float(instruction)
         if encoding.startswith("sop"):
             return decode_scalar(instruction)
         if step := decode_cross_lane(instruction):

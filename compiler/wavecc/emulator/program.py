@@ -36,6 +36,7 @@ class Program:
     def __init__(self, assembly: str) -> None:
         self.lines: list[str] = []
         self.line_numbers: list[int] = []  # of each in the file
+        self.inline: set[int] = set()  # the indices of the instructions that the source itself holds
         self.entries: dict[str, Entry] = {}  # every label in the code
         self.low_variables: set[str] = set()  # those whose addresses must fit in 32 bits
         self._data: dict[str, list[tuple[str, str]]] = {}
@@ -70,6 +71,7 @@ class Program:
                 self._aliases[alias[1].strip('"')] = alias[2].strip('"'), int(alias[3] or 0)
                 continue
             if line and line[0] != ".":
+                self.inline.update([len(self.lines)] * is_inline)
                 self.lines.append(line)
                 continue
             word, rest = [*line.split(None, 1), "", ""][:2]

@@ -61,6 +61,8 @@ _OPERATIONS: dict[str, Callable[..., int]] = {
     "bfm": lambda w, a, b: (1 << a % w) - 1 << b % w,
     "s_bfe_u": lambda w, a, b: _bit_field(w, a, b, False),
     "s_bfe_i": lambda w, a, b: _bit_field(w, a, b, True),
+    "add": lambda w, a, b: a + b,
+    "sub": lambda w, a, b: a - b,
     "mul": lambda w, a, b: a * b,
     "mul_hi": lambda w, a, b: a * b >> 32,
     "absdiff": lambda w, a, b: abs(signed(a - b, 32)),

@@ -1,6 +1,7 @@
 """Vector ALU instructions: joins an operation to its operands, for plain, packed, mixed and dual forms."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from wavecc.emulator import floats
 from wavecc.emulator.float_operations import float_operation
@@ -16,10 +17,14 @@ from wavecc.emulator.operands import (
     with_sign_modifiers,
 )
 from wavecc.emulator.wave import Lanes, Step, Wave
+from wavecc.isa.constants import slot_width
+from wavecc.isa.registers import SCC
+from wavecc.isa.table import opcodes
 
 _Compute = Callable[[Wave], Sequence[Lanes]]
 _KNOWN_MODIFIERS = frozenset(
     {"clamp", "mul", "div", "op_sel", "op_sel_hi", "neg_lo", "neg_hi", "dst_sel", "dst_unused", "src0_sel", "src1_sel"}
+    | {"bitop3"}
 )
 
 
@@ -42,6 +47,20 @@ def decode_vector(*halves: Instruction) -> Step:
     return step
 
 
+def decode_scalar_float(instruction: Instruction) -> Step:
+    """The scalar unit's floats, and the transcendentals with a scalar result, mean what the vector ones do."""
+    stem, types = split_name(instruction.name)
+    operation = float_operation(instruction, stem.removeprefix("s_").removesuffix("_hi"), types)
+    sources = [
+        source_reader(instruction, n) for n in range(len(instruction.uses) + ("tied" in instruction.opcode.traits))
+    ]
+    if stem.endswith("_hi"):
+        instruction = replace(instruction, opcode=opcodes(instruction.target)["s_cvt_f32_f16"])
+        operation, sources = float_operation(instruction, "cvt", types), [field_reader(sources[0], 16, 16)]
+    register = instruction.defs[0].first if instruction.defs else SCC
+    return lambda wave: wave.set_scalar(register, 1, int(operation(wave, *[read(wave) for read in sources])[0][0]))
+
+
 def _operation(instruction: Instruction, stem: str, types: list[str]) -> Operation:
     is_float = any(type_[0] == "f" for type_ in types) and stem != "pack"
     return (float_operation if is_float else integer_operation)(instruction, stem, types)
@@ -51,6 +70,9 @@ def _compute(instruction: Instruction) -> _Compute:
     if not instruction.modifiers.keys() <= _KNOWN_MODIFIERS:
         instruction.refuse()
     stem, types = split_name(instruction.name)
+    if stem == "pk_mov":
+        low, high = (_half_reader(instruction, position, False) for position in (0, 1))
+        return lambda wave: (low(wave) | high(wave) << 32,)
     if stem.startswith("pk_"):
         return _packed(instruction, _operation(instruction, stem.removeprefix("pk_"), types))
     if "_mix" in stem:
@@ -66,8 +88,9 @@ def _half_reader(instruction: Instruction, position: int, high: bool) -> Reader:
     """The half of a source that the low or the high half of a packed operation reads."""
     operand = (*instruction.uses, *instruction.defs)[position]
     select = instruction.bits("op_sel_hi", 1) if high else instruction.bits("op_sel")
-    read = field_reader(whole_reader(operand, instruction.target.wave_size), 16 * select[position], 16)
-    return with_sign_modifiers(read, 16, False, bool(instruction.bits("neg_hi" if high else "neg_lo")[position]))
+    width = slot_width(operand.slot.type) // 2
+    read = field_reader(whole_reader(operand, instruction.target.wave_size), width * select[position], width)
+    return with_sign_modifiers(read, width, False, bool(instruction.bits("neg_hi" if high else "neg_lo")[position]))
 
 
 def _paired_source(instruction: Instruction, position: int) -> Reader:
@@ -83,10 +106,11 @@ def _paired_source(instruction: Instruction, position: int) -> Reader:
 def _packed(instruction: Instruction, operation: Operation) -> _Compute:
     count = len(instruction.uses) + ("tied" in instruction.opcode.traits)
     halves = [[_half_reader(instruction, position, high) for position in range(count)] for high in (False, True)]
+    width = 16 * instruction.defs[0].size
 
     def compute(wave: Wave) -> Sequence[Lanes]:
         low, high = (operation(wave, *[read(wave) for read in sources])[0] for sources in halves)
-        return (low & 0xFFFF | high << 16,)
+        return (low & (1 << width) - 1 | high << width,)
 
     return compute
 

@@ -57,6 +57,8 @@ class Harness(ABC):
         self.entry = entry
         self.global_isel = global_isel
         self.mode = _mode_of(function)
+        if not self.target.has("ieee-mode-bit"):
+            self.mode.ieee, self.mode.dx10_clamp = False, True
 
     def is_uniform(self, argument: Argument) -> bool:
         return "inreg" in argument.attributes

@@ -20,7 +20,7 @@ def launch_data(group: Group, hidden: int) -> Iterator[tuple[int, bytes]]:
     grid = [count * size for count, size in zip(group.counts, group.shape, strict=True)]
     yield places.DISPATCH_PACKET + 2, struct.pack("<5H3I", 3, *group.shape, 0, *grid)
     yield places.QUEUE + 0x40, struct.pack("<2I", SHARED_APERTURE >> 32, PRIVATE_APERTURE >> 32)
-    yield hidden, struct.pack("<3I6H16x3QH", *group.counts, *group.shape, 0, 0, 0, 0, 0, 0, 3)
+    yield hidden, struct.pack("<3I6H16x3QH", *group.counts, *group.shape, 0, 0, 0, *group.offsets, 3)
     yield hidden + 192, struct.pack("<2IQ", PRIVATE_APERTURE >> 32, SHARED_APERTURE >> 32, places.QUEUE)
 
 

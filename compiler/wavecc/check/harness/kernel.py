@@ -78,7 +78,11 @@ class KernelHarness(Harness):
 
     def _read_resources(self) -> None:
         denormals = self._setting("float_denorm_mode_32", 0) | self._setting("float_denorm_mode_16_64", 3) << 2
-        self.mode = Mode(denormals, bool(self._setting("ieee_mode", 1)), bool(self._setting("dx10_clamp", 1)))
+        self.mode = Mode(
+            denormals,
+            bool(self._setting("ieee_mode", self.target.has("ieee-mode-bit"))),
+            bool(self._setting("dx10_clamp", 1)),
+        )
         self.lds_size = self._setting("group_segment_fixed_size", 0)
         if self.entry.descriptor.get("uses_dynamic_stack", "0") == "0":
             self.own_stack = range(self._setting("private_segment_fixed_size", places.CALLERS_OBJECTS))

@@ -13,7 +13,16 @@ from wavecc.ir.module import Function
 from wavecc.isa.registers import FIRST_VGPR
 
 _PIXEL_INPUT_ADDR = 0x286D0  # SPI_PS_INPUT_ADDR
-_DIFFERENT_IN_HELPERS = frozenset({"amdgcn_mbcnt_lo", "alloca", "store", "atomicrmw", "cmpxchg", "call"})
+_DIFFERENT_IN_HELPERS = (
+    "amdgcn_mbcnt_lo",
+    "amdgcn_ps_live",
+    "amdgcn_live",
+    "alloca",
+    "store",
+    "atomicrmw",
+    "cmpxchg",
+    "call",
+)
 
 
 class ShaderHarness(RegisterHarness):
@@ -22,7 +31,9 @@ class ShaderHarness(RegisterHarness):
         self.final_state = "fell through" if self.result_parts else "ended"
         self._first_sgpr = 2 * (self.target.os == "mesa3d")  # Mesa passes the way to scratch memory first
         self.argument_parts = self.convention.shader_arguments(function, self._pixel_inputs(), self._first_sgpr)
-        self._is_same_in_helpers = not any(each.op in _DIFFERENT_IN_HELPERS for each in function.instructions())
+        self._is_same_in_helpers = not any(
+            each.op.startswith(_DIFFERENT_IN_HELPERS) for each in function.instructions()
+        )
 
     def _pixel_inputs(self) -> int:
         numbers, arguments = self.convention.pixel_input_numbers(self.function), self.function.arguments

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from wavecc.check.interpreter.values import (
     POISON,
+    SINK,
     STATED_POISON,
     UNDEF,
     Datum,
     Partial,
+    Placed,
     Poison,
     Scalar,
     is_informative,
@@ -48,6 +50,8 @@ def is_known(value: Datum) -> bool:
     """Whether comparing with a value says something, or the IR itself says that it is poison."""
     if isinstance(value, list | tuple):
         return not value or any(map(is_known, value))
+    if isinstance(value, Placed):
+        return value.allocation is SINK
     if isinstance(value, Partial):
         return value.unknown > 0 and not (value.unknown.bit_length() == value.unknown.bit_count() in _WIDTHS)
     return isinstance(value, int) or value is STATED_POISON or is_informative(value, 1)

@@ -1,6 +1,7 @@
 """Runs IR for one work-item at a time. Each instruction is turned into a Python function once."""
 
 from collections.abc import Generator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.intrinsics import wave_meaning
 from wavecc.check.interpreter.lanes import LaneMeaning, lane_meaning
+from wavecc.check.interpreter.machine_code import instruction_meaning, wave_instruction_meaning
 from wavecc.check.interpreter.memory import memory_meaning
 from wavecc.check.interpreter.promises import promise_of
 from wavecc.check.interpreter.pure import each_scalar, pure_meaning
@@ -25,15 +27,18 @@ from wavecc.check.interpreter.values import (
     Datum,
     OverBudget,
     Placed,
+    Poison,
     UndefinedBehaviour,
 )
 from wavecc.check.interpreter.world import LDS_VARIABLES, Call, Item
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.routes import permutation_span
+from wavecc.emulator.wave import Mode
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, InlineAsm
 from wavecc.ir.instructions import Argument, Block, Instruction
 from wavecc.ir.module import Function, Global
+from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import PPC_FP128, VOID, X86_FP80, PointerType, VectorType
 from wavecc.ir.values import Value
 
@@ -74,14 +79,14 @@ class _Code:
 class Interpreter:
     """For one function and all that it may call."""
 
-    def __init__(self, function: Function, inputs: Inputs, machine: Machine, contracts: bool) -> None:
+    def __init__(self, function: Function, inputs: Inputs, machine: Machine, contracts: bool, mode: Mode) -> None:
         """`contracts` allows any multiply and add to fuse, as -fp-contract=fast does."""
         self._contracts = contracts
         self.layout = function.module.layout
         self.variables: dict[Global, Datum] = {}  # the address of each that the code names
         self._module = function.module
         self._inputs = inputs
-        self._machine = machine
+        self._target, self._mode = machine.target, mode
         self._address_of = machine.program.address_of
         self._functions: dict[int, Function] = {}
         self._constants: dict[Function, dict[Value, Datum]] = {}
@@ -153,16 +158,23 @@ class Interpreter:
         if op in ("invoke", "callbr", "indirectbr", "va_arg"):
             raise UnsupportedError(f"the interpreter does not know {op}")
         if isinstance(callee, InlineAsm):
-            return _Step(instruction, assembly_meaning(instruction, self._inputs), True, instruction.args)
-        if across := lane_meaning(instruction, permutation_span(self._machine.target), self.pure, self.across_lanes):
+            return _Step(
+                instruction,
+                assembly_meaning(instruction, self._inputs, self._target, self._mode),
+                True,
+                instruction.args,
+            )
+        across = lane_meaning(instruction, permutation_span(self._target), self.pure, self.across_lanes)
+        if across := across or wave_instruction_meaning(instruction, self._target, self._mode):
             self.across_lanes[instruction] = across
         if across or op in ("call", *BARRIERS):
             return _Step(instruction, None, False, instruction.args)
-        inputs = self._inputs
+        inputs, plain = self._inputs, _unconstrained(instruction)
         effectful = (
             memory_meaning(instruction, inputs) or wave_meaning(instruction) or resource_meaning(instruction, inputs)
         )
-        meaning = effectful or pure_meaning(instruction, self.layout, self._contracts)
+        meaning = effectful or instruction_meaning(instruction, self._target, self._mode)
+        meaning = meaning or pure_meaning(plain, self.layout, self._contracts)
         if meaning is None:
             raise UnsupportedError(
                 f"the interpreter does not know {callee.name if isinstance(callee, Function) else op}"
@@ -172,7 +184,7 @@ class Interpreter:
         kept = (lambda *operands: promise.apply(meaning(*operands))) if promise else meaning
         if not effectful:
             self.pure[instruction] = kept
-        return _Step(instruction, kept, effectful is not None, instruction.args)
+        return _Step(instruction, kept, effectful is not None, plain.args)
 
     def run(
         self, function: Function, arguments: Sequence[Datum], item: Item, depth: int = 0, time: tuple[int, ...] = ()
@@ -206,7 +218,7 @@ class Interpreter:
             terminator = block.terminator
             if terminator.op == "ret":
                 result = self._result(function, read(terminator.args[0])) if terminator.args else None
-                if result is not None and is_known(result) and result is not STATED_POISON:
+                if result is not None and is_known(result) and not isinstance(result, Poison | Placed):
                     item.shown.add(terminator)
                 return result
             source, block = block, _successor(terminator, values)
@@ -260,6 +272,16 @@ class Interpreter:
         copy, origin = item.allocate(size), item.locate(value, spaces.PRIVATE, size, 1)
         item.store(copy.allocation.base, item.load(origin, size, lambda: self._inputs.random.randbytes(size)))
         return copy
+
+
+def _unconstrained(instruction: Instruction) -> Instruction:
+    """Rounding is always to nearest here, and exceptions are not seen, so a constrained operation is the plain one."""
+    if not instruction.op.startswith(CONSTRAINED):
+        return instruction
+    plain = copy(instruction)
+    plain.op = instruction.op.replace("_trunc", "_llvm_trunc").removeprefix(CONSTRAINED)
+    plain.args = [arg for arg in instruction.args if str(arg.type) != "metadata"]
+    return plain
 
 
 def _place(nest: LoopNest[Block], block: Block, trips: dict[Block, int]) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from wavecc.check.interpreter.values import is_nan, rank, unrank
-from wavecc.ir import amdgcn, float_bits, floats
+from wavecc.ir import amdgcn, float_bits, floats, integers
 from wavecc.ir.float_bits import default_nan, from_python, is_denormal, is_finite, is_zero, to_python
 from wavecc.ir.types import HALF, FloatType
 
@@ -145,6 +145,15 @@ def _power(format: FloatType, a: int, b: int) -> Results:
     return within_ulps(format, from_python(format, math.pow(x, y)), int(LIBRARY_ULPS * (2 + abs(exponent))))
 
 
+def integer_power(format: FloatType, width: int, a: int, b: int) -> Results:
+    """By multiplications in any order, or as `pow`."""
+    count = integers.signed(width, b)
+    result = _power(format, a, from_python(format, count)) if a and abs(count) < 64 else None
+    if not isinstance(result, tuple) or not result[0]:
+        return None
+    return within_ulps(format, result[0], 2 * abs(count))[0], within_ulps(format, result[1], 2 * abs(count))[1]
+
+
 def _either_extreme(op: str, format: FloatType, a: int, b: int) -> Results:
     """minnum and maxnum: either result on a signalling NaN, and either zero."""
     if is_zero(format, a) and is_zero(format, b):
@@ -184,6 +193,7 @@ HARDWARE_RULES: dict[str, Rule] = {
     "amdgcn_sqrt": loosened(floats.square_root, HARDWARE_ULPS),
     "amdgcn_log": loosened(_LOGARITHMS["log2"], HARDWARE_ULPS),
     "amdgcn_exp2": loosened(_real(math.exp2, 1), HARDWARE_ULPS),
+    "amdgcn_fdiv_fast": approximate_quotient,
     "amdgcn_fmad_ftz": partial(_unfused, True),
 }
 RULES: dict[str, Rule] = {
@@ -204,5 +214,16 @@ RULES: dict[str, Rule] = {
 }
 # For the others, the results at the ends of an operand's range, and at zero, bound all results.
 NOT_MONOTONIC = frozenset(
-    {"frem", "sin", "cos", "amdgcn_sin", "amdgcn_cos", "amdgcn_fract", "amdgcn_frexp_mant", "amdgcn_frexp_exp", "frexp"}
+    {
+        "powi",
+        "frem",
+        "sin",
+        "cos",
+        "amdgcn_sin",
+        "amdgcn_cos",
+        "amdgcn_fract",
+        "amdgcn_frexp_mant",
+        "amdgcn_frexp_exp",
+        "frexp",
+    }
 )

@@ -207,6 +207,8 @@ def _conversion(instruction: Instruction, source: Type, result: Type) -> Callabl
     if op == "ldexp":
         width = scalar_width(instruction.args[1].type)
         return lambda a, power: floats.ldexp(source, a, max(-9999, min(integers.signed(width, power), 9999)))
+    if op == "powi":
+        return partial(float_results.integer_power, source, scalar_width(instruction.args[1].type))
     if op == "amdgcn_frexp_exp":
         return lambda a: integers.wrap(scalar_width(result), floats.frexp(source, a)[1])
     return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from wavecc.check.interpreter.execution import Execution, Meeting
 from wavecc.check.interpreter.values import Datum, Killed, UndefinedBehaviour
-from wavecc.check.interpreter.world import Access, Item, World
+from wavecc.check.interpreter.world import Item, World
 
 
 class _Waiting(NamedTuple):
@@ -55,9 +55,10 @@ class GroupRun:
     def _pass_barrier(self) -> None:
         resumed, self._waiting = self._waiting, []
         self._world.uses = dict(self._last_uses)
+        for item, _, meeting in resumed:
+            item.pass_barrier(meeting.instruction)
         for item, execution, meeting in resumed:
             if meeting.instruction is resumed[0].meeting.instruction:
-                item.accesses.append(Access(meeting.instruction))
                 self._advance(item, execution, None)
             else:
                 self.failed[item] = UndefinedBehaviour("waits at another barrier than the rest of its work-group")

@@ -162,7 +162,9 @@ class Inputs:
             value = self._extreme if isinstance(self._extreme, int) else least - (self._extreme == _GREATEST)
         elif self.mood == AIMED and kind < 0.7:
             value = self._pick(self._compared) + self._pick([0, 0, 0, 1, -1])
-        elif self.mood in (SMALL, TAME):
+        elif self.mood == TAME:
+            value = 2 + bits(2 + int(kind * 4))
+        elif self.mood == SMALL:
             value = self._pick(self._integers) if kind < 0.2 else bits(1 + int(kind * kind * 6))
         elif kind < 0.35 or type.width == 1:
             value = bits(type.width)
@@ -178,7 +180,7 @@ class Inputs:
         kind, bits = self.random.random(), self.random.getrandbits
         sign = format.sign_bit * bits(1)
         if self.mood == TAME:
-            return format.bias - 1 - bits(1) << format.fraction_bits | bits(format.fraction_bits)
+            return format.bias - bits(1) << format.fraction_bits | bits(format.fraction_bits)
         if self.mood == PAIRED:
             return sign | self._pick(_float_edges(format))
         if self.mood == SMALL or kind < 0.35:

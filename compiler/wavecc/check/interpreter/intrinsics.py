@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from wavecc.abi.convention import KERNELS
 from wavecc.check import places
 from wavecc.check.interpreter.floats import FloatOperation
 from wavecc.check.interpreter.integers import Meaning
@@ -21,7 +22,7 @@ TRAPS = ("trap", "debugtrap", "ubsantrap")
 _WITHOUT_EFFECT = re.compile(
     r"lifetime_\w+|dbg_\w+|donothing|sideeffect|invariant_\w+|experimental_(noalias_scope_decl|convergence_\w+)"
     r"|prefetch|stack(save|restore)|fake_use|amdgcn_(wave_barrier|sched_\w*barrier|iglp_opt|buffer_wbinvl1\w*|dead"
-    r"|s_(barrier_signal|wait\w+|sleep\w*|nop|setprio|dcache_\w+|..cperflevel|ttracedata\w*|\w*prefetch_\w+))"
+    r"|s_(sendmsg|barrier_signal|wait\w+|sleep\w*|nop|setprio|dcache_\w+|..cperflevel|ttracedata\w*|\w*prefetch_\w+))"
 )
 
 
@@ -57,9 +58,9 @@ def _interpolate(slope: int, coordinate: Scalar, addend: Scalar | None, *place: 
 
 
 def _parameter(item: Item, which: int, channel: int, number: int, primitive: Scalar) -> Scalar:
-    if not isinstance(primitive, int) or which > 2:
+    if not isinstance(primitive, int) or which > 3:
         return POISON
-    return from_python(FLOAT, textures.attribute(primitive, number, channel)[which])
+    return from_python(FLOAT, (*textures.attribute(primitive, number, channel), 0)[which])
 
 
 def _export(instruction: Instruction, item: Item, target: int, enabled: int, *operands: Datum) -> None:
@@ -95,6 +96,7 @@ _MEANINGS: dict[str, Meaning] = {
     "amdgcn_interp_p1": lambda item, coordinate, *place: _interpolate(0, coordinate, None, *place),
     "amdgcn_interp_p2": lambda item, first, coordinate, *place: _interpolate(1, coordinate, first, *place),
     "amdgcn_interp_mov": _parameter,
+    "amdgcn_lds_param_load": lambda item, *place: _parameter(item, (2, 0, 1, 3)[item.lane % 4], *place),
 }
 
 
@@ -102,6 +104,8 @@ def wave_meaning(instruction: Instruction) -> Meaning | None:
     op = instruction.op
     if _WITHOUT_EFFECT.fullmatch(op):
         return lambda item, *operands: POISON
+    if op == "amdgcn_kernarg_segment_ptr" and instruction.function.calling_convention not in KERNELS:
+        return lambda item: POISON
     if op in EXPORTS:
         return partial(_export, instruction)
     return _MEANINGS.get(op)

@@ -1,5 +1,6 @@
 """The instructions that access memory. Each meaning takes the work-item, then the operands' values."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
@@ -13,7 +14,8 @@ from wavecc.check.interpreter.integers import Meaning, integer_meaning
 from wavecc.check.interpreter.promises import promise_of
 from wavecc.check.interpreter.pure import address_space, high_address_bits
 from wavecc.check.interpreter.values import POISON, Datum, Scalar, UndefinedBehaviour
-from wavecc.check.interpreter.world import EXCLUSIVE, HIDDEN, Access, Cell, Item
+from wavecc.check.interpreter.world import EXCLUSIVE, HIDDEN, LDS_VARIABLES, Access, Cell, Item
+from wavecc.emulator.memory import SHARED_APERTURE
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES
 from wavecc.ir.constants import Constant
@@ -22,6 +24,7 @@ from wavecc.ir.types import FloatType, IntType, Type, VectorType
 from wavecc.ir.values import NO_FLAGS
 
 BLOCK_OPERATIONS = frozenset({"memcpy", "memmove", "memset", "memcpy_inline", "memset_inline"})
+_ATOMIC_INTRINSIC = re.compile(r"amdgcn_(?:flat|global)_atomic_(fmin|fmax)(?:_num)?")
 _LONGEST_COPY = 1 << 14
 _INTEGER_UPDATES = {"min": "smin", "max": "smax", "usub_sat": "usub_sat"}
 _FLOAT_UPDATES = {"fmin": "minnum", "fmax": "maxnum", "fminimum": "minimum", "fmaximum": "maximum"}
@@ -46,11 +49,15 @@ class Accessor:
         self._is_volatile = "volatile" in instruction.flags and instruction.op == "store"
         self._stores_constant = bool(instruction.args) and isinstance(instruction.args[0], Constant)
 
-    def _fresh(self) -> Sequence[Cell]:
+    def _fresh(self, item: Item, address: int) -> Sequence[Cell]:
+        if isinstance(self.codec.type.scalar, FloatType):
+            item.world.floats.append(range(address, address + self.codec.size))
         return self.codec.encode(self._inputs.draw_for(self.instruction, self.codec.type, self._promise), as_input=True)
 
     def read(self, item: Item, address: int | None, may_race: bool = True) -> Datum:
-        value = self.codec.decode(item.load(address, self.codec.size, self._fresh, may_race))
+        value = self.codec.decode(
+            item.load(address, self.codec.size, partial(self._fresh, item, address or 0), may_race)
+        )
         item.loaded.append(value)
         item.accesses.append(Access(self.instruction, address, self.codec.size))
         return self._promise.apply(value) if self._promise else value
@@ -62,6 +69,8 @@ class Accessor:
             item.accesses.append(access)
             if address is None or self._is_volatile:
                 item.passing.append((access, cells))
+            elif address >= LDS_VARIABLES or address >> 32 == SHARED_APERTURE >> 32:
+                item.in_lds[address] = access
         if address is not None and (address >= HIDDEN or self._stores_constant or is_known(value)):
             item.shown.add(self.instruction)
 
@@ -126,13 +135,13 @@ def _access(instruction: Instruction, inputs: Inputs) -> Meaning:
     op, args = instruction.op, instruction.args
     type = args[0].type if op == "store" else args[1].type if args[1:] else instruction.type
     memory, locate = Accessor(instruction, type, inputs), _locator(instruction, op == "store")
-    place = memory.codec.size, instruction.align
+    place = memory.codec.size, instruction.align or memory.codec.size
     if op == "load":
         may_race = address_space(args[0].type) not in spaces.READ_ONLY
         return lambda item, pointer: memory.read(item, locate(item, pointer, *place), may_race)
     if op == "store":
         return lambda item, value, pointer: memory.write(item, locate(item, pointer, *place), value)
-    name = instruction.operation or op
+    name = instruction.operation or (found[1] if (found := _ATOMIC_INTRINSIC.fullmatch(op)) else op)
     update = atomic_update(name, type)
 
     def modify(item: Item, pointer: Scalar, *operands: Datum) -> Datum:
@@ -162,7 +171,7 @@ def _block(instruction: Instruction, inputs: Inputs) -> Meaning:
             raise UndefinedBehaviour("copies between overlapping places")
         item.budget -= size
         item.store(address, cells)
-        item.accesses += [Access(instruction, address, size), Access(instruction, None if is_set else origin, size)]
+        item.accesses += [Access(instruction, address, size), Access(instruction, address if is_set else origin, size)]
         if address is not None and (address >= HIDDEN or not size or any(type(cell) is int for cell in cells)):
             item.shown.add(instruction)
 
@@ -171,7 +180,7 @@ def _block(instruction: Instruction, inputs: Inputs) -> Meaning:
 
 def memory_meaning(instruction: Instruction, inputs: Inputs) -> Meaning | None:
     op = instruction.op
-    if op in ("load", "store", "atomicrmw", "cmpxchg"):
+    if op in ("load", "store", "atomicrmw", "cmpxchg") or _ATOMIC_INTRINSIC.fullmatch(op):
         return _access(instruction, inputs)
     if op in BLOCK_OPERATIONS:
         return _block(instruction, inputs)

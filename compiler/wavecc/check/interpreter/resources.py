@@ -77,7 +77,9 @@ def _buffer(instruction: Instruction, inputs: Inputs, is_typed: bool, kind: str,
         # Processors differ in whether the scalar offset counts, and in what becomes of the part that is in range.
         if not is_in_buffer(descriptor, index if is_indexed else None, end):
             raise UndefinedBehaviour("accesses the very end of a buffer")
-        address = item.locate(buffer_address(descriptor, index, end - size), spaces.GLOBAL, size, min(size, 4))
+        address = item.locate(
+            buffer_address(descriptor, index, end - size), spaces.GLOBAL, size, 1 if is_formatted else min(size, 4)
+        )
         return operate(item, address, *operands[:position])
 
     return buffer

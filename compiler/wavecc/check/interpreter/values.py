@@ -71,6 +71,10 @@ class Misaligned(UndefinedBehaviour):
         self.excess = excess
 
 
+class Race(UndefinedBehaviour):
+    pass
+
+
 class OverBudget(UndefinedBehaviour):
     pass
 

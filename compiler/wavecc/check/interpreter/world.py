@@ -18,6 +18,7 @@ from wavecc.check.interpreter.values import (
     Datum,
     Misaligned,
     Placed,
+    Race,
     Scalar,
     UndefinedBehaviour,
     join,
@@ -77,6 +78,7 @@ class Group:
     shape: tuple[int, int, int] = (1, 1, 1)
     ids: tuple[int, int, int] = (0, 0, 0)
     counts: tuple[int, int, int] = (1, 1, 1)  # of the groups in the grid
+    offsets: tuple[int, int, int] = (0, 0, 0)  # that OpenCL adds to the global ids
 
     def item_ids(self, index: Any) -> tuple[Any, Any, Any]:
         x, y, _ = self.shape
@@ -95,8 +97,12 @@ class World:
     fill_period: int = 1
     fill: Sequence[Cell] = ()
     initial: dict[int, Cell] = field(default_factory=dict)
+    floats: list[range] = field(default_factory=list)  # the places that were drawn as floats
     stored: dict[int, Cell] = field(default_factory=dict)
     allocations: int = 0
+    # Where the IR allows anything, one likely outcome may be assumed: that memory at a poison pointer holds this
+    # byte, and that of the lanes that store to one place at once, the last wins.
+    assumed_byte: int | None = None
     sank: bool = False  # whether anything was stored through a poison pointer
     # Since the last barrier: how each byte was used. Two work-items may share one only by the same harmless use.
     uses: dict[int, Hashable] = field(default_factory=dict)
@@ -134,8 +140,9 @@ class Item:
         self.definitions: dict[str, dict[tuple[int, int], bytes]] = {}
         self.calls: list[Call] = []
         self.accesses: list[Access] = []
-        # The stores whose values the final memory need not show: volatile ones, and those to the sink.
+        # The stores whose values the final memory need not show: volatile, to the sink, or to LDS before a barrier.
         self.passing: list[tuple[Access, Sequence[Cell]]] = []
+        self.in_lds: dict[int, Access] = {}  # the stores since the last barrier
         self.is_killed = False
         self.edges: set[tuple[Block | None, Block]] = set()  # that it has taken; None leads to an entry block
         self.shown: set[Instruction] = set()  # the effects that it has had with a known value
@@ -184,14 +191,16 @@ class Item:
         self, address: int | None, size: int, fresh: Callable[[], Sequence[Cell]], may_race: bool = True
     ) -> list[Cell]:
         if address is None:
-            return list(to_cells(POISON, size))
+            byte = self.world.assumed_byte
+            return list(to_cells(POISON, size)) if byte is None else [byte] * size
         addresses, world = range(address, address + size), self.world
         cells = list(map(world.initial.get, addresses))
         for layer in (world.stored, self._stored):
             if layer and not layer.keys().isdisjoint(addresses):
                 cells = list(map(layer.get, addresses, cells))
         if may_race:
-            self._note(addresses, ["read"] * size)
+            is_late = world.assumed_byte is not None and world.uses.get(address, "read") != "read"
+            self._note(addresses, [EXCLUSIVE if is_late else "read"] * size)
         if None not in cells:
             return cells  # type: ignore[return-value]
         if address >= LDS_VARIABLES:
@@ -210,6 +219,9 @@ class Item:
             self.world.sank = True
             return
         self._stored.update(enumerate(cells, address))
+        if self.world.assumed_byte is not None and use is None:
+            self._uses.update(dict.fromkeys(range(address, address + len(cells)), "write at once"))
+            return
         uses = [use or (cell if type(cell) is int else EXCLUSIVE) for cell in cells]
         self._note(range(address, address + len(cells)), uses)
 
@@ -225,11 +237,18 @@ class Item:
         self.written.update(self._stored)
         self._stored = {}
 
+    def pass_barrier(self, barrier: Instruction) -> None:
+        """Any other work-item might read what this one has left in LDS, so the code must have stored it."""
+        self.accesses.append(Access(barrier))
+        stored = self.world.stored
+        self.passing += [(each, [stored[at + n] for n in range(each.size)]) for at, each in self.in_lds.items()]
+        self.in_lds = {}
+
     def commit(self) -> dict[int, Hashable]:
         """Publishes, at the end or at a barrier, unless that shows a race. Gives the uses since the last commit."""
         uses, own = self.world.uses, self._uses
         if any(uses[at] != own[at] or uses[at] == EXCLUSIVE for at in own.keys() & uses.keys()):
-            raise UndefinedBehaviour("races with another work-item")
+            raise Race("races with another work-item")
         uses.update(own)
         self.publish()
         self._uses = {}

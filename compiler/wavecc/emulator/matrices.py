@@ -1,0 +1,144 @@
+"""MFMA and WMMA: D = A * B + C, on matrices that lie spread over the lanes and registers of a wave.
+
+Products are summed as doubles and rounded once. The hardware's own order of summing is not documented.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wavecc.emulator import floats
+from wavecc.emulator.instruction import Instruction, Operand
+from wavecc.emulator.interface import sign_extend
+from wavecc.emulator.wave import Lanes, Step, Wave
+from wavecc.isa.constants import float_bits
+from wavecc.isa.registers import FIRST_VGPR
+
+_NAME = re.compile(r"v_(?:mfma|wmma)_(\w+?)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_([a-z]+\d+)(?:_([a-z]+\d+))?")
+Matrix = NDArray[Any]
+_Places = tuple[Lanes, Lanes]  # for each element of a matrix: which of a lane's elements it is, and which lane's
+
+
+def _width(type_: str) -> int:
+    return int(type_.lstrip("abcdefghijklmnopqrstuvwxyz"))
+
+
+@cache
+def _small_floats(type_: str, has_no_infinity: bool) -> Matrix:
+    """The values of fp8 and bf8. gfx942's have a bias that is one higher, and -0 for their only NaN."""
+    fraction_bits, codes = (3 if type_ == "fp8" else 2), np.arange(128)
+    exponent, fraction = codes >> fraction_bits, codes % (1 << fraction_bits)
+    bias = (1 << 6 - fraction_bits) - (not has_no_infinity)
+    sizes = np.ldexp(fraction + ((exponent > 0) << fraction_bits), np.maximum(exponent, 1) - bias - fraction_bits)
+    sizes = sizes.astype(np.float64)
+    if not has_no_infinity:
+        sizes[127 if type_ == "fp8" else 125 :] = np.nan
+        sizes[124] = sizes[124] if type_ == "fp8" else np.inf
+    return np.concatenate([sizes, [np.nan if has_no_infinity else -0.0], -sizes[1:]])
+
+
+def _fields(wave: Wave, operand: Operand, type_: str) -> Matrix:
+    """An operand's bits, by element and lane. A constant is in every element."""
+    width = _width(type_)
+    if operand.first < 0:
+        number = operand.number or 0
+        is_brain = type_ == "bf16"
+        bits = number if isinstance(number, int) else float_bits(number, 32 if is_brain else width) >> 16 * is_brain
+        return np.full((32 * operand.slot.size // width, wave.size), np.uint64(bits % (1 << width)).astype(np.int64))
+    rows: Matrix = wave.v[operand.first - FIRST_VGPR :][: operand.size]
+    if width == 64:
+        return rows[::2] | rows[1::2] << 32
+    shifts = np.arange(0, 32, width)[:, None]
+    return (rows[:, None] >> shifts & (1 << width) - 1).reshape(-1, wave.size)
+
+
+def _values(wave: Wave, bits: Lanes, type_: str, is_signed: bool = True) -> Matrix:
+    if type_[0] == "i":
+        return sign_extend(bits, _width(type_)) if is_signed else bits
+    if type_ in ("fp8", "bf8"):
+        target = wave.target
+        return _small_floats(type_, target.has("gfx940-insts") and not target.has("gfx950-insts"))[bits]
+    if type_ in ("bf16", "xf32"):
+        return floats.from_bits(bits << 16 if type_ == "bf16" else bits & ~0x1FFF, 32)
+    return floats.from_bits(bits, _width(type_))
+
+
+def _bits(values: Matrix, type_: str, clamps: bool) -> Lanes:
+    if type_[0] == "i":
+        return (np.clip(values, -(1 << 31), (1 << 31) - 1) if clamps else values) & 0xFFFF_FFFF
+    return floats.to_brain_bits(values) if type_ == "bf16" else floats.to_bits(values, _width(type_), True)
+
+
+def _mfma_places(instruction: Instruction, side: int, depth: int, blocks: int) -> tuple[_Places, _Places, _Places]:
+    """Of A by block, row and k; of B by block, column and k; and of C and D by block, row and column."""
+    is_double = "dgemm" in instruction.opcode.traits
+    block, line, k = np.indices((blocks, side, depth))
+    each = depth * side * blocks // 64
+    group = 1 if is_double else 1 << instruction.number("cbsz")
+    shared = (block // group * group + instruction.number("abid") % group) % blocks
+    lanes = line + side * (block + blocks * (k // each))
+    pattern = 0 if is_double else instruction.number("blgp")
+    swizzled = [lanes, lanes % 32, lanes % 32 + 32, (lanes + 16) % 64, lanes % 16 + 16 * (pattern - 4)][min(pattern, 4)]
+    factors = (k % each, line + side * (shared + blocks * (k // each))), (k % each, swizzled)
+    block, row, column = np.indices((blocks, side, side))
+    if is_double:
+        return *factors, (row // 4, column + 4 * block + 16 * (row % 4))
+    # Each lane holds runs of four rows.
+    across = -(-256 // (side * side))
+    runs = 64 // across // side
+    element = row % 4 + 4 * (row // (4 * runs) + side // (4 * runs) * (block // across))
+    return *factors, (element, column + side * (row // 4 % runs + runs * (block % across)))
+
+
+def _wmma_places(
+    instruction: Instruction, depth: int, each: int, result_width: int
+) -> tuple[_Places, _Places, _Places]:
+    size = instruction.target.wave_size
+    _, line, k = np.indices((1, 16, depth))
+    factor = k % each, line + 16 * (k // each)
+    _, row, column = np.indices((1, 16, 16))
+    if instruction.target.generation >= 12:
+        count = 256 // size
+        return factor, factor, (row % count, column + 16 * (row // 8) + 32 * (row % 8 // count))
+    # On GFX11 every 16 lanes repeat the factors, and a 16-bit result takes one half of a register.
+    element = row // (size // 16) * (32 // result_width) + instruction.bits("op_sel")[2]
+    return factor, factor, (element, column + 16 * (row % (size // 16)))
+
+
+def _signs(instruction: Instruction, position: int) -> Callable[[Matrix], Matrix]:
+    """What the modifiers do to the floats of an operand, by element and lane."""
+    if "dgemm" in instruction.opcode.traits:
+        return np.negative if instruction.bits("neg")[position] else np.positive
+    low, high = (1 - 2 * instruction.bits(name)[position] for name in ("neg_lo", "neg_hi"))
+    if position == 2:
+        return lambda values: low * (abs(values) if high < 0 else values)
+    return lambda values: values * np.resize([low, high], len(values))[:, None]
+
+
+def decode_matrix(instruction: Instruction) -> Step:
+    name = _NAME.fullmatch(instruction.name) or instruction.refuse()
+    types, (result,), width = (name[5], name[6] or name[5], name[1]), instruction.defs, _width(name[1])
+    if "mfma" in instruction.opcode.traits:
+        places = _mfma_places(instruction, int(name[2]), int(name[3]), int(name[4] or 1))
+    else:
+        places = _wmma_places(instruction, int(name[3]), 32 * instruction.uses[0].size // _width(name[5]), width)
+    signed = [type_[:2] != "iu" or bool(sign) for type_, sign in zip(types, instruction.bits("neg_lo"), strict=False)]
+
+    def matrix(wave: Wave, position: int) -> Matrix:
+        type_ = types[position]
+        values = _values(wave, _fields(wave, instruction.uses[position], type_), type_, signed[position])
+        return (values if type_[0] == "i" else _signs(instruction, position)(values))[places[position]]
+
+    def step(wave: Wave) -> None:
+        total = np.einsum("bik,bjk->bij", matrix(wave, 0), matrix(wave, 1)) + matrix(wave, 2)
+        fields = _fields(wave, result, name[1])
+        fields[places[2]] = _bits(total, name[1], "clamp" in instruction.modifiers)
+        if width == 64:
+            fields = np.stack([fields & 0xFFFF_FFFF, fields >> 32 & 0xFFFF_FFFF], axis=1).reshape(-1, wave.size)
+        wave.v[result.first - FIRST_VGPR :][: result.size] = fields[::2] | fields[1::2] << 16 if width == 16 else fields
+
+    return step
