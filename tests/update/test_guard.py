@@ -38,6 +38,24 @@ def test_a_function_with_handwritten_checks_keeps_just_those(case, capfd, label)
     assert "CHECK-NOT: sdiv" in case.refusal(capfd)
 
 
+def test_variables_for_globals_outlive_a_function_that_is_not_regenerated(tmp_path):
+    call, node = "call void @h() #0, !x !0", "!0 = !{i8 1}\n"
+    output = function("f", call) + function("g", call.replace("!0", "!1")) + node + node.replace("0", "1")
+    handwritten = function("f").replace("{\n", "{\n; CHECK-LABEL: @f(\n; CHECK: call\n")
+    case = Case(tmp_path, "a.ll", RUN + function("f") + function("g"), out=output)
+    generated = case.update(*IR)
+    case.print(out=output.replace("!x !1", "!y !1"))
+    assert case.update("--function=g").replace("--function g ", "") == generated.replace("!x [[META1", "!y [[META1")
+    case.text = generated.partition("define")[0] + handwritten + function("g")
+    assert "@h() #[[ATTR0:[0-9]+]]" in case.update()
+
+
+def test_a_flag_in_a_comment_that_cannot_work_there_gets_a_warning(case, capfd):
+    case.edit("define i32 @f(i32 %x)", "; UTC_ARGS: --filter add\ndefine i32 @f(i32 %x)")
+    assert "; CHECK-NEXT:    ret" in case.update()
+    assert 'a.ll:3: --filter "add" has no effect here; it belongs in the NOTE line' in capfd.readouterr().err
+
+
 def test_an_exclusion_is_tried_on_the_range_that_it_had(case, capfd):
     case.edit("; CHECK-NEXT:    [[B", "; CHECK-NOT: sdiv\n; CHECK-NEXT:    [[B")
     case.print(out=F.replace("  %b", "  fence acquire\n  %q = sdiv i32 %x, 2\n  %b"))

@@ -204,16 +204,18 @@ def test_assembly_is_checked_for_private_functions_and_quoted_names(tmp_path, tr
 def test_a_project_adds_a_kind_by_entry_point(tmp_path):
     (tmp_path / "first_word.py").write_text(
         dedent("""\
-        from litcheck.update.generator import Generator
+        from litcheck.update.generator import Claim
         from litcheck.update.kinds.text import TextGenerator
 
         class FirstWord(TextGenerator):
             name = "first-word"
-            tools = ("echo",)
-            claim = classmethod(Generator.claim.__func__)
+
+            @classmethod
+            def claim(cls, step, path):
+                return Claim.NONE if step.feeder_among(["echo"]) is None else Claim.DIRECT
 
             def patterns(self, lines):
-                return (line.split()[0] for line in lines)
+                return (line.partition(" ")[0] for line in lines)
         """)
     )
     (metadata := tmp_path / "first_word-1.dist-info").mkdir()

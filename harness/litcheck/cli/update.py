@@ -72,7 +72,7 @@ def _update_all(session: Session, arguments: argparse.Namespace) -> Iterator[tup
     request = Request(
         kind=arguments.kind and kind_named(arguments.kind).name,
         flags=vars(arguments),
-        tool_binary=os.path.abspath(binary) if os.sep in binary else binary,
+        tool_binary=os.path.abspath(binary) if os.path.dirname(binary) else binary,
         force=arguments.force,
         check=arguments.check,
         diff=arguments.diff,

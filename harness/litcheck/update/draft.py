@@ -14,6 +14,8 @@ class Fate(Enum):
     # A check that the generator would drop, but did not write.
     HANDWRITTEN = auto()
     ADDED = auto()
+    # A new line that gives way to a hand-written one.
+    WITHHELD = auto()
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 
 from litcheck.update.alignment import gaps, pair_up
@@ -26,10 +27,30 @@ def merged(draft: Draft, runs: Sequence[Sequence[str]], *, keep_handwritten: boo
     for _, group in groupby(_sparing_functions(draft, runs), key=_is_code):
         stretch = list(group)
         if {Fate.HANDWRITTEN, Fate.REPLACED} <= {entry.fate for entry in stretch}:
+            lines += (entry for entry in stretch if entry.fate is Fate.WITHHELD)
             lines += _Stretch(draft, stretch).merged()
         else:
             lines += (entry for entry in stretch if entry.fate is not Fate.REPLACED)
-    return lines
+    return list(_with_definitions(draft, lines, runs))
+
+
+def _with_definitions(draft: Draft, entries: list[Entry], runs: Sequence[Sequence[str]]) -> Iterator[Entry]:
+    """A variable that a withheld line would have defined is defined by the next line that mentions it."""
+    undefined: list[dict[str, str]] = [{} for _ in runs]
+    for entry in entries:
+        check = draft.check_in(entry) if "[[" in entry.text else None
+        pending = [each for each, run in zip(undefined, runs, strict=True) if check and check.prefix in run]
+        if entry.fate is Fate.WITHHELD:
+            for each in pending:
+                each |= {match[1]: match[0] for match in VARIABLE.finditer(entry.text) if match[2]}
+        else:
+            text = VARIABLE.sub(partial(_defined, pending), entry.text) if any(pending) else entry.text
+            yield replace(entry, text=text) if entry.fate is Fate.ADDED else entry
+
+
+def _defined(pending: list[dict[str, str]], mention: re.Match[str]) -> str:
+    definitions = [each.pop(mention[1]) for each in pending if mention[1] in each]
+    return definitions[0] if definitions and not mention[2] else mention[0]
 
 
 def _is_code(entry: Entry) -> bool:
@@ -59,8 +80,8 @@ def _sparing_functions(draft: Draft, runs: Sequence[Sequence[str]]) -> Iterator[
             is_spared[entry.fate] = False
         if entry.fate is Fate.KEPT or not is_spared[entry.fate] or (not entry.function):
             yield entry
-        elif entry.fate is not Fate.ADDED:
-            yield replace(entry, fate=Fate.HANDWRITTEN)
+        else:
+            yield replace(entry, fate=Fate.WITHHELD if entry.fate is Fate.ADDED else Fate.HANDWRITTEN)
 
 
 def _is_heading(check: Check, entry: Entry) -> bool:
@@ -89,7 +110,7 @@ class _Stretch:
         for entry in entries:
             if entry.fate is Fate.REPLACED:
                 self._old.append(entry)
-            elif entry.fate is not Fate.ADDED:
+            elif entry.fate in (Fate.KEPT, Fate.HANDWRITTEN):
                 self._handwritten.append((len(self._old), entry))
         self._displaced: set[int] = set()
 
@@ -144,22 +165,13 @@ class _Stretch:
         return list(islice(filter(is_matched, candidates[: _REACH + count]), count))
 
     def _interleaved(self, before: dict[int, list[Entry]]) -> Iterator[Entry]:
-        """A variable that a displaced line would have defined is defined by the next line that mentions it."""
-        undefined: dict[str, str] = {}
-
-        def define(match: re.Match[str]) -> str:
-            definition = undefined.pop(match[1], match[0])
-            return match[0] if match[2] else definition
-
-        for index in range(len(self._new) + 1):
+        for index, entry in enumerate(self._new):
             if index in self._displaced:
-                undefined |= {match[1]: match[0] for match in VARIABLE.finditer(self._new[index].text) if match[2]}
-            for entry in before.get(index, ()):
-                VARIABLE.sub(define, entry.text)
+                yield replace(entry, fate=Fate.WITHHELD)
+            yield from before.get(index, ())
+            if index not in self._displaced:
                 yield entry
-            if index < len(self._new) and index not in self._displaced:
-                entry = self._new[index]
-                yield replace(entry, text=VARIABLE.sub(define, entry.text)) if undefined else entry
+        yield from before.get(len(self._new), ())
 
 
 def _loosened(keys: list[_Key]) -> list[_Key]:

@@ -94,7 +94,10 @@ class _Updater:
         text = "\n".join(file.lines())
         stand_ins = [pair for kind in planner.possible_kinds() for pair in kind.substitutions(text, self.capture.ask)]
         stand_ins.append((r"%python\b", shlex.quote(sys.executable)))
-        steps = list(read_steps(self.test, script, stand_ins, ignore_bad_flags=self.request.force))
+        try:
+            steps = list(read_steps(self.test, script, stand_ins, ignore_bad_flags=self.request.force))
+        except LitError as error:
+            raise (LitError if planner.note else NotOurs)(str(error)) from None
         first, *further = planner.jobs(steps)
         order = first.kind.arrangement(self.path, file.lines(), first.form)
         if list(order) != list(range(len(file.lines()))):

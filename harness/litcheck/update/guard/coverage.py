@@ -8,6 +8,7 @@ from litcheck.update.draft import Fate
 from litcheck.update.generator import WHOLE_OUTPUT, Coverage
 from litcheck.update.guard.change import Change
 from litcheck.update.prefixes import Output
+from litcheck.update.source import idle_flags
 
 _NAMES_SHOWN = 5
 # How IR, MIR and assembly start a function.
@@ -74,6 +75,7 @@ def _conflict(coverage: Coverage, unchecked: list[Output]) -> str:
 
 def warnings(change: Change) -> Iterator[str]:
     generator, path, form = change.generator, change.old.path, change.generator.form
+    yield from idle_flags(generator.source, generator.flags)
     printed = dict.fromkeys(name for output in generator.prefixes.outputs for name in output.functions)
     for coverage in generator.coverage:
         if coverage.name not in printed and coverage.name != WHOLE_OUTPUT:

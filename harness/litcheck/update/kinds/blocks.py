@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from litcheck.lit.errors import LitError
 from litcheck.update.checks import Check
 from litcheck.update.generator import Generator
 from litcheck.update.options import Format
@@ -60,11 +61,19 @@ class BlockGenerator(Generator):
 
     def lay_out(self) -> None:
         if self.form.include_generated_funcs:
+            if self.form.function or self.form.functions:
+                raise LitError(f"{self.source.path}: --include-generated-funcs cannot be limited by --function")
             self._lay_out_at_end()
         else:
             self.lay_out_in_place()
         self.draft.function = ""
         self.draft.add(self.trailing_checks(self.source.lines[-1].form))
+
+    def pass_over(self, name: str) -> None:
+        """For a function that keeps its checks: the variables that they define for globals stay known."""
+        choices = [choice for choice in self.prefixes.choose(name) if (name, choice.prefix) in self.old_blocks]
+        self.used_prefixes.update(choice.prefix for choice in choices)
+        list(self.checks(name, choices, self.form))
 
     def is_separator(self, line: SourceLine) -> bool:
         return line.text.strip() in (self.marker.strip(), f"{self.marker.strip()}.")

@@ -83,6 +83,8 @@ class CcGenerator(IrChecks):
                 name = self.labelled_function(label.pattern)
                 is_gone = not is_selective and not any(name in output.functions for output in self.prefixes.outputs)
                 self.expects_label = name in names or is_gone
+                if check == label and is_selective and not self.expects_label:
+                    self.pass_over(name)
             if check or before_function or line.text.strip() != self.marker:
                 self.drop(line, check)
             else:

@@ -108,6 +108,8 @@ class LlGenerator(BlockGenerator):
             )
             self.left_alone.add(name)
             is_wanted = False
+        if not is_wanted:
+            self.pass_over(name)
         is_placed = in_code = False
         for line in body:
             if not (is_wanted and line.form.enabled):

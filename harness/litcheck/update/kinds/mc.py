@@ -19,7 +19,7 @@ class McGenerator(Generator):
     name = "mc"
     script = "utils/update_mc_test_checks.py"
     tools = ("llvm-mc",)
-    flags = ("tool", "default_march", "unique", "sort", "enabled")
+    flags = ("tool", "unique", "sort", "enabled")
 
     @classmethod
     def claim(cls, step: Step, path: str) -> Claim:

@@ -181,10 +181,15 @@ class MirGenerator(Generator):
         counts = Counter(check.prefix for check in checks if check and check.suffix != "LABEL")
         tied = {check.prefix for check in checks if check and check.suffix == "NEXT"}
         self._loose_prefixes = {prefix for prefix, count in counts.items() if count > 1} - tied
+        lead = ""
         for index, (line, check) in enumerate(zip(lines, checks, strict=True)):
             if index == place and is_wanted:
                 self.draft.add(self._checks(name, lines[0], depths, in_block))
-            if check or (is_wanted and line.text.strip() == ";"):
+            if check and check.suffix == "LABEL":
+                lead = _lead(line, check)
+            if check and _lead(line, check) != lead:  # A generated block is indented as one.
+                self.draft.drop(line, handwritten=True)
+            elif check or (is_wanted and line.text.strip() == ";"):
                 self.drop(line, check)
             else:
                 self.keep(line)
@@ -216,6 +221,10 @@ class MirGenerator(Generator):
                 yield f"{suffix}: {line[indent if is_cut else 0 :].rstrip()}"
             elif suffix:
                 yield "-NEXT: {{  $}}" if line else "-EMPTY:"
+
+
+def _lead(line: SourceLine, check: Check) -> str:
+    return line.text.partition(check.prefix)[0]
 
 
 def _indentation(text: str) -> int:
