@@ -47,6 +47,7 @@ def by_file_name(codes):
 def test_litcheck_run_gives_the_verdicts(project):
     expected = unpack(project, OURS)
     done = project.run("-Dgiven=yes", paths=PATHS)
+    assert done.codes, done.output
     assert by_file_name(done.codes) == expected
     assert len(done.codes) == len(expected)
     assert "Traceback" not in done.output

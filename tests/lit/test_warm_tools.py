@@ -17,10 +17,11 @@ TOOL = """
     with open(LOG, "a") as log:
         print("tool", file=log)
     calls = []
+    early = os.environ.get("EARLY")
 
     def main():
         calls.append(1)
-        scope = {"os": os, "sys": sys, "calls": calls}
+        scope = {"os": os, "sys": sys, "calls": calls, "early": early}
         exec(sys.argv[1], scope)
         return scope.get("status")
 """
@@ -42,6 +43,14 @@ BEHAVIOUR = {
     "open-files": """tool 'sys.kept = open(sys.argv[2], "w"); sys.kept.write("a")' %t && grep a %t""",
     "finalizers": """tool 'import tempfile; sys.kept = tempfile.TemporaryDirectory(); print(sys.kept.name)' > %t
         RUN: xargs test ! -e < %t""",
+    "nested-files": """tool 'import gzip; calls += [gzip.open(sys.argv[2], "wt")]; calls[1].write("a")' %t
+        RUN: gzip -dc < %t | grep a""",
+    "destructors": """tool 'calls += [type("A", (), {"__del__": lambda _, w=os.write: w(1, b"a")})()]' | grep a""",
+    "status-after-destructors": """not tool 'sys.kept = open(sys.argv[2], "w"); status = 3' %t""",
+    "kinds-of-stream": """tool 'assert sys.stdin.seekable() and not sys.stdout.seekable()' < %s
+        RUN: echo | tool 'assert sys.stdout.seekable() and not sys.stdin.seekable()' > %t
+        RUN: tool 'assert (sys.stdin.name, sys.stdout.mode, sys.stdin.isatty()) == ("<stdin>", "w", False)'""",
+    "setting-read-on-import": """env EARLY=1 tool 'assert early == "1"' && tool 'assert not early'""",
     "native-buffers": """tool 'import ctypes; ctypes.CDLL(None).puts(b"from C")' | grep 'from C'""",
     "python-settings": "env PYTHONOPTIMIZE=1 tool 'assert False'",
     "own-modules": """tool 'sys.path.append("Inputs"); import private' && not tool 'import private'""",
@@ -75,6 +84,48 @@ def test_modules_are_imported_once_even_lazy_ones(tools):
     tools.write({"lit.local.cfg": "config.warm = ['tool']", "a.test": "RUN: tool 'import lazy'\n" * 5})
     assert tools.run().status == 0
     assert imports() == ["tool", "lazy", "lazy"]  # by the first call, then by the server
+
+
+def test_all_warms_python_tools_too(tools):
+    tools.write({"a.test": "RUN: tool pass\n" * 8})
+    assert tools.run("--warm=all").status == 0
+    assert imports() == ["tool"] * 3
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("print('hello')", "it prints as it is imported"),
+        ("import threading; threading.Timer(0.5, id, [1]).start()", "it starts a thread as it is imported"),
+        ("log = open(__file__)", "it keeps a file open from its imports"),
+        ("import sys; sys.argv[1]", "IndexError: list index out of range"),
+    ],
+)
+def test_imports_that_cannot_be_shared_start_cold(tools, statement, reason):
+    tools.write({"bin/tool_code.py": f"{statement}\ndef main(): pass", "a.test": "RUN: tool a"})
+    done = tools.run("-v", "--warm=tool")
+    assert done.codes == {"a.test": "PASS"}
+    assert f"bin/tool started cold: {reason}" in done.output
+
+
+def test_an_object_made_on_import_is_finalized_by_each_call(tools):
+    code = "class Last:\n    def __del__(self): print('bye')\nlast = Last()\ndef main(): pass"
+    tools.write({"bin/tool_code.py": code, "a.test": "RUN: tool | grep bye\n" * 2})
+    assert tools.run("--warm=tool").codes == {"a.test": "PASS"}
+
+
+def test_a_module_that_changes_during_the_run_is_imported_again(tools):
+    edit = "RUN: echo 'def main(): print(22)' > bin/tool_code.py"
+    tools.write({"a.test": f"RUN: tool 'print(1)' | grep 1\n{edit}\nRUN: tool 'print(1)' | grep 22"})
+    assert tools.run("--warm=tool").codes == {"a.test": "PASS"}
+
+
+def test_on_macos_python_tools_are_warm_and_native_ones_cold(tools, monkeypatch):
+    tools.write({"a.test": "RUN: tool pass && true\n" * 2})
+    monkeypatch.setattr(sys, "platform", "darwin")
+    done = tools.run("-v", "--warm=tool,true")
+    assert (done.codes, imports()) == ({"a.test": "PASS"}, ["tool"])
+    assert "true started cold: native tools can be warm only on Linux" in done.output
 
 
 def test_a_script_that_changes_its_import_path_gets_its_own_modules(tools):

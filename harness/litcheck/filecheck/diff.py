@@ -147,11 +147,13 @@ def diff_rows(failure: Failure, context: int = 3) -> list[Row | None]:
     return [*result, None] if len(kept) > MOST_ROWS else result
 
 
-def render_diff(failure: Failure, *, color: bool = False, context: int = 3) -> str:
+def render_diff(
+    failure: Failure, *, color: bool = False, context: int = 3, rows: Sequence[Row | None] | None = None
+) -> str:
     """The rows under a heading, each with its line in the check file and in the input."""
     where = f" in {failure.label}" if failure.label else ""
     lines = [paint(f"check input  - expected, + actual{where}", BOLD, color)]
-    for row in diff_rows(failure, context):
+    for row in rows or diff_rows(failure, context):
         if row is None:
             lines.append(f"{'...':>11}")
         else:
@@ -160,12 +162,12 @@ def render_diff(failure: Failure, *, color: bool = False, context: int = 3) -> s
     return "".join(f"{line}\n" for line in lines)
 
 
-def explain(failures: Sequence[Failure], color: bool = False) -> str:
-    """Each failure's place, message, check and diff."""
+def explain(failures: Sequence[Failure], color: bool = False, rows: Sequence[Sequence[Row | None]] = ()) -> str:
+    """Each failure's place, message, check and diff. `rows` has the `diff_rows` of each, if the caller has them."""
     parts = [
         f"{readable(each.error.pattern.source.name)}:{each.line}: {each.message}\n"
-        f"{each.text}\n{render_diff(each, color=color)}"
-        for each in failures[:MOST_FAILURES]
+        f"{each.text}\n{render_diff(each, color=color, rows=rows[index] if rows else None)}"
+        for index, each in enumerate(failures[:MOST_FAILURES])
     ]
     if len(failures) > MOST_FAILURES:
         parts.append(f"... and {len(failures) - MOST_FAILURES} more failed checks\n")

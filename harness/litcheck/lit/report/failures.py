@@ -26,7 +26,6 @@ def failure_of(entry: Entry, remark: str, repeat: str, cwd: str) -> Failure:
     if checks := [check for step in entry.steps if step.status for check in step.checks]:
         from litcheck.filecheck.diff import MOST_FAILURES, diff_rows, explain
 
-        failure.explanation = explain(checks, color=True)
         failure.tool_errors = remark + format_steps(
             [s for s in entry.steps if (s.status or s.stderr) and not s.checks], _MOST_LINES
         )
@@ -35,6 +34,7 @@ def failure_of(entry: Entry, remark: str, repeat: str, cwd: str) -> Failure:
             place = os.path.normpath(path) if os.path.exists(path) else check.check_file
             rows = diff_rows(check) if index < MOST_FAILURES else []
             failure.checks.append(FailedCheck(place, check.line, check.input_line, check.text, check.message, rows))
+        failure.explanation = explain(checks, color=True, rows=[check.rows for check in failure.checks])
     return failure
 
 

@@ -30,16 +30,21 @@ class _Worker(NamedTuple):
     pid: int
     orders: BinaryIO
     answers: BinaryIO
+    lifeline: BinaryIO  # closing it interrupts the worker
 
     def send(self, order: object) -> None:
         """None dismisses the worker."""
         with contextlib.suppress(BrokenPipeError):  # its answer pipe reports the death
             self.orders.write(pickle.dumps(order))
 
+    def hang_up(self) -> None:
+        self.lifeline.close()
+        self.orders.close()
+
     def wait(self) -> int:
         self.answers.close()
         status = os.waitpid(self.pid, 0)[1]
-        self.orders.close()
+        self.hang_up()
         return os.waitstatus_to_exitcode(status)
 
 
@@ -81,7 +86,7 @@ class Workers(Generic[Order, Value]):
         finally:
             while self._busy:
                 self._leaving.append(self._busy.popitem()[1][0])
-                self._leaving[-1].orders.close()
+                self._leaving[-1].hang_up()
             self._wait_for_leavers()
 
     def close(self) -> None:
@@ -112,23 +117,26 @@ class Workers(Generic[Order, Value]):
     def _fork(self) -> _Worker:
         order_reader, order_writer = os.pipe()
         answer_reader, answer_writer = os.pipe()
+        lifeline_reader, lifeline_writer = os.pipe()
+        worker = _Worker(
+            0, os.fdopen(order_writer, "wb", 0), os.fdopen(answer_reader, "rb"), os.fdopen(lifeline_writer, "wb", 0)
+        )
         sys.stdout.flush()
         sys.stderr.flush()
         if pid := os.fork():
-            os.close(order_reader)
-            os.close(answer_writer)
-            return _Worker(pid, os.fdopen(order_writer, "wb", buffering=0), os.fdopen(answer_reader, "rb"))
+            for descriptor in (order_reader, answer_writer, lifeline_reader):
+                os.close(descriptor)
+            return worker._replace(pid=pid)
         status = 1
         gc.freeze()  # or each collection would copy the pages of all the tests and configs
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
-            os.close(order_writer)
-            os.close(answer_reader)
-            for sibling in [*self._leaving, *(worker for worker, _ in self._busy.values())]:
-                sibling.orders.close()
+            for each in [worker, *self._leaving, *(sibling for sibling, _ in self._busy.values())]:
+                each.answers.close()
+                each.hang_up()
             try:
-                _interrupt_on_hang_up(order_reader)
-                self._serve(os.fdopen(order_reader, "rb", closefd=False), os.fdopen(answer_writer, "wb"))
+                _interrupt_on_hang_up(lifeline_reader)
+                self._serve(os.fdopen(order_reader, "rb"), os.fdopen(answer_writer, "wb"))
                 status = 0
             finally:
                 signal.signal(signal.SIGTERM, lambda *_: None)  # the cleaning up is not to be cut short
@@ -146,13 +154,11 @@ class Workers(Generic[Order, Value]):
             answers.flush()
 
 
-def _interrupt_on_hang_up(orders: int) -> None:
+def _interrupt_on_hang_up(lifeline: int) -> None:
     """Raises KeyboardInterrupt in this thread when the parent closes the pipe, as it also does by dying."""
 
     def watch(thread: int) -> None:
-        poller = select.poll()
-        poller.register(orders, select.POLLHUP)
-        poller.poll()
+        os.read(lifeline, 1)
         signal.pthread_kill(thread, signal.SIGTERM)
 
     # Ctrl-C is the parent's to act on. Unlike SIG_IGN, a handler is not inherited by the tools that tests run.
