@@ -118,7 +118,8 @@ def run_stages(module: Module, file: MirFile | None, options: Options, stages: S
     options = stages.options(options, file)
     if file is None:
         add_constructor_kernels(module)
-    ir = print_module(module) if file is None or file.ir else ""
+    # Without the first line, which names the file that was read.
+    ir = print_module(module).partition("\n")[2] if file is None or file.ir else ""
     pristine = read_module(ir, module.name) if file is None and stages.stops else module
     texts = {function_named(module, text.name): text for text in file.functions} if file else {}
     compiled, outputs, functions = Compiled(), [], []

@@ -6,6 +6,8 @@ import pytest
 
 from compiling import compile_text, function, opcodes, options_for, read
 from wavecc.abi.inputs import used_inputs
+from wavecc.check.checker import Checker
+from wavecc.check.runner import run_function
 
 FLUSH = '"denormal-fp-math"="preserve-sign"'
 
@@ -180,3 +182,46 @@ def test_an_unknown_feature_in_an_attribute_is_ignored(run):
 def test_nnan_on_a_select_says_nothing_of_the_operand_that_it_drops(run):
     body = "%test = fcmp ule double %x, %y", "select nnan nsz i1 %test, double %x, double %y"
     assert "v_min_f64" not in run("double @f(double %x, double %y)", *body)
+
+
+def _run(text, cpu, *arguments):
+    options = options_for(cpu)
+    checker = Checker(compile_text(text, options).assembly, options)
+    return run_function(checker.harness(read(text).definitions[0]), arguments).result
+
+
+@pytest.mark.parametrize("type", ["float", "half"])
+def test_pow_has_the_special_cases_and_signs_of_c(type):
+    text = function(f"{type} @f({type} %x, {type} %y)", f"call {type} @llvm.pow({type} %x, {type} %y)")
+    cases = {(-2.0, 3.0): -8.0, (-2.0, 2.0): 4.0, (-2.0, -1.0): -0.5, (-1.0, 2048.0): 1.0, (-4.0, 0.0): 1.0}
+    assert {pair: _run(text, "gfx900", *pair) for pair in cases} == cases
+    assert str(_run(text, "gfx900", -2.0, 0.5)).lower() == "nan"
+    assert str(_run(text, "gfx900", -0.0, 3.0)) == "-0.0"
+    for cpu in ("tahiti", "gfx1100"):
+        assert len(opcodes(text, cpu)) > len(opcodes(text.replace("call", "call afn"), cpu))
+
+
+@pytest.mark.parametrize(
+    ("operation", "x", "y"),
+    [
+        ("fmul bfloat %x, %y", 2.0**-126, 255 / 256),
+        ("fmul bfloat %x, %y", -(2.0**-100) * 151 / 128, 2.0**-27 * 217 / 128),
+        ("call bfloat @llvm.fma(bfloat %x, bfloat %y, bfloat 0.0)", 2.0**-126, 255 / 256),
+        ("call bfloat @llvm.ldexp(bfloat %y, i32 -126)", 1.0, 255 / 256),
+    ],
+)
+def test_a_bfloat_that_rounds_up_to_a_normal_is_not_flushed(operation, x, y):
+    text = function("bfloat @f(bfloat %x, bfloat %y)", operation, attributes='"denormal-fp-math"="preserve-sign"')
+    assert _run(text, "gfx900", x, y) == pytest.approx(2.0**-126 if x > 0 else -(2.0**-126), rel=1e-3, abs=0)
+    assert opcodes(text, "gfx1100")
+
+
+def test_a_canonical_bfloat_is_flushed_where_float_is_not():
+    modes = '"denormal-fp-math"="preserve-sign" "denormal-fp-math-f32"="ieee"'
+    text = function("bfloat @f(bfloat %x)", "call bfloat @llvm.canonicalize(bfloat %x)", attributes=modes)
+    assert _run(text, "gfx900", 2.0**-130) == 0
+    assert opcodes(text, "gfx900")
+
+
+def test_a_cast_to_a_space_above_the_defined_ones_keeps_the_address():
+    assert opcodes(function("ptr addrspace(99) @f(ptr %p)", "addrspacecast ptr %p to ptr addrspace(99)"), "fiji") == []

@@ -7,7 +7,7 @@ from wavecc.generic.meanings import SHIFTS
 from wavecc.generic.memory_operands import parse_memory_operand
 from wavecc.generic.opcodes import INTRINSICS, OWN_PREFIX, PAIRS, op_of
 from wavecc.generic.syntax import Body, Statement
-from wavecc.ir import floats
+from wavecc.ir import floats, integers
 from wavecc.ir.builder import Builder
 from wavecc.ir.constants import FALSE, TRUE, integer
 from wavecc.ir.instructions import Block, Instruction
@@ -79,6 +79,7 @@ _MIXED = {
     **dict.fromkeys(("ldexp", "powi"), "ffi"),
     **dict.fromkeys(("is_fpclass", "amdgcn_class"), "ifi"),
 }
+_OF_ONE_TYPE = (integers.OPERATIONS.keys() | floats.OPERATIONS.keys()) - {"copysign"}
 _FLAGS = frozenset({*FAST_MATH_FLAGS, "nuw", "nsw", "exact", "disjoint"})
 
 
@@ -176,6 +177,8 @@ class IrWriter(Builder):
         width = self.layout.size_in_bits(args[0].type.scalar) if args else 0
         if op in (*SHIFTS, "sshl_sat", "ushl_sat", "fshl", "fshr") or self.opcode == "G_PTRMASK":
             args[-1] = self._resized(args[-1], width)
+        if op in _OF_ONE_TYPE and len({each.type for each in args}) > 1:
+            raise CompileError(f"the operands of {self.opcode} must have one type")
         if op in ("abs", "ctlz", "cttz", "ctpop"):
             args += [] if op == "ctpop" else [TRUE if self.opcode.endswith("_ZERO_UNDEF") else FALSE]
             return self._resized(self.emit(op, args[0].type, *args), self.layout.size_in_bits(type.scalar))

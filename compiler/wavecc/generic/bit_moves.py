@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from wavecc.errors import CompileError
 from wavecc.generic.syntax import Body, Statement
+from wavecc.ir.float_bits import from_python
 from wavecc.ir.float_text import read_float
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import FLOAT_TYPES, VectorType
@@ -87,5 +88,5 @@ def move_bits(bits: Bits[T], statement: Statement, values: Sequence[T], body: Bo
 def _constant(text: str) -> int:
     type, spelling = text.split()
     if format := next((each for each in FLOAT_TYPES if each.text == type), None):
-        return read_float(format, spelling)
+        return read_float(format, spelling) if spelling.startswith("0x") else from_python(format, float(spelling))
     return int({"true": "1", "false": "0"}.get(spelling, spelling))

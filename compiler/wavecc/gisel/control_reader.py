@@ -91,11 +91,15 @@ class ControlReader(ABC):
     def _read_block(self, number: int, successors: list[int]) -> None:
         statements = self.machine.body.blocks[number].statements
         self.nodes |= {phi.results[0]: self._read_phi(phi, made) for phi, made in self._phis[number]}
-        returned = statements[-1].implicit if statements and statements[-1].opcode in RETURNS else []
+        returned = [
+            place for each in statements[-1:] if each.opcode in RETURNS for place in each.implicit if place[0] == "$"
+        ]
         last_copies = {each.results[0]: each for each in statements if each.results and each.results[0] in returned}
         for statement in statements:
             with reading(statement):
                 if statement.opcode in RETURNS:
+                    if used := [self.value(each) for each in statement.implicit if each[0] == "%"]:
+                        self.g.pseudo("use", *used)
                     self._return([last_copies.get(place) for place in returned])
                 elif statement.opcode not in ("G_PHI", *BRANCHES) and statement not in last_copies.values():
                     self._read(statement)

@@ -22,7 +22,7 @@ from wavecc.mir.printer import Printer, label_of
 PAIR = "<2 x s16>"
 # As flags, for an instruction whose result's bank does not follow from its opcode.
 BANK_FLAGS = {"scalar": SCALAR, "vector": VECTOR, "divergent": DIVERGENT, "uniform": UNIFORM}
-_PAIRED = {flag: (opcode, value) for opcode, (value, flag) in PAIRS.items()}
+_PAIRED = {flag: value for value, flag in PAIRS.values()}
 
 
 class GraphPrinter:
@@ -95,13 +95,15 @@ class GraphPrinter:
         for phi in _phis(region.block):
             self._name_register(phi.defs[0])
         self.results: dict[Node, dict[int, Node]] = {}
-        self.flags: dict[Hashable, Node] = {}
+        self.flags: dict[Hashable, Node] = {}  # by the operation whose overflow each tells
         self.values: dict[Hashable, Node] = {}
         for node in region.nodes:
             if node.op == "result":
                 self.results.setdefault(node.args[0], {})[node.detail] = node
+            elif node.op in _PAIRED:
+                self.flags[_operation_of(node)] = node
             elif not node.flags:
-                (self.flags if node.op in _PAIRED else self.values)[_pair_of(node)] = node
+                self.values[node.op, node.args] = node
         inputs = [node for node in region.nodes if node.op == "phi_input"]
         for node in region.nodes:
             if node is region.nodes[-1]:
@@ -173,10 +175,13 @@ class GraphPrinter:
         if op in ("jump", "branch", "return", "copy_out", "use", "end_program"):
             self.lines += self._control(node)
             return
-        if ((pair := _pair_of(node)) in self.flags and not node.flags) or op in ("addc", "subb"):
-            flag = self.flags.get(pair) or 1
-            results, opcode = [self.values.get(pair) or node.args[0].width, flag], pair[0]
-            operands = list(map(self._operand, pair[1]))
+        flag = node if op in _PAIRED else None if node.flags else self.flags.get((op, node.args))
+        if flag or op in ("addc", "subb"):
+            operation = _operation_of(flag) if flag else (op, node.args)
+            value = self.values.get(operation)
+            results = [value if value and value not in self.names else node.args[0].width, flag or 1]
+            opcode = _pair_opcode(operation[0], flag.op if flag else "")
+            operands = list(map(self._operand, operation[1]))
         elif op in ("load", "store"):
             opcode, flags, suffix = f"G_{op.upper()}", [], memory_operand_text(node, self.names)
             operands = [*map(self._operand, node.args[1:]), self._address(node), *access_attributes(node.detail)]
@@ -259,14 +264,16 @@ def _phis(block: Block) -> list[Instruction]:
     return [each for each in block.instructions if each.opcode is pseudo.PHI]
 
 
-def _pair_of(node: Node) -> tuple[str, tuple[Node, ...]]:
-    """The opcode and operands of the statement that gives a flag together with this node, or as this node."""
-    op, args = node.op, node.args
-    if op in ("carry", "borrow") and args[2].bits == 0:
-        return "G_UADDO" if op == "carry" else "G_USUBO", args[:2]
-    if op in _PAIRED:
-        return _PAIRED[op][0], args
-    return {"add": "G_UADDO", "sub": "G_USUBO", "addc": "G_UADDE", "subb": "G_USUBE"}.get(op, ""), args
+def _operation_of(flag: Node) -> tuple[str, tuple[Node, ...]]:
+    """The operation and operands whose overflow, carry or borrow a node is."""
+    if flag.op in ("carry", "borrow") and flag.args[2].bits == 0:
+        return "add" if flag.op == "carry" else "sub", flag.args[:2]
+    return _PAIRED[flag.op], flag.args
+
+
+def _pair_opcode(value: str, flag: str) -> str:
+    sign = "s" if flag.startswith("s") else "u"
+    return next(opcode for opcode, ops in PAIRS.items() if ops[0] == value and opcode[2] == sign.upper())
 
 
 def _assertion(known: KnownBits, sign_bits: int) -> tuple[str, str]:

@@ -43,7 +43,7 @@ from wavecc.translate.translator import Translator
 RECORDS = records_of(pseudos, asm_constraints, known_bits)
 _ASSERTIONS = ("G_ASSERT_ZEXT", "G_ASSERT_SEXT", "G_ASSERT_ALIGN", "G_WAVE_BOUNDED")
 _IGNORED_FLAGS = frozenset({"exact", "samesign", "nneg", "nofpexcept", "nusw"})  # promises that no rule reads
-_OF_REGISTERS = ("umulh", "smulh", "ubfe", "sbfe", "umul24", "smul24", "umulh24", "smulh24", "addc", "subb")
+_OF_REGISTERS = ("umulh", "smulh", "ubfe", "sbfe", "umul24", "smul24", "umulh24", "smulh24")
 
 
 class _VerbatimGraph(Graph):
@@ -105,7 +105,9 @@ class _GraphReader(ControlReader):
             return self._with_results(statement, self._instruction(statement))
         made = self._access(statement, values) if opcode in ("G_LOAD", "G_STORE") else self._generic(statement, values)
         made = self._translated(statement) if made is None else made
-        for name, node in zip(statement.results, made, strict=False):
+        for name, node in zip(statement.results, made, strict=True):
+            if node.width != self.width(name):
+                raise CompileError(f"the type of {name} does not suit the operands of {opcode}")
             if self.body.banks.get(name) == "sgpr" and node.bank != SCALAR and self.phase.has_banks:
                 raise CompileError(f"{name} cannot be in SGPRs: the vector unit computes it")
         return made
@@ -219,9 +221,9 @@ class _GraphReader(ControlReader):
         if op in CONVERSIONS or op == "copysign":
             floats = [width] * (not op.startswith(("fptos", "fptou"))) + [*free] * (not op.endswith("itofp"))
             return set(floats) <= {16, 32, 64}
-        if op in _OF_REGISTERS and free != {32}:
+        if op in _OF_REGISTERS and free - {32}:
             return False
-        return len(free) <= 1 and width == (info.width or min(free)) and op in ROWS
+        return len(free) <= 1 and width == (info.width or min(free, default=32)) and op in ROWS
 
     def _translated(self, statement: Statement) -> list[Node]:
         t, block, known = self.translator, Block(self.g.context.source, ""), len(self.live_ins.arguments.defs)
@@ -237,8 +239,11 @@ class _GraphReader(ControlReader):
             t.values[each] = t.translate(each)
         made = [t.node(result) for result in results]
         self.g.phase = verbatim
-        if self.moves_inputs and len(self.live_ins.arguments.defs) > known:
+        is_input = (
+            len(self.live_ins.arguments.defs) > known or ".workitem." in statement.opcode or "ptr)" in statement.opcode
+        )
+        if is_input and (self.moves_inputs or self.function.is_entry):
             raise UnsupportedError(
-                f"{statement.opcode} reads an input of the launch, which `argumentInfo` may have moved"
+                f"{statement.opcode} reads an input of the launch, whose register only translation can choose"
             )
         return made

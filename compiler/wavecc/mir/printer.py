@@ -92,8 +92,8 @@ class Printer:
 
     def _block_lines(self, block: Block) -> Iterator[str]:
         yield label_of(block, self.blocks[block])
-        if block.lane_successors:
-            yield f"lane_successors: {', '.join(map(self.block, block.lane_successors))}"
+        if successors := [each for each in block.lane_successors if each in self.blocks]:
+            yield f"lane_successors: {', '.join(map(self.block, successors))}"
         if block.loop_depth:
             yield f"loop_depth: {block.loop_depth}"
         for instruction in block.instructions:

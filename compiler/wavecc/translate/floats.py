@@ -13,6 +13,7 @@ from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import BFLOAT, DOUBLE, FLOAT, HALF, FloatType, StructType, Type, scalar_width
 from wavecc.lower.floats import conversions, division, functions
+from wavecc.lower.floats.modes import keeps_denormals
 from wavecc.lower.floats.nans import quieted
 from wavecc.lower.floats.ops import COMPARISONS, CONVERSIONS, PACKED, ROUNDINGS
 from wavecc.translate.integers import in_pairs
@@ -23,7 +24,8 @@ Flags = frozenset[str]
 Expansion = Callable[..., Node]
 
 _ATTRIBUTE_FLAGS = {"no-nans-fp-math": "nnan", "no-infs-fp-math": "ninf", "no-signed-zeros-fp-math": "nsz"}
-_SAME = ("fadd", "fmul", "fdiv", "sqrt", "minnum", "maxnum", "canonicalize", *ROUNDINGS, *COMPARISONS)
+_MAY_UNDERFLOW = ("fmul", "fdiv", "fma", "fmuladd", "ldexp")
+_SAME = ("fadd", "fmul", "fdiv", "sqrt", "minnum", "maxnum", *ROUNDINGS, *COMPARISONS)
 _RENAMED = {
     **{name: name for name in _SAME},
     "nearbyint": "rint",
@@ -83,8 +85,33 @@ def _columns(t: Translator, inst: Instruction) -> list[Elements]:
 
 def _apply(t: Translator, inst: Instruction, expansion: Expansion, columns: list[Elements]) -> list[Node]:
     flags, count = _flags(t, inst), len(columns[0])
+    if _format(inst.type) is BFLOAT and inst.op in _MAY_UNDERFLOW and not keeps_denormals(t.g, 32):
+        expansion = partial(_in_double, expansion, inst.op)
     elements = [expansion(t.g, flags, *(column[at % len(column)] for column in columns)) for at in range(count)]
     return [conversions.to_bfloat(t.g, element) for element in elements] if _format(inst.type) is BFLOAT else elements
+
+
+def _in_double(expansion: Expansion, op: str, g: Graph, flags: Flags, *args: Node) -> Node:
+    """Float would flush a result, or the error of an fma, that bfloat's rounding still needs."""
+    floats = args[:1] if op == "ldexp" else args
+    wide = expansion(g, flags, *(conversions.resized(g, each, 64) for each in floats), *args[len(floats) :])
+    return conversions.to_odd_float(g, "fptrunc", wide)
+
+
+def _canonicalize(t: Translator, inst: Instruction) -> Elements:
+    """A bfloat has the mode of half and double, which may flush where float does not."""
+    g, elements = t.g, _operation("canonicalize", t, inst)
+    if _format(inst.type) is not BFLOAT or denormal_mode(t.context.source.attributes, BFLOAT) == denormal_mode(
+        t.context.source.attributes, FLOAT
+    ):
+        return elements
+    if (mode := set(denormal_mode(t.context.source.attributes, BFLOAT))) - {"preserve-sign", "ieee"}:
+        raise UnsupportedError(f"a canonical bfloat in the mode {min(mode - {'ieee'})}, which float does not share")
+    flushed = (g.make("icmp_eq", g.make("and", each, BFLOAT.exponent_mask), 0) for each in elements)
+    return [
+        g.make("select", test, g.make("and", each, BFLOAT.sign_bit), each)
+        for test, each in zip(flushed, elements, strict=True)
+    ]
 
 
 def _expanded(expansion: Expansion) -> Handler:
@@ -212,6 +239,7 @@ HANDLERS: dict[str, Handler] = {
     "convert_from_fp16": lambda t, inst: [
         conversions.resized(t.g, t.node(inst.args[0]), scalar_width(_format(inst.type)))
     ],
+    "canonicalize": _canonicalize,
     "fsub": _subtract,
     "fma": _fused_multiply_add,
     "fmuladd": _multiply_add,

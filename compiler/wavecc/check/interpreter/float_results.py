@@ -6,7 +6,7 @@ from functools import partial
 
 from wavecc.check.interpreter.values import is_nan, rank, unrank
 from wavecc.ir import amdgcn, float_bits, floats, integers
-from wavecc.ir.float_bits import default_nan, from_python, is_denormal, is_finite, is_zero, to_python
+from wavecc.ir.float_bits import default_nan, from_python, is_denormal, is_finite, is_signalling, is_zero, to_python
 from wavecc.ir.types import HALF, FloatType
 
 # One result; or several, and all that lie between them; or None outside the operation's domain.
@@ -130,7 +130,24 @@ def _periodic(function: Callable[[float], float], unit: float) -> Rule:
 
 
 def _power(format: FloatType, a: int, b: int) -> Results:
-    """The hardware computes exp2(y * log2(x)), so x must be positive and normal, or +0 with a positive y."""
+    """As C's: the special cases are exact, and so is the sign."""
+    x, y = to_python(format, a), to_python(format, b)
+    if y == 0 or x == 1 or (x == -1 and math.isinf(y)):
+        signals = is_signalling(format, a) or is_signalling(format, b)
+        return [from_python(format, 1.0), *[default_nan(format)] * signals]
+    if math.isnan(x) or math.isnan(y) or (-math.inf < x < 0 and math.isfinite(y) and y % 1):
+        return default_nan(format)
+    sign = a & format.sign_bit if math.isfinite(y) and y % 2 == 1 else 0
+    if x == 0 or math.isinf(x) or math.isinf(y):
+        return sign | (format.exponent_mask if (abs(x) > 1) == (y > 0) else 0)
+    exponent = y * math.log2(abs(x))
+    exact = math.inf if exponent > format.bias + 2 else math.pow(abs(x), y)
+    ulps = int(LIBRARY_ULPS * (2 + min(abs(exponent), 2 * format.bias)))
+    return within_ulps(format, sign | from_python(format, exact), ulps)
+
+
+def rough_power(format: FloatType, a: int, b: int) -> Results:
+    """With afn it is exp2(y * log2(x)), so x must be positive and normal, or +0 with a positive y."""
     x, y = to_python(format, a), to_python(format, b)
     if a == 0 and 0 < y < math.inf:
         return 0
@@ -225,5 +242,6 @@ NOT_MONOTONIC = frozenset(
         "amdgcn_frexp_mant",
         "amdgcn_frexp_exp",
         "frexp",
+        "pow",
     }
 )

@@ -169,6 +169,8 @@ def _rule(instruction: Instruction, flags: frozenset[str], flushes: bool) -> Rul
         return float_results.approximate_quotient
     if (op == "sqrt" and "afn" in flags) or ("reassoc" in flags and is_chained and op in ("fmul", "fdiv", "sqrt")):
         return loosened(rule, LIBRARY_ULPS, is_moderate)
+    if op == "pow" and "afn" in flags:
+        return float_results.rough_power
     if op == "frem" and "afn" in flags:
         return lambda format, a, b: None  # x - trunc(x / y) * y may be off by a whole y
     if op in float_results.BASES and ("afn" in flags or instruction.type.scalar is HALF):

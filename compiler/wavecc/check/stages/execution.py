@@ -39,8 +39,10 @@ def outputs_of(body: Body) -> dict[int, list[tuple[Output, str]]]:
             given = [(statement.results[0], statement.operands[0])]
         elif statement.opcode == "RETURN":
             given = [(each.partition("@")[2], each) for each in statement.operands if "@" in each]
-        elif statement.opcode in ("S_NOP", "S_ENDPGM", "USE"):
-            given = [("", each) for each in (statement.operands if statement.opcode == "USE" else statement.implicit)]
+        elif statement.opcode == "USE":
+            given = [("", each) for each in statement.operands]
+        elif statement.opcode in ("S_NOP", "S_ENDPGM", *RETURNS):
+            given = [("", each) for each in statement.implicit if each[0] == "%"]
         found[statement.line] = outputs = list[tuple[Output, str]]()
         for place, operand in given:
             if (number := parse_physical(place)[0] if place else None) != _RETURN_SGPRS:

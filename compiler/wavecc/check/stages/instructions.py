@@ -96,6 +96,9 @@ class Visit:
         operands = []
         for index, operand in enumerate(statement.operands):
             found = REGISTER.fullmatch(operand)
+            if operand.endswith("undef") and index < len(opcode.uses):
+                operands.append(self._placed("v" if opcode.uses[index].kind == "v" else "s", values.read(operand)))
+                continue
             if found is None or found[1] is None or attributes_of([operand]):
                 operands.append(operand)
                 continue

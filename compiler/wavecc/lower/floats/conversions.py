@@ -7,6 +7,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.graph.graph import Graph
 from wavecc.graph.guards import fits_signed, fits_unsigned, high, low
 from wavecc.graph.nodes import Node, round_up
+from wavecc.lower.floats.modes import keeps_denormals
 
 WIDEST_INTEGER = 1024
 _KEPT_BITS = 53  # the precision of a double
@@ -40,6 +41,11 @@ def to_odd_float(g: Graph, op: str, value: Node) -> Node:
         value = _to_odd_double(g, op, value)
     if value.width < 64:
         return resized(g, value, 32)
+    if not keeps_denormals(g, 32):
+        # What rounds up to the smallest normal bfloat would be flushed on its way through float.
+        size = g.make("fabs", value)
+        rounds_up = g.make("and", g.make("fcmp_oge", size, 2.0**-126 - 2.0**-134), g.make("fcmp_olt", size, 2.0**-126))
+        value = g.make("select", rounds_up, g.make("copysign", g.const(2.0**-126, 64), value), value)
     nearest = g.make("fptrunc", value, width=32)
     magnitudes = g.make("fabs", g.make("fpext", nearest, width=64)), g.make("fabs", value)
     toward_zero = g.make("subb", nearest, 0, g.make("fcmp_ogt", *magnitudes))
@@ -69,7 +75,7 @@ def odd_multiply_add(g: Graph, first: Node, second: Node, addend: Node) -> Node:
     product_share = minus(nearest, addend)
     product_error = g.make("fma", first, second, g.make("fneg", product_share))
     error = g.make("fadd", product_error, minus(addend, minus(nearest, product_share)))
-    toward_zero = g.make("add", nearest, g.make("ashr", g.make("xor", nearest, error), 31))
+    toward_zero = g.make("add", nearest, g.make("ashr", g.make("xor", nearest, error), nearest.width - 1))
     return g.make("select", g.make("fcmp_one", error, 0.0), g.make("or", toward_zero, 1), nearest)
 
 

@@ -15,6 +15,7 @@ from wavecc.lower.floats.modes import flushes
 Flags = frozenset[str]
 SMALLEST_NORMAL = 2.0**-126
 FINITE_CLASSES = 0x1F8
+_NEGATIVE_AND_FINITE = 0x18  # without zero
 
 
 def _refuse_double(value: Node) -> None:
@@ -104,17 +105,29 @@ def logarithm(g: Graph, flags: Flags, value: Node, base: float) -> Node:
 
 
 @_in_float
-def power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
-    """For a base and a result that are neither negative nor denormal.
+def _positive_power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
+    """The legacy product makes 0 * inf zero, so that x**0 and 1**y are 1. `afn` allows denormals to be lost."""
+    if "afn" in flags:
+        return g.make("approx_exp2", g.make("fmul_legacy", exponent, g.make("approx_log2", base)))
+    return exp2(g, flags, g.make("fmul_legacy", exponent, log2(g, flags, base)))
 
-    The legacy product makes 0 * inf zero, so that x**0 and 1**y are 1.
-    """
-    return g.make("approx_exp2", g.make("fmul_legacy", exponent, g.make("approx_log2", base)))
+
+def power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
+    """A negative base gives a negative result for an odd exponent, and NaN for a fraction. `afn` leaves that out."""
+    if "afn" in flags or base.known.is_nonnegative:
+        return _positive_power(g, flags, base, exponent)
+    magnitude = _positive_power(g, flags, g.make("fabs", base), exponent)
+    half = g.make("fmul", exponent, 0.5)
+    is_fraction, is_uneven = (g.make("fcmp_une", g.make("llvm_trunc", each), each) for each in (exponent, half))
+    is_odd = g.make("and", is_uneven, g.make("xor", is_fraction, 1))
+    result = g.make("select", is_odd, g.make("copysign", magnitude, base), magnitude)
+    is_invalid = g.make("and", is_fraction, g.make("fclass", base, _NEGATIVE_AND_FINITE))
+    return result if "nnan" in flags else g.make("select", is_invalid, math.nan, result)
 
 
 def integer_power(g: Graph, flags: Flags, base: Node, exponent: Node) -> Node:
     if exponent.bits is None:
-        magnitude = power(g, flags, g.make("fabs", base), g.make("sitofp", exponent, width=base.width))
+        magnitude = _positive_power(g, flags, g.make("fabs", base), g.make("sitofp", exponent, width=base.width))
         return g.make("select", g.slice(exponent, 0, 1), g.make("copysign", magnitude, base), magnitude)
     result, square, count = g.const(1.0, base.width), base, abs(exponent.known.smin)
     for bit in range(count.bit_length()):

@@ -1,6 +1,16 @@
 """The instructions that make addresses: getelementptr, alloca, addrspacecast and the names of globals."""
 
-from wavecc.abi.spaces import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, null_address, space_of
+from wavecc.abi.spaces import (
+    CONSTANT,
+    CONSTANT_32BIT,
+    FLAT,
+    GLOBAL,
+    LAST_DEFINED,
+    LOCAL,
+    PRIVATE,
+    null_address,
+    space_of,
+)
 from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.asm.symbols import binds_locally, symbol
 from wavecc.errors import UnsupportedError
@@ -133,7 +143,8 @@ def translate_global(t: Translator, reference: Instruction) -> Elements:
 
 
 def translate_cast(t: Translator, cast: Instruction) -> Elements:
-    g, source, result = t.g, space_of(cast.args[0]), space_of(cast)
+    g = t.g
+    source, result = (GLOBAL if (space := space_of(each)) > LAST_DEFINED else space for each in (cast.args[0], cast))
     may_be_null = cast.op == "addrspacecast" and underlying_object(cast.args[0]).op not in ("alloca", "global")
 
     def convert(pointer: Node) -> Node:
