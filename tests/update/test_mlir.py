@@ -278,3 +278,11 @@ def test_flags_that_rule_out_labels_get_one_block(update):
     text = update(RUN.replace("%s", "%s --match-full-lines") + SOURCE, OUTPUT)
     assert "LABEL" not in text
     assert passes(text, OUTPUT, "--match-full-lines")
+
+
+def test_what_varies_between_runs_is_not_pinned(update):
+    output = "func.func @f(%0: i1) {\n  x.switch %0 \n  x.call @__omp_offloading_{}_f_l3\n}\nbase@ = 0x{}\n"
+    first, second = (output.replace("{}", each, 1).replace("{}", each[:4]) for each in ("fe00_12", "8a01_fff7"))
+    text = update(RUN + "func.func @f()\n", first)
+    assert passes(text, second)
+    assert not passes(text, second.replace("switch %0", "switch %01"))

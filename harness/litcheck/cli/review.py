@@ -1,6 +1,7 @@
 """`litcheck review`: arguments, output and exit code."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Iterable
@@ -104,6 +105,8 @@ def _changes(repository: Repository, revision: str, paths: list[str]) -> tuple[l
 
 def _write(lines: Iterable[str], destination: str) -> None:
     if destination == _STDOUT:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows would take the code page.
         sys.stdout.writelines(f"{line}\n" for line in lines)
         return
     try:

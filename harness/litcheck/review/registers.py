@@ -11,6 +11,9 @@ from litcheck.review.listing import Listing, Name, Origin, Sources
 from litcheck.review.machines.base import FLAGS, Control, Machine, Result
 from litcheck.review.opcodes import opcode_of
 
+MOST_BLOCKS = 2000
+MOST_VISITS_PER_BLOCK = 20
+
 # The wildcards of generated checks, none of which hides a register that could be renamed.
 _HARMLESS_REGEX = re.compile(
     r"\{\{\.\*#\+\}\}|\{\{[^}]*\}\}(?=\(%(?:rip|[er][sb]p|[er]\{\{))|(?<=[er])\{\{\[sb\]\}\}|(?<=^ret)\{\{.*\}\}|"
@@ -151,7 +154,9 @@ class _Flow:
         for unit, place in instruction.writes:
             state[unit] = frozenset([Origin(line, place)])
 
-    def _entry_states(self) -> dict[int, _State]:
+    def entry_states(self) -> dict[int, _State] | None:
+        """None if the loops are so tangled that it would take quadratic time."""
+        visits = MOST_VISITS_PER_BLOCK * len(self.blocks)
         outside: _State = {unit: frozenset([unit]) for unit in (*self.units, FLAGS)}
         changes: dict[int, _State] = {start: {} for start in self.blocks}
         states: dict[int, _State] = {}
@@ -163,6 +168,8 @@ class _Flow:
                 continue
             states[root], pending = outside, {root}
             while pending:
+                if (visits := visits - 1) < 0:
+                    return None
                 pending.remove(start := min(pending))
                 leaving = states[start] | changes[start]
                 for successor in self._successors(self.blocks[start]):
@@ -170,7 +177,7 @@ class _Flow:
                     grown = known and {u: known[u] | each for u, each in leaving.items() if not each <= known[u]}
                     if known is None or grown:
                         states[successor] = known | grown if known and grown else leaving
-                        pending |= {successor} & self.blocks.keys()
+                        pending.update([successor] if successor in self.blocks else ())
         return states
 
     def _hidden_reads(self, instruction: _Instruction) -> Sequence[str]:
@@ -184,8 +191,8 @@ class _Flow:
             return [unit for unit in self.units if is_result(unit) or self.machine.preserved.fullmatch(unit)]
         return self.volatile if control is Control.CALL else instruction.hidden_reads
 
-    def follow(self) -> None:
-        listing, states = self.listing, self._entry_states()
+    def follow(self, states: dict[int, _State]) -> None:
+        listing = self.listing
         for start, lines in self.blocks.items():
             state = states[start].copy()
             for line in lines:
@@ -216,5 +223,7 @@ def follow_registers(listings: Sequence[Listing], machine: Machine, result: Resu
     """`listings` are the versions of one function, which returns `result`; None means that the type is not known."""
     codes = [Code(listing, machine) for listing in listings]
     units = sorted({unit for code in codes for unit in code.units})
-    for code in codes:
-        _Flow(code, units, result).follow()
+    flows = [_Flow(code, units, result) for code in codes]
+    solved = [(flow, states) for flow in flows if len(flow.blocks) <= MOST_BLOCKS and (states := flow.entry_states())]
+    for flow, states in solved if len(solved) == len(flows) else ():
+        flow.follow(states)

@@ -11,6 +11,18 @@ from litcheck.update.kinds.mlir.source import SourceCode
 _BARE_MODULE = re.compile(r'\s*(?:(?:builtin\.)?module \{|"builtin\.module"\(\) \(\{)$')
 _NOT_PLAIN = re.compile(r"[%^#!]|\{\{")
 
+# What no two runs or checkouts have alike: addresses, timings, and the device and inode in OpenMP's offload names.
+_VOLATILE = re.compile(
+    r"(?<=\b0x)(?:5[56]|7[0-9a-f])[0-9a-f]{10}\b|(?<=base@ = 0x)[0-9a-f]+|(?<=TimeInMs = )\d+|"
+    r"(?<=__omp_offloading_)[0-9a-f]+_[0-9a-f]+(?=_)"
+)
+_OFFLOAD_ENTRY = re.compile(r'(?<== !\{i32 0, i32 )-?\d+, i32 -?\d+(?=, !"[^"]*", i32 \d+, i32 \d+, i32 \d+\})')
+
+
+def steady(text: str) -> str:
+    text = _VOLATILE.sub("{{[0-9a-f_]+}}", text)
+    return _OFFLOAD_ENTRY.sub("{{.*}}", text) if "!omp_offload.info" in text else text
+
 
 @dataclass
 class Case:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from litcheck.update.checks import VARIABLE, Check
 from litcheck.update.generator import Printed
-from litcheck.update.kinds.mlir.cases import Case, Part, cut
+from litcheck.update.kinds.mlir.cases import Case, Part, cut, steady
 from litcheck.update.kinds.mlir.names import with_old_names, without_names
 from litcheck.update.kinds.mlir.patterns import OldAliases, PartPatterns, Pattern, definition_key
 from litcheck.update.kinds.mlir.source import ALIAS_CHECK, OldCheck, SourceCode
@@ -98,7 +98,7 @@ class Labelled(TextGenerator):
         return super().is_listed_as_unused(prefix) and not has_others
 
     def split(self, printed: Printed) -> dict[str, Function]:
-        lines = self.escaped(printed).split("\n")
+        lines = steady(self.escaped(printed)).split("\n")
         functions: dict[str, Function] = {}
         seen: Counter[tuple[int, str]] = Counter()
         previous: _Block | None = None

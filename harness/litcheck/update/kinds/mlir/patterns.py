@@ -17,7 +17,6 @@ MOST_BACK_REFERENCES = 9
 WIDEST_SIGNATURE = 100
 # LLVM IR writes the label of the block `%4` without its sigil.
 _LLVM_LABEL = re.compile(r"[\w.$-]+:(?: +; preds = |$)")
-_ADDRESS = re.compile(r"\b0x(?:5[56]|7[0-9a-f])[0-9a-f]{10}\b|(?<=base@ = )0x[0-9a-f]+")
 
 
 class Pattern(NamedTuple):
@@ -159,8 +158,8 @@ class PartPatterns:
                 groups.append(value)
                 pieces[-1] += f"[[{self._variables[value]}:{_regex(text, mention)}]]"
             else:
-                pieces[-1] += use_of(self._variables[value], done == len(text))
-        pieces[-1] += text[done:]
+                pieces[-1] += use_of(self._variables[value], text[done : done + 2])
+        pieces[-1] = (pieces[-1] + text[done:]).rstrip()
         return pieces
 
     def _is_stray(self, text: str, mention: Mention) -> bool:
@@ -170,7 +169,6 @@ class PartPatterns:
 
 
 def _scanned(line: str, scopes: Scopes) -> Line:
-    line = _ADDRESS.sub("0x{{[0-9a-f]+}}", line.rstrip() or line)
     if not _LLVM_LABEL.match(line):
         return line, list(scopes.mentions(line))
     line = " ".join(line.split())

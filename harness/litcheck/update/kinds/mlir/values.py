@@ -84,6 +84,6 @@ def variable_for(spelling: str) -> str:
     return variable if variable[0].isalpha() else ("BB" if spelling[0] == "^" else "V") + variable
 
 
-def use_of(variable: str, ends_line: bool) -> str:
+def use_of(variable: str, rest_of_line: str) -> str:
     """At the end of a line, `%1` must not match the start of `%10`."""
-    return f"[[{variable}]]" + "{{$}}" * ends_line
+    return f"[[{variable}]]" + ("" if rest_of_line.strip() else "{{ +$}}" if rest_of_line else "{{$}}")

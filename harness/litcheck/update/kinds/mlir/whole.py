@@ -14,7 +14,7 @@ class WholeOutput(TextGenerator):
         scopes = Scopes()
         variables: dict[Value, str] = {}
         holders: dict[str, Value] = {}
-        for line in (line.rstrip() or line for line in lines):
+        for line in lines:
             pattern, done = "", 0
             for start, end, value, is_first, _ in scopes.mentions(line):
                 if is_first:
@@ -24,6 +24,8 @@ class WholeOutput(TextGenerator):
                         variable = free_name(f"{variable}_", set(holders))
                     variables[value], holders[variable] = variable, value
                 pattern += line[done:start]
-                pattern += f"[[{variables[value]}:[^ ,]+]]" if is_first else use_of(variables[value], end == len(line))
+                pattern += (
+                    f"[[{variables[value]}:[^ ,]+]]" if is_first else use_of(variables[value], line[end : end + 2])
+                )
                 done = end
-            yield pattern + line[done:]
+            yield (pattern + line[done:]).rstrip() or line
