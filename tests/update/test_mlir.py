@@ -239,6 +239,14 @@ def test_function_refreshes_a_case_where_its_checks_are(update):
     assert text == head + "// CHECK-LABEL: func.func @third() {\n// CHECK-NEXT:    x.new\n// CHECK-NEXT:  }\n"
 
 
+def test_function_finds_checks_below_a_function_whose_label_is_above(update):
+    test = "// CHECK-LABEL: @second\nfunc.func @second() {\n}\n\n// CHECK: [[OLD:%.+]] = x.gone\n\n"
+    rest = "// CHECK-LABEL: @third\nfunc.func @third() {\n}\n"
+    text = update(RUN + test + rest, THREE, "--function=second")
+    assert "x.gone" not in text
+    assert text.endswith(rest)
+
+
 def test_function_refreshes_the_aliases_that_only_it_uses(update):
     output = THREE.replace("d0 + 1", "d0 + 5")
     text = update(RUN + BY_HAND, output, "--function=first")

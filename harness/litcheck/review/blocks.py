@@ -25,7 +25,7 @@ _GLOBAL = re.compile(
     r"(?:\[\[\w+(?::\S+)?\]\]|!\d+)(?= = (?:distinct )?!)) = "
 )
 _LEADS_TO_LABEL = re.compile(r" *(?:;? ?Function Attrs: |[#!]\[\[\S+ = )")
-_STANDS_FOR_LABEL = re.compile(r" *define .*@")
+_STANDS_FOR_LABEL = re.compile(r" *(?:define .*|[\w.]*func (?:\w+ )?)@")
 _ALWAYS_MATCHES = "{{.*}}"
 
 

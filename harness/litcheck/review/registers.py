@@ -1,12 +1,11 @@
 """Follows each register that assembly reads to the instructions that may have written it, along every path."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import pairwise
 
 from litcheck.review.blocks import Check
+from litcheck.review.instructions import Instruction, parse_instruction
 from litcheck.review.listing import Listing, Name, Origin, Sources
 from litcheck.review.machines.base import FLAGS, Control, Machine, Result
 from litcheck.review.opcodes import opcode_of
@@ -19,41 +18,8 @@ _HARMLESS_REGEX = re.compile(
     r"\{\{\.\*#\+\}\}|\{\{[^}]*\}\}(?=\(%(?:rip|[er][sb]p|[er]\{\{))|(?<=[er])\{\{\[sb\]\}\}|(?<=^ret)\{\{.*\}\}|"
     r"\{\{\\\.\?LCPI[^}]*\}\}|\{\{\$\}\}"
 )
-_OPERAND = re.compile(r"(?:[^,=(\[{ ]|\{\{\.\*#\+\}\}| (?!= )|\([^)]*\)?|\[[^]]*\]?|\{[^}]*\}?)+|=")
-_LABEL = re.compile(r"([\w.$]+):")
-_LIVENESS_NOTE = re.compile(r"\W+(?:kill|implicit-def):")
-_NAME_IN_NOTE = re.compile(r"\$\w+")
-_MASK_REGISTER = re.compile(r"\{%k\d")
 
 _State = dict[str, Sources]
-
-
-@dataclass
-class _Operand:
-    span: tuple[int, int]
-    shape: str
-    units: Sequence[str]
-    is_read: bool
-    is_written: bool
-
-
-@dataclass
-class _Instruction:
-    opcode: str = ""
-    control: Control = Control.NONE
-    label: str = ""
-    target: str = ""
-    operands: list[_Operand] = field(default_factory=list)
-    hidden_reads: list[str] = field(default_factory=list)
-    hidden_writes: list[str] = field(default_factory=list)
-    reads_all: bool = False
-
-    @cached_property
-    def writes(self) -> list[tuple[str, object]]:
-        """Each unit, and what tells it from the others that this instruction writes."""
-        written = [(index, operand.units) for index, operand in enumerate(self.operands) if operand.is_written]
-        named = [(unit, (index, part)) for index, units in written for part, unit in enumerate(units)]
-        return [*((unit, unit) for unit in self.hidden_writes), *named]
 
 
 def shows_every_register(checks: Sequence[Check]) -> bool:
@@ -69,60 +35,18 @@ def shows_every_register(checks: Sequence[Check]) -> bool:
     )
 
 
-class Code:
-    def __init__(self, listing: Listing, machine: Machine) -> None:
-        self.listing = listing
-        self.machine = machine
-        parsed = {text: self._parse(text) for text in {check.text for check in listing.checks[1:]}}
-        self.instructions = [_Instruction(), *(parsed[check.text] for check in listing.checks[1:])]
-        self.units = {unit for each in parsed.values() for operand in each.operands for unit in operand.units}
-        self.units.update(unit for each in parsed.values() for unit in each.hidden_writes if unit != FLAGS)
-
-    def _parse(self, text: str) -> _Instruction:
-        machine = self.machine
-        if label := _LABEL.match(text):
-            return _Instruction(label=label[1])
-        if _LIVENESS_NOTE.match(text):
-            notes = [_Operand(name.span(), "", (), False, False) for name in _NAME_IN_NOTE.finditer(text)]
-            return _Instruction(operands=notes)
-        if text.startswith("."):
-            return _Instruction()
-        # Inline assembly often is a comment that names its operands.
-        start = len(text) - len(text.lstrip("#;/ "))
-        end = min(text.find(mark, start) % (len(text) + 1) for mark in (f" {machine.comment} ", " ; ", " ## "))
-        instruction = _Instruction()
-        for half in re.finditer(r"(\S+) ?((?:(?! :: ).)*)(?: :: )?", text[:end][start:]):
-            self._add(instruction, half[1], half[2], start + half.start(2), is_comment=start > 0)
-        return instruction
-
-    def _add(self, instruction: _Instruction, opcode: str, text: str, offset: int, is_comment: bool) -> None:
-        machine = self.machine
-        found = list(_OPERAND.finditer(text))
-        operands = [operand[0].strip() for operand in found]
-        if is_comment and opcode not in ("def", "return"):
-            written: Collection[int] = ()
-            updated: Collection[int] = ()
-        else:
-            written, updated, reads, writes, reads_all = machine.effect(opcode, operands)
-            instruction.opcode, instruction.control = opcode, machine.control(opcode, operands)
-            instruction.target = operands[-1] if operands else ""
-            instruction.hidden_reads += reads
-            instruction.hidden_writes += writes
-            instruction.reads_all |= reads_all
-        for position, operand in enumerate(found):
-            for name in machine.register_name.finditer(text, *operand.span()):
-                is_target = not _MASK_REGISTER.match(text, name.start() - 1)
-                is_written = is_target and position in written
-                span = offset + name.start(), offset + name.end()
-                is_changed = is_written or (is_target and position in updated)
-                instruction.operands.append(_Operand(span, *machine.register(name[0]), not is_written, is_changed))
-
-
 class _Flow:
     """`units` are all that either version of the function mentions."""
 
-    def __init__(self, code: Code, units: list[str], result: Result | None) -> None:
-        self.listing, self.machine, self.instructions = code.listing, code.machine, code.instructions
+    def __init__(
+        self,
+        listing: Listing,
+        instructions: list[Instruction],
+        machine: Machine,
+        units: list[str],
+        result: Result | None,
+    ) -> None:
+        self.listing, self.instructions, self.machine = listing, instructions, machine
         self.units = units
         self.result = result
         self.volatile = [unit for unit in units if not self.machine.preserved.fullmatch(unit)]
@@ -180,7 +104,7 @@ class _Flow:
                         pending.update([successor] if successor in self.blocks else ())
         return states
 
-    def _hidden_reads(self, instruction: _Instruction) -> Sequence[str]:
+    def _hidden_reads(self, instruction: Instruction) -> Sequence[str]:
         control = instruction.control
         leaves = control in (Control.JUMP, Control.BRANCH) and instruction.target not in self.labels
         if instruction.reads_all or leaves or (control is Control.CALL and self.has_landing_pad):
@@ -198,10 +122,12 @@ class _Flow:
             for line in lines:
                 instruction = self.instructions[line]
                 for operand in instruction.operands:
-                    is_masked = line >= self.masked_from and any(map(self.machine.is_partly_written, operand.units))
-                    inputs = tuple(state[unit] for unit in operand.units) if operand.is_read or is_masked else ()
+                    is_read = operand.is_read or (
+                        line >= self.masked_from and any(map(self.machine.is_partly_written, operand.units))
+                    )
+                    inputs = tuple(map(state.__getitem__, operand.units)) if is_read else ()
                     listing.names[line].append(Name(*operand.span, operand.shape, inputs))
-                listing.names[line].sort(key=lambda name: name.start)
+                listing.names[line].sort()
                 listing.hidden_inputs[line] = [state[unit] for unit in self._hidden_reads(instruction) if unit in state]
                 self._step(line, state)
         if at_end := states.get(len(self.instructions)):
@@ -221,9 +147,9 @@ class _Flow:
 
 def follow_registers(listings: Sequence[Listing], machine: Machine, result: Result | None) -> None:
     """`listings` are the versions of one function, which returns `result`; None means that the type is not known."""
-    codes = [Code(listing, machine) for listing in listings]
-    units = sorted({unit for code in codes for unit in code.units})
-    flows = [_Flow(code, units, result) for code in codes]
+    codes = [[Instruction(), *(parse_instruction(machine, text) for _, text in each.checks[1:])] for each in listings]
+    units = sorted({unit for code in codes for instruction in code for unit in instruction.units} - {FLAGS})
+    flows = [_Flow(listing, code, machine, units, result) for listing, code in zip(listings, codes, strict=True)]
     solved = [(flow, states) for flow in flows if len(flow.blocks) <= MOST_BLOCKS and (states := flow.entry_states())]
     for flow, states in solved if len(solved) == len(flows) else ():
         flow.follow(states)

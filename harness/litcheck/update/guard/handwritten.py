@@ -84,7 +84,7 @@ def _exclusions(run: Run) -> Iterator[tuple[Directive, int, int]]:
     for index, directive in enumerate(run.old):
         if directive.kind is Kind.NOT:
             pending += [directive] * (directive.line in run.change.kept)
-        elif (right := run.successors.get(index)) is not None:
+        elif (right := run.successors.get(index)) is not None and run.new[right].kind is not Kind.NOT:
             yield from ((exclusion, left, right) for exclusion in pending)
             pending, left = [], right
     yield from ((exclusion, left, len(run.new)) for exclusion in pending)

@@ -6,12 +6,15 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from litcheck.update.checks import Check, parse_check
-from litcheck.update.kinds.mlir.operations import Operation, operations, parts_of
+from litcheck.update.kinds.mlir.operations import Operation, opcode_in, operations, parts_of
 from litcheck.update.patterns import escape
 from litcheck.update.source import Source
 
 # The groups are the variable, if there is one, and the definition.
-ALIAS_CHECK = re.compile(r"\s*(?:[#!]?\[\[(\$?\w+):\S.*?\]\]|[#!][\w$.{}*+-]+) *= *(.*)")
+ALIAS_CHECK = re.compile(
+    r"\s*(?=[#!]|\[\[\$?\w+:[#!]|\S+ *= *(?:affine_|[#!]|loc\())"
+    r"(?:[#!]?\[\[(\$?\w+):[^%].*?\]\]|[#!][\w$.{}*+-]+) *= *(.*)"
+)
 # -verify-diagnostics counts lines from these to the operation.
 _POINTS_DOWN = re.compile(r"expected-[\w-]+ *@ *(?:\+|below)")
 _NAMES_FUNCTION = re.compile(r"\s*(?:[\w.]*func|define)\b[^@%=]*@")
@@ -84,12 +87,16 @@ class SourceCode:
                 label = self._symbol_for(labelled_function(check.pattern), found, index)
                 has_passed = inside is not None and inside.symbol == label
                 is_above = not has_passed
-            # Checks that began above their function end with it, or with the lines that touch its end.
+            # Where labels stand above their functions, what leads up to the next function without one is that one's.
             elif label and has_passed and is_above and not is_inside and not self._texts[index - 1].strip():
-                label = ""
+                label = "" if self._leads_to_operation(range(index, part.stop)) else label
             own = inside.symbol if inside and is_inside else ""
             is_alias = not is_inside and check.suffix in ("", "DAG", "NEXT") and ALIAS_CHECK.match(check.pattern)
             yield index, check, "" if is_alias else label or own
+
+    def _leads_to_operation(self, rest: range) -> bool:
+        end = next((index for index in rest if self.lines[index].strip() or "-LABEL:" in self._texts[index]), None)
+        return end is not None and bool(opcode_in(self.lines[end]))
 
     def _symbol_for(self, name: str, found: Sequence[Operation], index: int) -> str:
         """A label may give only a part of the name of the function beside it."""
