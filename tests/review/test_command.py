@@ -74,6 +74,7 @@ def test_files_that_are_new_moved_or_deleted(review):
     git("mv", "b.ll", "c.ll")
     assert review() == ["no checks changed"]
     Path("new.ll").write_text(RUN + function("n", "ret"))
+    Path("tool.py").write_text('TEMPLATE = "; RUN: opt | FileCheck %s \\\n"; CHECK: quoted"')
     Path("picture").write_bytes(b"\xff\0")
     Path("my tests/a.ll").unlink()
     assert [line.partition("  ")[0] for line in review()[:-1]] == [

@@ -1,16 +1,18 @@
 """The two versions of each file that differs from a git revision."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from io import BytesIO
-from pathlib import Path
 from typing import NamedTuple
 
 from litcheck.lit.errors import LitError
 
 _REGULAR_FILE = b"100"
-_SIGN_OF_A_TEST = b"RUN:"
+# A line that begins with RUN:, in a comment or not. Source code and prose that only quote one are no tests.
+_RUN_LINE = re.compile(rb"""^[^\w"'`\n]*(?:(?i:rem|dnl|c) +)?RUN:""", re.MULTILINE)
+_HEAD = 8192
 _FILES_IN_MEMORY = 200
 
 
@@ -86,8 +88,8 @@ class Repository:
         for entry in entries:
             path = os.path.normpath(os.path.join(self.root, os.fsdecode(entry.path)))
             old = content(entry.old_blob)
-            new = _on_disk(path) if entry.new_blob == b"" else content(entry.new_blob)
-            if old != new and (_SIGN_OF_A_TEST in old or _SIGN_OF_A_TEST in new):
+            new = _on_disk(path, is_new=not old) if entry.new_blob == b"" else content(entry.new_blob)
+            if old != new and any(b"RUN:" in each and _RUN_LINE.search(each) for each in (old, new)):
                 yield Versions(path, old, new)
 
 
@@ -104,8 +106,13 @@ def _entries(listing: bytes) -> Iterator[_Entry]:
         )
 
 
-def _on_disk(path: str) -> bytes:
+def _on_disk(path: str, *, is_new: bool) -> bytes:
+    """A new file that is not text, such as a product of the build, is not read to its end."""
+    if os.path.islink(path) or not os.path.isfile(path):
+        return b""
     try:
-        return Path(path).read_bytes() if os.path.isfile(path) and not os.path.islink(path) else b""
+        with open(path, "rb") as file:
+            head = file.read(_HEAD)
+            return b"" if is_new and b"\0" in head else head + file.read()
     except OSError as error:
         raise LitError(f"{path}: cannot read it: {error.strerror}") from None
