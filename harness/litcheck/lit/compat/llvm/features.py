@@ -1,7 +1,6 @@
 """The features that `lit.llvm.initialize` derives from the host and from what CMake wrote into the site config."""
 
 import os
-import platform
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -9,7 +8,7 @@ from typing import Any
 
 from litcheck.lit.compat.util import pythonize_bool
 
-_SYSTEMS = {"SunOS": "solaris", "OS/390": "zos"}  # the others go by their own name
+_SYSTEMS = {"win": "windows", "sunos": "solaris"}  # the others go by their own name
 _SANITIZERS = {
     "address": "asan",
     "hwaddress": "hwasan",
@@ -48,9 +47,9 @@ def standard_features(config: Any, params: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _of_this_machine() -> Iterator[str]:
-    system = "cygwin" if sys.platform == "cygwin" else platform.system()
-    yield f"system-{_SYSTEMS.get(system, system.lower())}"
-    if system != "Windows":
+    system = sys.platform.rstrip("0123456789")
+    yield f"system-{_SYSTEMS.get(system, system)}"
+    if system != "win":
         yield "symlinks"
     if getattr(os, "getuid", lambda: None)() != 0:
         yield "non-root-user"
