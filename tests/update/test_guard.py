@@ -98,6 +98,17 @@ def test_a_check_just_after_a_block_of_assembly_is_handwritten(tmp_path, capfd):
     assert "stack: 0" in case.refusal(capfd)
 
 
+def test_checks_above_a_function_are_its_own_and_force_drops_them_only_if_they_fail(tmp_path):
+    output = "".join(f"{name}:  # @{name}\n# %bb.0:\n\tretq\n.Lfunc_end0:\n\t.size\t{name}, 1\n" for name in "fg")
+    case = Case(tmp_path, "a.ll", RUN + function("f"), out=output + ".data\n")
+    case.update("--kind=asm", "--tool=cat")
+    case.text += (handwritten := "; CHECK-LABEL: g:\n; CHECK: ret\n" + function("g"))
+    assert case.update().endswith(handwritten)
+    assert "; CHECK: ret\n" not in case.update("--force")
+    case.text += "; CHECK: .data\n"
+    assert case.update("--force").endswith("; CHECK: .data\n")
+
+
 def test_a_check_that_looks_generated_is_not_dropped_while_its_line_is_there(case, capfd):
     case.edit("ret i32 [[X]]\n", "ret i32 [[X]]\n; CHECK-NEXT:  }\n")
     assert "this check would go, though the output still has its line" in case.refusal(capfd)
@@ -163,7 +174,7 @@ def test_checks_that_fail_are_not_called_up_to_date(tmp_path, capfd):
     case = Case(tmp_path, "a.ll", RUN + function("f") + function("g"), out=F + function("g"))
     case.update(*IR)
     case.print(out=function("g") + F)
-    assert "would fail" in case.refusal(capfd)
+    assert "in another order" in case.refusal(capfd)
 
 
 @pytest.mark.parametrize("verbosity", ["", "-vv"])

@@ -173,6 +173,13 @@ def test_mc_checks_each_instruction_and_each_error(tmp_path):
 
 
 @needs_llvm
+def test_mc_reports_the_errors_of_a_pair_of_instructions(tmp_path):
+    run = "// RUN: not llvm-mc -triple=aarch64 -mattr=+sve -filetype=null %s 2>&1 | FileCheck %s\n"
+    text = Case(tmp_path, "a.s", run + "movprfx z0, z1\nnop\n").update()
+    assert "\nnop\n// CHECK: :[[@LINE-1]]:1: error: instruction is unpredictable" in text
+
+
+@needs_llvm
 def test_mc_tells_disassembled_lines_apart_even_when_they_repeat(tmp_path):
     lines = ["0x90", "0xc3 0x90", "0x06", "0xcc", "0x90 "]
     case = Case(

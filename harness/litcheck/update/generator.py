@@ -190,6 +190,13 @@ class Generator(ABC):
             self._previous = None
         self.draft.keep(line, text)
 
+    def keep_outside(self, line: SourceLine, text: str | None = None) -> None:
+        """Keeps a line outside functions. A check there is hand-written, and a label makes it a function's."""
+        if self.keep_handwritten and line.form.enabled and self.check_in(line):
+            self.draft.drop(line, handwritten=True)
+        else:
+            self.keep(line, text)
+
     def drop(self, line: SourceLine, check: Check | None) -> None:
         """Leave out a check unless it is hand-written, or with `check` None a separator, which ends a block."""
         previous = self._previous if check and self._previous and self._previous.prefix == check.prefix else None

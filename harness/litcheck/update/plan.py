@@ -102,7 +102,8 @@ class Planner:
             claims = {step: 1 + step.is_piped for step in checked if step.feeder_among([form.tool]) is not None}
         else:
             claims = {step: claim for step in checked if (claim := kind.claim(step, self._file.path))}
-        related = [step for step in checked if step.feeder_among(kind.tools) is not None and not step.expects_error]
+        direct = (step for step in checked if step.feeder_among(kind.tools) == len(step.feeders) - 1)
+        related = [step for step in direct if not step.expects_error and step.is_piped]
         if not claims:
             return [] if form.tool else related
         # A RUN line with nothing but --implicit-check-not says what the output must lack.

@@ -65,7 +65,13 @@ class Reviser:
             numbered = enumerate(change.entries, 1)
             entries = [new for number, entry in numbered for new in (entry, *copies.get(number, ()))]
             change = self._change(generator, [*copies.get(0, ()), *entries], outputs)
-        return Revision(change, guard.judge(change))
+        verdict = guard.judge(change)
+        if not (keep_handwritten or job.form.function or job.form.functions) and any(r.failure for r in change.runs):
+            # Like LLVM's scripts, --force keeps checks outside functions, but only as long as they hold.
+            enabled = {line.number for line in generator.source.lines if line.form.enabled and generator.check_in(line)}
+            change = self._change(generator, [each for each in change.entries if each.number not in enabled], outputs)
+            verdict = guard.judge(change)
+        return Revision(change, verdict)
 
     def _source(self) -> Source:
         job, path, lines = self._job, self._old.path, self._old.lines()

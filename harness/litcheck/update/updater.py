@@ -1,5 +1,6 @@
 """Updating one test: plan, run the tools, rewrite, pass the guard, save, and confirm."""
 
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from litcheck.lit.session import Session
 from litcheck.lit.suite import Test
 from litcheck.update import guard
 from litcheck.update.capture import Capture
+from litcheck.update.kinds import all_kinds
 from litcheck.update.plan import Job, Planner
 from litcheck.update.request import Bare, Handwritten, NotOurs, Request, Status, Update
 from litcheck.update.revision import Reviser, Revision
@@ -92,7 +94,10 @@ class _Updater:
         planner = Planner(file, self.request)
         script = parse_script(file.data, self.path)
         text = "\n".join(file.lines())
-        stand_ins = [pair for kind in planner.possible_kinds() for pair in kind.substitutions(text, self.capture.ask)]
+        kinds = planner.possible_kinds()
+        # Loading every kind takes time, so it waits for a substitution that may be another kind's.
+        kinds = all_kinds() if any(re.search(r"%[A-Za-z]{2}", line.text) for line in script.run_lines) else kinds
+        stand_ins = [pair for kind in kinds for pair in kind.substitutions(text, self.capture.ask)]
         stand_ins.append((r"%python\b", shlex.quote(sys.executable)))
         try:
             steps = list(read_steps(self.test, script, stand_ins, ignore_bad_flags=self.request.force))

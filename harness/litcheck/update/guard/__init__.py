@@ -32,7 +32,7 @@ def judge(change: Change) -> Verdict:
         if verdict.objections:
             break
         if run.failure:
-            verdict.objections.append(run.failure + handwritten.advice(change))
+            verdict.objections.append(run.failure + (handwritten.advice(change) or coverage.advice(run)))
             verdict.fails = True
         elif change.alters_checks:
             verdict.objections += (*pinned.losses(run), *handwritten.changes_of_meaning(run))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from litcheck.update.draft import Fate
 from litcheck.update.generator import WHOLE_OUTPUT, Coverage
-from litcheck.update.guard.change import Change
+from litcheck.update.guard.change import Change, Run
 from litcheck.update.prefixes import Output
 from litcheck.update.source import idle_flags
 
@@ -71,6 +71,18 @@ def _conflict(coverage: Coverage, unchecked: list[Output]) -> str:
         f"{subject} would go unchecked, because the RUN lines at lines {', '.join(rivals)} "
         f"share prefixes but not output. These prefixes would tell them apart:{remedies}"
     )
+
+
+def advice(run: Run) -> str:
+    """What to add to a failure that the order of functions may have caused."""
+    generator = run.change.generator
+    labelled = list(dict.fromkeys(directive.function for directive in run.new if directive.function))
+    printed = [name for each in generator.prefixes.outputs if each.line == run.step.line for name in each.functions]
+    known = set(labelled) & set(printed)
+    if [name for name in labelled if name in known] == [name for name in printed if name in known]:
+        return ""
+    remedy = "; --include-generated-funcs follows its order" * ("include_generated_funcs" in generator.flags)
+    return f"\n  the tool prints the functions in another order than the test has them{remedy}"
 
 
 def warnings(change: Change) -> Iterator[str]:

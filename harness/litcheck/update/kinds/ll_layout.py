@@ -94,7 +94,7 @@ class LlGenerator(BlockGenerator):
             elif self.is_stale_outside_functions(line, check := self.check_in(line)):
                 self.drop(line, check)
             else:
-                self.keep(line, self.tidied(line.text))
+                self.keep_outside(line, self.tidied(line.text))
             position += 1
 
     def _lay_out_function(self, name: str, lines: Sequence[SourceLine]) -> None:

@@ -23,10 +23,9 @@ class McGenerator(Generator):
 
     @classmethod
     def claim(cls, step: Step, path: str) -> Claim:
-        index = step.feeder_among(cls.tools)
-        if index is None or not step.is_piped or any("filetype=obj" in word for word in step.feeders[index].words):
+        if step.feeder_among(cls.tools) != 0 or not step.is_piped:
             return Claim.NONE
-        return Claim.DIRECT
+        return Claim.NONE if re.search(r"filetype[= ]obj", " ".join(step.feeders[0].words)) else Claim.DIRECT
 
     @classmethod
     def comment(cls, path: str, lines: Sequence[str]) -> str:
@@ -67,7 +66,7 @@ class McGenerator(Generator):
     def lay_out(self) -> None:
         comment = self.source.comment
         inputs = [line for line in self.source.lines if _is_input(line.text, comment)]
-        by_run = [outputs_by_line(run, self.source.path, [line.text for line in inputs]) for run in self.printed]
+        by_run = [outputs_by_line(run, self.source.path, inputs) for run in self.printed]
         outputs = dict(zip((line.number for line in inputs), zip(*by_run, strict=True), strict=True))
         above = 0
         for line in self.source.lines:

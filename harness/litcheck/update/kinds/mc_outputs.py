@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from litcheck.lit.errors import LitError
 from litcheck.lit.shell.syntax import Command
 from litcheck.update.generator import Printed
+from litcheck.update.source import SourceLine
 
 _DIAGNOSTIC = re.compile(r":(\d+)(:\d+: (?:warning|error): .*)")
 _LABEL = re.compile(r"^litcheck_line_(\d+):.*", re.M)
@@ -18,19 +19,24 @@ def is_diagnostic(output: str) -> bool:
     return output.startswith(":")
 
 
-def outputs_by_line(printed: Printed, path: str, lines: Sequence[str]) -> list[str]:
+def outputs_by_line(printed: Printed, path: str, lines: Sequence[SourceLine]) -> list[str]:
     """For each line, its first diagnostic from the column on, if FileCheck sees those; or else its instructions."""
     tool = _Tool(printed, path)
     if any(word.lstrip("-") in ("disassemble", "mdis") for word in printed.tool_words):
-        return _disassembled(tool, lines)
-    text, diagnostics = tool.run(
-        [part for index, line in enumerate(lines) for part in (f"litcheck_line_{index}:", line)]
-    )
+        return _disassembled(tool, [line.text for line in lines])
+    text, _ = tool.run([part for line in lines for part in (f"litcheck_line_{line.number}:", line.text)])
+    # These come from the real run, since a label between two instructions can hide an error of the pair.
+    diagnostics = _first_diagnostics(printed.text)
     _, *pieces = _LABEL.split(text)
     if not pieces and _instructions(text) and not diagnostics:
         raise LitError("the output cannot be told apart by line; --kind text checks it whole").at(path, printed.line)
     found = {int(index): "\n".join(_instructions(text)) for index, text in zip(pieces[::2], pieces[1::2], strict=True)}
-    return [diagnostics.get(2 * index + 1) or found.get(index, "") for index in range(len(lines))]
+    return [diagnostics.get(line.number - 1) or found.get(line.number, "") for line in lines]
+
+
+def _first_diagnostics(text: str) -> dict[int, str]:
+    """By the index of the line that they are about."""
+    return {int(line) - 1: message for line, message in reversed(_DIAGNOSTIC.findall(text))}
 
 
 def _instructions(text: str) -> list[str]:
@@ -57,8 +63,7 @@ class _Tool:
         """The text, and by the index of its line the first diagnostic."""
         reply = self._ask(self._commands, "".join(f"{line}\n" for line in lines))
         text, errors = reply.stdout if self._streams[1] else "", reply.stderr if self._streams[2] else ""
-        found = _DIAGNOSTIC.findall(errors + text)
-        return text, {int(line) - 1: message for line, message in reversed(found)}
+        return text, _first_diagnostics(errors + text)
 
 
 def _reading_stdin(command: Command, path: str) -> Command:

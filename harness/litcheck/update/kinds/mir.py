@@ -152,7 +152,7 @@ class MirGenerator(Generator):
                 self._place(definition.name, function, place)
             else:
                 stop = start + 1
-                self.keep(line)
+                self.keep_outside(line)
             start = stop
 
     def _lay_out_document(self, lines: list[SourceLine]) -> None:
