@@ -42,7 +42,7 @@ class Checker:
 
     def harness(self, function: Function) -> Harness:
         attributes = function.attributes
-        target = function_target(self.options.target, {name: attributes[name] for name in attributes})
+        target = function_target(self.options.target, dict(attributes))
         if target.generation >= 11:  # whatever the flags say, the hardware runs instructions on half registers
             target = replace(target, features=target.features | {"real-true16"})
         if target not in self._machines:

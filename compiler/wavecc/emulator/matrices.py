@@ -51,7 +51,7 @@ def _fields(wave: Wave, operand: Operand, type_: str) -> Matrix:
         return np.full((32 * operand.slot.size // width, wave.size), np.uint64(bits % (1 << width)).astype(np.int64))
     rows: Matrix = wave.v[operand.first - FIRST_VGPR :][: operand.size]
     if width == 64:
-        return rows[::2] | rows[1::2] << 32
+        return np.asarray(rows[::2] | rows[1::2] << 32)
     shifts = np.arange(0, 32, width)[:, None]
     return (rows[:, None] >> shifts & (1 << width) - 1).reshape(-1, wave.size)
 
@@ -69,7 +69,7 @@ def _values(wave: Wave, bits: Lanes, type_: str, is_signed: bool = True) -> Matr
 
 def _bits(values: Matrix, type_: str, clamps: bool) -> Lanes:
     if type_[0] == "i":
-        return (np.clip(values, -(1 << 31), (1 << 31) - 1) if clamps else values) & 0xFFFF_FFFF
+        return np.asarray((np.clip(values, -(1 << 31), (1 << 31) - 1) if clamps else values) & 0xFFFF_FFFF)
     return floats.to_brain_bits(values) if type_ == "bf16" else floats.to_bits(values, _width(type_), True)
 
 

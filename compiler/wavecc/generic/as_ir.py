@@ -101,7 +101,7 @@ def as_floats(type: Type) -> Type:
     formats = {IntType(each.width): each for each in (HALF, FLOAT, DOUBLE)}
     if type.scalar not in formats:
         raise UnsupportedError(f"a float of type {type.scalar}")
-    return with_scalar(type, formats[type.scalar])  # type: ignore[index]
+    return with_scalar(type, formats[type.scalar])
 
 
 class IrWriter(Builder):

@@ -50,5 +50,5 @@ class AccessReader:
     def access(self, space: int, memory: MemoryOperand, attributes: Mapping[str, Any]) -> Access:
         if memory.object.startswith("%stack."):
             self.objects.setdefault(memory.object, Instruction("alloca", PTR))
-        flags = {"is_volatile": "volatile" in memory.flags, "is_invariant": "invariant" in memory.flags}
+        flags: dict[str, Any] = {"is_volatile": "volatile" in memory.flags, "is_invariant": "invariant" in memory.flags}
         return Access(space, memory.align, object=self.objects.get(memory.object), **flags, **attributes)

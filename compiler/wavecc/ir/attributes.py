@@ -35,6 +35,9 @@ class Attributes(metaclass=Interned):
     def __repr__(self) -> str:
         return f"Attributes({self.text!r})"
 
+    def keys(self) -> Iterator[str]:
+        return iter(self._values)
+
     def get(self, name: str, default: str = "") -> str:
         return self._values.get(name, default)
 

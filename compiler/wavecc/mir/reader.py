@@ -45,7 +45,8 @@ class Reader:
         self.blocks = {number: function.new_block(block.name) for number, block in body.blocks.items()}
         self.registers: dict[str, Reg] = {}
         self.keeps_numbers = False  # whether %7 is the register of that number
-        self._records = records_of(operands, launch) | {
+        self._records: dict[str, Callable[..., Any]] = {
+            **records_of(operands, launch),
             **records,
             "Reg": self.operand,
             "Block": self.blocks.__getitem__,

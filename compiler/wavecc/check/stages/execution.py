@@ -176,7 +176,7 @@ class _Run:
     def _block(self, number: int) -> Generator[None, None, dict[int, list[int]]]:
         """Yields at each barrier, and returns the lanes that go to each block."""
         wave, values, successors = self.wave, self.values, self.machine.successors[number]
-        taken = [1] * len(values.lanes)
+        taken: Sequence[int] = [1] * len(values.lanes)
         for statement in self.body.blocks[number].statements:
             wave.executed += 1
             if wave.executed > self.budget:

@@ -169,7 +169,7 @@ class _Lifter:
         phis = {number: [Builder(self.blocks[number]).phi(type) for type in types] for number in order[1:]}
         for number in order:
             self.builder = builder = Builder(self.blocks[number])
-            earlier = phis.get(number) or [Poison(type) for type in types]
+            earlier: list[Value] = [*phis[number]] if number in phis else [Poison(type) for type in types]
             held = [
                 value if home == number else old
                 for (home, value), old in zip(self.given.values(), earlier, strict=True)

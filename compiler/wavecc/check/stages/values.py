@@ -47,8 +47,8 @@ class Values:
         """A virtual register or a part of one, a physical register, a constant or `undef`."""
         found = REGISTER.fullmatch(operand)
         if found is None:
-            width, _, spelling = operand.rpartition(" ")
-            size = int(width[1:] or 32)
+            type, _, spelling = operand.rpartition(" ")
+            size = int(type[1:] or 32)
             return self.undef(size) if spelling == "undef" else self.const(int(spelling, 0), size)
         if found[1] is None:
             return self.physical(*parse_physical(found[3]))

@@ -29,7 +29,7 @@ _CONTROLS = (
     ("10+", "row_xmask:{}", 0x160, range(16)),
 )
 # Each reduction's operation, and its identity as a function of the sign bit.
-_REDUCTIONS = {
+_REDUCTIONS: dict[str, tuple[str, Callable[[int], int]]] = {
     **{name: (name, lambda sign: 0) for name in ("add", "or", "xor", "umax")},
     **{name: (name, lambda sign: -1) for name in ("and", "umin")},
     "sub": ("add", lambda sign: 0),
