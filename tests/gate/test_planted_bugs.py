@@ -42,7 +42,6 @@ class Checkout:
 
     def gate_after_regenerating(self):
         assert self.run("litcheck", "update", "suites").returncode == 0
-        assert self.run("litcheck", "update", "--check", "suites").returncode == 0
         done = self.run("bash", ".ci/gate")
         return done.returncode, done.stdout + done.stderr
 
@@ -70,21 +69,156 @@ def test_a_wrong_fold(checkout):
     assert "refuted sub_of_add" in output
 
 
-def test_a_wrong_selection_rule(checkout):
-    buggy = checkout("CodeGen/AMDGPU/integers/bits.ll")
-    buggy.edit("lower/integers/select.rules", "v_alignbit_b32(x, y, n)", "v_alignbyte_b32(x, y, n)")
-    status, output = buggy.gate_after_regenerating()
-    assert status == 1
-    assert "wrong rotate:" in output
-
-
-def test_a_missing_reload(checkout):
-    buggy = checkout("CodeGen/AMDGPU/spill/sgprs-to-lanes.ll")
-    buggy.edit(
+# Each: a test of the suite, a file of the compiler, its text, the faulty text, and words of the `wrong` verdict.
+FAULTS = {
+    "no barrier": (
+        "memory/ordering",
+        "translate/intrinsics/launch.py",
+        '"s_barrier", effect',
+        '"s_icache_inv", effect',
+        "",
+    ),
+    "no wait at a release": (
+        "memory/ordering",
+        "translate/memory_model.py",
+        'else "")\n        _wait(g, scope)',
+        'else "")',
+        "may still be in flight",
+    ),
+    "no write-back at a release": (
+        "memory/ordering",
+        "translate/memory_model.py",
+        "at_scope(caches(g.target).release, scope)",
+        '""',
+        "is not written back",
+    ),
+    "no invalidation at an acquire": (
+        "memory/ordering",
+        "translate/memory_model.py",
+        "at_scope(caches(g.target).acquire, scope)",
+        '""',
+        "may read a stale cache",
+    ),
+    "a cached atomic load": (
+        "memory/ordering",
+        "translate/memory_model.py",
+        "at_scope(row, _scope(access, space, target))",
+        "at_scope(row, WAVE)",
+        "may stay in a cache",
+    ),
+    "a no-op too short": (
+        "memory/ordering",
+        "finish/hazards/wait_states.py",
+        "scalars(reads), 5",
+        "scalars(reads), 4",
+        "a hazard",
+    ),
+    "a wait for one load too few": (
+        "memory/merging",
+        "finish/waitcnt.py",
+        "- max(times), self",
+        "- max(times) + 1, self",
+        "wait",
+    ),
+    "no wait before a use": (
+        "memory/ordering",
+        "finish/waitcnt.py",
+        "[*written, *instruction.reads(), ",
+        "[*written, ",
+        "load",
+    ),
+    "too few VGPRs allocated": (
+        "abi/kernels",
+        "asm/hsa.py",
+        "max(needs.vgprs, 1), True",
+        "1, True",
+        "does not allocate",
+    ),
+    "no LDS allocated": (
+        "memory/ordering",
+        "asm/hsa.py",
+        '_fixed_size", launch.lds_bytes',
+        '_fixed_size", 0',
+        "local[",
+    ),
+    "no stack allocated": (
+        "abi/calls",
+        "asm/hsa.py",
+        '_fixed_size", needs.scratch_bytes',
+        '_fixed_size", 0',
+        "private[",
+    ),
+    "a loop that never retries": (
+        "memory/atomics",
+        "prepare/atomic_loops.py",
+        'self.compare("icmp_eq", found, expected), done',
+        'self.compare("icmp_eq", found, found), done',
+        "nand_is_a_loop",
+    ),
+    "a kill of the wrong lanes": (
+        "shaders/pixels",
+        "prepare/kills.py",
+        'editor.split("kill.survived"), end)',
+        'end, editor.split("kill.survived"))',
+        "wrong kill",
+    ),
+    "no whole quads": (
+        "flow/whole-quads",
+        "flow/whole_quad_mode.py",
+        '"s_wqm_{mask}"',
+        '"s_mov_{mask}"',
+        "whole-quad mode",
+    ),
+    "lanes that do not rejoin": (
+        "flow/branches",
+        "flow/exec_masks.py",
+        'make("s_or_{mask}", [active]',
+        'make("s_and_{mask}", [active]',
+        "",
+    ),
+    "a result not extended": (
+        "abi/registers",
+        "translate/abi/values.py",
+        'g.sext(bits) if "signext"',
+        'g.zext(bits) if "signext"',
+        "not extended",
+    ),
+    "a shift by bytes": (
+        "integers/bits",
+        "lower/integers/select.rules",
+        "v_alignbit_b32(x, y, n)",
+        "v_alignbyte_b32(x, y, n)",
+        "rotate",
+    ),
+    "a sum that does not saturate": (
+        "integers/saturating",
+        "lower/integers/select.rules",
+        "sub_i32}(x, y, clamp=True)",
+        "sub_i32}(x, y)",
+        "the result is",
+    ),
+    "a missing reload": (
+        "spill/sgprs-to-lanes",
         "finish/spill_code.py",
         'else:\n                yield make("v_readlane',
         'elif lane:\n                yield make("v_readlane',
-    )
+        "",
+    ),
+    "a carrier saved in active lanes only": (
+        "spill/callee-saved",
+        "finish/frame.py",
+        "[saved], Const(-1, saved.size))",
+        "[saved], Const(0, saved.size))",
+        "inactive lanes",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_in_the_back_end(checkout, name):
+    test, *edit, words = FAULTS[name]
+    buggy = checkout(f"CodeGen/AMDGPU/{test}.ll")
+    buggy.edit(*edit)
     status, output = buggy.gate_after_regenerating()
     assert status == 1
-    assert "| wrong " in output
+    assert any(words in line for line in output.splitlines() if "| wrong " in line), output

@@ -27,6 +27,7 @@ from wavecc.options import Options
 # With an effort of 1, checking stops after so many launches, work-items or interpreted operations.
 _ENOUGH_TRIALS, _ENOUGH_ITEMS, _ENOUGH_WORK = 24, 160, 8_000
 _WORK_EACH = 30  # times its instructions, for a large function
+_LARGE = 1500  # instructions, up to which a kernel with loops or bounds gets three times as much
 _LEAST_TRIALS = 4
 # It goes on while something has not run or had no known value, but never beyond these.
 _MOST_TRIALS, _MOST_WORK = 100, 300_000
@@ -89,6 +90,7 @@ def _run_trials(trials: Trials, seed: int, effort: float) -> Verdict:
     for number in range(int(scale * (_MOST_TRIALS + 6 * len(coverage.blocks)))):
         enough_work = max(_ENOUGH_WORK, _WORK_EACH * trials.size)
         spent = max(launches / _ENOUGH_TRIALS, items / _ENOUGH_ITEMS, trials.work / enough_work) / effort
+        spent /= 3 if trials.is_gentle and trials.size < _LARGE else 1 + trials.inputs.divides
         is_complete = not coverage.unvisited and not coverage.unshown
         is_done = launches >= _LEAST_TRIALS and spent >= (1 if is_complete else 4)
         goals = steering.open_goals(optional=spent < 6) if drawn >= 2 else []

@@ -107,7 +107,7 @@ class Steering:
             goal
             for goal in self._goals
             if goal.user.block in self._witnesses
-            and goal.attempts < (_MOST_ATTEMPTS if self._is_needed(goal) else 2 * optional)
+            and goal.attempts < (_MOST_ATTEMPTS if self._is_needed(goal) else (4 if goal.successor else 2) * optional)
         ]
 
     def attempt(self, goals: list[_Goal]) -> Scenario | None:

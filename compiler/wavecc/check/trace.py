@@ -54,7 +54,7 @@ class Trace:
             if "move" not in maker.opcode.traits or maker.modifiers or maker.uses[0].first < 0:
                 return f"made at {self._machine.program.describe(index)}"
             register += maker.uses[0].first - maker.defs[0].first
-        return f"no instruction wrote {register_name(register)}"
+        return f"{register_name(register)} held it from the start"
 
     def origin_of_byte(self, address: int) -> str:
         for store in reversed(self._wave.waits.history):

@@ -12,7 +12,8 @@ from wavecc.check.harness.kernel import KernelHarness
 from wavecc.check.interpreter.encoding import Codec
 from wavecc.check.interpreter.execution import BARRIERS, Interpreter
 from wavecc.check.interpreter.group import GroupRun
-from wavecc.check.interpreter.inputs import AIMED, MOODS, SMALL, TAME, WILD, Inputs
+from wavecc.check.interpreter.inputs import AIMED, MOODS, PAIRED, ROOMY, SMALL, TAME, WILD, Inputs
+from wavecc.check.interpreter.machine_code import MATRIX_PRODUCTS
 from wavecc.check.interpreter.promises import Promise, promise_of
 from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed, Race
 from wavecc.check.interpreter.world import Cell, Group, Item, World
@@ -30,7 +31,7 @@ _FEW_ITEMS = 6
 _RERUNS = 4
 _LARGEST_INITIALIZER = 1 << 18
 # Where much is computed, one wild number makes a NaN of all results, or a loop too long.
-_GENTLE_MOODS = (TAME, SMALL, TAME, AIMED, SMALL, TAME, SMALL, WILD)
+_GENTLE_MOODS = (TAME, SMALL, ROOMY, TAME, AIMED, ROOMY, SMALL, WILD)
 _TAME_NUMBER = 48  # of a launch that is tame, in either list of moods
 _ASSUMED_BYTES = (0x3C, 0x41, 0xBE, 0x01, 0xC5, 0x00, 0x78)
 _LARGE = 200  # instructions
@@ -61,6 +62,7 @@ class Trials:
         self._budget = _FIRST_BUDGET
         self._has_finished = self._has_looped = False
         self._has_barrier = not ops.isdisjoint(BARRIERS) and isinstance(harness, KernelHarness)
+        self._needs_whole_waves = any(op.startswith(MATRIX_PRODUCTS) for op in ops)
         self._uses_ids = [f"amdgcn_workitem_id_{axis}" in ops for axis in "xyz"]
         uniform = [harness.is_uniform(argument) for argument in function.arguments if argument.uses]
         self._has_uniform_inputs = any(uniform)
@@ -136,7 +138,7 @@ class Trials:
         sizes: tuple[int, ...] = (
             (2 * wave_size, wave_size, 256, 16) if self._has_barrier else (wave_size, 2 * wave_size, 1024)
         )
-        if self._is_gentle and not self._has_barrier and not self.interpreter.across_lanes:
+        if self.is_gentle and not self._has_barrier and not self.interpreter.across_lanes:
             sizes = (4, 16, wave_size, 8, 2 * wave_size)  # so that later groups pass a check of small bounds too
         total = max(smallest, min(largest, sizes[number % len(sizes)]))
         sides = [side for side in (1, 2, 4, 8, 16) if total % side == 0 and side * side <= total]
@@ -160,6 +162,8 @@ class Trials:
             return [random.randrange(total if number % 2 else min(total, 4))]
         start = random.randrange(0, total, wave_size) if number % 2 else 0
         lanes = range(start, min(total, start + wave_size))
+        if self._needs_whole_waves:
+            return list(range(total) if self._has_barrier else lanes)
         if self._has_barrier:
             if total * self._item_work <= _LAUNCH_BUDGET and number < 4:
                 return list(range(total))
@@ -247,12 +251,14 @@ class Trials:
         return self.inputs.draw_for(argument, argument.type, self._promises[argument.index])
 
     @property
-    def _is_gentle(self) -> bool:
+    def is_gentle(self) -> bool:
         return self._has_looped or self._has_barrier or self.size > _LARGE or self._checks_bounds
 
     def _start_item(self, number: int, position: int = 0) -> None:
-        if self._is_gentle:
+        if self.is_gentle:
             self.inputs.start_item(_GENTLE_MOODS[number % len(_GENTLE_MOODS)])
+        elif self.inputs.divides and (number + position) % 2:
+            self.inputs.start_item(PAIRED)
         else:
             self.inputs.start_item(MOODS[(number + position) % len(MOODS)])
 

@@ -1,8 +1,10 @@
 """`wavecc reduce`: shrink a function that `wavecc check` calls wrong, through llvm-reduce."""
 
-import os
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,14 +24,28 @@ OPTIONS = (
     *SAMPLING_OPTIONS,
     *COMPILER_OPTIONS,
 )
-_TEST = "import sys; from wavecc.cli.reduce import is_wrong; sys.exit(not is_wrong(sys.argv[1:]))"
+# llvm-reduce starts a test for each candidate. It only asks this process, which has everything loaded.
+_TEST = """import sys, multiprocessing.connection as c
+with c.Client(sys.argv[1]) as judge: judge.send(sys.argv[2]); sys.exit(not judge.recv())"""
 
 
-def is_wrong(words: Sequence[str]) -> bool:
+def _is_wrong(words: Sequence[str]) -> bool:
     try:
         return any(verdict.status == "wrong" for verdict in verdicts(words))
     except CompileError:
         return False
+
+
+def _reduce(tool: str, source: Path, result: Path, flags: Sequence[str]) -> None:
+    with ThreadPoolExecutor(1) as pool, Listener() as listener:
+        test = [f"--test={sys.executable}", *(f"--test-arg={word}" for word in ("-Sc", _TEST, listener.address))]
+        running = pool.submit(run_tool, tool, [*test, f"-o={result}", str(source)])
+        running.add_done_callback(lambda _: Client(listener.address).close())
+        with suppress(EOFError):
+            while True:
+                with listener.accept() as candidate:
+                    candidate.send(_is_wrong([candidate.recv(), *flags]))
+        running.result()
 
 
 @command("reduce")
@@ -44,10 +60,7 @@ def main(argv: Sequence[str]) -> int:
         if wrong is None:
             raise CompileError("nothing to reduce: wavecc check calls no function wrong under these flags")
         flags.append(f"--function={wrong.function}")
-        test = [f"--test={sys.executable}", *(f"--test-arg={word}" for word in ("-c", _TEST, *flags))]
-        run_tool(
-            arguments.value("llvm-reduce", "llvm-reduce"), [*test, f"-j={os.cpu_count()}", f"-o={result}", str(source)]
-        )
+        _reduce(arguments.value("llvm-reduce", "llvm-reduce"), source, result, flags)
         reduced = result if result.exists() else source
         (verdict,) = verdicts([str(reduced), *flags])
         lines = reduced.read_text("utf-8", "surrogateescape").splitlines(keepends=True)

@@ -79,6 +79,6 @@ class CallableHarness(RegisterHarness):
         if clobbered := self.preserved & set(registers):
             raise Mismatch(f"{register_name(min(clobbered))} is not preserved")
         if (rows := lanes[:, ~wave.active].nonzero()[0]).size:
-            raise Mismatch(f"the inactive lanes of v{rows[0]} are not preserved")
+            raise Mismatch(f"the inactive lanes of {register_name(FIRST_VGPR + int(rows[0]))} are not preserved")
         if wave.mode != self.mode:
             raise Mismatch("the floating-point mode is not preserved")

@@ -48,7 +48,11 @@ class GroupRun:
         self._waiting = [each for each in self._waiting if each.item not in together]
         meaning = next(iter(together.values())).meeting.meaning
         assert meaning
-        result_of = meaning(size, {item.lane: each.meeting.values for item, each in together.items()})
+        try:
+            result_of = meaning(size, {item.lane: each.meeting.values for item, each in together.items()})
+        except UndefinedBehaviour as obstacle:
+            self.failed.update(dict.fromkeys(together, obstacle))
+            return
         for (item, execution, _), result in [(each, result_of(item.lane)) for item, each in together.items()]:
             self._advance(item, execution, result)
 

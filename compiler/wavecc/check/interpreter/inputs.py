@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 from functools import cache
-from itertools import cycle, product
+from itertools import chain, cycle, product
 
 from wavecc.abi import spaces
 from wavecc.check import places
@@ -13,6 +13,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Const
 from wavecc.ir.float_bits import default_nan, from_python
 from wavecc.ir.instructions import Instruction, Local
+from wavecc.ir.integers import DIVISIONS
 from wavecc.ir.module import Function
 from wavecc.ir.types import (
     ArrayType,
@@ -28,11 +29,15 @@ from wavecc.ir.types import (
 
 # A work-item's inputs share a mood, since all of its indices and trip counts must be small at once.
 WILD, SMALL, TAME, AIMED = "wild", "small", "tame", "aimed at what the function compares with"
+ROOMY = "tame, but for some larger integers"
 PAIRED = "two extremes in turn"
 MOODS = (WILD, PAIRED, SMALL, WILD, TAME, WILD, PAIRED, SMALL, AIMED, WILD, WILD)
 _LEAST, _GREATEST = "least", "greatest"
 _EXTREMES: tuple[int | str, ...] = (_LEAST, -1, _GREATEST, 1, 0)
 _PAIRS: list[tuple[int | str, ...]] = [(_LEAST, -1), (-1, _LEAST), *product(_EXTREMES, repeat=2)]
+# A quotient through floats goes wrong first where it is large, and nearly whole.
+_LARGE, _LITTLE = "large", "little"
+_LONG_DIVISIONS = [(_LARGE, _LITTLE), (_LARGE, _LITTLE), (_LITTLE, _LARGE)]
 _CARRIERS = frozenset({"bitcast", "insertelement", "extractelement", "shufflevector", "select", "phi", "inttoptr"})
 _SLOT = 0x1080  # the bytes between the objects that LDS and private pointers point to
 
@@ -90,7 +95,8 @@ class Inputs:
         self._previous: dict[Type, int] = {}
         self._slots = 0
         self._descriptors = {each for each in (*function.arguments, *instructions) if _feeds_descriptor(each)}
-        self._pairs = cycle(_PAIRS)
+        self.divides = any(each.op in DIVISIONS for each in instructions)
+        self._pairs = cycle(chain(*zip(_PAIRS, cycle(_LONG_DIVISIONS), strict=False)) if self.divides else _PAIRS)
         self._extremes = cycle(_PAIRS[0])
         self._extreme: int | str = 0
 
@@ -159,10 +165,18 @@ class Inputs:
         kind, bits = self.random.random(), self.random.getrandbits
         if self.mood == PAIRED:
             least = 1 << type.width - 1
-            value = self._extreme if isinstance(self._extreme, int) else least - (self._extreme == _GREATEST)
+            named = {
+                _LEAST: least,
+                _GREATEST: least - 1,
+                _LARGE: (least << bits(1)) - 1 - bits(3),
+                _LITTLE: 3 + bits(2),
+            }
+            value = named[self._extreme] if isinstance(self._extreme, str) else self._extreme
         elif self.mood == AIMED and kind < 0.7:
             value = self._pick(self._compared) + self._pick([0, 0, 0, 1, -1])
-        elif self.mood == TAME:
+        elif self.mood == ROOMY and kind > 0.5:
+            value = bits(self._pick([7, 8, 9, 10, 12, 30]))
+        elif self.mood in (TAME, ROOMY):
             value = 2 + bits(2 + int(kind * 4))
         elif self.mood == SMALL:
             value = self._pick(self._integers) if kind < 0.2 else bits(1 + int(kind * kind * 6))
@@ -179,7 +193,7 @@ class Inputs:
     def _float(self, format: FloatType) -> int:
         kind, bits = self.random.random(), self.random.getrandbits
         sign = format.sign_bit * bits(1)
-        if self.mood == TAME:
+        if self.mood in (TAME, ROOMY):
             return format.bias - bits(1) << format.fraction_bits | bits(format.fraction_bits)
         if self.mood == PAIRED:
             return sign | self._pick(_float_edges(format))

@@ -11,7 +11,7 @@ from itertools import count
 from wavecc.check.interpreter.encoding import Codec, filled
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.lanes import LaneMeaning
-from wavecc.check.interpreter.values import POISON, Datum, with_any_payload
+from wavecc.check.interpreter.values import POISON, Datum, UndefinedBehaviour, with_any_payload
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.memory import Memory
 from wavecc.emulator.program import Program
@@ -48,6 +48,7 @@ _INSTRUCTIONS = {
     "sudot8": "v_dot8_i32_iu4 {d}, {1}, {3}, {4} neg_lo:[{n[0]},{n[2]},0] {clamp}",
 }
 _ACROSS_QUADS = {f"interp_inreg_{name}": f"v_interp_{name}_f32 {{d}}, {{0}}, {{1}}, {{2}}" for name in ("p10", "p2")}
+MATRIX_PRODUCTS = ("amdgcn_mfma", "amdgcn_wmma")
 _TYPE_NAMES = {16: "f16", 32: "f32", 64: "f64"}
 
 Place = tuple[int, int]  # the first register, and how many
@@ -175,7 +176,7 @@ def instruction_meaning(instruction: Instruction, target: Target, mode: Mode) ->
 
 
 def wave_instruction_meaning(instruction: Instruction, target: Target, mode: Mode) -> LaneMeaning | None:
-    is_matrix = instruction.op.startswith(("amdgcn_mfma", "amdgcn_wmma"))
+    is_matrix = instruction.op.startswith(MATRIX_PRODUCTS)
     template = (
         _matrix_template(instruction, target)
         if is_matrix
@@ -191,7 +192,9 @@ def wave_instruction_meaning(instruction: Instruction, target: Target, mode: Mod
     )
 
     def meaning(size: int, frames: Mapping[int, Mapping[Value, Datum]]) -> Callable[[int], Datum]:
-        if len(frames) < (size if is_matrix else 4 * len({lane // 4 for lane in frames})):
+        if is_matrix and len(frames) < size:
+            raise UndefinedBehaviour("multiplies matrices while some lanes are off")
+        if len(frames) < 4 * len({lane // 4 for lane in frames}):
             return lambda lane: filled(instruction.type, POISON)
         operands = {lane: [frame[arg] for arg in instruction.args] for lane, frame in frames.items()}
         result = intrinsic.run(operands)

@@ -1,0 +1,101 @@
+"""`ok` is earned: inputs are steered to what chance would not reach, and what stays unreached is named."""
+
+import pytest
+
+from compiling import compile_text, options_for, verdicts
+
+OPTIONS = options_for("gfx900")
+
+
+def guarded(arguments, *condition, convention=""):
+    body = "\n".join(condition)
+    return f"""define {convention} void @f(ptr addrspace(1) %out, {arguments}) {{
+    entry:
+      {body}
+      br i1 %c, label %rare, label %done
+    rare:
+      store i32 4242, ptr addrspace(1) %out
+      br label %done
+    done:
+      ret void
+    }}"""
+
+
+def check(text, code_of=None):
+    return verdicts(text, compile_text(code_of or text, OPTIONS).assembly, OPTIONS)[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        guarded("i32 %a", "%m = mul i32 %a, 7919", "%s = xor i32 %m, 99", "%c = icmp eq i32 %s, 123456789"),
+        guarded("i32 %a, i32 %b", "%s = sub i32 %a, %b", "%x = icmp eq i32 %s, 70001", "%y = icmp eq i32 %b, 555555",
+                "%c = and i1 %x, %y"),
+        guarded("float %x", "%y = fmul float %x, 4.0", "%z = fadd float %y, 3.0", "%c = fcmp oeq float %z, 1027.0"),
+        guarded("ptr addrspace(1) %p", "%v = load i64, ptr addrspace(1) %p", "%h = lshr i64 %v, 20",
+                "%c = icmp eq i64 %h, 987654321"),
+        guarded("i32 %unused", "%g = call i32 @llvm.amdgcn.workgroup.id.x()", "%t = mul i32 %g, 3",
+                "%c = icmp eq i32 %t, 300003", convention="amdgpu_kernel"),
+    ],
+    ids=["product", "two arguments", "float", "memory", "group id"],
+)  # fmt: skip
+def test_a_fault_behind_an_unlikely_condition_is_found(text):
+    assert str(check(text)) == "ok f"
+    assert check(text, code_of=text.replace("4242", "4243")).status == "wrong"
+
+
+def test_a_block_that_never_ran_is_named():
+    text = guarded("i32 %a", "%square = mul i32 %a, %a", "%c = icmp eq i32 %square, 2")
+    assert str(check(text)) == "partial f: %rare never ran"
+
+
+def test_a_store_that_is_never_compared_is_named():
+    text = """define void @f(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %a) {
+    entry:
+      store i32 %a, ptr addrspace(1) %p
+      br label %second
+    second:
+      %amount = or i32 %a, 32
+      %lost = shl i32 %a, %amount
+      store i32 %lost, ptr addrspace(1) %q
+      ret void
+    }"""
+    assert str(check(text)) == "partial f: the store in %second never had a known value"
+
+
+def test_blocks_that_no_defined_execution_reaches_are_not_asked_for():
+    text = guarded("i32 %a").replace("br i1 %c", "br i1 false")
+    assert str(check(text)) == "ok f"
+
+
+def test_the_least_number_meets_minus_one():
+    text = """define i32 @f(i16 %a, i16 %b) {
+      %x = sext i16 %a to i32
+      %y = sext i16 %b to i32
+      %r = sdiv i32 %x, %y
+      ret i32 %r
+    }"""
+    narrowed = text.replace("ret i32 %r", "%t = trunc i32 %r to i16\n%s = sext i16 %t to i32\nret i32 %s")
+    assert "%a = 0x8000, %b = 0xffff" in check(text, code_of=narrowed).reason
+
+
+def test_a_volatile_store_must_happen_although_it_is_overwritten():
+    text = """define void @f(ptr addrspace(1) %p, i32 %a) {
+      store volatile i32 %a, ptr addrspace(1) %p
+      store volatile i32 1, ptr addrspace(1) %p
+      ret void
+    }"""
+    assert check(text).status == "ok"
+    assert "volatile store" in check(text, code_of=text.replace("i32 %a, ptr", "i32 1, ptr")).reason
+
+
+@pytest.mark.parametrize("effects", ["", "sideeffect"])
+def test_a_value_from_inline_assembly_is_followed(effects):
+    text = f"""define i32 @f() {{
+      %v = call i32 asm {effects} "; def $0", "=v"()
+      %w = call i32 asm "v_sub_u32 $0, 100, $1", "=v,v"(i32 %v)
+      %r = add i32 %w, 1
+      ret i32 %r
+    }}"""
+    assert str(check(text)) == "ok f"
+    assert check(text, code_of=text.replace("%w, 1", "%w, 2")).status == "wrong"
