@@ -13,7 +13,7 @@ NAMES = {
     "s_delay": ["instid0(VALU_DEP_1)"],
     "s_getreg": ["hwreg(HW_REG_MODE)"],
     "s_setreg": ["hwreg(HW_REG_MODE)"],
-    "v_interp": ["attr0.x"],
+    "v_interp_p": ["attr0.x"],
     "v_interp_mov": ["p0", "attr0.x"],
     "exp": ["mrt0"],
     "lds_param": ["attr0.x"],
@@ -37,9 +37,13 @@ def operands(opcode, target):
         elif slot.kind == "ssrc" and index and (opcode.encoding == "smem" or opcode.generic.startswith("v_")):
             yield "4"
         else:
-            size = 4 if "gather4" in opcode.name and index == 0 else max(slot.size, 1)
+            size = (
+                4
+                if ("gather4" in opcode.name or ("msaa" in opcode.name and target.matches("11+"))) and index == 0
+                else max(slot.size, 1)
+            )
             if opcode.encoding == "mimg" and index == 1:
-                extra = {"c": 1, "cl": 1, "d": 2, "l": 1, "b": 1, "o": 1, "mip": 1}
+                extra = {"c": 1, "cl": 1, "d": 2, "cd": 2, "msaa": 2, "l": 1, "b": 1, "o": 1, "mip": 1}
                 size += sum(extra.get(word, 0) for word in opcode.generic.split("_"))
             size *= 1 + (opcode.generic.startswith("image_atomic_cmpswap") and index == 0)
             first = {"v": FIRST_VGPR, "src": FIRST_VGPR, "a": FIRST_AGPR, "av": FIRST_AGPR}.get(slot.kind, 0)
@@ -55,7 +59,8 @@ def spellings(opcode, target):
     text = ", ".join(operands(opcode, target)).replace("mrt0,", "mrt0")
     if opcode.encoding == "mimg":
         text += " dmask:0x3" if "cmpswap" in opcode.name else " dmask:0x1"
-        text += " dim:SQ_RSRC_IMG_1D" * target.has("image-dimensions")
+        text += f" dim:SQ_RSRC_IMG_{'2D_MSAA' if 'msaa' in opcode.name else '1D'}" * target.has("image-dimensions")
+    text += " gds" * ("gds" in opcode.traits) + " lds" * ("to_lds" in opcode.traits and "lds" not in opcode.name)
     if "returns" in opcode.traits:
         text += " th:TH_ATOMIC_RETURN" if target.matches("12") else " sc0" if target.has("gfx940-insts") else " glc"
     if "dual_only" in opcode.traits:

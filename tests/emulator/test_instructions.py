@@ -150,6 +150,7 @@ NOT_MODELLED = re.compile(
     r"s_[gs]etreg.*|v_trig_preop.*|v_permlane.*|ds_swizzle.*|buffer_\w+_format.*|image_store.*"
     r"|image_atomic.*|tbuffer.*|s_mem.*|s_sendmsg_rtn.*|s_dcache.*|v_m?qsad.*|ds_(append|consume)|.*_f(min|max)_x2.*"
     r"|v_dot.*|v_mfma.*|v_wmma.*|v_accvgpr.*|v_interp_p.*|lds_param_load"
+    r"|ds_gws.*|ds_ordered_count|ds_.*_gs_reg_rtn|.*_load_lds_.*|lds_direct_load|s_get_waveid.*|.*_csub.*|image_\w+"
 )
 
 

@@ -26,7 +26,7 @@ PROCESSORS = (
     (8, "gfx801 carrizo=gfx801", "unpacked-d16-vmem fast-fmaf xnack-support"),
     (8, "gfx802 iceland=gfx802 tonga=gfx802 gfx805 tongapro=gfx805", "unpacked-d16-vmem sgpr-init-bug"),
     (8, "gfx803 fiji=gfx803 polaris10=gfx803 polaris11=gfx803", "unpacked-d16-vmem"),
-    (8, "gfx810 stoney=gfx810", "xnack-support ldsbankcount16"),
+    (8, "gfx810 stoney=gfx810", "xnack-support ldsbankcount16 image-store-d16-bug"),
     (9, "gfx900 gfx902 gfx909 gfx90c", "mad-mix-insts"),
     (9, "gfx904", "fma-mix-insts"),
     (9, "gfx906", _VEGA20),
@@ -94,6 +94,11 @@ IMPLIED = (
     ("12", "getpc-zero-extends"),  # the 48 bits of the address
     ("6-7", "vccz-bug"),  # a scalar load in flight corrupts the flag that says whether vcc is zero
     # Memory
+    ("6-11&!gfx90a-insts", "global-data-share"),
+    ("9+", "gws-auto-replay"),  # before, a wave repeats a synchronization that a context switch has cut short
+    ("9+", "a16"),  # 16-bit image coordinates
+    ("10+", "g16"),  # 16-bit gradients have opcodes of their own
+    ("8&!unpacked-d16-vmem,9&!gfx90a-insts", "image-gather4-d16-bug"),  # it needs the registers of unpacked data
     ("6-7", "addr64"),  # buffer instructions take a 64-bit address in VGPRs
     ("7+", "usable-ds-offset"),  # an LDS offset works from a negative base
     ("6-8", "lds-limit-in-m0 private-range-check"),  # m0 bounds LDS; each part of a private address must be in range
@@ -135,7 +140,7 @@ MODES = """
 PERMISSIONS = """
     load-store-opt enable-ds128 si-scheduler half-rate-64-ops full-rate-64-ops ldsbankcount32 dumpcode DumpCode
     max-private-element-size-4 max-private-element-size-8 max-private-element-size-16 relaxed-buffer-oob-mode
-    enable-prt-strict-null safe-smem-prefetch
+    enable-prt-strict-null safe-smem-prefetch block-vgpr-csr
 """
 # Front ends list these, which say no more than the processor's name. They cannot be turned off.
 DESCRIPTIONS = """

@@ -22,6 +22,8 @@ TRAITS = {
     "load": "reads memory",
     "store": "writes memory",
     "atomic": "does both at once",
+    "to_lds": "a load that writes LDS in place of registers",
+    "gds": "always reaches the global data share",
     "returns": "an atomic that assembly must mark as giving a result",
     "side_effect": "must stay, and stay in order",
     "branch": "may go elsewhere",
@@ -34,6 +36,8 @@ TRAITS = {
     # Operands
     "tied": "the result is also a last, unwritten source",
     "early_clobber": "the result must not overlap a source",
+    "partial": "writes only part of its result",
+    "pair_aligned": "its one-dword source must be the first of an aligned pair",
     "indexed": "m0 is added to a register's number",
     "one_lane": "reads or writes a single lane",
     "permutes": "moves values between lanes",
@@ -49,6 +53,7 @@ TRAITS = {
     "sampler": "an image access through a sampler",
     # Encodings and modifiers
     "short_only": "has no VOP3 form",
+    "long_only": "an interpolation that has only a VOP3 form",
     "dual_only": "exists only as half of a dual-issue pair",
     "vopd": "can be half of a dual-issue pair",
     "second_half": "but not the first half",

@@ -145,6 +145,7 @@ SCALAR = {
         s_dcache_wb_vol | 8-9 | = | side_effect
         s_memtime | 6-10 | b64 = | side_effect
         s_memrealtime | 8-10 | b64 = | side_effect
+        s_get_waveid_in_workgroup | 10&!gfx10-3-insts | b32 = | side_effect
     """,
 }
 
@@ -176,6 +177,15 @@ _MATRIX = """
     v_mfma_f32_{32x32x16:512:8,16x16x32:128:4}_{f16,bf16} | gfx950-insts | 128 | xdl
     v_mfma_i32_{32x32x32:512:8,16x16x64:128:4}_i8 | gfx950-insts | 128 | xdl
 """
+# The same for sparse products, whose second factor has twice the bits.
+_SPARSE_MATRIX = """
+    v_smfmac_f32_{32x32x16:512:8,16x16x32:128:4}_{f16,bf16} | gfx940-insts | 64
+    v_smfmac_i32_{32x32x32:512:8,16x16x64:128:4}_i8 | gfx940-insts | 64
+    v_smfmac_f32_{32x32x32:512:8,16x16x64:128:4}_{fp8,bf8}_{fp8,bf8} | fp8-insts | 64
+    v_smfmac_f32_{32x32x32:512:8,16x16x64:128:4}_{f16,bf16} | gfx950-insts | 128
+    v_smfmac_i32_{32x32x64:512:8,16x16x128:128:4}_i8 | gfx950-insts | 128
+    v_smfmac_f32_{32x32x64:512:8,16x16x128:128:4}_{fp8,bf8}_{fp8,bf8} | gfx950-insts | 128
+"""
 
 VECTOR = {
     "vop1": """
@@ -202,6 +212,7 @@ VECTOR = {
         v_cvt_f32_{fp8,bf8} | fp8-conversion-insts | f32 = b32 | no_output_modifiers@12
         v_cvt_pk_f32_{fp8,bf8} | fp8-conversion-insts | v2f32 = b32 | no_output_modifiers no_dpp
         v_cvt_f32_bf16 | gfx950-insts | f32 = b16
+        v_prng_b32 | gfx950-insts | b32 = b32
         v_mov_b16 | real-true16 | b16 = b16
         v_not_b16 | 11+ | b16 = b16
         v_{trunc,ceil,rndne,floor,fract,frexp_mant}_f32 | * | f32 = f32
@@ -306,8 +317,20 @@ VECTOR = {
         v_cvt_pknorm_{i16,u16}_f16 | 9+ | b32 = f16 f16 | op_sel
         v_cvt_pkrtz_f16_f32 | 8-9 | v2f16 = f32 f32
         v_cvt_pk_{f16:v2f16,bf16:v2b16}_f32 | gfx950-insts | $1.1 = f32 f32
-        v_cvt_pk_{fp8,bf8}_f32 | fp8-conversion-insts | b32 = f32 f32 | tied
-        v_cvt_sr_{fp8,bf8}_f32 | fp8-conversion-insts | b32 = f32 b32 | tied
+        v_cvt_pk_{fp8,bf8}_f32 | fp8-conversion-insts | b32 = f32 f32 | tied partial
+        v_cvt_sr_{fp8,bf8}_f32 | fp8-conversion-insts | b32 = f32 b32 | tied partial
+        v_cvt_sr_{f16,bf16}_f32 | gfx950-insts | b32 = f32 b32 | tied partial
+        v_cvt_scalef32_f16_{fp8,bf8} | gfx950-insts | b32 = b32 f32 | tied partial
+        v_cvt_scalef32_f32_{fp8,bf8} | gfx950-insts | f32 = b32 f32 | no_output_modifiers
+        v_cvt_scalef32_pk_{f32:64,f16:32,bf16:32}_{fp8,bf8,fp4} | gfx950-insts | b$1.1 = b32 f32
+        v_cvt_scalef32_pk_{fp8,bf8,fp4}_f32 | gfx950-insts | b32 = f32 f32 f32 | tied partial
+        v_cvt_scalef32_pk_{fp8,bf8,fp4}_{f16,bf16} | gfx950-insts | b32 = v:b32 f32 | tied partial
+        v_cvt_scalef32_sr_{fp8,bf8}_{f32,f16,bf16} | gfx950-insts | b32 = v:b32 b32 f32 | tied partial
+        v_cvt_scalef32_sr_pk_fp4_{f32:64,f16:32,bf16:32} | gfx950-insts | b32 = v:b$1.1 b32 f32 | tied partial
+        v_cvt_scalef32_pk32_{f32:1024,f16:512,bf16:512}_{fp6,bf6} | gfx950-insts | b$1.1 = v:b192 f32 | early_clobber
+        v_cvt_scalef32_pk32_{fp6,bf6}_{f16,bf16} | gfx950-insts | b192 = v:b512 f32 | early_clobber
+        v_cvt_scalef32_2xpk16_{fp6,bf6}_f32 | gfx950-insts | b192 = v:b512 v:b512 f32 | early_clobber
+        v_cvt_scalef32_sr_pk32_{fp6,bf6}_{f32:1024,f16:512,bf16:512} | gfx950-insts | b192 = v:b$2.1 b32 f32 | early_clobber
         v_cvt_pk_u8_f32 | * | b32 = f32 b32 b32
         v_pack_b32_f16 | 9+ | b32 = f16 f16 | op_sel
         v_readlane_b32 | 8+ | s:b32 = v:b32 ssrc:b32 | one_lane
@@ -389,7 +412,14 @@ VECTOR = {
         v_wmma_{f16_16x16x16_f16,bf16_16x16x16_bf16} | 12 | b128/wave = v:b128/wave v:b128/wave b128/wave | wmma early_clobber
         v_wmma_f32_16x16x16_{fp8,bf8}_{fp8,bf8} | 12 | b256/wave = v:b64/wave v:b64/wave b256/wave | wmma early_clobber
         v_wmma_i32_16x16x{16_iu8:b64/wave,16_iu4:b32,32_iu4:b64/wave} | 12 | b256/wave = v:$1.1 v:$1.1 b256/wave | clamp wmma early_clobber
+        v_swmmac_{f32_16x16x32_f16:256,f32_16x16x32_bf16:256,f16_16x16x32_f16:128,bf16_16x16x32_bf16:128} | 12 | b$1.1/wave = v:b128/wave v:b256/wave v:b32 | wmma tied early_clobber
+        v_swmmac_f32_16x16x32_{fp8,bf8}_{fp8,bf8} | 12 | b256/wave = v:b64/wave v:b128/wave v:b32 | wmma tied early_clobber
+        v_swmmac_i32_16x16x{32_iu8:b64/wave:b128,32_iu4:b32:b64,64_iu4:b64/wave:b128} | 12 | b256/wave = v:$1.1 v:$1.2/wave v:b32 | clamp wmma tied early_clobber
     """
+    + "".join(
+        f"{names} | {where} | av:b$1.1 = av:b{int(bits)} av:b{2 * int(bits)} v:b32 | mfma xdl tied early_clobber passes=$1.2\n"
+        for names, where, bits in (row.split("|") for row in _SPARSE_MATRIX.strip().splitlines())
+    )
     + "".join(
         f"{names} | {where} | av:b$1.1 = av:b{bits.strip()} av:b{bits.strip()} av:b$1.1 | mfma early_clobber passes=$1.2 {unit}\n"
         for names, where, bits, unit in (row.split("|") for row in _MATRIX.strip().splitlines())
@@ -398,9 +428,13 @@ VECTOR = {
         v_interp_p1_f32 | vintrp-insts | f32 = v:f32 name | <m0 early_clobber@ldsbankcount16
         v_interp_p2_f32 | vintrp-insts | f32 = v:f32 name | <m0 tied
         v_interp_mov_f32 | vintrp-insts | f32 = name name | <m0
+        v_interp_p1ll_f16 | vintrp-insts&8+ | f32 = v:f32 name | <m0 long_only
+        v_interp_p1lv_f16 | vintrp-insts&8+ | f32 = v:f32 name v:b32 | <m0 long_only
+        v_interp_p2_f16 | vintrp-insts&8+ | f16 = v:f32 name v:f32 | <m0 long_only
     """,
     "vinterp": """
         v_interp_{p10,p2}_f32 | 11+ | f32 = v:f32 v:f32 v:f32
+        v_interp_{p10:f32,p2:f16}{,_rtz}_f16_f32 | 11+ | $1.1 = v:b32 v:f32 v:b32
     """,
 }
 
@@ -434,16 +468,31 @@ def _atomics(prefix: str, where: str, before: str, after: str) -> str:
         ("{fmin,fmax}", f"{where}&6-7,10+", "b32", "b32"),
         ("{fmin,fmax}_x2", f"{where}&6-7,10", "b64", "b64"),
         ("{add,min,max}_f64", "gfx90a-insts", "b64", "b64"),
+        ("csub", "12" if is_flat else "gfx10-3-insts", "b32", "b32"),
+        ("cond_sub_u32", "12", "b32", "b32"),
         ("add_f32", "11+,gfx940-insts" if is_flat else "11+,gfx90a-insts", "b32", "b32"),
         ("pk_add_f16", "12,gfx940-insts" if is_flat else "12,gfx90a-insts", "b32", "b32"),
         ("pk_add_bf16", "12,gfx950-insts" if prefix == "buffer" else "12,gfx940-insts", "b32", "b32"),
     ):
         sources = f"{before} *{data} {after}"
         returning = f"{data} = {after} | tied" if prefix == "buffer" else f"{result} = {sources} |"
-        rows += f"{prefix}_atomic_{names} | {condition} | = {sources} | load store atomic\n"
+        unreturned = {"csub": "12", "add_f32": f"{condition},mai-insts", "pk_add_f16": f"{condition},mai-insts"}
+        also = condition if is_flat else unreturned.get(names, condition)
+        rows += f"{prefix}_atomic_{names} | {also} | = {sources} | load store atomic\n"
         rows += f"{prefix}_atomic_{names}_rtn | {condition} | {returning} load store atomic returns\n"
     return rows
 
+
+def _transfers(prefix: str, address: str) -> str:
+    """Loads whose data goes to LDS: each lane's to m0, plus the offset, plus its own place."""
+    return f"""
+        {prefix}_load_lds_{{ubyte:8,ushort:16,dword:32}} | 9-10 | = {address} | load store to_lds <m0 bits=$1.1
+        {prefix}_load_lds_dwordx{{3:96,4:128}} | gfx950-insts | = {address} | load store to_lds <m0 bits=$1.1
+    """
+
+
+_GRADIENTS = "{,_c}{_d,_d_cl}{,_o}"
+_COARSE_GRADIENTS = "{,_c}{_cd,_cd_cl}{,_o}"
 
 MEMORY = {
     "ds": f"""
@@ -473,12 +522,25 @@ MEMORY = {
         ds_cmpst_{b32,b64} | * | = b32 *$1 $1 | load store atomic new_value_first@11+
         ds_cmpst_rtn_{b32,b64} | * | $1 = b32 *$1 $1 | load store atomic new_value_first@11+
         ds_{append,consume} | * | b32 = | load store atomic <m0
+        ds_{cond_sub,sub_clamp}_u32 | 12 | = b32 *b32 | load store atomic
+        ds_{cond_sub,sub_clamp}_rtn_u32 | 12 | b32 = b32 *b32 | load store atomic
+        ds_read_{b64_tr_b4:64,b64_tr_b8:64,b64_tr_b16:64,b96_tr_b6:96} | gfx950-insts | b$1.1 = b32 | load permutes
+        ds_gws_{init,barrier,sema_br} | 6-11 | = b32 | load store side_effect gds <m0 pair_aligned@vgpr-align2
+        ds_gws_sema_{v,p} | 6-11 | = | load store side_effect gds <m0
+        ds_gws_sema_release_all | 7-11 | = | load store side_effect gds <m0
+        ds_ordered_count | global-data-share&!gfx90a-insts | b32 = b32 | load store side_effect gds <m0
+        ds_{add,sub}_gs_reg_rtn | 11 | b64 = *b32 | load store side_effect gds
+        ds_bpermute_fi_b32 | 12 | b32 = b32 b32 | load permutes
         ds_swizzle_b32 | * | b32 = b32 | load permutes
         ds_{permute,bpermute}_b32 | 8+ | b32 = b32 b32 | load permutes
     """,
-    "ldsdir": "lds_param_load | 11+ | b32 = name | load <m0",
+    "ldsdir": """
+        lds_param_load | 11+ | b32 = name | load <m0
+        lds_direct_load | 11+ | b32 = | load <m0
+    """,
     "mubuf": _accesses("buffer", "*", "", _BUFFER)
     + _atomics("buffer", "*", "", _BUFFER)
+    + _transfers("buffer", _BUFFER)
     + f"""
         {{buffer:,tbuffer:typed}}_load_format_{_CHANNELS} | * | b$2.1 = {_BUFFER} | load $1.1
         {{buffer:,tbuffer:typed}}_store_format_{_CHANNELS} | * | = *b$2.1 {_BUFFER} | store $1.1
@@ -496,7 +558,10 @@ MEMORY = {
     "flat": _accesses("flat", "7+", "b64", "") + _atomics("flat", "7+", "b64", ""),
     "global": _accesses("global", "9+", "any", "s:b64?")
     + _atomics("global", "9+", "any", "s:b64?")
+    + _transfers("global", "any s:b64?")
     + """
+        global_load_tr_b{64,128} | 12 | b$1/wave = any s:b64? | load permutes
+        global_atomic_ordered_add_b64_rtn | 12 | b64 = any *b64 s:b64? | load store atomic returns
         global_inv | 12 | = | side_effect
         global_{wb,wbinv} | 12 | = | side_effect writes_back
     """,
@@ -504,8 +569,18 @@ MEMORY = {
     "mimg": f"""
         image_atomic_{_INTEGER_ATOMICS} | image-insts | = *any any s:b256 | load store atomic
         image_atomic_{_INTEGER_ATOMICS}_rtn | image-insts | any = any s:b256 | load store atomic tied returns
+        image_atomic_{{fmin,fmax}} | 6-7,10,12 | = *any any s:b256 | load store atomic
+        image_atomic_{{add_flt,pk_add_f16,pk_add_bf16}} | 12 | = *any any s:b256 | load store atomic
+        image_atomic_{{fmin,fmax}}_rtn | 6-7,10,12 | any = any s:b256 | load store atomic tied returns
+        image_atomic_{{add_flt,pk_add_f16,pk_add_bf16}}_rtn | 12 | any = any s:b256 | load store atomic tied returns
+        image_sample{_COARSE_GRADIENTS} | extended-image-insts&6-10 | any = any s:b256 s:b128 | load sampler
+        image_sample{_COARSE_GRADIENTS}_g16 | 10 | any = any s:b256 s:b128 | load sampler
+        image_sample{_GRADIENTS}_g16 | 10+ | any = any s:b256 s:b128 | load sampler
     """
     """
+        image_gather4{,_cl,_l,_b,_b_cl,_c,_c_cl,_c_l,_c_b,_c_b_cl}_o | extended-image-insts&6-10 | any = any s:b256 s:b128 | load sampler
+        image_gather4{,_lz,_c_lz}_o | extended-image-insts | any = any s:b256 s:b128 | load sampler
+        image_msaa_load | gfx10-3-insts | any = any s:b256 | load sampler@12
         image_atomic_cmpswap | image-insts | = *any any s:b256 | load store atomic
         image_atomic_cmpswap_rtn | image-insts | any = any s:b256 | load store atomic tied returns
         image_sample | image-insts | any = any s:b256 s:b128 | load sampler

@@ -25,6 +25,8 @@ _GFX11_ATOMICS = {
 # Where, a pattern, and its replacement. They apply in order.
 RESPELLINGS = (
     ("*", r"(_atomic_\w+)_rtn$", r"\1"),
+    ("*", r"^buffer_load_lds", "buffer_load"),
+    ("!gfx940-insts", r"^global_load_lds", "global_load"),
     ("6-7", r"^v_(add|sub|subrev)_co_u32", r"v_\1_i32"),
     ("6-8", r"_co_u32", "_u32"),
     ("10+", r"^v_(add|sub|subrev)_([iu](16|32))$", r"v_\1_nc_\2"),
@@ -55,6 +57,9 @@ RESPELLINGS = (
     *(("11+", rf"_{old}$", f"_{new}") for old, new in _GFX11_WORDS.items()),
     *(("11+", rf"(?<!image)_atomic_{old}$", f"_atomic_{new}32") for old, new in _GFX11_ATOMICS.items()),
     *(("11+", rf"_atomic_{old}_x2$", f"_atomic_{new}64") for old, new in _GFX11_ATOMICS.items()),
+    ("11", r"_atomic_csub$", "_atomic_csub_u32"),
+    ("12", r"_atomic_csub$", "_atomic_sub_clamp_u32"),
+    ("12", r"^(image_atomic)_f(min|max)$", r"\1_\2_flt"),
     ("12", r"^s_(add|sub)(k?)_([iu]32)", r"s_\1\2_co_\3"),
     ("12", r"^s_(add|sub)[cb]_", r"s_\1_co_ci_"),
     ("12", r"^s_(add|sub)_u64", r"s_\1_nc_u64"),

@@ -63,10 +63,10 @@ def opcodes(target: Target) -> Mapping[str, Opcode]:
 
 @lru_cache(maxsize=64)
 def mnemonics(target: Target) -> Mapping[str, Opcode]:
-    """The target's instructions by the assembler's spelling. Of an atomic's two forms, the one without a result."""
+    """The target's instructions by the assembler's spelling. Of two forms that a modifier tells apart, the first."""
     table = opcodes(target)
-    text = "\n".join(name for name in table if not name.endswith("_rtn"))
-    generic = dict(zip(_respell(text, target).split(), text.split(), strict=True))
+    names = list(table)[::-1]
+    generic = dict(zip(_respell("\n".join(names), target).split(), names, strict=True))
     return _LazyOpcodes(generic, lambda name: table[generic[name]])
 
 
