@@ -129,7 +129,10 @@ def _assembled(assembly: str, module: Module, chosen: Options) -> bytes:
     """An object has one wave size and one processor, which the functions may have chosen."""
     from wavecc.code_objects import assemble
 
-    targets = [function_target(chosen.target, dict(each.attributes)) for each in module.definitions]
+    targets = [
+        function_target(chosen.target, {name: each.attributes[name] for name in each.attributes})
+        for each in module.definitions
+    ]
     return assemble(assembly, targets[0] if targets else chosen.target)
 
 

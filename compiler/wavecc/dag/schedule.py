@@ -1,13 +1,10 @@
-"""Orders a block's machine nodes: loads early, to hide their latency, and the rest so that few values are live."""
+"""Orders a block's machine nodes: so that few values are live, and SCC is set just before it is read."""
 
-import heapq
 from collections import defaultdict
 
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import READS, WRITES, Node
 
-# Loads are moved up only while fewer registers than this hold loaded values that wait for their users.
-MOST_REGISTERS_IN_FLIGHT = 24
 _NO_INSTRUCTION = frozenset({"slice", "concat", "widen", "result", "modified", "scc"})
 
 
@@ -24,10 +21,6 @@ def chains(nodes: list[Node]) -> dict[Node, list[Node]]:
             after[node] = last_write + reads
             last_write, reads = [node], []
     return after
-
-
-def _is_load(node: Node) -> bool:
-    return node.op == "machine" and node.effect == READS
 
 
 def _demand_order(nodes: list[Node], before: dict[Node, list[Node]]) -> dict[Node, int]:
@@ -50,7 +43,7 @@ def _demand_order(nodes: list[Node], before: dict[Node, list[Node]]) -> dict[Nod
 
 
 class _Scheduler:
-    """Follows demand order, but runs a node early if it is a load, frees a register, or reads the SCC just set."""
+    """Follows demand order, but runs a node early if it frees a register, or reads the SCC just set."""
 
     def __init__(self, nodes: list[Node]) -> None:
         after, members = chains(nodes), set(nodes)
@@ -69,53 +62,35 @@ class _Scheduler:
                 self.readers[value][node] = None
         self.done: dict[Node, None] = {}
         self.urgent: list[Node] = []
-        self.loads: list[tuple[int, Node]] = []
-        self.in_flight: dict[Node, int] = {}
 
     def run(self) -> list[Node]:
         for node in self.order:
             if not self.waiting[node]:
                 self._became_ready(node)
         for node in self.order:
-            self._run_early()
+            while self.urgent:
+                self._place(self.urgent.pop())
             self._place(node)
         return list(self.done)
 
-    def _run_early(self) -> None:
-        while True:
-            if self.urgent:
-                self._place(self.urgent.pop())
-            elif self.loads and sum(self.in_flight.values()) < MOST_REGISTERS_IN_FLIGHT:
-                self._place(heapq.heappop(self.loads)[1])
-            else:
-                return
-
     def _became_ready(self, node: Node) -> None:
-        if _is_load(node):
-            heapq.heappush(self.loads, (self.order[node], node))
-        elif node.op in _NO_INSTRUCTION or self._reads_fresh_scc(node) or self._frees_register(node):
+        if node.op in _NO_INSTRUCTION or self._reads_fresh_scc(node) or self._frees_register(node):
             self.urgent.append(node)
 
     def _reads_fresh_scc(self, node: Node) -> bool:
         return not node.effect and any(arg.op == "scc" and arg.args[0].width for arg in node.args)
 
     def _frees_register(self, node: Node) -> bool:
-        """Whether it is the last reader of a value, and would not have to wait for a load or disturb SCC."""
+        """Whether it is the last reader of a value, and would not disturb SCC."""
         if node.op != "machine" or node.effect or "scc" in node.detail.opcode.writes | node.detail.opcode.reads:
             return False
-        values = _values_read(node)
-        if any(value in self.in_flight for value in values):
-            return False
-        return any(len(self.readers[value]) == 1 and value.width >= node.width > 1 for value in values)
+        return any(len(self.readers[value]) == 1 and value.width >= node.width > 1 for value in _values_read(node))
 
     def _place(self, node: Node) -> None:
         if node in self.done:
             return
         self.done[node] = None
-        if _is_load(node):
-            self.in_flight[node] = max(node.width // 32, 1)
         for value in _values_read(node):
-            self.in_flight.pop(value, None)
             readers = self.readers[value]
             del readers[node]
             if len(readers) == 1 and not self.waiting[last := next(iter(readers))] and self._frees_register(last):

@@ -9,6 +9,7 @@ from wavecc.mir.model import Instruction
 from wavecc.mir.operands import M0, V0, VCC, Operand, Reg, Undef
 
 _IMPLICIT = {"m0": M0, "vcc": VCC}
+_FIELDS = ("space", "is_volatile", "needs_quads", "origin", "base", "start")
 
 
 class Emitter(Values):
@@ -49,7 +50,7 @@ class Emitter(Values):
             for slot, result in zip(opcode.defs, results, strict=True)
         ]
         modifiers = dict(node.detail.modifiers)
-        fields = {name: modifiers.pop(name) for name in ("space", "is_volatile", "needs_quads") if name in modifiers}
+        fields = {name: modifiers.pop(name) for name in _FIELDS if name in modifiers}
         self.add(Instruction(opcode, defs, uses, modifiers, **fields))
         if "scc" in opcode.writes:
             self.scc = node

@@ -45,7 +45,8 @@ def _pair_with_later(function: Function, instructions: list[Instruction], index:
                 instructions[index if can_rise else position] = pair
                 del instructions[position if can_rise else index]
                 return True
-        if second.opcode.encoding == "pseudo" or changes_vector_state(second):
+        # Rising past an access would put a wait before it, and sinking would only delay.
+        if second.opcode.unit in ("pseudo", "vmem", "lds") or changes_vector_state(second):
             return False
         read_between |= its_reads
         written_between |= its_writes

@@ -32,7 +32,7 @@ def machine(g: Graph, name: str, *sources: Source | str, width: int | None = Non
 
     After the opcode's own operands come the old value of a tied result, then what it reads implicitly, by name
     (m0, scc, vcc). A string is a keyword such as `off`. `width` is that of the first result, where the table leaves
-    it open. The modifiers `space`, `is_volatile` and `needs_quads` set those fields of the instruction.
+    it open. A modifier with the name of one of `Instruction`'s fields, such as `space`, sets that field.
     """
     if name not in g.opcodes:
         raise UnsupportedError(f"{g.target.cpu} has no instruction {name}")

@@ -67,6 +67,8 @@ TRAITS = {
     # Pipelines
     "move": "copies its source",
     "transcendental": "runs on the slow unit",
+    "multiplies": "an integer product that takes several cycles",
+    "converts": "between formats",
     "dot": "a dot product",
     "mfma": "a CDNA matrix product",
     "xdl": "on the matrix core",
@@ -111,6 +113,8 @@ class Opcode:
     data: int | None = None  # which source is stored
     bits: int = 0  # how many bits an access of less than a dword moves
     passes: int = 0  # a matrix product's time in its pipeline
+    latency: int = 1  # cycles until its result can be read
+    issue: int = 1  # cycles until its unit takes another
 
     @property
     def unit(self) -> str:

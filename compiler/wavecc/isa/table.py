@@ -11,6 +11,7 @@ from wavecc.isa.constants import slot_width
 from wavecc.isa.opcode import UNITS, VARIABLE, Opcode, Slot
 from wavecc.isa.processors import Target
 from wavecc.isa.spellings import RESPELLINGS
+from wavecc.isa.timing import timings
 
 _FLOAT_TYPES = ("f16", "f32", "f64", "v2f16", "v2f32")
 # The kinds of a unit's results and sources, where a row names none.
@@ -105,6 +106,9 @@ def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
     for word in words & _EXCEPTIONS.keys():
         traits -= {word, *_EXCEPTIONS[word]}
 
+    passes = int(fields.get("passes", 8 * ("wmma" in traits)))
+    latency, issue = (passes + 3, passes) if passes else timings(target)[_timing_class(encoding, defs + uses, traits)]
+
     def present(other: str | None) -> str | None:
         return other if other in found else None
 
@@ -123,7 +127,21 @@ def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
         shorter=tuple(map(present, fields["shorter"].split(","))) if "shorter" in fields else (),
         data=next((index for index, word in enumerate(sources) if word[0] == "*"), None),
         bits=int(fields.get("bits", 0)),
-        passes=int(fields.get("passes", 0)),
+        passes=passes,
+        latency=latency,
+        issue=issue,
+    )
+
+
+def _timing_class(encoding: str, slots: tuple[Slot, ...], traits: set[str]) -> str:
+    if UNITS[encoding] != "valu":
+        return UNITS[encoding]
+    is_double = any(slot.type == "f64" for slot in slots)
+    if "transcendental" in traits:
+        return "double_transcendental" if is_double else "transcendental"
+    kinds = {"double": is_double, "multiply": "multiplies" in traits, "convert": "converts" in traits}
+    return next(
+        (kind for kind, holds in kinds.items() if holds), "wide" if any(slot.size > 1 for slot in slots) else "valu"
     )
 
 

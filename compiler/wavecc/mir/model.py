@@ -11,7 +11,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.isa.opcode import Opcode
 from wavecc.isa.processors import Target
 from wavecc.isa.table import opcodes
-from wavecc.mir.operands import CELL_BITS, EXEC, FRAME_POINTER, STACK_POINTER, Operand, Reg, Virtual, physical
+from wavecc.mir.operands import EXEC, FRAME_POINTER, LARGEST_VALUE, STACK_POINTER, Operand, Reg, Virtual, physical
 
 Modifier = bool | int | str
 
@@ -35,12 +35,15 @@ class Instruction:
     clobbers: frozenset[int] = frozenset()  # physical registers that a call or inline assembly destroys
     is_volatile: bool = False  # a volatile access, which is waited for at once
     needs_quads: bool = False  # takes derivatives, so its inputs are computed in whole-quad mode
+    origin: str = ""  # what a memory operation's address derives from: see `aliasing`
+    base: int = 0  # if not 0, it is `start` bytes from the same address as the block's others with this number
+    start: int = 0
     is_short: bool = False  # takes the 32-bit encoding; set after allocation
     partner: "Instruction | None" = None  # the second half of a dual-issue pair; set after allocation
 
     def with_operands(self, defs: list[Reg], uses: list[Operand]) -> "Instruction":
         described = self.modifiers, self.blocks, self.space, self.clobbers, self.is_volatile, self.needs_quads
-        return Instruction(self.opcode, defs, uses, *described)
+        return Instruction(self.opcode, defs, uses, *described, self.origin, self.base, self.start)
 
     def mapped(self, change: Callable[[Reg], Reg]) -> "Instruction":
         """The same instruction with each register operand changed."""
@@ -169,7 +172,7 @@ class Function:
         return physical(FRAME_POINTER if self.has_calls else STACK_POINTER)
 
     def new_register(self, bank: str, size: int = 1, is_mask: bool = False) -> Reg:
-        if size > 1 << CELL_BITS:
+        if size > LARGEST_VALUE:
             raise UnsupportedError(f"a value of {size} registers")
         self.virtual_count += 1
         return Reg(Virtual(self.virtual_count, bank, size, is_mask), 0, size)

@@ -16,17 +16,20 @@ FIRST_LANE, FIRST_STACK = 1 << 10, 1 << 24
 LANES = RegisterFile("lane", FIRST_LANE, FIRST_STACK - FIRST_LANE, is_per_lane=False)
 STACK = RegisterFile("stack", FIRST_STACK, FIRST_STACK, is_per_lane=True)
 BANKS = {file.prefix: file for file in (SGPRS, VGPRS, AGPRS, LANES, STACK)}
-CELL_BITS = 10
+# A cell is a virtual register's number, then a bit that says whether each lane has its own, then a dword's offset.
+CELL_BITS = 11
+LARGEST_VALUE = _PER_LANE = 1 << CELL_BITS - 1
 
 
 class Virtual:
     """A virtual register of `size` dwords. `bank` is the prefix of its file."""
 
-    __slots__ = ("bank", "file", "is_mask", "number", "size")
+    __slots__ = ("bank", "file", "first_cell", "is_mask", "number", "size")
 
     def __init__(self, number: int, bank: str, size: int, is_mask: bool = False) -> None:
         self.number, self.bank, self.size, self.is_mask = number, bank, size, is_mask
         self.file = BANKS[bank]
+        self.first_cell = number << CELL_BITS | _PER_LANE * self.file.is_per_lane
 
     def __repr__(self) -> str:
         return f"%{self.bank}{self.number}"
@@ -76,7 +79,7 @@ class Reg(NamedTuple):
         """A number for each dword of the virtual register that it names."""
         if self.virtual is None:
             return range(0)
-        first = (self.virtual.number << CELL_BITS) + self.offset
+        first = self.virtual.first_cell + self.offset
         return range(first, first + self.size)
 
     @property
@@ -160,6 +163,10 @@ def physical(number: int, size: int = 1) -> Reg:
 
 def mods_of(operand: Operand) -> Mods:
     return operand.mods if isinstance(operand, Reg | Const) else PLAIN
+
+
+def is_per_lane(cell: int) -> bool:
+    return cell & _PER_LANE != 0
 
 
 def file_of(number: int) -> RegisterFile:

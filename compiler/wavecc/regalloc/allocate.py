@@ -12,11 +12,12 @@ from wavecc.regalloc.checker import check_allocation
 from wavecc.regalloc.constraints import isolate_results, set_up_scratch_first
 from wavecc.regalloc.copies import expose_copies, propagate_copies
 from wavecc.regalloc.dead_code import remove_dead_code
-from wavecc.regalloc.frame_plan import Needs, plan_frame
+from wavecc.regalloc.frame_plan import Needs, count_in, plan_frame
 from wavecc.regalloc.limits import register_limits
 from wavecc.regalloc.liveness import STEP, Liveness
 from wavecc.regalloc.ordering import order_for_coalescing
 from wavecc.regalloc.pairing import Parities, gather_pairs
+from wavecc.regalloc.schedule import schedule
 from wavecc.regalloc.sinking import sink_loads
 from wavecc.regalloc.spill import Spiller, relieve_pressure
 
@@ -26,15 +27,20 @@ _ROOMY = 64
 def allocate(function: Function) -> None:
     """Gives every operand a physical register. Copies stay, as do the virtual names, for the checker."""
     original = [block.instructions for block in function.blocks]
-    needs = Needs()
+    needs, least, spare = Needs(), 0, 0
     while True:
-        attempt = _Attempt(function, needs)
+        attempt = _Attempt(function, needs, least, spare)
         attempt.run()
         frame, size, found = plan_frame(function, attempt.registers[VGPRS])
-        if found.joined(needs) == needs:
+        if attempt.excess and not spare:
+            spare = attempt.excess + 1  # the gaps between tuples cost a wave: leave more room for them
+        elif attempt.excess and not least and attempt.budget < len(attempt.registers[VGPRS]):
+            least = attempt.budget + attempt.excess  # the wave is lost anyway, so use its registers
+        elif found.joined(needs) == needs:
             break
-        # Scratch memory takes registers of its own, so start again with those set aside.
-        needs = needs.joined(found)
+        else:
+            # Scratch memory takes registers of its own, so start again with those set aside.
+            needs = needs.joined(found)
         for block, instructions in zip(function.blocks, original, strict=True):
             block.instructions = instructions
     callable_spills = size > function.stack_bytes and not function.is_entry
@@ -50,6 +56,10 @@ def allocate(function: Function) -> None:
 class _Attempt:
     function: Function
     needs: Needs
+    least: int
+    spare: int
+    budget: int = 0  # of VGPRs, if the scheduler has set one
+    excess: int = 0  # over that, in registers and stack slots
     registers: dict[RegisterFile, list[int]] = field(default_factory=dict)
     descriptor: Reg | None = None
     spares: list[Reg] = field(default_factory=list)
@@ -78,7 +88,11 @@ class _Attempt:
             if total := sum(each.size for each in liveness.virtuals.values() if each.file is file):
                 self.assignments[file] = Assignment(liveness, file, range(file.first, file.first + total))
                 self.assignments[file].place_rest({})
-        self._apply({virtual: at for each in self.assignments.values() for virtual, at in each.places().items()})
+        places = {virtual: at for each in self.assignments.values() for virtual, at in each.places().items()}
+        ends = [at + virtual.size - 1 for virtual, at in places.items() if virtual not in liveness.pinned]
+        if self.budget and function.is_entry:
+            self.excess = max(count_in(VGPRS, ends) + count_in(STACK, ends) - self.budget, 0)
+        self._apply(places)
 
     def _prepare(self) -> None:
         function = self.function
@@ -93,6 +107,8 @@ class _Attempt:
         self.spares = [self._set_aside(2) for _ in range(self.needs.spare_pairs)]
         propagate_copies(function)
         remove_dead_code(function)
+        if function.optimize:
+            self.budget = schedule(function, self.least, self.spare)
         if function.optimize and not self.needs.scratch:
             self.parities = gather_pairs(function) if function.can_dual_issue else {}
             order_for_coalescing(function)

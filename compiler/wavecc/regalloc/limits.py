@@ -3,12 +3,14 @@
 from wavecc.abi.attributes import LARGEST_WORKGROUP
 from wavecc.abi.convention import COMPUTE
 from wavecc.errors import CompileError
+from wavecc.ir.layout import align_up
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import AGPRS, SGPRS, VGPRS, RegisterFile
 from wavecc.mir.model import Function
 from wavecc.mir.operands import Reg
 
 SGPRS_WITH_INIT_BUG = 96
+_UNSAVED_VGPRS = 40
 
 
 def register_limits(function: Function) -> dict[RegisterFile, int]:
@@ -20,6 +22,20 @@ def register_limits(function: Function) -> dict[RegisterFile, int]:
         share = vector // 8 * 4 if function.target.has("gfx90a-insts") else vector
         return limits | {VGPRS: min(limits[VGPRS], share), AGPRS: share}
     return limits
+
+
+def vgpr_budget(function: Function, needed: int) -> int:
+    """The most VGPRs that let as many waves run as `needed`. A callee keeps to those that it need not save."""
+    file, granule = _vector_file(function.target)
+    wanted = _numbers(function, "amdgpu-waves-per-eu")[1:] or [function.target.limits.waves]
+    waves = min(*wanted, function.target.limits.waves, file // align_up(max(needed, 1), granule))
+    budget = file // max(waves, 1) // granule * granule
+    return budget if function.is_entry else min(budget, max(needed, _UNSAVED_VGPRS))
+
+
+def _vector_file(target: Target) -> tuple[int, int]:
+    """The VGPRs of a SIMD, and how many are handed out at a time."""
+    return target.limits.vgpr_file * 2 // target.mask_size, target.limits.vgpr_granule * 2 // target.mask_size
 
 
 def idle_agprs(function: Function) -> range:
@@ -56,7 +72,7 @@ def _sgpr_limit(function: Function) -> int:
 
 def _vector_limit(function: Function) -> int:
     target = function.target
-    file, granule = (count * 2 // target.mask_size for count in (target.limits.vgpr_file, target.limits.vgpr_granule))
+    file, granule = _vector_file(target)
     asked = [count * (1 + target.has("gfx90a-insts")) for count in _numbers(function, "amdgpu-num-vgpr")[:1] if count]
     return min([file // _least_waves(function) // granule * granule, *asked])
 

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from itertools import count
 
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import CELL_BITS, Reg, Undef, Virtual
+from wavecc.mir.operands import Reg, Undef, Virtual, is_per_lane
 from wavecc.mir.pseudo import COPY, INLINE_ASM
 
 # Each instruction takes three positions: it reads, then clobbers, then writes.
@@ -17,6 +17,45 @@ CLOBBER, WRITE = 1, 2
 
 Segment = list[int]  # start, end (exclusive) and value; cells that hold the same value may share a register
 Affinity = tuple[Virtual, Virtual, int]  # a copy vanishes if the second starts that many dwords after the first
+
+
+def live_at_edges(function: Function) -> tuple[dict[Block, set[int]], dict[Block, set[int]]]:
+    """The cells that are live at the start of each block, and at its end."""
+    exposed, written = {}, {}
+    for block in function.blocks:
+        exposed[block], written[block] = _summarize(block)
+    live_in, live_out = exposed, {block: set[int]() for block in function.blocks}
+    if len(function.blocks) == 1:
+        return live_in, live_out
+    cells = set[int]().union(*exposed.values())
+    per_lane = set(filter(is_per_lane, cells))
+    edges: defaultdict[Block, list[tuple[Block, set[int]]]] = defaultdict(list)  # with the cells that follow them
+    per_wave = cells - per_lane
+    for block in function.blocks:
+        for successors, following in ((block.successors, per_wave), (block.lane_successors, per_lane)):
+            for successor in successors:
+                edges[successor].append((block, following))
+    news = {block: set(live_in[block]) for block in function.blocks}  # what predecessors have yet to learn
+    while news:
+        for block in reversed(function.blocks):
+            learnt = news.pop(block, set())
+            for source, following in edges[block] if learnt else ():
+                leaving = (learnt & following) - live_out[source]
+                live_out[source] |= leaving
+                if entering := leaving - written[source] - live_in[source]:
+                    live_in[source] |= entering
+                    news.setdefault(source, set()).update(entering)
+    return live_in, live_out
+
+
+def _summarize(block: Block) -> tuple[set[int], set[int]]:
+    """The cells that a block reads before it writes them, and those that it writes."""
+    exposed: set[int] = set()
+    written: set[int] = set()
+    for instruction in block.instructions:
+        exposed |= instruction.read_cells() - written
+        written.update(instruction.written_cells())
+    return exposed, written
 
 
 class Liveness:
@@ -32,7 +71,12 @@ class Liveness:
         self._values = count()
         self._lasting_values: dict[int, int] = {}  # of the cells that are set once
         self._undefined: set[int] = set()
-        self.live_in, live_out = self._live_at_edges(function)
+        self.live_in, live_out = live_at_edges(function)
+        for instruction in function.instructions():
+            for operand in (*instruction.uses, *instruction.defs):
+                if isinstance(operand, Reg) and operand.virtual is not None:
+                    self._note(operand.virtual, operand.physical)
+        self.definitions.update(cell for each in function.instructions() for cell in each.written_cells())
         position = 0
         for block in function.blocks:
             position = self._scan(block, position, live_out[block])
@@ -41,55 +85,8 @@ class Liveness:
 
     def segments_of(self, virtual: Virtual) -> dict[int, list[Segment]]:
         """By offset, for the dwords that need a register."""
-        first, segments = virtual.number << CELL_BITS, self.segments
+        first, segments = virtual.first_cell, self.segments
         return {at: segments[first + at].copy() for at in range(virtual.size) if first + at in segments}
-
-    def _live_at_edges(self, function: Function) -> tuple[dict[Block, set[int]], dict[Block, set[int]]]:
-        exposed, written = {}, {}
-        for block in function.blocks:
-            exposed[block], written[block] = self._summarize(block)
-        live_in, live_out = exposed, {block: set[int]() for block in function.blocks}
-        if len(function.blocks) == 1:
-            return live_in, live_out
-        cells = set[int]().union(*exposed.values())
-        per_lane = {cell for cell in cells if self.virtuals[cell >> CELL_BITS].file.is_per_lane}
-        edges: defaultdict[Block, list[tuple[Block, set[int]]]] = defaultdict(list)  # with the cells that follow them
-        per_wave = cells - per_lane
-        for block in function.blocks:
-            for successors, following in ((block.successors, per_wave), (block.lane_successors, per_lane)):
-                for successor in successors:
-                    edges[successor].append((block, following))
-        news = {block: set(live_in[block]) for block in function.blocks}  # what predecessors have yet to learn
-        while news:
-            for block in reversed(function.blocks):
-                learnt = news.pop(block, set())
-                for source, following in edges[block] if learnt else ():
-                    leaving = (learnt & following) - live_out[source]
-                    live_out[source] |= leaving
-                    if entering := leaving - written[source] - live_in[source]:
-                        live_in[source] |= entering
-                        news.setdefault(source, set()).update(entering)
-        return live_in, live_out
-
-    def _summarize(self, block: Block) -> tuple[set[int], set[int]]:
-        """The cells that a block reads before it writes them, and those that it writes."""
-        exposed: set[int] = set()
-        written: set[int] = set()
-        definitions: list[int] = []
-        for instruction in block.instructions:
-            for use in instruction.uses:
-                if isinstance(use, Reg) and use.virtual is not None:
-                    self._note(use.virtual, use.physical)
-                    if not written.issuperset(use.cells):
-                        exposed.update(cell for cell in use.cells if cell not in written)
-            for result in instruction.defs:
-                if result.virtual is not None:
-                    self._note(result.virtual, result.physical)
-                    cells = result.cells
-                    written.update(cells)
-                    definitions += cells
-        self.definitions.update(definitions)
-        return exposed, written
 
     def _note(self, virtual: Virtual, physical: int | None) -> None:
         self.virtuals[virtual.number] = virtual

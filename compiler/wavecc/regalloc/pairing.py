@@ -66,6 +66,8 @@ def _partner_above(done: list[Instruction], single: dict[Instruction, Reg], inst
     reads = instruction.read_cells()
     for index in range(len(done) - 1, max(len(done) - _WINDOW, 0), -1):
         above = done[index]
+        if above.opcode.unit in ("vmem", "lds"):  # it might bring a wait before the access
+            return None
         if changes_vector_state(above) or above.has_fixed_operand() or not reads.isdisjoint(above.written_cells()):
             return None
         if above in single and "second_half" not in above.opcode.traits & instruction.opcode.traits:

@@ -7,13 +7,13 @@ from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.analysis.effects import call_attribute, may_write
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.module import Function
-from wavecc.ir.values import Value
-from wavecc.lower.memory.access import are_distinct, underlying_object
+from wavecc.lower.memory.access import origin_of
+from wavecc.mir.aliasing import UNKNOWN, are_distinct
 from wavecc.translate.memory_model import acquires
 
-# The objects that may have been written. None stands for any.
-Written = frozenset[Value | None]
-ANYTHING: Written = frozenset({None})
+# The origins that may have been written.
+Written = frozenset[str]
+ANYTHING: Written = frozenset({UNKNOWN})
 MOST_OBJECTS = 16
 # These have an effect only so that they keep their place.
 _ONLY_ORDER = ("lifetime_", "amdgcn_s_barrier", "amdgcn_wave_barrier", "amdgcn_sched_", "amdgcn_iglp", "amdgcn_s_wait")
@@ -32,7 +32,7 @@ def unwritten_loads(entry: Function) -> set[Instruction]:
             written = before[block]
             for instruction in block:
                 if instruction.op == "load":
-                    read = underlying_object(instruction.args[0])
+                    read = origin_of(instruction.args[0])
                     verdicts[instruction] = all(are_distinct(read, other) for other in written)
                 written = _joined(written, _written_by(instruction))
             for successor in block.successors:
@@ -44,7 +44,7 @@ def unwritten_loads(entry: Function) -> set[Instruction]:
 
 def _joined(first: Written, second: Written) -> Written:
     both = first | second
-    return ANYTHING if None in both or len(both) > MOST_OBJECTS else both
+    return ANYTHING if UNKNOWN in both or len(both) > MOST_OBJECTS else both
 
 
 def _written_by(instruction: Instruction) -> Written:
@@ -54,7 +54,7 @@ def _written_by(instruction: Instruction) -> Written:
         return ANYTHING
     if op in ("store", "atomicrmw", "cmpxchg"):
         pointer = instruction.args[op == "store"]
-        return frozenset({underlying_object(pointer)} if space_of(pointer) not in (LOCAL, PRIVATE) else ())
+        return frozenset({origin_of(pointer)} if space_of(pointer) not in (LOCAL, PRIVATE) else ())
     if op in ("load", "fence") or op.startswith(_ONLY_ORDER) or not may_write(instruction):
         return frozenset()
     effects = call_attribute(instruction, "memory") if instruction.side_args else None

@@ -11,6 +11,7 @@ from wavecc.ir.integers import signed
 from wavecc.ir.module import Global
 from wavecc.ir.values import NO_FLAGS, Value
 from wavecc.isa.caches import Policy
+from wavecc.mir.aliasing import ARGUMENT, OWN, UNKNOWN, VARIABLE, are_distinct
 
 LARGEST_ALIGNMENT = 64
 
@@ -25,7 +26,7 @@ class Access(NamedTuple):
     is_invariant: bool = False  # never written
     is_unwritten: bool = False  # not written since the launch, so the scalar cache is up to date
     policy: Policy = ()
-    object: Value | None = None  # the IR pointer that the address derives from
+    origin: str = UNKNOWN  # what the address derives from
     readable: int = 0  # this many bytes from the base can be read whether or not they are asked for
 
     @property
@@ -110,7 +111,7 @@ def may_alias(first: Node, second: Node) -> bool:
         return False
     if first.args[0] is second.args[0] and one.space == other.space:
         return one.offset < other.offset + size_of(second) and other.offset < one.offset + size_of(first)
-    return not are_distinct(one.object, other.object)
+    return not are_distinct(one.origin, other.origin)
 
 
 def underlying_object(pointer: Value) -> Value:
@@ -119,21 +120,11 @@ def underlying_object(pointer: Value) -> Value:
     return pointer
 
 
-def are_distinct(first: Value | None, second: Value | None) -> bool:
-    """Whether pointers that derive from these two never reach the same byte."""
-    if first is second:
-        return False
-    if _is_own(first) or _is_own(second):
-        return all(_is_own(each) or isinstance(each, Argument | Global) for each in (first, second))
-    return all(isinstance(each, Global) and _is_sized_variable(each) for each in (first, second))
-
-
-def _is_own(pointer: Value | None) -> bool:
-    if isinstance(pointer, Argument):
-        return "noalias" in pointer.attributes or "byval" in pointer.attributes
-    return isinstance(pointer, Instruction) and pointer.op == "alloca"
-
-
-def _is_sized_variable(variable: Global) -> bool:
-    """Dynamically sized LDS arrays all share one address."""
-    return not variable.is_alias and getattr(variable.value_type, "count", 1) > 0
+def origin_of(pointer: Value) -> str:
+    """See `mir.aliasing`. Dynamically sized LDS arrays all share one address."""
+    root = underlying_object(pointer)
+    if isinstance(root, Argument):
+        return f"{OWN}{root.index}" if "noalias" in root.attributes or "byval" in root.attributes else ARGUMENT
+    if isinstance(root, Global):
+        return f"{VARIABLE}{root.name}" if not root.is_alias and getattr(root.value_type, "count", 1) else ARGUMENT
+    return f"{OWN}%{root.name}" if isinstance(root, Instruction) and root.op == "alloca" else UNKNOWN

@@ -54,10 +54,16 @@ class Addresser:
         self.g = g
         self.target = g.target
         self._anchors: dict[Node, list[int]] = {}
+        self._bases: dict[tuple[Node, int], int] = {}
         self._pair_anchors: dict[Node, list[int]] = {}
 
     def vector(self, base: Node, access: Access, offset: int, lowest: int) -> Address:
         """`lowest` is the least offset that this access and its neighbours reach: surely a valid address."""
+        address = self._vector(base, access, offset, lowest)
+        number = self._bases.setdefault((base, access.space), len(self._bases) + 1)
+        return address._replace(modifiers=address.modifiers | {"base": number, "start": offset})
+
+    def _vector(self, base: Node, access: Access, offset: int, lowest: int) -> Address:
         family = _family(access.space, self.target, base)
         if family == "ds":
             return self.ds(*self.ds_base(base, access, offset, lowest))

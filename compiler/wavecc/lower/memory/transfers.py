@@ -6,6 +6,7 @@ from wavecc.graph.nodes import SCALAR, WRITES, Node, round_up
 from wavecc.isa.caches import policy_modifiers
 from wavecc.lower.memory.access import Access, result_bank
 from wavecc.lower.memory.addressing import Address
+from wavecc.mir.aliasing import ORDERED, UNWRITTEN
 from wavecc.mir.model import Modifier
 
 _SCALAR_FAMILIES = ("s", "s_buffer")
@@ -23,6 +24,7 @@ def _name(family: str, verb: str, size: int, extension: str) -> str:
 def modifiers_of(address: Address, access: Access) -> dict[str, Modifier]:
     policy = () if address.family in ("ds", *_SCALAR_FAMILIES) else access.policy
     fields: dict[str, Modifier] = {"space": access.space, "is_volatile": access.is_volatile}
+    fields["origin"] = ORDERED if access.is_atomic else UNWRITTEN if access.is_invariant else access.origin
     return address.modifiers | policy_modifiers(policy) | fields
 
 

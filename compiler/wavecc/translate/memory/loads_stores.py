@@ -12,7 +12,7 @@ from wavecc.graph.ranges import within_ranges
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1, I8, Type
 from wavecc.ir.values import Value
-from wavecc.lower.memory.access import Access, load, store, underlying_object
+from wavecc.lower.memory.access import Access, load, origin_of, store
 from wavecc.translate import memory_model
 from wavecc.translate.memory import atomics, pointers
 from wavecc.translate.translator import Elements, Handler, Translator
@@ -61,7 +61,7 @@ def _describe(t: Translator, inst: Instruction, pointer: Value, type: Type) -> A
         is_invariant=is_invariant,
         is_unwritten=is_unwritten and t.context.options.scalarize_global_loads,
         policy=memory_model.cache_policy(inst, space, t.target),
-        object=underlying_object(pointer),
+        origin=origin_of(pointer),
     )
 
 

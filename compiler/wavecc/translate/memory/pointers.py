@@ -85,8 +85,8 @@ def _without_constant(g: Graph, node: Node) -> tuple[Node, int]:
     is_signed = node.op == "sext"
     is_extended = is_signed or (node.op == "concat" and len(node.args) == 2 and node.args[1].bits == 0)
     inner = node.args[0] if is_extended else node
-    if inner.op not in ("add", "or") or (bits := inner.args[1].bits) is None or inner.uses > 1 + is_extended:
-        return node, 0
+    if inner.op not in ("add", "or") or (bits := inner.args[1].bits) is None:
+        return _without_inner_constant(g, node, inner) if is_signed else (node, 0)
     rest, number = inner.args[0], signed(inner.width, bits)
     if inner.op == "or" and bits & rest.known.umax and "disjoint" not in inner.flags:
         return node, 0
@@ -98,6 +98,17 @@ def _without_constant(g: Graph, node: Node) -> tuple[Node, int]:
         return (g.sext(rest, node.width), number) if fits or inner.op == "or" else (node, 0)
     fits = "nuw" in inner.flags or rest.known.umax + bits < 2 * limit
     return (g.zext(rest, node.width), bits) if fits or inner.op == "or" else (node, 0)
+
+
+def _without_inner_constant(g: Graph, node: Node, inner: Node) -> tuple[Node, int]:
+    """For `a[row + (i + 1)]` beside `a[row + i]`. Without its constant the narrow sum could wrap, so it is widened."""
+    if inner.op == "add" and "nsw" in inner.flags:
+        for first, second in (inner.args, inner.args[::-1]):
+            if second.op == "add" and second.args[1].bits is not None and second.uses > 1:
+                rest, number = _without_constant(g, g.sext(second, node.width))
+                if number:
+                    return g.make("add", g.sext(first, node.width), rest), number
+    return node, 0
 
 
 def translate_alloca(t: Translator, alloca: Instruction) -> Elements:

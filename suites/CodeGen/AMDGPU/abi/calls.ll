@@ -111,9 +111,9 @@ define amdgpu_kernel void @ids_are_passed_on(ptr addrspace(1) %out) {
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_mov_b32 s32, 0
 ; TAHITI-NEXT:    v_mov_b32_e32 v40, v0
+; TAHITI-NEXT:    s_load_dwordx2 s[36:37], s[4:5], 0x0
 ; TAHITI-NEXT:    s_add_u32 s0, s0, s8
 ; TAHITI-NEXT:    s_addc_u32 s1, s1, 0
-; TAHITI-NEXT:    s_load_dwordx2 s[36:37], s[4:5], 0x0
 ; TAHITI-NEXT:    s_getpc_b64 s[4:5]
 ; TAHITI-NEXT:    s_add_u32 s4, s4, own_id@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s5, s5, own_id@rel32@hi+12
@@ -128,8 +128,8 @@ define amdgpu_kernel void @ids_are_passed_on(ptr addrspace(1) %out) {
 ; GFX1100-LABEL: ids_are_passed_on:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_mov_b32 s32, 0
-; GFX1100-NEXT:    v_lshlrev_b32_e32 v40, 2, v0
 ; GFX1100-NEXT:    s_load_b64 s[34:35], s[0:1], 0x0
+; GFX1100-NEXT:    v_lshlrev_b32_e32 v40, 2, v0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_add_u32 s0, s0, own_id@rel32@lo+4
 ; GFX1100-NEXT:    s_addc_u32 s1, s1, own_id@rel32@hi+12
@@ -329,15 +329,15 @@ define amdgpu_kernel void @callee_writes_the_frame(ptr addrspace(1) %out, i32 %s
 ; TAHITI-LABEL: callee_writes_the_frame:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_movk_i32 s32, 0x400
+; TAHITI-NEXT:    s_load_dwordx4 s[36:39], s[4:5], 0x0
 ; TAHITI-NEXT:    s_add_u32 s0, s0, s7
 ; TAHITI-NEXT:    s_addc_u32 s1, s1, 0
-; TAHITI-NEXT:    s_load_dwordx4 s[36:39], s[4:5], 0x0
-; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    v_mov_b32_e32 v0, s38
-; TAHITI-NEXT:    buffer_store_dword v0, off, s[0:3], 0
 ; TAHITI-NEXT:    s_getpc_b64 s[4:5]
 ; TAHITI-NEXT:    s_add_u32 s4, s4, increment@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s5, s5, increment@rel32@hi+12
+; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
+; TAHITI-NEXT:    v_mov_b32_e32 v0, s38
+; TAHITI-NEXT:    buffer_store_dword v0, off, s[0:3], 0
 ; TAHITI-NEXT:    s_waitcnt expcnt(0)
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, 0
 ; TAHITI-NEXT:    s_swappc_b64 s[30:31], s[4:5]
@@ -351,12 +351,12 @@ define amdgpu_kernel void @callee_writes_the_frame(ptr addrspace(1) %out, i32 %s
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_mov_b32 s32, 16
 ; GFX1100-NEXT:    s_load_b128 s[36:39], s[0:1], 0x0
-; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1100-NEXT:    v_mov_b32_e32 v0, s38
-; GFX1100-NEXT:    scratch_store_b32 off, v0, off
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_add_u32 s0, s0, increment@rel32@lo+4
 ; GFX1100-NEXT:    s_addc_u32 s1, s1, increment@rel32@hi+12
+; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
+; GFX1100-NEXT:    v_mov_b32_e32 v0, s38
+; GFX1100-NEXT:    scratch_store_b32 off, v0, off
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, off
@@ -429,8 +429,8 @@ define hidden i32 @sum_up_to(i32 %limit) {
 ; GFX1100-NEXT:    v_writelane_b32 v41, s30, 0
 ; GFX1100-NEXT:    v_writelane_b32 v41, s31, 1
 ; GFX1100-NEXT:    v_and_b32_e32 v40, 7, v0
-; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v40
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
+; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v40
 ; GFX1100-NEXT:    s_and_saveexec_b32 s34, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execz .LBB10_2
 ; GFX1100-NEXT:  ; %bb.1: ; %recurse
@@ -528,24 +528,24 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; TAHITI-NEXT:    v_mov_b32_e32 v40, v0
 ; TAHITI-NEXT:    v_mov_b32_e32 v41, v31
 ; TAHITI-NEXT:    v_and_b32_e32 v0, 1, v1
-; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v0
 ; TAHITI-NEXT:    s_getpc_b64 s[4:5]
 ; TAHITI-NEXT:    s_add_u32 s4, s4, triple@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s5, s5, triple@rel32@hi+12
 ; TAHITI-NEXT:    s_getpc_b64 s[6:7]
 ; TAHITI-NEXT:    s_add_u32 s6, s6, negate@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s7, s7, negate@rel32@hi+12
+; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v0
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s6
 ; TAHITI-NEXT:    v_mov_b32_e32 v1, s4
+; TAHITI-NEXT:    v_mov_b32_e32 v2, s7
+; TAHITI-NEXT:    v_mov_b32_e32 v3, s5
 ; TAHITI-NEXT:    v_cndmask_b32_e32 v42, v0, v1, vcc
-; TAHITI-NEXT:    v_mov_b32_e32 v0, s7
-; TAHITI-NEXT:    v_mov_b32_e32 v1, s5
-; TAHITI-NEXT:    v_cndmask_b32_e32 v43, v0, v1, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v43, v2, v3, vcc
 ; TAHITI-NEXT:    s_mov_b64 s[50:51], exec
 ; TAHITI-NEXT:  .LBB12_1: ; %waterfall.pick
 ; TAHITI-NEXT:    v_readfirstlane_b32 s16, v42
-; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, s16, v42
 ; TAHITI-NEXT:    v_readfirstlane_b32 s17, v43
+; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, s16, v42
 ; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[4:5], v43, s17
 ; TAHITI-NEXT:    s_and_b64 s[52:53], s[4:5], vcc
 ; TAHITI-NEXT:    s_and_saveexec_b64 s[54:55], s[52:53]
@@ -634,21 +634,21 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; GFX1100-NEXT:    s_mov_b32 s52, s14
 ; GFX1100-NEXT:    v_dual_mov_b32 v40, v0 :: v_dual_mov_b32 v41, v31
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 1, v1
-; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_add_u32 s0, s0, triple@rel32@lo+4
 ; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@rel32@hi+12
-; GFX1100-NEXT:    s_getpc_b64 s[2:3]
-; GFX1100-NEXT:    s_add_u32 s2, s2, negate@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s3, s3, negate@rel32@hi+12
-; GFX1100-NEXT:    v_dual_mov_b32 v0, s0 :: v_dual_mov_b32 v1, s1
-; GFX1100-NEXT:    v_cndmask_b32_e32 v42, s2, v0, vcc_lo
-; GFX1100-NEXT:    v_cndmask_b32_e32 v43, s3, v1, vcc_lo
+; GFX1100-NEXT:    v_dual_mov_b32 v1, s0 :: v_dual_mov_b32 v2, s1
+; GFX1100-NEXT:    s_getpc_b64 s[0:1]
+; GFX1100-NEXT:    s_add_u32 s0, s0, negate@rel32@lo+4
+; GFX1100-NEXT:    s_addc_u32 s1, s1, negate@rel32@hi+12
+; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
 ; GFX1100-NEXT:    s_mov_b32 s53, exec_lo
+; GFX1100-NEXT:    v_cndmask_b32_e32 v42, s0, v1, vcc_lo
+; GFX1100-NEXT:    v_cndmask_b32_e32 v43, s1, v2, vcc_lo
 ; GFX1100-NEXT:  .LBB12_1: ; %waterfall.pick
 ; GFX1100-NEXT:    v_readfirstlane_b32 s0, v42
-; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, s0, v42
 ; GFX1100-NEXT:    v_readfirstlane_b32 s1, v43
+; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, s0, v42
 ; GFX1100-NEXT:    v_cmp_eq_u32_e64 s2, v43, s1
 ; GFX1100-NEXT:    s_and_b32 s54, s2, vcc_lo
 ; GFX1100-NEXT:    s_and_saveexec_b32 s55, s54

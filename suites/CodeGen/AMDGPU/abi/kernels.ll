@@ -12,8 +12,8 @@ define amdgpu_kernel void @one_load_for_all(ptr addrspace(1) %out, i32 %a, [3 x 
 ; TAHITI-NEXT:    s_load_dwordx8 s[0:7], s[4:5], 0x0
 ; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
 ; TAHITI-NEXT:    s_add_u32 s4, s2, s6
-; TAHITI-NEXT:    s_addc_u32 s5, s7, 0
 ; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
+; TAHITI-NEXT:    s_addc_u32 s5, s7, 0
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s4
 ; TAHITI-NEXT:    v_mov_b32_e32 v1, s5
 ; TAHITI-NEXT:    buffer_store_dwordx2 v[0:1], off, s[0:3], 0
@@ -25,8 +25,8 @@ define amdgpu_kernel void @one_load_for_all(ptr addrspace(1) %out, i32 %a, [3 x 
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    s_add_u32 s2, s2, s6
 ; GFX1100-NEXT:    s_addc_u32 s3, s7, 0
-; GFX1100-NEXT:    v_dual_mov_b32 v2, 0 :: v_dual_mov_b32 v1, s3
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s2
+; GFX1100-NEXT:    v_dual_mov_b32 v2, 0 :: v_dual_mov_b32 v1, s3
 ; GFX1100-NEXT:    global_store_b64 v2, v[0:1], s[0:1]
 ; GFX1100-NEXT:    s_endpgm
   %wide = zext i32 %a to i64
@@ -40,11 +40,11 @@ define amdgpu_kernel void @narrow_arguments_share_a_dword(ptr addrspace(1) %out,
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
 ; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    s_lshr_b32 s3, s2, 16
-; TAHITI-NEXT:    s_bfe_i32 s4, s2, 0x80008
+; TAHITI-NEXT:    s_lshr_b32 s4, s2, 16
+; TAHITI-NEXT:    s_bfe_i32 s5, s2, 0x80008
 ; TAHITI-NEXT:    s_bitcmp1_b32 s2, 0
-; TAHITI-NEXT:    s_cselect_b32 s4, s4, s3
 ; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
+; TAHITI-NEXT:    s_cselect_b32 s4, s5, s4
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s4
 ; TAHITI-NEXT:    buffer_store_dword v0, off, s[0:3], 0
 ; TAHITI-NEXT:    s_endpgm
@@ -125,8 +125,8 @@ define amdgpu_kernel void @by_reference(ptr addrspace(1) %out, ptr addrspace(4) 
 ;
 ; GFX1100-LABEL: by_reference:
 ; GFX1100:       ; %bb.0:
-; GFX1100-NEXT:    s_load_b64 s[2:3], s[0:1], 0x0
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
+; GFX1100-NEXT:    s_load_b64 s[2:3], s[0:1], 0x0
 ; GFX1100-NEXT:    global_load_b32 v1, v0, s[0:1] offset:28
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    global_store_b32 v0, v1, s[2:3]
@@ -140,9 +140,9 @@ define amdgpu_kernel void @by_reference(ptr addrspace(1) %out, ptr addrspace(4) 
 define amdgpu_kernel void @ids(ptr addrspace(1) %out) {
 ; TAHITI-LABEL: ids:
 ; TAHITI:       ; %bb.0:
+; TAHITI-NEXT:    s_load_dwordx2 s[0:1], s[4:5], 0x0
 ; TAHITI-NEXT:    v_lshlrev_b32_e32 v0, 2, v0
 ; TAHITI-NEXT:    v_add_i32_e32 v1, vcc, s7, v2
-; TAHITI-NEXT:    s_load_dwordx2 s[0:1], s[4:5], 0x0
 ; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
 ; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
 ; TAHITI-NEXT:    buffer_store_dword v1, v0, s[0:3], 0 offen
@@ -152,8 +152,8 @@ define amdgpu_kernel void @ids(ptr addrspace(1) %out) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v1, 20, v0
-; GFX1100-NEXT:    v_add_nc_u32_e32 v1, s15, v1
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 0x3ff, v0
+; GFX1100-NEXT:    v_add_nc_u32_e32 v1, s15, v1
 ; GFX1100-NEXT:    v_lshlrev_b32_e32 v0, 2, v0
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    global_store_b32 v0, v1, s[0:1]
@@ -171,18 +171,18 @@ define amdgpu_kernel void @group_size_from_the_packet(ptr addrspace(1) %out) {
 ; TAHITI-LABEL: group_size_from_the_packet:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_load_dwordx2 s[0:1], s[6:7], 0x0
-; TAHITI-NEXT:    s_load_dword s2, s[4:5], 0x1
-; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    s_lshr_b32 s4, s2, 16
+; TAHITI-NEXT:    s_load_dword s4, s[4:5], 0x1
 ; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
+; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
+; TAHITI-NEXT:    s_lshr_b32 s4, s4, 16
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s4
 ; TAHITI-NEXT:    buffer_store_short v0, off, s[0:3], 0
 ; TAHITI-NEXT:    s_endpgm
 ;
 ; GFX1100-LABEL: group_size_from_the_packet:
 ; GFX1100:       ; %bb.0:
-; GFX1100-NEXT:    s_load_b64 s[2:3], s[2:3], 0x0
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
+; GFX1100-NEXT:    s_load_b64 s[2:3], s[2:3], 0x0
 ; GFX1100-NEXT:    global_load_u16 v1, v0, s[0:1] offset:6
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    global_store_b16 v0, v1, s[2:3]

@@ -10,16 +10,17 @@ define i64 @each_part_has_a_slot(<31 x i32> %registers, i8 signext %byte, i64 %w
 ; TAHITI-LABEL: each_part_has_a_slot:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    buffer_load_sbyte v1, off, s[0:3], s32
-; TAHITI-NEXT:    buffer_load_dword v0, off, s[0:3], s32 offset:4
+; TAHITI-NEXT:    buffer_load_sbyte v0, off, s[0:3], s32
+; TAHITI-NEXT:    buffer_load_dword v1, off, s[0:3], s32 offset:4
 ; TAHITI-NEXT:    buffer_load_dword v2, off, s[0:3], s32 offset:8
 ; TAHITI-NEXT:    buffer_load_ubyte v3, off, s[0:3], s32 offset:12
+; TAHITI-NEXT:    s_waitcnt vmcnt(3)
+; TAHITI-NEXT:    v_ashrrev_i32_e32 v4, 31, v0
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
 ; TAHITI-NEXT:    v_and_b32_e32 v3, 1, v3
 ; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v3
-; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc
-; TAHITI-NEXT:    v_ashrrev_i32_e32 v1, 31, v1
-; TAHITI-NEXT:    v_cndmask_b32_e32 v1, v2, v1, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v1, v0, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v1, v2, v4, vcc
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1100-LABEL: each_part_has_a_slot:
@@ -28,11 +29,10 @@ define i64 @each_part_has_a_slot(<31 x i32> %registers, i8 signext %byte, i64 %w
 ; GFX1100-NEXT:    scratch_load_b128 v[0:3], off, s32
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v3, 1, v3
+; GFX1100-NEXT:    v_bfe_i32 v0, v0, 0, 8
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v3
-; GFX1100-NEXT:    v_bfe_i32 v3, v0, 0, 8
-; GFX1100-NEXT:    v_cndmask_b32_e32 v0, v1, v3, vcc_lo
-; GFX1100-NEXT:    v_ashrrev_i32_e32 v1, 31, v3
-; GFX1100-NEXT:    v_cndmask_b32_e32 v1, v2, v1, vcc_lo
+; GFX1100-NEXT:    v_ashrrev_i32_e32 v3, 31, v0
+; GFX1100-NEXT:    v_dual_cndmask_b32 v0, v1, v0 :: v_dual_cndmask_b32 v1, v2, v3
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %extended = sext i8 %byte to i64
   %chosen = select i1 %flag, i64 %extended, i64 %wide

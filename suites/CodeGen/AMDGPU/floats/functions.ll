@@ -10,32 +10,32 @@ define float @quotient(float %a, float %b) {
 ; TAHITI-LABEL: quotient:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_div_scale_f32 v2, vcc, v0, v1, v0
-; TAHITI-NEXT:    v_div_scale_f32 v3, s[4:5], v1, v1, v0
-; TAHITI-NEXT:    v_rcp_f32_e32 v4, v3
-; TAHITI-NEXT:    v_fma_f32 v5, -v3, v4, 1.0
-; TAHITI-NEXT:    v_fma_f32 v4, v5, v4, v4
-; TAHITI-NEXT:    v_mul_f32_e32 v5, v2, v4
-; TAHITI-NEXT:    v_fma_f32 v6, -v3, v5, v2
-; TAHITI-NEXT:    v_fma_f32 v5, v6, v4, v5
-; TAHITI-NEXT:    v_fma_f32 v2, -v3, v5, v2
-; TAHITI-NEXT:    v_div_fmas_f32 v2, v2, v4, v5
+; TAHITI-NEXT:    v_div_scale_f32 v2, vcc, v1, v1, v0
+; TAHITI-NEXT:    v_rcp_f32_e32 v3, v2
+; TAHITI-NEXT:    v_div_scale_f32 v4, vcc, v0, v1, v0
+; TAHITI-NEXT:    v_fma_f32 v5, -v2, v3, 1.0
+; TAHITI-NEXT:    v_fma_f32 v3, v5, v3, v3
+; TAHITI-NEXT:    v_mul_f32_e32 v5, v4, v3
+; TAHITI-NEXT:    v_fma_f32 v6, -v2, v5, v4
+; TAHITI-NEXT:    v_fma_f32 v5, v6, v3, v5
+; TAHITI-NEXT:    v_fma_f32 v2, -v2, v5, v4
+; TAHITI-NEXT:    v_div_fmas_f32 v2, v2, v3, v5
 ; TAHITI-NEXT:    v_div_fixup_f32 v0, v2, v1, v0
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-GISEL-LABEL: quotient:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_div_scale_f32 v2, vcc_lo, v0, v1, v0
-; GFX1010-GISEL-NEXT:    v_div_scale_f32 v3, s4, v1, v1, v0
-; GFX1010-GISEL-NEXT:    v_rcp_f32_e32 v4, v3
-; GFX1010-GISEL-NEXT:    v_fma_f32 v5, -v3, v4, 1.0
+; GFX1010-GISEL-NEXT:    v_div_scale_f32 v2, vcc_lo, v1, v1, v0
+; GFX1010-GISEL-NEXT:    v_div_scale_f32 v3, vcc_lo, v0, v1, v0
+; GFX1010-GISEL-NEXT:    v_rcp_f32_e32 v4, v2
+; GFX1010-GISEL-NEXT:    v_fma_f32 v5, -v2, v4, 1.0
 ; GFX1010-GISEL-NEXT:    v_fmac_f32_e32 v4, v5, v4
-; GFX1010-GISEL-NEXT:    v_mul_f32_e32 v5, v2, v4
-; GFX1010-GISEL-NEXT:    v_fma_f32 v6, -v3, v5, v2
+; GFX1010-GISEL-NEXT:    v_mul_f32_e32 v5, v3, v4
+; GFX1010-GISEL-NEXT:    v_fma_f32 v6, -v2, v5, v3
 ; GFX1010-GISEL-NEXT:    v_fmac_f32_e32 v5, v6, v4
-; GFX1010-GISEL-NEXT:    v_fma_f32 v2, -v3, v5, v2
-; GFX1010-GISEL-NEXT:    v_div_fmas_f32 v2, v2, v4, v5
+; GFX1010-GISEL-NEXT:    v_fma_f32 v3, -v2, v5, v3
+; GFX1010-GISEL-NEXT:    v_div_fmas_f32 v2, v3, v4, v5
 ; GFX1010-GISEL-NEXT:    v_div_fixup_f32 v0, v2, v1, v0
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %quotient = fdiv float %a, %b
@@ -46,36 +46,36 @@ define float @flushed_quotient(float %a, float %b) "denormal-fp-math-f32"="prese
 ; TAHITI-LABEL: flushed_quotient:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_div_scale_f32 v2, vcc, v0, v1, v0
-; TAHITI-NEXT:    v_div_scale_f32 v3, s[4:5], v1, v1, v0
-; TAHITI-NEXT:    v_rcp_f32_e32 v4, v3
+; TAHITI-NEXT:    v_div_scale_f32 v2, vcc, v1, v1, v0
+; TAHITI-NEXT:    v_rcp_f32_e32 v3, v2
+; TAHITI-NEXT:    v_div_scale_f32 v4, vcc, v0, v1, v0
 ; TAHITI-NEXT:    s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3
-; TAHITI-NEXT:    v_fma_f32 v5, -v3, v4, 1.0
-; TAHITI-NEXT:    v_fma_f32 v4, v5, v4, v4
-; TAHITI-NEXT:    v_mul_f32_e32 v5, v2, v4
-; TAHITI-NEXT:    v_fma_f32 v6, -v3, v5, v2
-; TAHITI-NEXT:    v_fma_f32 v5, v6, v4, v5
-; TAHITI-NEXT:    v_fma_f32 v2, -v3, v5, v2
+; TAHITI-NEXT:    v_fma_f32 v5, -v2, v3, 1.0
+; TAHITI-NEXT:    v_fma_f32 v3, v5, v3, v3
+; TAHITI-NEXT:    v_mul_f32_e32 v5, v4, v3
+; TAHITI-NEXT:    v_fma_f32 v6, -v2, v5, v4
+; TAHITI-NEXT:    v_fma_f32 v5, v6, v3, v5
+; TAHITI-NEXT:    v_fma_f32 v2, -v2, v5, v4
 ; TAHITI-NEXT:    s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0
-; TAHITI-NEXT:    v_div_fmas_f32 v2, v2, v4, v5
+; TAHITI-NEXT:    v_div_fmas_f32 v2, v2, v3, v5
 ; TAHITI-NEXT:    v_div_fixup_f32 v0, v2, v1, v0
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-GISEL-LABEL: flushed_quotient:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_div_scale_f32 v2, vcc_lo, v0, v1, v0
-; GFX1010-GISEL-NEXT:    v_div_scale_f32 v3, s4, v1, v1, v0
-; GFX1010-GISEL-NEXT:    v_rcp_f32_e32 v4, v3
+; GFX1010-GISEL-NEXT:    v_div_scale_f32 v2, vcc_lo, v1, v1, v0
+; GFX1010-GISEL-NEXT:    v_div_scale_f32 v3, vcc_lo, v0, v1, v0
+; GFX1010-GISEL-NEXT:    v_rcp_f32_e32 v4, v2
 ; GFX1010-GISEL-NEXT:    s_denorm_mode 0xf
-; GFX1010-GISEL-NEXT:    v_fma_f32 v5, -v3, v4, 1.0
+; GFX1010-GISEL-NEXT:    v_fma_f32 v5, -v2, v4, 1.0
 ; GFX1010-GISEL-NEXT:    v_fmac_f32_e32 v4, v5, v4
-; GFX1010-GISEL-NEXT:    v_mul_f32_e32 v5, v2, v4
-; GFX1010-GISEL-NEXT:    v_fma_f32 v6, -v3, v5, v2
+; GFX1010-GISEL-NEXT:    v_mul_f32_e32 v5, v3, v4
+; GFX1010-GISEL-NEXT:    v_fma_f32 v6, -v2, v5, v3
 ; GFX1010-GISEL-NEXT:    v_fmac_f32_e32 v5, v6, v4
-; GFX1010-GISEL-NEXT:    v_fma_f32 v2, -v3, v5, v2
+; GFX1010-GISEL-NEXT:    v_fma_f32 v3, -v2, v5, v3
 ; GFX1010-GISEL-NEXT:    s_denorm_mode 0xc
-; GFX1010-GISEL-NEXT:    v_div_fmas_f32 v2, v2, v4, v5
+; GFX1010-GISEL-NEXT:    v_div_fmas_f32 v2, v3, v4, v5
 ; GFX1010-GISEL-NEXT:    v_div_fixup_f32 v0, v2, v1, v0
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %quotient = fdiv float %a, %b
@@ -88,8 +88,8 @@ define half @half_quotient(half %a, half %b) {
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v1, v1
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v0, v0
-; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
 ; TAHITI-NEXT:    v_cvt_f32_f16_e32 v1, v1
+; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
 ; TAHITI-NEXT:    v_rcp_f32_e32 v2, v1
 ; TAHITI-NEXT:    v_mul_f32_e32 v3, v0, v2
 ; TAHITI-NEXT:    v_fma_f32 v4, -v1, v3, v0
@@ -102,12 +102,12 @@ define half @half_quotient(half %a, half %b) {
 ; GFX1010-GISEL-LABEL: half_quotient:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_cvt_f32_f16_e32 v2, v0
-; GFX1010-GISEL-NEXT:    v_cvt_f32_f16_e32 v3, v1
-; GFX1010-GISEL-NEXT:    v_rcp_f32_e32 v3, v3
-; GFX1010-GISEL-NEXT:    v_mul_f32_e32 v2, v2, v3
-; GFX1010-GISEL-NEXT:    v_fma_mix_f32 v4, -v1, v2, v0 op_sel_hi:[1,0,1]
-; GFX1010-GISEL-NEXT:    v_fma_mixlo_f16 v2, v4, v3, v2
+; GFX1010-GISEL-NEXT:    v_cvt_f32_f16_e32 v2, v1
+; GFX1010-GISEL-NEXT:    v_cvt_f32_f16_e32 v3, v0
+; GFX1010-GISEL-NEXT:    v_rcp_f32_e32 v2, v2
+; GFX1010-GISEL-NEXT:    v_mul_f32_e32 v3, v3, v2
+; GFX1010-GISEL-NEXT:    v_fma_mix_f32 v4, -v1, v3, v0 op_sel_hi:[1,0,1]
+; GFX1010-GISEL-NEXT:    v_fma_mixlo_f16 v2, v4, v2, v3
 ; GFX1010-GISEL-NEXT:    v_div_fixup_f16 v0, v2, v1, v0
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %quotient = fdiv half %a, %b
@@ -118,35 +118,34 @@ define double @double_quotient(double %a, double %b) {
 ; TAHITI-LABEL: double_quotient:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_div_scale_f64 v[4:5], vcc, v[0:1], v[2:3], v[0:1]
-; TAHITI-NEXT:    v_div_scale_f64 v[6:7], vcc, v[2:3], v[2:3], v[0:1]
-; TAHITI-NEXT:    v_rcp_f64_e32 v[8:9], v[6:7]
-; TAHITI-NEXT:    v_fma_f64 v[10:11], -v[6:7], v[8:9], 1.0
-; TAHITI-NEXT:    v_fma_f64 v[8:9], v[10:11], v[8:9], v[8:9]
-; TAHITI-NEXT:    v_fma_f64 v[10:11], -v[6:7], v[8:9], 1.0
-; TAHITI-NEXT:    v_fma_f64 v[8:9], v[10:11], v[8:9], v[8:9]
-; TAHITI-NEXT:    v_mul_f64 v[10:11], v[4:5], v[8:9]
-; TAHITI-NEXT:    v_fma_f64 v[12:13], -v[6:7], v[10:11], v[4:5]
-; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, v5, v1
-; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[4:5], v7, v3
+; TAHITI-NEXT:    v_div_scale_f64 v[4:5], vcc, v[2:3], v[2:3], v[0:1]
+; TAHITI-NEXT:    v_div_scale_f64 v[6:7], vcc, v[0:1], v[2:3], v[0:1]
+; TAHITI-NEXT:    v_rcp_f64_e32 v[8:9], v[4:5]
+; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, v7, v1
+; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[4:5], v5, v3
 ; TAHITI-NEXT:    s_xor_b64 vcc, vcc, s[4:5]
-; TAHITI-NEXT:    s_nop 1
-; TAHITI-NEXT:    v_div_fmas_f64 v[4:5], v[12:13], v[8:9], v[10:11]
+; TAHITI-NEXT:    v_fma_f64 v[10:11], -v[4:5], v[8:9], 1.0
+; TAHITI-NEXT:    v_fma_f64 v[8:9], v[10:11], v[8:9], v[8:9]
+; TAHITI-NEXT:    v_fma_f64 v[10:11], -v[4:5], v[8:9], 1.0
+; TAHITI-NEXT:    v_fma_f64 v[8:9], v[10:11], v[8:9], v[8:9]
+; TAHITI-NEXT:    v_mul_f64 v[10:11], v[6:7], v[8:9]
+; TAHITI-NEXT:    v_fma_f64 v[4:5], -v[4:5], v[10:11], v[6:7]
+; TAHITI-NEXT:    v_div_fmas_f64 v[4:5], v[4:5], v[8:9], v[10:11]
 ; TAHITI-NEXT:    v_div_fixup_f64 v[0:1], v[4:5], v[2:3], v[0:1]
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-GISEL-LABEL: double_quotient:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_div_scale_f64 v[4:5], vcc_lo, v[0:1], v[2:3], v[0:1]
-; GFX1010-GISEL-NEXT:    v_div_scale_f64 v[6:7], s4, v[2:3], v[2:3], v[0:1]
-; GFX1010-GISEL-NEXT:    v_rcp_f64_e32 v[8:9], v[6:7]
-; GFX1010-GISEL-NEXT:    v_fma_f64 v[10:11], -v[6:7], v[8:9], 1.0
+; GFX1010-GISEL-NEXT:    v_div_scale_f64 v[4:5], vcc_lo, v[2:3], v[2:3], v[0:1]
+; GFX1010-GISEL-NEXT:    v_div_scale_f64 v[6:7], vcc_lo, v[0:1], v[2:3], v[0:1]
+; GFX1010-GISEL-NEXT:    v_rcp_f64_e32 v[8:9], v[4:5]
+; GFX1010-GISEL-NEXT:    v_fma_f64 v[10:11], -v[4:5], v[8:9], 1.0
 ; GFX1010-GISEL-NEXT:    v_fma_f64 v[8:9], v[10:11], v[8:9], v[8:9]
-; GFX1010-GISEL-NEXT:    v_fma_f64 v[10:11], -v[6:7], v[8:9], 1.0
+; GFX1010-GISEL-NEXT:    v_fma_f64 v[10:11], -v[4:5], v[8:9], 1.0
 ; GFX1010-GISEL-NEXT:    v_fma_f64 v[8:9], v[10:11], v[8:9], v[8:9]
-; GFX1010-GISEL-NEXT:    v_mul_f64 v[10:11], v[4:5], v[8:9]
-; GFX1010-GISEL-NEXT:    v_fma_f64 v[4:5], -v[6:7], v[10:11], v[4:5]
+; GFX1010-GISEL-NEXT:    v_mul_f64 v[10:11], v[6:7], v[8:9]
+; GFX1010-GISEL-NEXT:    v_fma_f64 v[4:5], -v[4:5], v[10:11], v[6:7]
 ; GFX1010-GISEL-NEXT:    v_div_fmas_f64 v[4:5], v[4:5], v[8:9], v[10:11]
 ; GFX1010-GISEL-NEXT:    v_div_fixup_f64 v[0:1], v[4:5], v[2:3], v[0:1]
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
@@ -162,17 +161,17 @@ define float @root(float %a) {
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v1, 0, 64, vcc
 ; TAHITI-NEXT:    v_ldexp_f32_e32 v0, v0, v1
 ; TAHITI-NEXT:    v_sqrt_f32_e32 v1, v0
-; TAHITI-NEXT:    v_add_i32_e64 v2, s[4:5], v1, -1
-; TAHITI-NEXT:    v_fma_f32 v3, -v2, v1, v0
-; TAHITI-NEXT:    v_cmp_le_f32_e64 s[4:5], v3, 0
-; TAHITI-NEXT:    v_cndmask_b32_e64 v2, v1, v2, s[4:5]
-; TAHITI-NEXT:    v_add_i32_e64 v3, s[4:5], v1, 1
-; TAHITI-NEXT:    v_fma_f32 v0, -v3, v1, v0
-; TAHITI-NEXT:    v_cmp_gt_f32_e64 s[4:5], v0, 0
-; TAHITI-NEXT:    v_cndmask_b32_e64 v0, v2, v3, s[4:5]
-; TAHITI-NEXT:    v_mov_b32_e32 v1, 0xffffffe0
-; TAHITI-NEXT:    v_cndmask_b32_e32 v1, 0, v1, vcc
-; TAHITI-NEXT:    v_ldexp_f32_e32 v0, v0, v1
+; TAHITI-NEXT:    v_mov_b32_e32 v2, 0xffffffe0
+; TAHITI-NEXT:    v_cndmask_b32_e32 v2, 0, v2, vcc
+; TAHITI-NEXT:    v_add_i32_e32 v3, vcc, -1, v1
+; TAHITI-NEXT:    v_fma_f32 v4, -v3, v1, v0
+; TAHITI-NEXT:    v_add_i32_e32 v5, vcc, 1, v1
+; TAHITI-NEXT:    v_cmp_ge_f32_e32 vcc, 0, v4
+; TAHITI-NEXT:    v_fma_f32 v0, -v5, v1, v0
+; TAHITI-NEXT:    v_cndmask_b32_e32 v1, v1, v3, vcc
+; TAHITI-NEXT:    v_cmp_lt_f32_e32 vcc, 0, v0
+; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v1, v5, vcc
+; TAHITI-NEXT:    v_ldexp_f32_e32 v0, v0, v2
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-GISEL-LABEL: root:
@@ -180,18 +179,18 @@ define float @root(float %a) {
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1010-GISEL-NEXT:    v_cmp_gt_f32_e32 vcc_lo, 0x1f800000, v0
 ; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v1, 0, 64, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v2, 0, 0xffffffe0, vcc_lo
 ; GFX1010-GISEL-NEXT:    v_ldexp_f32 v0, v0, v1
 ; GFX1010-GISEL-NEXT:    v_sqrt_f32_e32 v1, v0
-; GFX1010-GISEL-NEXT:    v_add_nc_u32_e32 v2, -1, v1
-; GFX1010-GISEL-NEXT:    v_fma_f32 v3, -v2, v1, v0
-; GFX1010-GISEL-NEXT:    v_cmp_le_f32_e64 s4, v3, 0
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v2, v1, v2, s4
-; GFX1010-GISEL-NEXT:    v_add_nc_u32_e32 v3, 1, v1
-; GFX1010-GISEL-NEXT:    v_fma_f32 v0, -v3, v1, v0
+; GFX1010-GISEL-NEXT:    v_add_nc_u32_e32 v3, -1, v1
+; GFX1010-GISEL-NEXT:    v_add_nc_u32_e32 v4, 1, v1
+; GFX1010-GISEL-NEXT:    v_fma_f32 v5, -v3, v1, v0
+; GFX1010-GISEL-NEXT:    v_fma_f32 v0, -v4, v1, v0
+; GFX1010-GISEL-NEXT:    v_cmp_ge_f32_e32 vcc_lo, 0, v5
 ; GFX1010-GISEL-NEXT:    v_cmp_gt_f32_e64 s4, v0, 0
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v0, v2, v3, s4
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v1, 0, 0xffffffe0, vcc_lo
-; GFX1010-GISEL-NEXT:    v_ldexp_f32 v0, v0, v1
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e32 v0, v1, v3, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v0, v0, v4, s4
+; GFX1010-GISEL-NEXT:    v_ldexp_f32 v0, v0, v2
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %root = call float @llvm.sqrt.f32(float %a)
   ret float %root
@@ -201,69 +200,68 @@ define float @remainder(float %a, float %b) {
 ; TAHITI-LABEL: remainder:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_and_b32_e32 v18, 0x7fffffff, v0
-; TAHITI-NEXT:    v_and_b32_e32 v19, 0x7fffffff, v1
-; TAHITI-NEXT:    v_cvt_f64_f32_e64 v[2:3], |v1|
-; TAHITI-NEXT:    v_cvt_f64_f32_e32 v[4:5], v1
-; TAHITI-NEXT:    v_frexp_exp_i32_f64_e64 v1, |v[4:5]|
-; TAHITI-NEXT:    v_add_i32_e32 v1, vcc, 48, v1
-; TAHITI-NEXT:    v_cvt_f64_f32_e64 v[16:17], |v0|
+; TAHITI-NEXT:    v_cvt_f64_f32_e32 v[2:3], v1
+; TAHITI-NEXT:    v_cvt_f64_f32_e64 v[4:5], |v1|
+; TAHITI-NEXT:    v_cvt_f64_f32_e64 v[14:15], |v0|
+; TAHITI-NEXT:    v_and_b32_e32 v16, 0x7fffffff, v0
+; TAHITI-NEXT:    v_frexp_exp_i32_f64_e64 v2, |v[2:3]|
+; TAHITI-NEXT:    v_and_b32_e32 v3, 0x7fffffff, v1
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], exec
+; TAHITI-NEXT:    v_add_i32_e32 v17, vcc, 48, v2
 ; TAHITI-NEXT:  .LBB5_1: ; %frem.step
-; TAHITI-NEXT:    v_frexp_exp_i32_f64_e32 v4, v[16:17]
-; TAHITI-NEXT:    v_sub_i32_e32 v4, vcc, v4, v1
-; TAHITI-NEXT:    v_max_i32_e32 v4, 0, v4
-; TAHITI-NEXT:    v_ldexp_f64 v[4:5], v[2:3], v4
-; TAHITI-NEXT:    v_div_scale_f64 v[6:7], vcc, v[16:17], v[4:5], v[16:17]
-; TAHITI-NEXT:    v_div_scale_f64 v[8:9], vcc, v[4:5], v[4:5], v[16:17]
+; TAHITI-NEXT:    v_frexp_exp_i32_f64_e32 v1, v[14:15]
+; TAHITI-NEXT:    s_mov_b32 s6, 0
+; TAHITI-NEXT:    s_mov_b32 s7, 0x80000000
+; TAHITI-NEXT:    v_sub_i32_e32 v1, vcc, v1, v17
+; TAHITI-NEXT:    v_max_i32_e32 v1, 0, v1
+; TAHITI-NEXT:    v_ldexp_f64 v[1:2], v[4:5], v1
+; TAHITI-NEXT:    v_div_scale_f64 v[6:7], vcc, v[14:15], v[1:2], v[14:15]
+; TAHITI-NEXT:    v_div_scale_f64 v[8:9], vcc, v[1:2], v[1:2], v[14:15]
+; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, v7, v15
 ; TAHITI-NEXT:    v_rcp_f64_e32 v[10:11], v[8:9]
+; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[8:9], v9, v2
+; TAHITI-NEXT:    s_xor_b64 vcc, vcc, s[8:9]
 ; TAHITI-NEXT:    v_fma_f64 v[12:13], -v[8:9], v[10:11], 1.0
 ; TAHITI-NEXT:    v_fma_f64 v[10:11], v[12:13], v[10:11], v[10:11]
 ; TAHITI-NEXT:    v_fma_f64 v[12:13], -v[8:9], v[10:11], 1.0
 ; TAHITI-NEXT:    v_fma_f64 v[10:11], v[12:13], v[10:11], v[10:11]
 ; TAHITI-NEXT:    v_mul_f64 v[12:13], v[6:7], v[10:11]
-; TAHITI-NEXT:    v_fma_f64 v[14:15], -v[8:9], v[12:13], v[6:7]
-; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, v7, v17
-; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[6:7], v9, v5
-; TAHITI-NEXT:    s_xor_b64 vcc, vcc, s[6:7]
-; TAHITI-NEXT:    s_nop 1
-; TAHITI-NEXT:    v_div_fmas_f64 v[6:7], v[14:15], v[10:11], v[12:13]
-; TAHITI-NEXT:    v_div_fixup_f64 v[6:7], v[6:7], v[4:5], v[16:17]
+; TAHITI-NEXT:    v_fma_f64 v[6:7], -v[8:9], v[12:13], v[6:7]
+; TAHITI-NEXT:    v_div_fmas_f64 v[6:7], v[6:7], v[10:11], v[12:13]
+; TAHITI-NEXT:    v_div_fixup_f64 v[6:7], v[6:7], v[1:2], v[14:15]
 ; TAHITI-NEXT:    v_bfe_u32 v8, v7, 20, 11
 ; TAHITI-NEXT:    v_add_i32_e32 v8, vcc, 0xfffffc0c, v8
 ; TAHITI-NEXT:    v_cmp_gt_i32_e32 vcc, 11, v8
 ; TAHITI-NEXT:    v_min_i32_e32 v8, 63, v8
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v8, v8, 0, vcc
-; TAHITI-NEXT:    s_mov_b32 s6, 0
-; TAHITI-NEXT:    s_mov_b32 s7, 0x80000000
 ; TAHITI-NEXT:    v_ashr_i64 v[8:9], s[6:7], v8
 ; TAHITI-NEXT:    v_and_b32_e32 v6, v6, v8
 ; TAHITI-NEXT:    v_and_b32_e32 v7, v7, v9
-; TAHITI-NEXT:    v_fma_f64 v[6:7], -v[6:7], v[4:5], v[16:17]
-; TAHITI-NEXT:    v_add_f64 v[4:5], v[6:7], v[4:5]
+; TAHITI-NEXT:    v_fma_f64 v[6:7], -v[6:7], v[1:2], v[14:15]
+; TAHITI-NEXT:    v_add_f64 v[1:2], v[6:7], v[1:2]
 ; TAHITI-NEXT:    v_cmp_gt_f64_e32 vcc, 0, v[6:7]
-; TAHITI-NEXT:    v_cndmask_b32_e32 v16, v6, v4, vcc
-; TAHITI-NEXT:    v_cndmask_b32_e32 v17, v7, v5, vcc
-; TAHITI-NEXT:    v_cmp_ge_f64_e32 vcc, v[16:17], v[2:3]
+; TAHITI-NEXT:    v_cndmask_b32_e32 v14, v6, v1, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v15, v7, v2, vcc
+; TAHITI-NEXT:    v_cmp_ge_f64_e32 vcc, v[14:15], v[4:5]
 ; TAHITI-NEXT:    s_and_b64 exec, exec, vcc
 ; TAHITI-NEXT:    s_cbranch_execnz .LBB5_1
 ; TAHITI-NEXT:  ; %bb.2: ; %frem.end
 ; TAHITI-NEXT:    s_or_b64 exec, exec, s[4:5]
-; TAHITI-NEXT:    v_cvt_f32_f64_e32 v1, v[16:17]
+; TAHITI-NEXT:    v_cvt_f32_f64_e32 v1, v[14:15]
 ; TAHITI-NEXT:    s_mov_b32 s4, 0x7fffffff
+; TAHITI-NEXT:    v_cmp_lt_f32_e32 vcc, v16, v3
 ; TAHITI-NEXT:    v_bfi_b32 v1, s4, v1, v0
-; TAHITI-NEXT:    v_cmp_lt_f32_e32 vcc, v18, v19
 ; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v1, v0, vcc
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-GISEL-LABEL: remainder:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_cvt_f64_f32_e64 v[14:15], |v0|
 ; GFX1010-GISEL-NEXT:    v_cvt_f64_f32_e32 v[2:3], v1
+; GFX1010-GISEL-NEXT:    v_cvt_f64_f32_e64 v[14:15], |v0|
+; GFX1010-GISEL-NEXT:    s_mov_b32 s4, exec_lo
 ; GFX1010-GISEL-NEXT:    v_frexp_exp_i32_f64_e64 v4, |v[2:3]|
 ; GFX1010-GISEL-NEXT:    v_add_nc_u32_e32 v16, 48, v4
-; GFX1010-GISEL-NEXT:    s_mov_b32 s4, exec_lo
 ; GFX1010-GISEL-NEXT:  .LBB5_1: ; %frem.step
 ; GFX1010-GISEL-NEXT:    v_frexp_exp_i32_f64_e32 v4, v[14:15]
 ; GFX1010-GISEL-NEXT:    v_sub_nc_u32_e32 v4, v4, v16
@@ -312,12 +310,12 @@ define double @floor(double %a) {
 ; TAHITI-NEXT:    s_mov_b32 s4, 0
 ; TAHITI-NEXT:    s_mov_b32 s5, 0x80000000
 ; TAHITI-NEXT:    v_ashr_i64 v[2:3], s[4:5], v2
+; TAHITI-NEXT:    v_mov_b32_e32 v4, 0x80000000
 ; TAHITI-NEXT:    v_and_b32_e32 v2, v0, v2
 ; TAHITI-NEXT:    v_and_b32_e32 v3, v1, v3
 ; TAHITI-NEXT:    v_cmp_gt_f64_e32 vcc, v[2:3], v[0:1]
-; TAHITI-NEXT:    v_mov_b32_e32 v0, 0x80000000
-; TAHITI-NEXT:    v_mov_b32_e32 v1, 0xbff00000
-; TAHITI-NEXT:    v_cndmask_b32_e32 v1, v0, v1, vcc
+; TAHITI-NEXT:    v_mov_b32_e32 v0, 0xbff00000
+; TAHITI-NEXT:    v_cndmask_b32_e32 v1, v4, v0, vcc
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, 0
 ; TAHITI-NEXT:    v_add_f64 v[0:1], v[2:3], v[0:1]
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
@@ -391,10 +389,10 @@ define float @power_of_two(float %a) {
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1010-GISEL-NEXT:    v_cmp_gt_f32_e32 vcc_lo, 0xc2fc0000, v0
 ; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v1, 0, 0x42800000, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v2, 0, 0xffffffc0, vcc_lo
 ; GFX1010-GISEL-NEXT:    v_add_f32_e32 v0, v0, v1
 ; GFX1010-GISEL-NEXT:    v_exp_f32_e32 v0, v0
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v1, 0, 0xffffffc0, vcc_lo
-; GFX1010-GISEL-NEXT:    v_ldexp_f32 v0, v0, v1
+; GFX1010-GISEL-NEXT:    v_ldexp_f32 v0, v0, v2
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %power = call float @llvm.exp2.f32(float %a)
   ret float %power
@@ -420,11 +418,11 @@ define float @from_long(i64 %a) {
 ; GFX1010-GISEL-NEXT:    v_ffbh_u32_e32 v2, v1
 ; GFX1010-GISEL-NEXT:    v_min_u32_e32 v2, 32, v2
 ; GFX1010-GISEL-NEXT:    v_lshlrev_b64 v[0:1], v2, v[0:1]
+; GFX1010-GISEL-NEXT:    v_sub_nc_u32_e32 v2, 32, v2
 ; GFX1010-GISEL-NEXT:    v_min_u32_e32 v0, 1, v0
 ; GFX1010-GISEL-NEXT:    v_or_b32_e32 v0, v1, v0
 ; GFX1010-GISEL-NEXT:    v_cvt_f32_u32_e32 v0, v0
-; GFX1010-GISEL-NEXT:    v_sub_nc_u32_e32 v1, 32, v2
-; GFX1010-GISEL-NEXT:    v_ldexp_f32 v0, v0, v1
+; GFX1010-GISEL-NEXT:    v_ldexp_f32 v0, v0, v2
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %number = uitofp i64 %a to float
   ret float %number
@@ -437,10 +435,10 @@ define half @rounded_once(double %a) {
 ; TAHITI-NEXT:    v_cvt_f32_f64_e32 v4, v[0:1]
 ; TAHITI-NEXT:    v_cvt_f64_f32_e32 v[2:3], v4
 ; TAHITI-NEXT:    v_cmp_gt_f64_e64 vcc, |v[2:3]|, |v[0:1]|
-; TAHITI-NEXT:    v_subbrev_u32_e32 v4, vcc, 0, v4, vcc
-; TAHITI-NEXT:    v_cmp_lg_f64_e64 vcc, |v[2:3]|, |v[0:1]|
-; TAHITI-NEXT:    v_cndmask_b32_e64 v0, 0, 1, vcc
-; TAHITI-NEXT:    v_or_b32_e32 v0, v4, v0
+; TAHITI-NEXT:    v_cmp_lg_f64_e64 s[4:5], |v[2:3]|, |v[0:1]|
+; TAHITI-NEXT:    v_subbrev_u32_e32 v0, vcc, 0, v4, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e64 v1, 0, 1, s[4:5]
+; TAHITI-NEXT:    v_or_b32_e32 v0, v0, v1
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v0, v0
 ; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
@@ -451,10 +449,10 @@ define half @rounded_once(double %a) {
 ; GFX1010-GISEL-NEXT:    v_cvt_f32_f64_e32 v4, v[0:1]
 ; GFX1010-GISEL-NEXT:    v_cvt_f64_f32_e32 v[2:3], v4
 ; GFX1010-GISEL-NEXT:    v_cmp_gt_f64_e64 vcc_lo, |v[2:3]|, |v[0:1]|
-; GFX1010-GISEL-NEXT:    v_subrev_co_ci_u32_e32 v4, vcc_lo, 0, v4, vcc_lo
-; GFX1010-GISEL-NEXT:    v_cmp_lg_f64_e64 vcc_lo, |v[2:3]|, |v[0:1]|
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v0, 0, 1, vcc_lo
-; GFX1010-GISEL-NEXT:    v_or_b32_e32 v0, v4, v0
+; GFX1010-GISEL-NEXT:    v_cmp_lg_f64_e64 s4, |v[2:3]|, |v[0:1]|
+; GFX1010-GISEL-NEXT:    v_subrev_co_ci_u32_e32 v0, vcc_lo, 0, v4, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v1, 0, 1, s4
+; GFX1010-GISEL-NEXT:    v_or_b32_e32 v0, v0, v1
 ; GFX1010-GISEL-NEXT:    v_cvt_f16_f32_e32 v0, v0
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %short = fptrunc double %a to half

@@ -119,8 +119,8 @@ define float @from_halves(half %a, half %b, float %c) "denormal-fp-math-f32"="pr
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v1, v1
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v0, v0
-; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
 ; TAHITI-NEXT:    v_cvt_f32_f16_e32 v1, v1
+; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
 ; TAHITI-NEXT:    v_mad_f32 v0, v0, v1, v2
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
@@ -149,16 +149,16 @@ define <2 x half> @packed(<2 x half> %a, <2 x half> %b) {
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v1, v1
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v2, v2
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v0, v0
-; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
+; TAHITI-NEXT:    v_cvt_f32_f16_e32 v3, v3
+; TAHITI-NEXT:    v_cvt_f32_f16_e32 v1, v1
 ; TAHITI-NEXT:    v_cvt_f32_f16_e32 v2, v2
+; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
+; TAHITI-NEXT:    v_sub_f32_e32 v1, v1, v3
+; TAHITI-NEXT:    v_cvt_f16_f32_e32 v1, v1
 ; TAHITI-NEXT:    v_sub_f32_e32 v0, v0, v2
 ; TAHITI-NEXT:    v_cvt_f16_f32_e32 v0, v0
+; TAHITI-NEXT:    v_cvt_f32_f16_e32 v1, v1
 ; TAHITI-NEXT:    v_cvt_f32_f16_e32 v0, v0
-; TAHITI-NEXT:    v_cvt_f32_f16_e32 v1, v1
-; TAHITI-NEXT:    v_cvt_f32_f16_e32 v2, v3
-; TAHITI-NEXT:    v_sub_f32_e32 v1, v1, v2
-; TAHITI-NEXT:    v_cvt_f16_f32_e32 v1, v1
-; TAHITI-NEXT:    v_cvt_f32_f16_e32 v1, v1
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX900-LABEL: packed:

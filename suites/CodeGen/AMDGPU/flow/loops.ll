@@ -24,8 +24,8 @@ define i32 @uniform_loop(i32 inreg %n, i32 %a) {
 ; GFX1100-LABEL: uniform_loop:
 ; GFX1100:       ; %bb.0: ; %entry
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    s_and_b32 s0, s0, 7
 ; GFX1100-NEXT:    s_mov_b32 s1, 0
+; GFX1100-NEXT:    s_and_b32 s0, s0, 7
 ; GFX1100-NEXT:  .LBB0_1: ; %loop
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, s1, v0
 ; GFX1100-NEXT:    s_add_i32 s1, s1, 1
@@ -53,34 +53,34 @@ define i32 @counter_leaves_loop(i32 %a) {
 ; TAHITI:       ; %bb.0: ; %entry
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    s_mov_b32 s6, 0
+; TAHITI-NEXT:    v_mov_b32_e32 v1, v0
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], exec
 ; TAHITI-NEXT:  .LBB1_1: ; %loop
-; TAHITI-NEXT:    v_lshrrev_b32_e32 v0, 4, v0
+; TAHITI-NEXT:    v_lshrrev_b32_e32 v1, 4, v1
 ; TAHITI-NEXT:    s_add_i32 s6, s6, 1
-; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v0
-; TAHITI-NEXT:    v_mov_b32_e32 v1, s6
+; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v1
+; TAHITI-NEXT:    v_mov_b32_e32 v0, s6
 ; TAHITI-NEXT:    s_and_b64 exec, exec, vcc
 ; TAHITI-NEXT:    s_cbranch_execnz .LBB1_1
 ; TAHITI-NEXT:  ; %bb.2: ; %done
 ; TAHITI-NEXT:    s_or_b64 exec, exec, s[4:5]
-; TAHITI-NEXT:    v_mov_b32_e32 v0, v1
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1100-LABEL: counter_leaves_loop:
 ; GFX1100:       ; %bb.0: ; %entry
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    s_mov_b32 s1, 0
+; GFX1100-NEXT:    v_mov_b32_e32 v1, v0
 ; GFX1100-NEXT:    s_mov_b32 s0, exec_lo
 ; GFX1100-NEXT:  .LBB1_1: ; %loop
-; GFX1100-NEXT:    v_lshrrev_b32_e32 v0, 4, v0
+; GFX1100-NEXT:    v_lshrrev_b32_e32 v1, 4, v1
 ; GFX1100-NEXT:    s_add_i32 s1, s1, 1
-; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
-; GFX1100-NEXT:    v_mov_b32_e32 v1, s1
+; GFX1100-NEXT:    v_mov_b32_e32 v0, s1
+; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v1
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB1_1
 ; GFX1100-NEXT:  ; %bb.2: ; %done
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
-; GFX1100-NEXT:    v_mov_b32_e32 v0, v1
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
 entry:
   br label %loop
@@ -104,8 +104,8 @@ define i32 @boolean_leaves_loop(i32 %a, i32 %b) {
 ; TAHITI-NEXT:  .LBB2_1: ; %loop
 ; TAHITI-NEXT:    v_cmp_lt_u32_e32 vcc, 7, v2
 ; TAHITI-NEXT:    v_lshrrev_b32_e32 v2, 4, v2
-; TAHITI-NEXT:    v_cmp_ne_u32_e64 s[6:7], v2, 0
 ; TAHITI-NEXT:    s_andn2_b64 s[8:9], s[8:9], exec
+; TAHITI-NEXT:    v_cmp_ne_u32_e64 s[6:7], v2, 0
 ; TAHITI-NEXT:    s_or_b64 s[8:9], s[8:9], vcc
 ; TAHITI-NEXT:    s_and_b64 exec, exec, s[6:7]
 ; TAHITI-NEXT:    s_cbranch_execnz .LBB2_1
@@ -122,8 +122,8 @@ define i32 @boolean_leaves_loop(i32 %a, i32 %b) {
 ; GFX1100-NEXT:  .LBB2_1: ; %loop
 ; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 7, v2
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v2, 4, v2
-; GFX1100-NEXT:    v_cmp_ne_u32_e64 s1, v2, 0
 ; GFX1100-NEXT:    s_and_not1_b32 s2, s2, exec_lo
+; GFX1100-NEXT:    v_cmp_ne_u32_e64 s1, v2, 0
 ; GFX1100-NEXT:    s_or_b32 s2, s2, vcc_lo
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, s1
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB2_1
@@ -217,33 +217,33 @@ define i32 @irreducible(i32 %a, i32 %b) {
 ; TAHITI:       ; %bb.0: ; %entry
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    v_cmp_ge_i32_e32 vcc, v0, v1
-; TAHITI-NEXT:    s_mov_b64 s[6:7], -1
+; TAHITI-NEXT:    s_mov_b64 s[8:9], -1
 ; TAHITI-NEXT:    s_and_saveexec_b64 s[4:5], vcc
+; TAHITI-NEXT:    s_andn2_b64 s[8:9], s[8:9], exec
 ; TAHITI-NEXT:    v_mov_b32_e32 v2, v1
-; TAHITI-NEXT:    s_andn2_b64 s[6:7], s[6:7], exec
 ; TAHITI-NEXT:    s_or_b64 exec, exec, s[4:5]
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], exec
 ; TAHITI-NEXT:  .LBB4_1:
-; TAHITI-NEXT:    s_mov_b64 s[8:9], 0
-; TAHITI-NEXT:    s_and_saveexec_b64 s[10:11], s[6:7]
+; TAHITI-NEXT:    s_mov_b64 s[6:7], 0
+; TAHITI-NEXT:    s_and_saveexec_b64 s[10:11], s[8:9]
 ; TAHITI-NEXT:    s_cbranch_execz .LBB4_3
 ; TAHITI-NEXT:  ; %bb.2: ; %halve
 ; TAHITI-NEXT:    v_lshrrev_b32_e32 v2, 1, v0
 ; TAHITI-NEXT:    v_cmp_le_u32_e32 vcc, 0x64, v2
 ; TAHITI-NEXT:    s_andn2_b64 s[12:13], s[12:13], exec
-; TAHITI-NEXT:    s_or_b64 s[8:9], s[8:9], vcc
+; TAHITI-NEXT:    s_or_b64 s[6:7], s[6:7], vcc
 ; TAHITI-NEXT:  .LBB4_3:
-; TAHITI-NEXT:    s_andn2_b64 exec, s[10:11], s[6:7]
+; TAHITI-NEXT:    s_andn2_b64 exec, s[10:11], s[8:9]
 ; TAHITI-NEXT:    s_cbranch_execz .LBB4_5
 ; TAHITI-NEXT:  ; %bb.4: ; %shift
 ; TAHITI-NEXT:    v_lshrrev_b32_e32 v0, 5, v2
 ; TAHITI-NEXT:    s_or_b64 s[12:13], s[12:13], exec
-; TAHITI-NEXT:    s_or_b64 s[8:9], s[8:9], exec
+; TAHITI-NEXT:    s_or_b64 s[6:7], s[6:7], exec
 ; TAHITI-NEXT:  .LBB4_5:
-; TAHITI-NEXT:    s_mov_b64 exec, s[8:9]
+; TAHITI-NEXT:    s_mov_b64 exec, s[6:7]
 ; TAHITI-NEXT:    s_cbranch_execz .LBB4_7
 ; TAHITI-NEXT:  ; %bb.6:
-; TAHITI-NEXT:    s_mov_b64 s[6:7], s[12:13]
+; TAHITI-NEXT:    s_mov_b64 s[8:9], s[12:13]
 ; TAHITI-NEXT:    s_branch .LBB4_1
 ; TAHITI-NEXT:  .LBB4_7: ; %done
 ; TAHITI-NEXT:    s_or_b64 exec, exec, s[4:5]
@@ -254,33 +254,33 @@ define i32 @irreducible(i32 %a, i32 %b) {
 ; GFX1100:       ; %bb.0: ; %entry
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_cmp_ge_i32_e32 vcc_lo, v0, v1
-; GFX1100-NEXT:    s_mov_b32 s1, -1
+; GFX1100-NEXT:    s_mov_b32 s2, -1
 ; GFX1100-NEXT:    s_and_saveexec_b32 s0, vcc_lo
+; GFX1100-NEXT:    s_and_not1_b32 s2, s2, exec_lo
 ; GFX1100-NEXT:    v_mov_b32_e32 v2, v1
-; GFX1100-NEXT:    s_and_not1_b32 s1, s1, exec_lo
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
 ; GFX1100-NEXT:    s_mov_b32 s0, exec_lo
 ; GFX1100-NEXT:  .LBB4_1:
-; GFX1100-NEXT:    s_mov_b32 s2, 0
-; GFX1100-NEXT:    s_and_saveexec_b32 s3, s1
+; GFX1100-NEXT:    s_mov_b32 s1, 0
+; GFX1100-NEXT:    s_and_saveexec_b32 s3, s2
 ; GFX1100-NEXT:    s_cbranch_execz .LBB4_3
 ; GFX1100-NEXT:  ; %bb.2: ; %halve
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v2, 1, v0
-; GFX1100-NEXT:    v_cmp_le_u32_e32 vcc_lo, 0x64, v2
 ; GFX1100-NEXT:    s_and_not1_b32 s4, s4, exec_lo
-; GFX1100-NEXT:    s_or_b32 s2, s2, vcc_lo
+; GFX1100-NEXT:    v_cmp_le_u32_e32 vcc_lo, 0x64, v2
+; GFX1100-NEXT:    s_or_b32 s1, s1, vcc_lo
 ; GFX1100-NEXT:  .LBB4_3:
-; GFX1100-NEXT:    s_and_not1_b32 exec_lo, s3, s1
+; GFX1100-NEXT:    s_and_not1_b32 exec_lo, s3, s2
 ; GFX1100-NEXT:    s_cbranch_execz .LBB4_5
 ; GFX1100-NEXT:  ; %bb.4: ; %shift
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v0, 5, v2
 ; GFX1100-NEXT:    s_or_b32 s4, s4, exec_lo
-; GFX1100-NEXT:    s_or_b32 s2, s2, exec_lo
+; GFX1100-NEXT:    s_or_b32 s1, s1, exec_lo
 ; GFX1100-NEXT:  .LBB4_5:
-; GFX1100-NEXT:    s_mov_b32 exec_lo, s2
+; GFX1100-NEXT:    s_mov_b32 exec_lo, s1
 ; GFX1100-NEXT:    s_cbranch_execz .LBB4_7
 ; GFX1100-NEXT:  ; %bb.6:
-; GFX1100-NEXT:    s_mov_b32 s1, s4
+; GFX1100-NEXT:    s_mov_b32 s2, s4
 ; GFX1100-NEXT:    s_branch .LBB4_1
 ; GFX1100-NEXT:  .LBB4_7: ; %done
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0

@@ -91,8 +91,8 @@ define i32 @word(i32 %a, i32 %b) {
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    v_max_i32_e32 v2, -1, v0
-; TAHITI-NEXT:    v_subrev_i32_e32 v2, vcc, 0x7fffffff, v2
 ; TAHITI-NEXT:    v_min_i32_e32 v3, -1, v0
+; TAHITI-NEXT:    v_subrev_i32_e32 v2, vcc, 0x7fffffff, v2
 ; TAHITI-NEXT:    v_subrev_i32_e32 v3, vcc, 0x80000000, v3
 ; TAHITI-NEXT:    v_med3_i32 v1, v1, v2, v3
 ; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v0, v1
@@ -192,13 +192,13 @@ define <2 x i16> @halves(<2 x i16> %a, <2 x i16> %b) {
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    v_bfe_i32 v3, v3, 0, 16
 ; TAHITI-NEXT:    v_bfe_i32 v1, v1, 0, 16
+; TAHITI-NEXT:    v_bfe_i32 v2, v2, 0, 16
+; TAHITI-NEXT:    v_bfe_i32 v0, v0, 0, 16
 ; TAHITI-NEXT:    v_sub_i32_e32 v1, vcc, v1, v3
 ; TAHITI-NEXT:    s_movk_i32 s4, 0x8000
 ; TAHITI-NEXT:    v_mov_b32_e32 v3, 0x7fff
-; TAHITI-NEXT:    v_med3_i32 v1, v1, s4, v3
-; TAHITI-NEXT:    v_bfe_i32 v2, v2, 0, 16
-; TAHITI-NEXT:    v_bfe_i32 v0, v0, 0, 16
 ; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v0, v2
+; TAHITI-NEXT:    v_med3_i32 v1, v1, s4, v3
 ; TAHITI-NEXT:    v_med3_i32 v0, v0, s4, v3
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
@@ -238,12 +238,12 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; TAHITI-NEXT:    v_lshl_b64 v[2:3], v[2:3], 24
 ; TAHITI-NEXT:    v_add_i32_e32 v4, vcc, v0, v2
 ; TAHITI-NEXT:    v_addc_u32_e32 v5, vcc, v1, v3, vcc
-; TAHITI-NEXT:    v_ashrrev_i32_e32 v2, 31, v5
-; TAHITI-NEXT:    v_cmp_gt_i32_e32 vcc, 0, v3
-; TAHITI-NEXT:    v_cmp_lt_i64_e64 s[4:5], v[4:5], v[0:1]
-; TAHITI-NEXT:    s_xor_b64 vcc, s[4:5], vcc
-; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v4, v2, vcc
-; TAHITI-NEXT:    v_cndmask_b32_e64 v1, v5, -v2, vcc
+; TAHITI-NEXT:    v_cmp_lt_i64_e32 vcc, v[4:5], v[0:1]
+; TAHITI-NEXT:    v_cmp_lt_i32_e64 s[4:5], v3, 0
+; TAHITI-NEXT:    v_ashrrev_i32_e32 v1, 31, v5
+; TAHITI-NEXT:    s_xor_b64 vcc, vcc, s[4:5]
+; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v4, v1, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e64 v1, v5, -v1, vcc
 ; TAHITI-NEXT:    v_ashr_i64 v[0:1], v[0:1], 24
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
@@ -254,12 +254,12 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; FIJI-GISEL-NEXT:    v_lshlrev_b64 v[2:3], 24, v[2:3]
 ; FIJI-GISEL-NEXT:    v_add_u32_e32 v4, vcc, v0, v2
 ; FIJI-GISEL-NEXT:    v_addc_u32_e32 v5, vcc, v1, v3, vcc
-; FIJI-GISEL-NEXT:    v_ashrrev_i32_e32 v2, 31, v5
-; FIJI-GISEL-NEXT:    v_cmp_gt_i32_e32 vcc, 0, v3
-; FIJI-GISEL-NEXT:    v_cmp_lt_i64_e64 s[4:5], v[4:5], v[0:1]
-; FIJI-GISEL-NEXT:    s_xor_b64 vcc, s[4:5], vcc
-; FIJI-GISEL-NEXT:    v_cndmask_b32_e32 v0, v4, v2, vcc
-; FIJI-GISEL-NEXT:    v_cndmask_b32_e64 v1, v5, -v2, vcc
+; FIJI-GISEL-NEXT:    v_cmp_lt_i64_e32 vcc, v[4:5], v[0:1]
+; FIJI-GISEL-NEXT:    v_cmp_lt_i32_e64 s[4:5], v3, 0
+; FIJI-GISEL-NEXT:    v_ashrrev_i32_e32 v1, 31, v5
+; FIJI-GISEL-NEXT:    s_xor_b64 vcc, vcc, s[4:5]
+; FIJI-GISEL-NEXT:    v_cndmask_b32_e32 v0, v4, v1, vcc
+; FIJI-GISEL-NEXT:    v_cndmask_b32_e64 v1, v5, -v1, vcc
 ; FIJI-GISEL-NEXT:    v_ashrrev_i64 v[0:1], 24, v[0:1]
 ; FIJI-GISEL-NEXT:    s_setpc_b64 s[30:31]
 ;
@@ -270,12 +270,12 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; GFX900-NEXT:    v_lshlrev_b64 v[2:3], 24, v[2:3]
 ; GFX900-NEXT:    v_add_co_u32_e32 v4, vcc, v0, v2
 ; GFX900-NEXT:    v_addc_co_u32_e32 v5, vcc, v1, v3, vcc
-; GFX900-NEXT:    v_ashrrev_i32_e32 v2, 31, v5
-; GFX900-NEXT:    v_cmp_gt_i32_e32 vcc, 0, v3
-; GFX900-NEXT:    v_cmp_lt_i64_e64 s[4:5], v[4:5], v[0:1]
-; GFX900-NEXT:    s_xor_b64 vcc, s[4:5], vcc
-; GFX900-NEXT:    v_cndmask_b32_e32 v0, v4, v2, vcc
-; GFX900-NEXT:    v_cndmask_b32_e64 v1, v5, -v2, vcc
+; GFX900-NEXT:    v_cmp_lt_i64_e32 vcc, v[4:5], v[0:1]
+; GFX900-NEXT:    v_cmp_lt_i32_e64 s[4:5], v3, 0
+; GFX900-NEXT:    v_ashrrev_i32_e32 v1, 31, v5
+; GFX900-NEXT:    s_xor_b64 vcc, vcc, s[4:5]
+; GFX900-NEXT:    v_cndmask_b32_e32 v0, v4, v1, vcc
+; GFX900-NEXT:    v_cndmask_b32_e64 v1, v5, -v1, vcc
 ; GFX900-NEXT:    v_ashrrev_i64 v[0:1], 24, v[0:1]
 ; GFX900-NEXT:    s_setpc_b64 s[30:31]
 ;
@@ -284,14 +284,14 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[0:1], 24, v[0:1]
 ; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[2:3], 24, v[2:3]
-; GFX1100-GISEL-NEXT:    v_add_co_u32 v4, vcc_lo, v0, v2
-; GFX1100-GISEL-NEXT:    v_add_co_ci_u32_e32 v5, vcc_lo, v1, v3, vcc_lo
-; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v2, 31, v5
-; GFX1100-GISEL-NEXT:    v_cmp_gt_i32_e32 vcc_lo, 0, v3
-; GFX1100-GISEL-NEXT:    v_cmp_lt_i64_e64 s0, v[4:5], v[0:1]
-; GFX1100-GISEL-NEXT:    s_xor_b32 vcc_lo, s0, vcc_lo
-; GFX1100-GISEL-NEXT:    v_cndmask_b32_e32 v0, v4, v2, vcc_lo
-; GFX1100-GISEL-NEXT:    v_cndmask_b32_e64 v1, v5, -v2, vcc_lo
+; GFX1100-GISEL-NEXT:    v_add_co_u32 v2, vcc_lo, v0, v2
+; GFX1100-GISEL-NEXT:    v_cmp_lt_i32_e64 s0, v3, 0
+; GFX1100-GISEL-NEXT:    v_add_co_ci_u32_e32 v3, vcc_lo, v1, v3, vcc_lo
+; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v4, 31, v3
+; GFX1100-GISEL-NEXT:    v_cmp_lt_i64_e32 vcc_lo, v[2:3], v[0:1]
+; GFX1100-GISEL-NEXT:    s_xor_b32 vcc_lo, vcc_lo, s0
+; GFX1100-GISEL-NEXT:    v_cndmask_b32_e32 v0, v2, v4, vcc_lo
+; GFX1100-GISEL-NEXT:    v_cndmask_b32_e64 v1, v3, -v4, vcc_lo
 ; GFX1100-GISEL-NEXT:    v_ashrrev_i64 v[0:1], 24, v[0:1]
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %result = call i40 @llvm.sadd.sat.i40(i40 %a, i40 %b)
@@ -302,24 +302,24 @@ define i32 @mixed_banks(i32 inreg %step, i32 %total) {
 ; TAHITI-LABEL: mixed_banks:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    s_min_i32 s4, s16, 0
-; TAHITI-NEXT:    s_sub_i32 s4, 0x80000000, s4
-; TAHITI-NEXT:    s_max_i32 s5, s16, 0
-; TAHITI-NEXT:    s_sub_i32 s5, 0x7fffffff, s5
-; TAHITI-NEXT:    v_mov_b32_e32 v1, s5
-; TAHITI-NEXT:    v_med3_i32 v0, v0, s4, v1
+; TAHITI-NEXT:    s_max_i32 s4, s16, 0
+; TAHITI-NEXT:    s_min_i32 s5, s16, 0
+; TAHITI-NEXT:    s_sub_i32 s4, 0x7fffffff, s4
+; TAHITI-NEXT:    s_sub_i32 s5, 0x80000000, s5
+; TAHITI-NEXT:    v_mov_b32_e32 v1, s4
+; TAHITI-NEXT:    v_med3_i32 v0, v0, s5, v1
 ; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, s16, v0
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; FIJI-GISEL-LABEL: mixed_banks:
 ; FIJI-GISEL:       ; %bb.0:
 ; FIJI-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; FIJI-GISEL-NEXT:    s_min_i32 s4, s16, 0
-; FIJI-GISEL-NEXT:    s_max_i32 s5, s16, 0
-; FIJI-GISEL-NEXT:    s_sub_i32 s4, 0x80000000, s4
-; FIJI-GISEL-NEXT:    s_sub_i32 s5, 0x7fffffff, s5
-; FIJI-GISEL-NEXT:    v_mov_b32_e32 v1, s5
-; FIJI-GISEL-NEXT:    v_med3_i32 v0, v0, s4, v1
+; FIJI-GISEL-NEXT:    s_max_i32 s4, s16, 0
+; FIJI-GISEL-NEXT:    s_min_i32 s5, s16, 0
+; FIJI-GISEL-NEXT:    s_sub_i32 s4, 0x7fffffff, s4
+; FIJI-GISEL-NEXT:    s_sub_i32 s5, 0x80000000, s5
+; FIJI-GISEL-NEXT:    v_mov_b32_e32 v1, s4
+; FIJI-GISEL-NEXT:    v_med3_i32 v0, v0, s5, v1
 ; FIJI-GISEL-NEXT:    v_add_u32_e32 v0, vcc, s16, v0
 ; FIJI-GISEL-NEXT:    s_setpc_b64 s[30:31]
 ;

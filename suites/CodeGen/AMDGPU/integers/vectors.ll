@@ -38,8 +38,8 @@ define i8 @byte_at(<8 x i16> %halves, i32 %n) {
 ; FIJI:       ; %bb.0:
 ; FIJI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; FIJI-NEXT:    v_bfe_u32 v5, v4, 3, 1
-; FIJI-NEXT:    v_lshlrev_b32_e32 v4, 3, v4
 ; FIJI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v5
+; FIJI-NEXT:    v_lshlrev_b32_e32 v4, 3, v4
 ; FIJI-NEXT:    v_cndmask_b32_e32 v0, v0, v2, vcc
 ; FIJI-NEXT:    v_cndmask_b32_e32 v1, v1, v3, vcc
 ; FIJI-NEXT:    v_lshrrev_b64 v[0:1], v4, v[0:1]
@@ -84,9 +84,9 @@ define i32 @at_uniform_index(<8 x i32> %words, i32 inreg %n) {
 ; GFX900-GISEL-LABEL: at_uniform_index:
 ; GFX900-GISEL:       ; %bb.0:
 ; GFX900-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX900-GISEL-NEXT:    s_and_b32 s4, s16, 7
 ; GFX900-GISEL-NEXT:    s_bitcmp1_b32 s16, 0
 ; GFX900-GISEL-NEXT:    s_cselect_b64 vcc, -1, 0
+; GFX900-GISEL-NEXT:    s_and_b32 s4, s16, 7
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v1, v2, v3, vcc
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v2, v4, v5, vcc
@@ -125,15 +125,15 @@ define <5 x i32> @replace_at_uniform_index(<5 x i32> %words, i32 %word, i32 inre
 ; GFX900-GISEL:       ; %bb.0:
 ; GFX900-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 vcc, s16, 0
+; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 s[4:5], s16, 1
+; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 s[6:7], s16, 2
+; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 s[8:9], s16, 3
+; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 s[10:11], s16, 4
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v0, v0, v5, vcc
-; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 vcc, s16, 1
-; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v1, v1, v5, vcc
-; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 vcc, s16, 2
-; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v2, v2, v5, vcc
-; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 vcc, s16, 3
-; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v3, v3, v5, vcc
-; GFX900-GISEL-NEXT:    v_cmp_eq_u32_e64 vcc, s16, 4
-; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v4, v4, v5, vcc
+; GFX900-GISEL-NEXT:    v_cndmask_b32_e64 v1, v1, v5, s[4:5]
+; GFX900-GISEL-NEXT:    v_cndmask_b32_e64 v2, v2, v5, s[6:7]
+; GFX900-GISEL-NEXT:    v_cndmask_b32_e64 v3, v3, v5, s[8:9]
+; GFX900-GISEL-NEXT:    v_cndmask_b32_e64 v4, v4, v5, s[10:11]
 ; GFX900-GISEL-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-LABEL: replace_at_uniform_index:
@@ -163,12 +163,12 @@ define i32 @at_divergent_index(<4 x i32> %words, i32 %n) {
 ; GFX900-GISEL-LABEL: at_divergent_index:
 ; GFX900-GISEL:       ; %bb.0:
 ; GFX900-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX900-GISEL-NEXT:    v_and_b32_e32 v5, 3, v4
-; GFX900-GISEL-NEXT:    v_and_b32_e32 v4, 1, v4
-; GFX900-GISEL-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v4
+; GFX900-GISEL-NEXT:    v_and_b32_e32 v5, 1, v4
+; GFX900-GISEL-NEXT:    v_and_b32_e32 v4, 3, v4
+; GFX900-GISEL-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v5
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v1, v2, v3, vcc
-; GFX900-GISEL-NEXT:    v_cmp_lt_u32_e32 vcc, 1, v5
+; GFX900-GISEL-NEXT:    v_cmp_lt_u32_e32 vcc, 1, v4
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc
 ; GFX900-GISEL-NEXT:    s_setpc_b64 s[30:31]
 ;
@@ -178,10 +178,10 @@ define i32 @at_divergent_index(<4 x i32> %words, i32 %n) {
 ; GFX1010-NEXT:    v_and_b32_e32 v5, 1, v4
 ; GFX1010-NEXT:    v_and_b32_e32 v4, 3, v4
 ; GFX1010-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v5
+; GFX1010-NEXT:    v_cmp_gt_u32_e64 s4, v4, 1
 ; GFX1010-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc_lo
 ; GFX1010-NEXT:    v_cndmask_b32_e32 v1, v2, v3, vcc_lo
-; GFX1010-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 1, v4
-; GFX1010-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc_lo
+; GFX1010-NEXT:    v_cndmask_b32_e64 v0, v0, v1, s4
 ; GFX1010-NEXT:    s_setpc_b64 s[30:31]
   %index = and i32 %n, 3
   %word = extractelement <4 x i32> %words, i32 %index

@@ -88,37 +88,37 @@ define i128 @shift(i128 %a, i7 %n) {
 ; TAHITI-LABEL: shift:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_and_b32_e32 v5, 0x7f, v4
-; TAHITI-NEXT:    v_cmp_lt_u32_e32 vcc, 63, v5
-; TAHITI-NEXT:    v_lshl_b64 v[5:6], v[0:1], v4
+; TAHITI-NEXT:    v_lshr_b64 v[5:6], v[0:1], 1
+; TAHITI-NEXT:    v_not_b32_e32 v7, v4
 ; TAHITI-NEXT:    v_lshl_b64 v[2:3], v[2:3], v4
-; TAHITI-NEXT:    v_not_b32_e32 v4, v4
-; TAHITI-NEXT:    v_lshr_b64 v[7:8], v[0:1], 1
-; TAHITI-NEXT:    v_cndmask_b32_e64 v1, v6, 0, vcc
-; TAHITI-NEXT:    v_cndmask_b32_e64 v0, v5, 0, vcc
-; TAHITI-NEXT:    v_lshr_b64 v[7:8], v[7:8], v4
-; TAHITI-NEXT:    v_or_b32_e32 v2, v2, v7
-; TAHITI-NEXT:    v_cndmask_b32_e32 v2, v2, v5, vcc
-; TAHITI-NEXT:    v_or_b32_e32 v3, v3, v8
-; TAHITI-NEXT:    v_cndmask_b32_e32 v3, v3, v6, vcc
+; TAHITI-NEXT:    v_lshr_b64 v[5:6], v[5:6], v7
+; TAHITI-NEXT:    v_and_b32_e32 v9, 0x7f, v4
+; TAHITI-NEXT:    v_lshl_b64 v[7:8], v[0:1], v4
+; TAHITI-NEXT:    v_cmp_lt_u32_e32 vcc, 63, v9
+; TAHITI-NEXT:    v_or_b32_e32 v2, v2, v5
+; TAHITI-NEXT:    v_or_b32_e32 v3, v3, v6
+; TAHITI-NEXT:    v_cndmask_b32_e64 v0, v7, 0, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e64 v1, v8, 0, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v2, v2, v7, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v3, v3, v8, vcc
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-GISEL-LABEL: shift:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_and_b32_e32 v7, 0x7f, v4
-; GFX1010-GISEL-NEXT:    v_lshlrev_b64 v[5:6], v4, v[0:1]
-; GFX1010-GISEL-NEXT:    v_lshrrev_b64 v[0:1], 1, v[0:1]
-; GFX1010-GISEL-NEXT:    v_not_b32_e32 v8, v4
-; GFX1010-GISEL-NEXT:    v_lshrrev_b64 v[0:1], v8, v[0:1]
+; GFX1010-GISEL-NEXT:    v_lshrrev_b64 v[5:6], 1, v[0:1]
+; GFX1010-GISEL-NEXT:    v_not_b32_e32 v9, v4
 ; GFX1010-GISEL-NEXT:    v_lshlrev_b64 v[2:3], v4, v[2:3]
+; GFX1010-GISEL-NEXT:    v_and_b32_e32 v10, 0x7f, v4
+; GFX1010-GISEL-NEXT:    v_lshlrev_b64 v[7:8], v4, v[0:1]
+; GFX1010-GISEL-NEXT:    v_lshrrev_b64 v[0:1], v9, v[5:6]
+; GFX1010-GISEL-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 63, v10
 ; GFX1010-GISEL-NEXT:    v_or_b32_e32 v2, v2, v0
 ; GFX1010-GISEL-NEXT:    v_or_b32_e32 v3, v3, v1
-; GFX1010-GISEL-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 63, v7
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v0, v5, 0, vcc_lo
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v1, v6, 0, vcc_lo
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e32 v2, v2, v5, vcc_lo
-; GFX1010-GISEL-NEXT:    v_cndmask_b32_e32 v3, v3, v6, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v0, v7, 0, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v1, v8, 0, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e32 v2, v2, v7, vcc_lo
+; GFX1010-GISEL-NEXT:    v_cndmask_b32_e32 v3, v3, v8, vcc_lo
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %amount = zext i7 %n to i128
   %shifted = shl i128 %a, %amount
@@ -129,24 +129,24 @@ define i1 @order(i128 %a, i128 %b) {
 ; TAHITI-LABEL: order:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_xor_b32_e32 v3, 0x80000000, v3
-; TAHITI-NEXT:    v_xor_b32_e32 v7, 0x80000000, v7
 ; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v0, v4
 ; TAHITI-NEXT:    v_subb_u32_e32 v0, vcc, v1, v5, vcc
-; TAHITI-NEXT:    v_subb_u32_e32 v0, vcc, v2, v6, vcc
-; TAHITI-NEXT:    v_subb_u32_e32 v0, vcc, v3, v7, vcc
+; TAHITI-NEXT:    v_xor_b32_e32 v0, 0x80000000, v3
+; TAHITI-NEXT:    v_xor_b32_e32 v1, 0x80000000, v7
+; TAHITI-NEXT:    v_subb_u32_e32 v2, vcc, v2, v6, vcc
+; TAHITI-NEXT:    v_subb_u32_e32 v0, vcc, v0, v1, vcc
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v0, 0, 1, vcc
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1010-GISEL-LABEL: order:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_xor_b32_e32 v3, 0x80000000, v3
-; GFX1010-GISEL-NEXT:    v_xor_b32_e32 v7, 0x80000000, v7
 ; GFX1010-GISEL-NEXT:    v_sub_co_u32 v0, vcc_lo, v0, v4
-; GFX1010-GISEL-NEXT:    v_sub_co_ci_u32_e32 v0, vcc_lo, v1, v5, vcc_lo
-; GFX1010-GISEL-NEXT:    v_sub_co_ci_u32_e32 v0, vcc_lo, v2, v6, vcc_lo
-; GFX1010-GISEL-NEXT:    v_sub_co_ci_u32_e32 v0, vcc_lo, v3, v7, vcc_lo
+; GFX1010-GISEL-NEXT:    v_xor_b32_e32 v0, 0x80000000, v3
+; GFX1010-GISEL-NEXT:    v_xor_b32_e32 v3, 0x80000000, v7
+; GFX1010-GISEL-NEXT:    v_sub_co_ci_u32_e32 v1, vcc_lo, v1, v5, vcc_lo
+; GFX1010-GISEL-NEXT:    v_sub_co_ci_u32_e32 v1, vcc_lo, v2, v6, vcc_lo
+; GFX1010-GISEL-NEXT:    v_sub_co_ci_u32_e32 v0, vcc_lo, v0, v3, vcc_lo
 ; GFX1010-GISEL-NEXT:    v_cndmask_b32_e64 v0, 0, 1, vcc_lo
 ; GFX1010-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %less = icmp slt i128 %a, %b
@@ -157,8 +157,8 @@ define i64 @leading_zeros(i64 %a) {
 ; TAHITI-LABEL: leading_zeros:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_ffbh_u32_e32 v1, v1
 ; TAHITI-NEXT:    v_ffbh_u32_e32 v0, v0
+; TAHITI-NEXT:    v_ffbh_u32_e32 v1, v1
 ; TAHITI-NEXT:    v_or_b32_e32 v0, 32, v0
 ; TAHITI-NEXT:    v_min3_u32 v0, v1, v0, 64
 ; TAHITI-NEXT:    v_mov_b32_e32 v1, 0
@@ -167,8 +167,8 @@ define i64 @leading_zeros(i64 %a) {
 ; GFX1010-GISEL-LABEL: leading_zeros:
 ; GFX1010-GISEL:       ; %bb.0:
 ; GFX1010-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1010-GISEL-NEXT:    v_ffbh_u32_e32 v1, v1
 ; GFX1010-GISEL-NEXT:    v_ffbh_u32_e32 v0, v0
+; GFX1010-GISEL-NEXT:    v_ffbh_u32_e32 v1, v1
 ; GFX1010-GISEL-NEXT:    v_or_b32_e32 v0, 32, v0
 ; GFX1010-GISEL-NEXT:    v_min3_u32 v0, v1, v0, 64
 ; GFX1010-GISEL-NEXT:    v_mov_b32_e32 v1, 0

@@ -50,8 +50,8 @@ define i32 @negative_offset(ptr addrspace(1) %p) {
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, -12, v0
-; TAHITI-NEXT:    v_addc_u32_e32 v1, vcc, -1, v1, vcc
 ; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
+; TAHITI-NEXT:    v_addc_u32_e32 v1, vcc, -1, v1, vcc
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], 0
 ; TAHITI-NEXT:    buffer_load_dword v0, v[0:1], s[4:7], 0 addr64
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
@@ -129,10 +129,10 @@ define amdgpu_kernel void @scalar_load_with_a_far_offset(ptr addrspace(1) %out, 
 ; TAHITI-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
 ; TAHITI-NEXT:    s_movk_i32 s4, 0xfa0
 ; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    s_load_dword s2, s[2:3], s4
-; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    s_add_i32 s4, s2, 1
+; TAHITI-NEXT:    s_load_dword s4, s[2:3], s4
 ; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
+; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
+; TAHITI-NEXT:    s_add_i32 s4, s4, 1
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s4
 ; TAHITI-NEXT:    buffer_store_dword v0, off, s[0:3], 0
 ; TAHITI-NEXT:    s_endpgm
@@ -142,22 +142,22 @@ define amdgpu_kernel void @scalar_load_with_a_far_offset(ptr addrspace(1) %out, 
 ; FIJI-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
 ; FIJI-NEXT:    s_load_dword s2, s[2:3], 0xfa0
-; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
-; FIJI-NEXT:    s_add_i32 s2, s2, 1
 ; FIJI-NEXT:    v_mov_b32_e32 v0, s0
 ; FIJI-NEXT:    v_mov_b32_e32 v1, s1
-; FIJI-NEXT:    v_mov_b32_e32 v2, s2
+; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
+; FIJI-NEXT:    s_add_i32 s0, s2, 1
+; FIJI-NEXT:    v_mov_b32_e32 v2, s0
 ; FIJI-NEXT:    flat_store_dword v[0:1], v2
 ; FIJI-NEXT:    s_endpgm
 ;
 ; GFX1010-LABEL: scalar_load_with_a_far_offset:
 ; GFX1010:       ; %bb.0:
 ; GFX1010-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
+; GFX1010-NEXT:    v_mov_b32_e32 v0, 0
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1010-NEXT:    s_load_dword s2, s[2:3], 0xfa0
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1010-NEXT:    s_add_i32 s2, s2, 1
-; GFX1010-NEXT:    v_mov_b32_e32 v0, 0
 ; GFX1010-NEXT:    v_mov_b32_e32 v1, s2
 ; GFX1010-NEXT:    global_store_dword v0, v1, s[0:1]
 ; GFX1010-NEXT:    s_endpgm
@@ -234,15 +234,15 @@ define amdgpu_kernel void @scalar_until_written(ptr addrspace(1) %first, ptr add
 ; TAHITI-LABEL: scalar_until_written:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_load_dwordx4 s[4:7], s[4:5], 0x0
-; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    s_load_dword s0, s[4:5], 0x0
-; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    s_lshl_b32 s0, s0, 1
 ; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
-; TAHITI-NEXT:    v_mov_b32_e32 v0, s0
+; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
+; TAHITI-NEXT:    s_load_dword s8, s[4:5], 0x0
 ; TAHITI-NEXT:    s_mov_b64 s[0:1], s[6:7]
-; TAHITI-NEXT:    buffer_store_dword v0, off, s[0:3], 0
 ; TAHITI-NEXT:    s_mov_b64 s[6:7], s[2:3]
+; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
+; TAHITI-NEXT:    s_lshl_b32 s8, s8, 1
+; TAHITI-NEXT:    v_mov_b32_e32 v0, s8
+; TAHITI-NEXT:    buffer_store_dword v0, off, s[0:3], 0
 ; TAHITI-NEXT:    s_waitcnt expcnt(0)
 ; TAHITI-NEXT:    buffer_load_dword v0, off, s[4:7], 0
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
@@ -255,28 +255,28 @@ define amdgpu_kernel void @scalar_until_written(ptr addrspace(1) %first, ptr add
 ; FIJI-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
 ; FIJI-NEXT:    s_load_dword s4, s[0:1], 0x0
-; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
-; FIJI-NEXT:    s_lshl_b32 s4, s4, 1
 ; FIJI-NEXT:    v_mov_b32_e32 v0, s2
 ; FIJI-NEXT:    v_mov_b32_e32 v1, s3
-; FIJI-NEXT:    v_mov_b32_e32 v2, s4
-; FIJI-NEXT:    flat_store_dword v[0:1], v2
-; FIJI-NEXT:    v_mov_b32_e32 v0, s0
-; FIJI-NEXT:    v_mov_b32_e32 v1, s1
-; FIJI-NEXT:    flat_load_dword v2, v[0:1]
+; FIJI-NEXT:    v_mov_b32_e32 v2, s0
+; FIJI-NEXT:    v_mov_b32_e32 v3, s1
+; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
+; FIJI-NEXT:    s_lshl_b32 s0, s4, 1
+; FIJI-NEXT:    v_mov_b32_e32 v4, s0
+; FIJI-NEXT:    flat_store_dword v[0:1], v4
+; FIJI-NEXT:    flat_load_dword v0, v[2:3]
 ; FIJI-NEXT:    s_waitcnt vmcnt(0) lgkmcnt(0)
-; FIJI-NEXT:    v_add_u32_e32 v2, vcc, 1, v2
-; FIJI-NEXT:    flat_store_dword v[0:1], v2
+; FIJI-NEXT:    v_add_u32_e32 v0, vcc, 1, v0
+; FIJI-NEXT:    flat_store_dword v[2:3], v0
 ; FIJI-NEXT:    s_endpgm
 ;
 ; GFX1010-LABEL: scalar_until_written:
 ; GFX1010:       ; %bb.0:
 ; GFX1010-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
+; GFX1010-NEXT:    v_mov_b32_e32 v0, 0
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1010-NEXT:    s_load_dword s4, s[0:1], 0x0
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1010-NEXT:    s_lshl_b32 s4, s4, 1
-; GFX1010-NEXT:    v_mov_b32_e32 v0, 0
 ; GFX1010-NEXT:    v_mov_b32_e32 v1, s4
 ; GFX1010-NEXT:    global_store_dword v0, v1, s[2:3]
 ; GFX1010-NEXT:    global_load_dword v1, v0, s[0:1]
@@ -308,9 +308,9 @@ define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, 
 ; TAHITI-NEXT:    s_mov_b32 m0, -1
 ; TAHITI-NEXT:    ds_read_b32 v2, v2
 ; TAHITI-NEXT:    ds_read_b32 v0, v0
+; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
 ; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
 ; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, v2, v0
-; TAHITI-NEXT:    s_bfm_b64 s[2:3], 48, 0
 ; TAHITI-NEXT:    buffer_store_dword v0, v1, s[0:3], 0 offen offset:4
 ; TAHITI-NEXT:  .LBB7_2: ; %done
 ; TAHITI-NEXT:    s_endpgm
@@ -321,11 +321,11 @@ define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, 
 ; FIJI-NEXT:    v_lshlrev_b32_e32 v1, 3, v0
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
 ; FIJI-NEXT:    v_add_u32_e32 v1, vcc, s0, v1
-; FIJI-NEXT:    v_add_u32_e64 v2, s[4:5], v1, 4
-; FIJI-NEXT:    v_mov_b32_e32 v1, s1
-; FIJI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v1, vcc
-; FIJI-NEXT:    v_addc_u32_e64 v3, vcc, v1, 0, s[4:5]
+; FIJI-NEXT:    v_mov_b32_e32 v3, s1
+; FIJI-NEXT:    v_add_u32_e64 v2, s[0:1], v1, 4
+; FIJI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v3, vcc
 ; FIJI-NEXT:    v_mad_u32_u24 v0, v0, 32, s2
+; FIJI-NEXT:    v_addc_u32_e64 v3, vcc, v1, 0, s[0:1]
 ; FIJI-NEXT:    s_bitcmp0_b32 s3, 0
 ; FIJI-NEXT:    s_cbranch_scc1 .LBB7_2
 ; FIJI-NEXT:  ; %bb.1: ; %copy

@@ -27,13 +27,12 @@ define i32 @alloca_in_registers(i32 %x, i1 %condition) {
 ; GFX1100-LABEL: alloca_in_registers:
 ; GFX1100:       ; %bb.0: ; %entry
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    v_and_b32_e32 v1, 1, v1
+; GFX1100-NEXT:    v_dual_mov_b32 v2, 0 :: v_dual_and_b32 v1, 1, v1
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v1
-; GFX1100-NEXT:    v_mov_b32_e32 v1, 0
 ; GFX1100-NEXT:    s_and_saveexec_b32 s0, vcc_lo
-; GFX1100-NEXT:    v_mov_b32_e32 v1, v0
+; GFX1100-NEXT:    v_mov_b32_e32 v2, v0
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
-; GFX1100-NEXT:    v_mov_b32_e32 v0, v1
+; GFX1100-NEXT:    v_mov_b32_e32 v0, v2
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
 entry:
   %pair = alloca [2 x i32], addrspace(5)
@@ -67,11 +66,11 @@ define i32 @indexed_alloca_in_registers(<4 x i32> %values, i32 %index) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v5, 1, v4
+; GFX1100-NEXT:    v_and_b32_e32 v4, 3, v4
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v5
-; GFX1100-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc_lo
-; GFX1100-NEXT:    v_dual_cndmask_b32 v1, v2, v3 :: v_dual_and_b32 v4, 3, v4
-; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 1, v4
-; GFX1100-NEXT:    v_cndmask_b32_e32 v0, v0, v1, vcc_lo
+; GFX1100-NEXT:    v_cmp_gt_u32_e64 s0, v4, 1
+; GFX1100-NEXT:    v_dual_cndmask_b32 v0, v0, v1 :: v_dual_cndmask_b32 v1, v2, v3
+; GFX1100-NEXT:    v_cndmask_b32_e64 v0, v0, v1, s0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %array = alloca [4 x i32], align 16, addrspace(5)
   store <4 x i32> %values, ptr addrspace(5) %array
@@ -85,10 +84,10 @@ define i32 @alloca_in_memory(i32 %x, i32 %index) {
 ; FIJI-LABEL: alloca_in_memory:
 ; FIJI:       ; %bb.0:
 ; FIJI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; FIJI-NEXT:    v_and_b32_e32 v1, 63, v1
-; FIJI-NEXT:    v_lshlrev_b32_e32 v1, 2, v1
 ; FIJI-NEXT:    v_mov_b32_e32 v2, 7
 ; FIJI-NEXT:    buffer_store_dword v2, off, s[0:3], s32 offset:252
+; FIJI-NEXT:    v_and_b32_e32 v1, 63, v1
+; FIJI-NEXT:    v_lshlrev_b32_e32 v1, 2, v1
 ; FIJI-NEXT:    buffer_store_dword v0, v1, s[0:3], s32 offen
 ; FIJI-NEXT:    buffer_load_dword v0, off, s[0:3], s32 offset:252
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
@@ -98,8 +97,8 @@ define i32 @alloca_in_memory(i32 %x, i32 %index) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_dual_mov_b32 v2, 7 :: v_dual_and_b32 v1, 63, v1
-; GFX1100-NEXT:    v_lshlrev_b32_e32 v1, 2, v1
 ; GFX1100-NEXT:    scratch_store_b32 off, v2, s32 offset:252
+; GFX1100-NEXT:    v_lshlrev_b32_e32 v1, 2, v1
 ; GFX1100-NEXT:    scratch_store_b32 v1, v0, s32
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, s32 offset:252
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
@@ -169,10 +168,10 @@ define i16 @constant_table(i32 %index) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 3, v0
-; GFX1100-NEXT:    v_lshlrev_b32_e32 v0, 1, v0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_add_u32 s0, s0, primes@rel32@lo+4
 ; GFX1100-NEXT:    s_addc_u32 s1, s1, primes@rel32@hi+12
+; GFX1100-NEXT:    v_lshlrev_b32_e32 v0, 1, v0
 ; GFX1100-NEXT:    global_load_u16 v0, v0, s[0:1]
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
@@ -217,13 +216,13 @@ define amdgpu_kernel void @lds_variables(ptr addrspace(1) %out) "amdgpu-flat-wor
 ; FIJI-LABEL: lds_variables:
 ; FIJI:       ; %bb.0:
 ; FIJI-NEXT:    s_load_dwordx2 s[0:1], s[4:5], 0x0
-; FIJI-NEXT:    v_mov_b32_e32 v1, 0
-; FIJI-NEXT:    v_mov_b32_e32 v2, 1
+; FIJI-NEXT:    v_lshlrev_b32_e32 v1, 2, v0
 ; FIJI-NEXT:    s_mov_b32 m0, -1
-; FIJI-NEXT:    ds_write_b8 v1, v2 offset:256
-; FIJI-NEXT:    v_lshlrev_b32_e32 v2, 2, v0
-; FIJI-NEXT:    ds_write_b32 v2, v0
-; FIJI-NEXT:    ds_read_b32 v2, v1
+; FIJI-NEXT:    ds_write_b32 v1, v0
+; FIJI-NEXT:    v_mov_b32_e32 v0, 0
+; FIJI-NEXT:    ds_read_b32 v2, v0
+; FIJI-NEXT:    v_mov_b32_e32 v1, 1
+; FIJI-NEXT:    ds_write_b8 v0, v1 offset:256
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
 ; FIJI-NEXT:    v_mov_b32_e32 v0, s0
 ; FIJI-NEXT:    v_mov_b32_e32 v1, s1
@@ -234,9 +233,9 @@ define amdgpu_kernel void @lds_variables(ptr addrspace(1) %out) "amdgpu-flat-wor
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
 ; GFX1100-NEXT:    v_dual_mov_b32 v1, 0 :: v_dual_mov_b32 v2, 1
+; GFX1100-NEXT:    v_lshlrev_b32_e32 v3, 2, v0
 ; GFX1100-NEXT:    ds_store_b8 v1, v2 offset:256
-; GFX1100-NEXT:    v_lshlrev_b32_e32 v2, 2, v0
-; GFX1100-NEXT:    ds_store_b32 v2, v0
+; GFX1100-NEXT:    ds_store_b32 v3, v0
 ; GFX1100-NEXT:    s_barrier
 ; GFX1100-NEXT:    ds_load_b32 v0, v1
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
@@ -258,12 +257,12 @@ define amdgpu_kernel void @flat_reaches_lds(ptr addrspace(3) %local, i32 %x) {
 ; FIJI-NEXT:    s_load_dwordx2 s[0:1], s[4:5], 0x0
 ; FIJI-NEXT:    s_load_dword s2, s[4:5], 0xcc
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
+; FIJI-NEXT:    v_mov_b32_e32 v2, s1
 ; FIJI-NEXT:    s_cmp_lg_u32 s0, -1
 ; FIJI-NEXT:    s_cselect_b32 s0, s0, 0
-; FIJI-NEXT:    s_cselect_b32 s2, s2, 0
+; FIJI-NEXT:    s_cselect_b32 s1, s2, 0
 ; FIJI-NEXT:    v_mov_b32_e32 v0, s0
-; FIJI-NEXT:    v_mov_b32_e32 v1, s2
-; FIJI-NEXT:    v_mov_b32_e32 v2, s1
+; FIJI-NEXT:    v_mov_b32_e32 v1, s1
 ; FIJI-NEXT:    flat_store_dword v[0:1], v2
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
 ; FIJI-NEXT:    s_endpgm
@@ -294,10 +293,10 @@ define amdgpu_kernel void @flat_reaches_scratch(ptr addrspace(1) %out, i64 %x) {
 ; FIJI-NEXT:    s_lshr_b32 flat_scratch_hi, s6, 8
 ; FIJI-NEXT:    s_load_dwordx4 s[12:15], s[4:5], 0x0
 ; FIJI-NEXT:    s_load_dword s4, s[4:5], 0xd0
-; FIJI-NEXT:    v_mov_b32_e32 v0, 0
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
-; FIJI-NEXT:    v_mov_b32_e32 v1, s4
 ; FIJI-NEXT:    v_mov_b32_e32 v2, s14
+; FIJI-NEXT:    v_mov_b32_e32 v0, 0
+; FIJI-NEXT:    v_mov_b32_e32 v1, s4
 ; FIJI-NEXT:    flat_store_dword v[0:1], v2
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
 ; FIJI-NEXT:    v_mov_b32_e32 v0, 4
@@ -317,15 +316,15 @@ define amdgpu_kernel void @flat_reaches_scratch(ptr addrspace(1) %out, i64 %x) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_load_b128 s[0:3], s[0:1], 0x0
 ; GFX1100-NEXT:    s_mov_b64 s[4:5], src_private_base
-; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, s5
+; GFX1100-NEXT:    v_dual_mov_b32 v4, 0 :: v_dual_mov_b32 v1, s5
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1100-NEXT:    v_dual_mov_b32 v2, s2 :: v_dual_mov_b32 v3, s3
+; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v3, s3
+; GFX1100-NEXT:    v_mov_b32_e32 v2, s2
 ; GFX1100-NEXT:    flat_store_b64 v[0:1], v[2:3] dlc
 ; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    scratch_load_b64 v[0:1], off, off glc dlc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
-; GFX1100-NEXT:    v_mov_b32_e32 v2, 0
-; GFX1100-NEXT:    global_store_b64 v2, v[0:1], s[0:1]
+; GFX1100-NEXT:    global_store_b64 v4, v[0:1], s[0:1]
 ; GFX1100-NEXT:    s_endpgm
   %slot = alloca i64, addrspace(5)
   %flat = addrspacecast ptr addrspace(5) %slot to ptr
@@ -351,11 +350,11 @@ define amdgpu_kernel void @scratch_without_a_frame(ptr addrspace(1) %out, ptr ad
 ; GFX1100-LABEL: scratch_without_a_frame:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_load_b128 s[0:3], s[0:1], 0x0
+; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1100-NEXT:    scratch_load_b32 v0, off, s2
-; GFX1100-NEXT:    v_mov_b32_e32 v1, 0
+; GFX1100-NEXT:    scratch_load_b32 v1, off, s2
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
-; GFX1100-NEXT:    global_store_b32 v1, v0, s[0:1]
+; GFX1100-NEXT:    global_store_b32 v0, v1, s[0:1]
 ; GFX1100-NEXT:    s_endpgm
   %value = load i32, ptr addrspace(5) %private
   store i32 %value, ptr addrspace(1) %out
@@ -369,18 +368,19 @@ define i32 @alloca_across_a_loop(i32 %x, i32 %limit) {
 ; FIJI-NEXT:    v_and_b32_e32 v1, 7, v1
 ; FIJI-NEXT:    v_mov_b32_e32 v2, 1
 ; FIJI-NEXT:    s_mov_b32 s8, 0
+; FIJI-NEXT:    v_mov_b32_e32 v4, v0
 ; FIJI-NEXT:    s_mov_b64 s[4:5], exec
 ; FIJI-NEXT:  .LBB10_1: ; %loop
 ; FIJI-NEXT:    v_mov_b32_e32 v3, v2
 ; FIJI-NEXT:    v_cmp_lt_u32_e32 vcc, s8, v1
 ; FIJI-NEXT:    s_add_i32 s8, s8, 1
-; FIJI-NEXT:    v_mov_b32_e32 v2, v0
-; FIJI-NEXT:    v_add_u32_e64 v0, s[6:7], v3, v0
+; FIJI-NEXT:    v_mov_b32_e32 v2, v4
+; FIJI-NEXT:    v_mov_b32_e32 v0, v4
+; FIJI-NEXT:    v_add_u32_e64 v4, s[6:7], v3, v4
 ; FIJI-NEXT:    s_and_b64 exec, exec, vcc
 ; FIJI-NEXT:    s_cbranch_execnz .LBB10_1
 ; FIJI-NEXT:  ; %bb.2: ; %done
 ; FIJI-NEXT:    s_or_b64 exec, exec, s[4:5]
-; FIJI-NEXT:    v_mov_b32_e32 v0, v2
 ; FIJI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1100-LABEL: alloca_across_a_loop:
@@ -388,17 +388,18 @@ define i32 @alloca_across_a_loop(i32 %x, i32 %limit) {
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_dual_mov_b32 v2, 1 :: v_dual_and_b32 v1, 7, v1
 ; GFX1100-NEXT:    s_mov_b32 s1, 0
+; GFX1100-NEXT:    v_mov_b32_e32 v4, v0
 ; GFX1100-NEXT:    s_mov_b32 s0, exec_lo
 ; GFX1100-NEXT:  .LBB10_1: ; %loop
-; GFX1100-NEXT:    v_dual_mov_b32 v3, v2 :: v_dual_mov_b32 v2, v0
+; GFX1100-NEXT:    v_dual_mov_b32 v3, v2 :: v_dual_mov_b32 v2, v4
 ; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, s1, v1
 ; GFX1100-NEXT:    s_add_i32 s1, s1, 1
-; GFX1100-NEXT:    v_add_nc_u32_e32 v0, v3, v0
+; GFX1100-NEXT:    v_mov_b32_e32 v0, v4
+; GFX1100-NEXT:    v_add_nc_u32_e32 v4, v3, v4
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB10_1
 ; GFX1100-NEXT:  ; %bb.2: ; %done
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
-; GFX1100-NEXT:    v_mov_b32_e32 v0, v2
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
 entry:
   %pair = alloca [2 x i32], addrspace(5)

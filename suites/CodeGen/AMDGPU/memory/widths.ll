@@ -224,8 +224,8 @@ define void @from_the_high_half(ptr addrspace(1) %p, i32 %pair) {
 ; TAHITI-LABEL: from_the_high_half:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_lshrrev_b32_e32 v2, 16, v2
 ; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
+; TAHITI-NEXT:    v_lshrrev_b32_e32 v2, 16, v2
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], 0
 ; TAHITI-NEXT:    buffer_store_short v2, v[0:1], s[4:7], 0 addr64
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0)
@@ -251,8 +251,8 @@ define i16 @only_the_indexed_element(ptr addrspace(1) %p, i32 %index) {
 ; TAHITI-NEXT:    v_min_u32_e32 v2, 11, v2
 ; TAHITI-NEXT:    v_lshlrev_b32_e32 v2, 1, v2
 ; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, v0, v2
-; TAHITI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v1, vcc
 ; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
+; TAHITI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v1, vcc
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], 0
 ; TAHITI-NEXT:    buffer_load_ushort v0, v[0:1], s[4:7], 0 addr64
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)

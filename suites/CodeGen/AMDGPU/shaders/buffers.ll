@@ -104,24 +104,24 @@ define amdgpu_ps float @descriptor_differs_between_lanes(<4 x i32> inreg %first,
 ; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v0
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s4
 ; TAHITI-NEXT:    v_mov_b32_e32 v1, s0
+; TAHITI-NEXT:    v_mov_b32_e32 v2, s5
+; TAHITI-NEXT:    v_mov_b32_e32 v3, s1
+; TAHITI-NEXT:    v_mov_b32_e32 v4, s6
+; TAHITI-NEXT:    v_mov_b32_e32 v5, s2
+; TAHITI-NEXT:    v_mov_b32_e32 v6, s7
+; TAHITI-NEXT:    v_mov_b32_e32 v7, s3
 ; TAHITI-NEXT:    v_cndmask_b32_e32 v1, v0, v1, vcc
-; TAHITI-NEXT:    v_mov_b32_e32 v0, s5
-; TAHITI-NEXT:    v_mov_b32_e32 v2, s1
-; TAHITI-NEXT:    v_cndmask_b32_e32 v2, v0, v2, vcc
-; TAHITI-NEXT:    v_mov_b32_e32 v0, s6
-; TAHITI-NEXT:    v_mov_b32_e32 v3, s2
-; TAHITI-NEXT:    v_cndmask_b32_e32 v3, v0, v3, vcc
-; TAHITI-NEXT:    v_mov_b32_e32 v0, s7
-; TAHITI-NEXT:    v_mov_b32_e32 v4, s3
-; TAHITI-NEXT:    v_cndmask_b32_e32 v4, v0, v4, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v2, v2, v3, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v3, v4, v5, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v4, v6, v7, vcc
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], exec
 ; TAHITI-NEXT:  .LBB4_1: ; %waterfall.pick
 ; TAHITI-NEXT:    v_readfirstlane_b32 s0, v1
 ; TAHITI-NEXT:    v_readfirstlane_b32 s1, v2
 ; TAHITI-NEXT:    v_readfirstlane_b32 s2, v3
-; TAHITI-NEXT:    v_readfirstlane_b32 s3, v4
 ; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, s0, v1
 ; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[6:7], v2, s1
+; TAHITI-NEXT:    v_readfirstlane_b32 s3, v4
 ; TAHITI-NEXT:    s_and_b64 vcc, s[6:7], vcc
 ; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[6:7], v3, s2
 ; TAHITI-NEXT:    s_and_b64 vcc, s[6:7], vcc
@@ -144,38 +144,38 @@ define amdgpu_ps float @descriptor_differs_between_lanes(<4 x i32> inreg %first,
 ; GFX1100-LABEL: descriptor_differs_between_lanes:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    v_dual_mov_b32 v1, s0 :: v_dual_and_b32 v0, 1, v0
+; GFX1100-NEXT:    v_dual_mov_b32 v2, s1 :: v_dual_mov_b32 v3, s2
+; GFX1100-NEXT:    v_mov_b32_e32 v4, s3
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
+; GFX1100-NEXT:    s_mov_b32 s8, exec_lo
 ; GFX1100-NEXT:    v_cndmask_b32_e32 v1, s4, v1, vcc_lo
-; GFX1100-NEXT:    v_dual_mov_b32 v0, s1 :: v_dual_mov_b32 v3, s2
-; GFX1100-NEXT:    v_cndmask_b32_e32 v2, s5, v0, vcc_lo
+; GFX1100-NEXT:    v_cndmask_b32_e32 v2, s5, v2, vcc_lo
 ; GFX1100-NEXT:    v_cndmask_b32_e32 v3, s6, v3, vcc_lo
-; GFX1100-NEXT:    v_mov_b32_e32 v0, s3
-; GFX1100-NEXT:    v_cndmask_b32_e32 v4, s7, v0, vcc_lo
-; GFX1100-NEXT:    s_mov_b32 s4, exec_lo
+; GFX1100-NEXT:    v_cndmask_b32_e32 v4, s7, v4, vcc_lo
 ; GFX1100-NEXT:  .LBB4_1: ; %waterfall.pick
 ; GFX1100-NEXT:    v_readfirstlane_b32 s0, v1
 ; GFX1100-NEXT:    v_readfirstlane_b32 s1, v2
 ; GFX1100-NEXT:    v_readfirstlane_b32 s2, v3
 ; GFX1100-NEXT:    v_readfirstlane_b32 s3, v4
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, s0, v1
-; GFX1100-NEXT:    v_cmp_eq_u32_e64 s5, v2, s1
-; GFX1100-NEXT:    s_and_b32 vcc_lo, s5, vcc_lo
+; GFX1100-NEXT:    v_cmp_eq_u32_e64 s4, v2, s1
 ; GFX1100-NEXT:    v_cmp_eq_u32_e64 s5, v3, s2
+; GFX1100-NEXT:    v_cmp_eq_u32_e64 s6, v4, s3
+; GFX1100-NEXT:    s_and_b32 vcc_lo, s4, vcc_lo
 ; GFX1100-NEXT:    s_and_b32 vcc_lo, s5, vcc_lo
-; GFX1100-NEXT:    v_cmp_eq_u32_e64 s5, v4, s3
-; GFX1100-NEXT:    s_and_b32 vcc_lo, s5, vcc_lo
-; GFX1100-NEXT:    s_and_saveexec_b32 s5, vcc_lo
+; GFX1100-NEXT:    s_and_b32 vcc_lo, s6, vcc_lo
+; GFX1100-NEXT:    s_and_saveexec_b32 s4, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execz .LBB4_3
 ; GFX1100-NEXT:  ; %bb.2: ; %waterfall.run
 ; GFX1100-NEXT:    s_buffer_load_b32 s0, s[0:3], 0x8
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s0
 ; GFX1100-NEXT:  .LBB4_3: ; %waterfall.next
-; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s5
+; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s4
 ; GFX1100-NEXT:    s_and_not1_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB4_1
 ; GFX1100-NEXT:  ; %bb.4: ; %waterfall.done
-; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s4
+; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s8
 ; GFX1100-NEXT:    ; return to shader part epilog
   %is_first = trunc i32 %choice to i1
   %buffer = select i1 %is_first, <4 x i32> %first, <4 x i32> %second

@@ -10,19 +10,19 @@ define amdgpu_ps float @interpolate(i32 inreg %primitive, <2 x float> %weights) 
 ; TAHITI-LABEL: interpolate:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_mov_b32 m0, s0
-; TAHITI-NEXT:    v_interp_mov_f32 v2, p0, attr0.w
-; TAHITI-NEXT:    v_interp_p1_f32 v0, v0, attr2.y
-; TAHITI-NEXT:    v_interp_p2_f32 v0, v1, attr2.y
-; TAHITI-NEXT:    v_add_f32_e32 v0, v0, v2
+; TAHITI-NEXT:    v_interp_p1_f32 v2, v0, attr2.y
+; TAHITI-NEXT:    v_interp_mov_f32 v0, p0, attr0.w
+; TAHITI-NEXT:    v_interp_p2_f32 v2, v1, attr2.y
+; TAHITI-NEXT:    v_add_f32_e32 v0, v2, v0
 ; TAHITI-NEXT:    ; return to shader part epilog
 ;
 ; GFX1010-LABEL: interpolate:
 ; GFX1010:       ; %bb.0:
 ; GFX1010-NEXT:    s_mov_b32 m0, s0
-; GFX1010-NEXT:    v_interp_mov_f32_e32 v2, p0, attr0.w
-; GFX1010-NEXT:    v_interp_p1_f32_e32 v0, v0, attr2.y
-; GFX1010-NEXT:    v_interp_p2_f32_e32 v0, v1, attr2.y
-; GFX1010-NEXT:    v_add_f32_e32 v0, v0, v2
+; GFX1010-NEXT:    v_interp_p1_f32_e32 v2, v0, attr2.y
+; GFX1010-NEXT:    v_interp_mov_f32_e32 v0, p0, attr0.w
+; GFX1010-NEXT:    v_interp_p2_f32_e32 v2, v1, attr2.y
+; GFX1010-NEXT:    v_add_f32_e32 v0, v2, v0
 ; GFX1010-NEXT:    ; return to shader part epilog
   %i = extractelement <2 x float> %weights, i32 0
   %j = extractelement <2 x float> %weights, i32 1
@@ -176,21 +176,21 @@ define amdgpu_ps float @image_differs_between_lanes(<8 x i32> %image, <4 x i32> 
 ; TAHITI-NEXT:    v_readfirstlane_b32 s4, v0
 ; TAHITI-NEXT:    v_readfirstlane_b32 s5, v1
 ; TAHITI-NEXT:    v_readfirstlane_b32 s6, v2
-; TAHITI-NEXT:    v_readfirstlane_b32 s7, v3
-; TAHITI-NEXT:    v_readfirstlane_b32 s8, v4
-; TAHITI-NEXT:    v_readfirstlane_b32 s9, v5
-; TAHITI-NEXT:    v_readfirstlane_b32 s10, v6
-; TAHITI-NEXT:    v_readfirstlane_b32 s11, v7
 ; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, s4, v0
-; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[14:15], v1, s5
-; TAHITI-NEXT:    s_and_b64 vcc, s[14:15], vcc
-; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[14:15], v2, s6
-; TAHITI-NEXT:    s_and_b64 vcc, s[14:15], vcc
-; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[14:15], v3, s7
-; TAHITI-NEXT:    s_and_b64 vcc, s[14:15], vcc
+; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[8:9], v1, s5
+; TAHITI-NEXT:    v_readfirstlane_b32 s7, v3
+; TAHITI-NEXT:    s_and_b64 vcc, s[8:9], vcc
+; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[10:11], v2, s6
+; TAHITI-NEXT:    v_readfirstlane_b32 s8, v4
+; TAHITI-NEXT:    s_and_b64 vcc, s[10:11], vcc
+; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[10:11], v3, s7
+; TAHITI-NEXT:    v_readfirstlane_b32 s9, v5
+; TAHITI-NEXT:    s_and_b64 vcc, s[10:11], vcc
 ; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[14:15], v4, s8
+; TAHITI-NEXT:    v_readfirstlane_b32 s10, v6
 ; TAHITI-NEXT:    s_and_b64 vcc, s[14:15], vcc
 ; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[14:15], v5, s9
+; TAHITI-NEXT:    v_readfirstlane_b32 s11, v7
 ; TAHITI-NEXT:    s_and_b64 vcc, s[14:15], vcc
 ; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[14:15], v6, s10
 ; TAHITI-NEXT:    s_and_b64 vcc, s[14:15], vcc
@@ -217,24 +217,24 @@ define amdgpu_ps float @image_differs_between_lanes(<8 x i32> %image, <4 x i32> 
 ; GFX1010-NEXT:    v_readfirstlane_b32 s6, v2
 ; GFX1010-NEXT:    v_readfirstlane_b32 s7, v3
 ; GFX1010-NEXT:    v_readfirstlane_b32 s8, v4
-; GFX1010-NEXT:    v_readfirstlane_b32 s9, v5
-; GFX1010-NEXT:    v_readfirstlane_b32 s10, v6
-; GFX1010-NEXT:    v_readfirstlane_b32 s11, v7
 ; GFX1010-NEXT:    v_cmp_eq_u32_e32 vcc_lo, s4, v0
-; GFX1010-NEXT:    v_cmp_eq_u32_e64 s13, v1, s5
-; GFX1010-NEXT:    s_and_b32 vcc_lo, s13, vcc_lo
+; GFX1010-NEXT:    v_cmp_eq_u32_e64 s11, v1, s5
 ; GFX1010-NEXT:    v_cmp_eq_u32_e64 s13, v2, s6
-; GFX1010-NEXT:    s_and_b32 vcc_lo, s13, vcc_lo
-; GFX1010-NEXT:    v_cmp_eq_u32_e64 s13, v3, s7
-; GFX1010-NEXT:    s_and_b32 vcc_lo, s13, vcc_lo
-; GFX1010-NEXT:    v_cmp_eq_u32_e64 s13, v4, s8
+; GFX1010-NEXT:    v_readfirstlane_b32 s9, v5
+; GFX1010-NEXT:    v_cmp_eq_u32_e64 s14, v3, s7
+; GFX1010-NEXT:    v_readfirstlane_b32 s10, v6
+; GFX1010-NEXT:    s_and_b32 vcc_lo, s11, vcc_lo
+; GFX1010-NEXT:    v_cmp_eq_u32_e64 s15, v4, s8
+; GFX1010-NEXT:    v_readfirstlane_b32 s11, v7
 ; GFX1010-NEXT:    s_and_b32 vcc_lo, s13, vcc_lo
 ; GFX1010-NEXT:    v_cmp_eq_u32_e64 s13, v5, s9
+; GFX1010-NEXT:    s_and_b32 vcc_lo, s14, vcc_lo
+; GFX1010-NEXT:    v_cmp_eq_u32_e64 s14, v6, s10
+; GFX1010-NEXT:    s_and_b32 vcc_lo, s15, vcc_lo
+; GFX1010-NEXT:    v_cmp_eq_u32_e64 s15, v7, s11
 ; GFX1010-NEXT:    s_and_b32 vcc_lo, s13, vcc_lo
-; GFX1010-NEXT:    v_cmp_eq_u32_e64 s13, v6, s10
-; GFX1010-NEXT:    s_and_b32 vcc_lo, s13, vcc_lo
-; GFX1010-NEXT:    v_cmp_eq_u32_e64 s13, v7, s11
-; GFX1010-NEXT:    s_and_b32 vcc_lo, s13, vcc_lo
+; GFX1010-NEXT:    s_and_b32 vcc_lo, s14, vcc_lo
+; GFX1010-NEXT:    s_and_b32 vcc_lo, s15, vcc_lo
 ; GFX1010-NEXT:    s_and_saveexec_b32 s13, vcc_lo
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1010-NEXT:    image_sample_lz v9, v8, s[4:11], s[0:3] dmask:0x1 dim:SQ_RSRC_IMG_1D

@@ -66,49 +66,47 @@ define i32 @in_a_divergent_loop(i32 %a) "amdgpu-num-vgpr"="8" {
 ; FIJI-LABEL: in_a_divergent_loop:
 ; FIJI:       ; %bb.0: ; %entry
 ; FIJI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; FIJI-NEXT:    v_mov_b32_e32 v1, v0
 ; FIJI-NEXT:    s_mov_b64 s[4:5], exec
 ; FIJI-NEXT:  .LBB1_1: ; %loop
-; FIJI-NEXT:    s_waitcnt vmcnt(1)
-; FIJI-NEXT:    v_lshrrev_b32_e32 v0, 8, v0
+; FIJI-NEXT:    s_waitcnt vmcnt(0)
+; FIJI-NEXT:    v_lshrrev_b32_e32 v0, 8, v1
 ; FIJI-NEXT:    buffer_store_dword v0, off, s[0:3], s32
-; FIJI-NEXT:    s_waitcnt vmcnt(1)
 ; FIJI-NEXT:    ;;#ASMSTART
 ; FIJI-NEXT:    ;;#ASMEND
 ; FIJI-NEXT:    buffer_load_dword v0, off, s[0:3], s32
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
 ; FIJI-NEXT:    v_cmp_lt_u32_e32 vcc, 0xff, v0
-; FIJI-NEXT:    buffer_load_dword v0, off, s[0:3], s32
 ; FIJI-NEXT:    buffer_load_dword v1, off, s[0:3], s32
+; FIJI-NEXT:    buffer_load_dword v0, off, s[0:3], s32
 ; FIJI-NEXT:    s_and_b64 exec, exec, vcc
 ; FIJI-NEXT:    s_cbranch_execnz .LBB1_1
 ; FIJI-NEXT:  ; %bb.2: ; %done
 ; FIJI-NEXT:    s_or_b64 exec, exec, s[4:5]
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
-; FIJI-NEXT:    v_mov_b32_e32 v0, v1
 ; FIJI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1100-LABEL: in_a_divergent_loop:
 ; GFX1100:       ; %bb.0: ; %entry
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; GFX1100-NEXT:    v_mov_b32_e32 v1, v0
 ; GFX1100-NEXT:    s_mov_b32 s0, exec_lo
 ; GFX1100-NEXT:  .LBB1_1: ; %loop
-; GFX1100-NEXT:    s_waitcnt vmcnt(1)
-; GFX1100-NEXT:    v_lshrrev_b32_e32 v0, 8, v0
-; GFX1100-NEXT:    scratch_store_b32 off, v0, s32
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
+; GFX1100-NEXT:    v_lshrrev_b32_e32 v0, 8, v1
+; GFX1100-NEXT:    scratch_store_b32 off, v0, s32
 ; GFX1100-NEXT:    ;;#ASMSTART
 ; GFX1100-NEXT:    ;;#ASMEND
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, s32
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 0xff, v0
-; GFX1100-NEXT:    scratch_load_b32 v0, off, s32
 ; GFX1100-NEXT:    scratch_load_b32 v1, off, s32
+; GFX1100-NEXT:    scratch_load_b32 v0, off, s32
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB1_1
 ; GFX1100-NEXT:  ; %bb.2: ; %done
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
-; GFX1100-NEXT:    v_mov_b32_e32 v0, v1
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
 entry:
   br label %loop

@@ -1,0 +1,67 @@
+"""The machine scheduler: what it moves, what it leaves, and the registers that it takes."""
+
+import re
+
+import pytest
+
+from compiling import compile_text, options_for, verdicts
+
+SELECTORS = pytest.mark.parametrize("global_isel", [False, True], ids=["dag", "gisel"])
+POINTERS = "ptr addrspace(1) {0} %in, ptr addrspace(1) {0} %out"
+
+
+def kernel(lines, qualifier=""):
+    start = [
+        "%id = call i32 @llvm.amdgcn.workitem.id.x()",
+        "%from = getelementptr i32, ptr addrspace(1) %in, i32 %id",
+        "%to = getelementptr i32, ptr addrspace(1) %out, i32 %id",
+    ]
+    return "\n".join([f"define amdgpu_kernel void @k({POINTERS.format(qualifier)}) {{", *start, *lines, "ret void }"])
+
+
+def load(number):
+    return [
+        f"%p{number} = getelementptr i32, ptr addrspace(1) %from, i32 {number * 1024}",
+        f"%x{number} = load i32, ptr addrspace(1) %p{number}",
+    ]
+
+
+def copy(number):
+    return [
+        *load(number),
+        f"%q{number} = getelementptr i32, ptr addrspace(1) %to, i32 {number * 1024}",
+        f"store i32 %x{number}, ptr addrspace(1) %q{number}",
+    ]
+
+
+def compiled(text, global_isel, cpu="gfx900"):
+    options = options_for(cpu, global_isel)
+    assembly = compile_text(text, options).assembly
+    assert [verdict.status for verdict in verdicts(text, assembly, options)] == ["ok"]
+    return assembly
+
+
+def accesses(assembly):
+    return " ".join(re.findall(r"^\t(?:global|s)_(load|store|barrier)(?:_dword v|$)", assembly, re.M))
+
+
+@SELECTORS
+def test_loads_pass_only_the_stores_that_cannot_overlap_them(global_isel):
+    body = copy(0) + copy(1)
+    assert accesses(compiled(kernel(body, "noalias"), global_isel)) == "load load store store"
+    assert accesses(compiled(kernel(body), global_isel)) == "load store load store"
+
+
+@SELECTORS
+def test_nothing_passes_a_barrier(global_isel):
+    body = [*copy(0), "call void @llvm.amdgcn.s.barrier()", *copy(1)]
+    assert accesses(compiled(kernel(body, "noalias"), global_isel)) == "load store barrier load store"
+
+
+@SELECTORS
+def test_a_long_sum_overlaps_its_loads_and_keeps_every_wave(global_isel):
+    body = [line for number in range(60) for line in load(number)] + ["%s0 = add i32 %x0, 1"]
+    body += [f"%s{number} = mul i32 %s{number - 1}, %x{number}" for number in range(1, 60)]
+    assembly = compiled(kernel([*body, "store i32 %s59, ptr addrspace(1) %to"]), global_isel)
+    assert max(map(int, re.findall(r"\bv(\d+)", assembly))) < 24  # ten waves share 256
+    assert max(map(int, re.findall(r"vmcnt\((\d+)\)", assembly))) >= 8
