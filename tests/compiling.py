@@ -45,4 +45,4 @@ def opcodes(text, cpu, global_isel=False, **more):
     assert not compiled.failures
     assert [verdict.status for verdict in verdicts(text, compiled.assembly, options)] == ["ok"]
     found = re.findall(r"^\t([a-z]\w+?)(?:_e32|_e64)?(?: |$)", compiled.assembly, re.M)
-    return [name for name in found if not re.match("s_(waitcnt|nop|delay|setpc|endpgm|code_end)", name)]
+    return [name for name in found if not re.match("s_(waitcnt|nop|delay|clause|setpc|endpgm|code_end)", name)]

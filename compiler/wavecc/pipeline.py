@@ -19,6 +19,7 @@ from wavecc.finish.branch_relaxation import relay_long_branches
 from wavecc.finish.dual_issue import pair_instructions
 from wavecc.finish.frame import count_usage, expand_copies, insert_frame
 from wavecc.finish.hazards import avoid_hazards
+from wavecc.finish.issue_hints import add_issue_hints
 from wavecc.finish.redundant_moves import remove_redundant_moves
 from wavecc.finish.relocations import expand_relative_addresses, set_addends
 from wavecc.finish.shrink import shrink
@@ -153,6 +154,8 @@ PASSES = (
     Pass("workarounds", MACHINE, work_around_bugs, "depends on registers, and on which instructions are neighbours"),
     Pass("waits", MACHINE, insert_waits, "counts instructions in their final order"),
     Pass("hazards", MACHINE, avoid_hazards, "a wait counts as a wait state, and can end a hazard"),
+    Pass("issue-hints", MACHINE, add_issue_hints, "nothing may come into a clause, or between a delay and its target",
+         is_optional=True),
     Pass("fall-through", MACHINE, lower_branches, "ends the blocks' successor lists, which the passes above read"),
     Pass("long-branches", MACHINE, relay_long_branches, "needs every instruction's size"),
     Pass("addends", MACHINE, set_addends, "measures distances, which nothing changes from here"),
