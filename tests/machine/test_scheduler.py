@@ -65,3 +65,10 @@ def test_a_long_sum_overlaps_its_loads_and_keeps_every_wave(global_isel):
     assembly = compiled(kernel([*body, "store i32 %s59, ptr addrspace(1) %to"]), global_isel)
     assert max(map(int, re.findall(r"\bv(\d+)", assembly))) < 24  # ten waves share 256
     assert max(map(int, re.findall(r"vmcnt\((\d+)\)", assembly))) >= 8
+
+
+@SELECTORS
+@pytest.mark.parametrize("order", ['fence syncscope("wavefront") seq_cst', "call void @llvm.amdgcn.wave.barrier()"])
+def test_nothing_passes_an_ordering_that_needs_no_instruction(global_isel, order):
+    body = [*copy(0), order, *copy(1)]
+    assert accesses(compiled(kernel(body, "noalias"), global_isel)) == "load store load store"

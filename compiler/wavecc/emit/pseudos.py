@@ -132,6 +132,7 @@ _EMITTERS: dict[str, Callable[[Emitter, Node], Sequence[Operand] | None]] = {
     "end_program": _end_program,
     "phi_input": _phi_input,
     "restrict_exec": _restrict_exec,
+    "keep_order": lambda emitter, node: emitter.add(pseudo.wait(())),
     "wait_for_memory": lambda emitter, node: emitter.add(pseudo.wait(node.detail)),
     "explicit_wait": lambda emitter, node: emitter.add(
         emitter.function.make(node.detail[0], [], Wait(node.detail[1:]))

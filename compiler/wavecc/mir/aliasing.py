@@ -3,10 +3,10 @@
 UNKNOWN = ""
 ORDERED = "ordered"  # it keeps its place among all other accesses
 UNWRITTEN = "unwritten"  # nothing writes what it reads
-ARGUMENT = "argument"
-# These two go before a name.
-OWN = "own:"  # memory that only this pointer reaches: an alloca, or a `noalias` or `byval` argument
-VARIABLE = "variable:"  # a global variable with a size
+# These three go before the name that MIR has for the object.
+ARGUMENT = "argument "
+OWN = "own "  # memory that only this pointer reaches: an alloca, or a `noalias` or `byval` argument
+VARIABLE = "variable "  # a global variable with a size
 
 
 def are_distinct(first: str, second: str) -> bool:
@@ -14,4 +14,6 @@ def are_distinct(first: str, second: str) -> bool:
         return True
     if first == second or not first or not second:
         return False
-    return first.startswith(OWN) or second.startswith(OWN) or ARGUMENT not in (first, second)
+    return (
+        first.startswith(OWN) or second.startswith(OWN) or (first.startswith(VARIABLE) and second.startswith(VARIABLE))
+    )

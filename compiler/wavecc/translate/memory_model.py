@@ -79,6 +79,8 @@ def _wait(g: Graph, scope: int) -> None:
         g.pseudo(
             "wait_for_memory", detail=("lds",) if is_ordered else tuple(kind for kind in KINDS if kind != "export")
         )
+    else:
+        g.pseudo("keep_order")
 
 
 def _control_caches(g: Graph, listed: str) -> None:

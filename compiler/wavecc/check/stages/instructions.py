@@ -18,7 +18,7 @@ Decoder = Callable[[Statement, Target], Step]
 _FIRST_FREE = {"s": 36, "v": FIRST_VGPR, "a": FIRST_AGPR}  # the stack registers and the descriptor are in use
 _IMPLICIT = {"m0": M0, "vcc": VCC, "scc": SCC}
 _COUNTERS = ("vmcnt", "lgkmcnt", "vscnt", "expcnt", "loadcnt", "storecnt", "samplecnt", "dscnt", "kmcnt")
-_FIELDS = ("space", "is_volatile")  # in generic MIR, these stand among the modifiers
+_FIELDS = ("space", "is_volatile", "origin", "base", "start")  # in generic MIR, these stand among the modifiers
 
 
 class Visit:

@@ -124,7 +124,9 @@ def origin_of(pointer: Value) -> str:
     """See `mir.aliasing`. Dynamically sized LDS arrays all share one address."""
     root = underlying_object(pointer)
     if isinstance(root, Argument):
-        return f"{OWN}{root.index}" if "noalias" in root.attributes or "byval" in root.attributes else ARGUMENT
+        is_own = "noalias" in root.attributes or "byval" in root.attributes
+        return f"{OWN if is_own else ARGUMENT}%ir.{root.name or root.index}"
     if isinstance(root, Global):
-        return f"{VARIABLE}{root.name}" if not root.is_alias and getattr(root.value_type, "count", 1) else ARGUMENT
-    return f"{OWN}%{root.name}" if isinstance(root, Instruction) and root.op == "alloca" else UNKNOWN
+        is_sized = not root.is_alias and getattr(root.value_type, "count", 1) > 0
+        return f"{VARIABLE if is_sized else ARGUMENT}@{root.name}"
+    return f"{OWN}%stack.{root.name}" if isinstance(root, Instruction) and root.op == "alloca" else UNKNOWN

@@ -63,12 +63,14 @@ define i32 @value_survives_a_call(i32 %x, i32 %y) {
 ; GFX1100-NEXT:    v_writelane_b32 v41, s33, 2
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_add_i32 s32, s32, 16
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v41, s30, 0
 ; GFX1100-NEXT:    v_writelane_b32 v41, s31, 1
 ; GFX1100-NEXT:    v_mov_b32_e32 v40, v1
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, triple@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, triple@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@rel32@hi+16
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, v0, v40
 ; GFX1100-NEXT:    v_readlane_b32 s30, v41, 0
@@ -98,6 +100,7 @@ define internal i32 @own_id() {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 0x3ff, v31
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, s13, v0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %item = call i32 @llvm.amdgcn.workitem.id.x()
@@ -131,8 +134,9 @@ define amdgpu_kernel void @ids_are_passed_on(ptr addrspace(1) %out) {
 ; GFX1100-NEXT:    s_load_b64 s[34:35], s[0:1], 0x0
 ; GFX1100-NEXT:    v_lshlrev_b32_e32 v40, 2, v0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, own_id@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, own_id@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, own_id@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, own_id@rel32@hi+16
 ; GFX1100-NEXT:    s_mov_b32 s13, s15
 ; GFX1100-NEXT:    v_mov_b32_e32 v31, v0
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
@@ -200,12 +204,14 @@ define i32 @stack_argument(i32 %x) {
 ; GFX1100-NEXT:    v_writelane_b32 v40, s33, 2
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_add_i32 s32, s32, 16
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v40, s30, 0
 ; GFX1100-NEXT:    v_writelane_b32 v40, s31, 1
 ; GFX1100-NEXT:    scratch_store_b32 off, v0, s32
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, last_of_many@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, last_of_many@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, last_of_many@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, last_of_many@rel32@hi+16
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
 ; GFX1100-NEXT:    v_readlane_b32 s30, v40, 0
 ; GFX1100-NEXT:    v_readlane_b32 s31, v40, 1
@@ -277,11 +283,13 @@ define i32 @result_in_memory(i32 %x) {
 ; GFX1100-NEXT:    v_writelane_b32 v40, s33, 2
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_addk_i32 s32, 0x90
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v40, s30, 0
 ; GFX1100-NEXT:    v_writelane_b32 v40, s31, 1
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, too_many_results@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, too_many_results@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_2) | instid1(VALU_DEP_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, too_many_results@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, too_many_results@rel32@hi+16
 ; GFX1100-NEXT:    v_mov_b32_e32 v1, s33
 ; GFX1100-NEXT:    v_swap_b32 v0, v1
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
@@ -352,8 +360,9 @@ define amdgpu_kernel void @callee_writes_the_frame(ptr addrspace(1) %out, i32 %s
 ; GFX1100-NEXT:    s_mov_b32 s32, 16
 ; GFX1100-NEXT:    s_load_b128 s[36:39], s[0:1], 0x0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, increment@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, increment@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, increment@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, increment@rel32@hi+16
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s38
 ; GFX1100-NEXT:    scratch_store_b32 off, v0, off
@@ -423,10 +432,12 @@ define hidden i32 @sum_up_to(i32 %limit) {
 ; GFX1100-NEXT:    s_mov_b32 exec_lo, vcc_lo
 ; GFX1100-NEXT:    scratch_store_b32 off, v40, s32
 ; GFX1100-NEXT:    v_writelane_b32 v41, s33, 2
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_2) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v41, s34, 3
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_add_i32 s32, s32, 16
 ; GFX1100-NEXT:    v_writelane_b32 v41, s30, 0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_2) | instid1(VALU_DEP_2)
 ; GFX1100-NEXT:    v_writelane_b32 v41, s31, 1
 ; GFX1100-NEXT:    v_and_b32_e32 v40, 7, v0
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
@@ -436,8 +447,9 @@ define hidden i32 @sum_up_to(i32 %limit) {
 ; GFX1100-NEXT:  ; %bb.1: ; %recurse
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, -1, v40
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, sum_up_to@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, sum_up_to@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, sum_up_to@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, sum_up_to@rel32@hi+16
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, v0, v40
 ; GFX1100-NEXT:  .LBB10_2: ; %done
@@ -608,22 +620,30 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; GFX1100-NEXT:    scratch_store_b32 off, v42, s32 offset:8
 ; GFX1100-NEXT:    scratch_store_b32 off, v43, s32 offset:12
 ; GFX1100-NEXT:    v_writelane_b32 v44, s33, 2
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s34, 3
 ; GFX1100-NEXT:    v_writelane_b32 v44, s35, 4
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s36, 5
 ; GFX1100-NEXT:    v_writelane_b32 v44, s37, 6
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s38, 7
 ; GFX1100-NEXT:    v_writelane_b32 v44, s39, 8
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s48, 9
 ; GFX1100-NEXT:    v_writelane_b32 v44, s49, 10
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s50, 11
 ; GFX1100-NEXT:    v_writelane_b32 v44, s51, 12
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s52, 13
 ; GFX1100-NEXT:    v_writelane_b32 v44, s53, 14
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s54, 15
 ; GFX1100-NEXT:    v_writelane_b32 v44, s55, 16
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_add_i32 s32, s32, 32
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v44, s30, 0
 ; GFX1100-NEXT:    v_writelane_b32 v44, s31, 1
 ; GFX1100-NEXT:    s_mov_b64 s[34:35], s[4:5]
@@ -635,12 +655,14 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; GFX1100-NEXT:    v_dual_mov_b32 v40, v0 :: v_dual_mov_b32 v41, v31
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 1, v1
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, triple@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, triple@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@rel32@hi+16
 ; GFX1100-NEXT:    v_dual_mov_b32 v1, s0 :: v_dual_mov_b32 v2, s1
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, negate@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, negate@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_3) | instid1(VALU_DEP_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, negate@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, negate@rel32@hi+16
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
 ; GFX1100-NEXT:    s_mov_b32 s53, exec_lo
 ; GFX1100-NEXT:    v_cndmask_b32_e32 v42, s0, v1, vcc_lo
@@ -648,6 +670,7 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; GFX1100-NEXT:  .LBB12_1: ; %waterfall.pick
 ; GFX1100-NEXT:    v_readfirstlane_b32 s0, v42
 ; GFX1100-NEXT:    v_readfirstlane_b32 s1, v43
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_2) | instid1(SALU_CYCLE_1)
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, s0, v42
 ; GFX1100-NEXT:    v_cmp_eq_u32_e64 s2, v43, s1
 ; GFX1100-NEXT:    s_and_b32 s54, s2, vcc_lo
@@ -664,6 +687,7 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
 ; GFX1100-NEXT:  .LBB12_3: ; %waterfall.next
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s55
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_and_not1_b32 exec_lo, exec_lo, s54
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB12_1
 ; GFX1100-NEXT:  ; %bb.4: ; %waterfall.done
@@ -671,6 +695,7 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; GFX1100-NEXT:    v_readlane_b32 s30, v44, 0
 ; GFX1100-NEXT:    v_readlane_b32 s31, v44, 1
 ; GFX1100-NEXT:    s_mov_b32 s32, s33
+; GFX1100-NEXT:    s_clause 3
 ; GFX1100-NEXT:    scratch_load_b32 v40, off, s32
 ; GFX1100-NEXT:    scratch_load_b32 v41, off, s32 offset:4
 ; GFX1100-NEXT:    scratch_load_b32 v42, off, s32 offset:8

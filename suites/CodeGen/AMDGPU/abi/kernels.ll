@@ -57,6 +57,7 @@ define amdgpu_kernel void @narrow_arguments_share_a_dword(ptr addrspace(1) %out,
 ; GFX1100-NEXT:    s_bfe_i32 s4, s2, 0x80008
 ; GFX1100-NEXT:    s_bitcmp1_b32 s2, 0
 ; GFX1100-NEXT:    s_cselect_b32 s2, s4, s3
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, s2
 ; GFX1100-NEXT:    global_store_b32 v0, v1, s[0:1]
 ; GFX1100-NEXT:    s_endpgm
@@ -105,6 +106,7 @@ define amdgpu_kernel void @packed_struct(ptr addrspace(1) %out, <{ i8, i32 }> %p
 ; GFX1100-NEXT:    s_load_b128 s[0:3], s[0:1], 0x0
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    s_lshr_b64 s[2:3], s[2:3], 8
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, s2
 ; GFX1100-NEXT:    global_store_b32 v0, v1, s[0:1]
 ; GFX1100-NEXT:    s_endpgm
@@ -153,6 +155,7 @@ define amdgpu_kernel void @ids(ptr addrspace(1) %out) {
 ; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v1, 20, v0
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 0x3ff, v0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_2)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v1, s15, v1
 ; GFX1100-NEXT:    v_lshlrev_b32_e32 v0, 2, v0
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)

@@ -62,6 +62,7 @@ define zeroext i1 @mask_in_a_register(i1 %first, i1 %second) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_xor_b32_e32 v0, v0, v1
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 1, v0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %either = xor i1 %first, %second
@@ -116,6 +117,7 @@ define i16 @half_is_a_float_before_gfx8(half %x) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_cmp_lt_f16_e64 vcc_lo, |v0|, 1.0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cndmask_b32_e64 v0, 0, 1, vcc_lo
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %positive = call half @llvm.fabs.f16(half %x)
@@ -177,6 +179,7 @@ define i32 @inreg_skips_the_launch_values(<4 x i32> inreg %first, i32 inreg %sec
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    s_add_i32 s0, s3, s16
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %last = extractelement <4 x i32> %first, i32 3
@@ -213,6 +216,7 @@ define i32 @launch_values() {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_bfe_u32 v0, v31, 10, 10
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, s14, v0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %item = call i32 @llvm.amdgcn.workitem.id.y()

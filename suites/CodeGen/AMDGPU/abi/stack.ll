@@ -30,6 +30,7 @@ define i64 @each_part_has_a_slot(<31 x i32> %registers, i8 signext %byte, i64 %w
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v3, 1, v3
 ; GFX1100-NEXT:    v_bfe_i32 v0, v0, 0, 8
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_1) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v3
 ; GFX1100-NEXT:    v_ashrrev_i32_e32 v3, 31, v0
 ; GFX1100-NEXT:    v_dual_cndmask_b32 v0, v1, v0 :: v_dual_cndmask_b32 v1, v2, v3

@@ -51,6 +51,7 @@ define float @with_denormals(float %a, float %b, float %c) {
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-GISEL-NEXT:    v_mul_f32_e32 v0, v0, v1
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-GISEL-NEXT:    v_add_f32_e32 v0, v0, v2
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %product = fmul float %a, %b
@@ -75,6 +76,7 @@ define float @flushing(float %a, float %b, float %c) "denormal-fp-math-f32"="pre
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-GISEL-NEXT:    v_mul_f32_e32 v0, v0, v1
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-GISEL-NEXT:    v_sub_f32_e32 v0, v2, v0
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %product = fmul float %a, %b
@@ -104,6 +106,7 @@ define float @product_used_twice(float %a, float %b, float %c) {
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-GISEL-NEXT:    v_fmac_f32_e32 v2, v0, v1
 ; GFX1100-GISEL-NEXT:    v_fma_f32 v0, v0, v1, -v0
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-GISEL-NEXT:    v_max_f32_e32 v0, v2, v0
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %product = fmul contract float %a, %b

@@ -64,6 +64,7 @@ define i32 @divergent_if_else(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    s_and_saveexec_b32 s0, vcc_lo
 ; GFX1100-NEXT:    v_mul_lo_u32 v0, v0, v0
 ; GFX1100-NEXT:    s_and_not1_b32 exec_lo, s0, vcc_lo
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_mul_lo_u32 v0, v0, v1
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
@@ -95,6 +96,7 @@ define i32 @small_choice_is_a_select(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_cmp_lt_i32_e32 vcc_lo, v0, v1
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, 9, v0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cndmask_b32_e32 v0, v1, v0, vcc_lo
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
 entry:
@@ -179,6 +181,7 @@ define i32 @boolean_phi(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    s_mov_b32 s1, 0
 ; GFX1100-NEXT:    s_and_saveexec_b32 s0, vcc_lo
 ; GFX1100-NEXT:    v_mul_lo_u32 v2, v0, v1
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 0x3e8, v2
 ; GFX1100-NEXT:    s_or_b32 s1, s1, vcc_lo
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
@@ -222,6 +225,7 @@ define i32 @switch_with_returns(i32 %a, i32 %b) {
 ; GFX1100:       ; %bb.0: ; %entry
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v2, 7, v0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v3, -1, v2
 ; GFX1100-NEXT:    v_cmp_gt_u32_e32 vcc_lo, 2, v3
 ; GFX1100-NEXT:    s_and_saveexec_b32 s0, vcc_lo

@@ -29,6 +29,7 @@ define i32 @uniform_loop(i32 inreg %n, i32 %a) {
 ; GFX1100-NEXT:  .LBB0_1: ; %loop
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, s1, v0
 ; GFX1100-NEXT:    s_add_i32 s1, s1, 1
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_cmp_lt_u32 s1, s0
 ; GFX1100-NEXT:    s_cbranch_scc1 .LBB0_1
 ; GFX1100-NEXT:  ; %bb.2: ; %done
@@ -75,6 +76,7 @@ define i32 @counter_leaves_loop(i32 %a) {
 ; GFX1100-NEXT:  .LBB1_1: ; %loop
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v1, 4, v1
 ; GFX1100-NEXT:    s_add_i32 s1, s1, 1
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(NEXT) | instid1(VALU_DEP_2)
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s1
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v1
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, vcc_lo
@@ -123,6 +125,7 @@ define i32 @boolean_leaves_loop(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 7, v2
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v2, 4, v2
 ; GFX1100-NEXT:    s_and_not1_b32 s2, s2, exec_lo
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_ne_u32_e64 s1, v2, 0
 ; GFX1100-NEXT:    s_or_b32 s2, s2, vcc_lo
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, s1
@@ -178,12 +181,14 @@ define i32 @two_exits(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    s_mov_b32 s2, exec_lo
 ; GFX1100-NEXT:  .LBB3_1: ; %loop
 ; GFX1100-NEXT:    v_and_b32_e32 v2, 15, v0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, 9, v2
 ; GFX1100-NEXT:    s_or_b32 s0, s0, vcc_lo
 ; GFX1100-NEXT:    s_and_not1_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execz .LBB3_3
 ; GFX1100-NEXT:  ; %bb.2: ; %latch
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v0, 4, v0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, 0, v0
 ; GFX1100-NEXT:    s_or_b32 s1, s1, vcc_lo
 ; GFX1100-NEXT:    s_and_not1_b32 exec_lo, exec_lo, vcc_lo
@@ -192,6 +197,7 @@ define i32 @two_exits(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    s_mov_b32 exec_lo, s0
 ; GFX1100-NEXT:    v_mul_lo_u32 v1, v0, v1
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s2
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, v1
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
 entry:
@@ -259,6 +265,7 @@ define i32 @irreducible(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    s_and_not1_b32 s2, s2, exec_lo
 ; GFX1100-NEXT:    v_mov_b32_e32 v2, v1
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s0
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_mov_b32 s0, exec_lo
 ; GFX1100-NEXT:  .LBB4_1:
 ; GFX1100-NEXT:    s_mov_b32 s1, 0
@@ -267,6 +274,7 @@ define i32 @irreducible(i32 %a, i32 %b) {
 ; GFX1100-NEXT:  ; %bb.2: ; %halve
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v2, 1, v0
 ; GFX1100-NEXT:    s_and_not1_b32 s4, s4, exec_lo
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_le_u32_e32 vcc_lo, 0x64, v2
 ; GFX1100-NEXT:    s_or_b32 s1, s1, vcc_lo
 ; GFX1100-NEXT:  .LBB4_3:

@@ -118,6 +118,7 @@ define i32 @byte_operand(i32 %word, i32 %total) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_bfe_u32 v0, v0, 16, 8
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, v1, v0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %shifted = lshr i32 %word, 16
@@ -199,6 +200,7 @@ define i32 @small_product(i32 %a, i32 %b) {
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v1, 12, v1
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 0xfff, v0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_mul_u32_u24_e32 v0, v0, v1
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %low_a = and i32 %a, 4095
@@ -226,6 +228,7 @@ define i32 @count_matches(i32 %count, i32 %a, i32 %b) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, v1, v2
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_add_co_ci_u32_e32 v0, vcc_lo, 0, v0, vcc_lo
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %same = icmp eq i32 %a, %b

@@ -43,6 +43,7 @@ define i5 @narrow(i5 %a, i5 %b) {
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-GISEL-NEXT:    v_lshlrev_b32_e32 v0, 27, v0
 ; GFX1100-GISEL-NEXT:    v_lshlrev_b32_e32 v1, 27, v1
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-GISEL-NEXT:    v_add_nc_i32 v0, v0, v1 clamp
 ; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v0, 27, v0
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
@@ -78,6 +79,7 @@ define amdgpu_ps i32 @uniform(i32 inreg %a, i32 inreg %b) {
 ; GFX1100-GISEL-LABEL: uniform:
 ; GFX1100-GISEL:       ; %bb.0:
 ; GFX1100-GISEL-NEXT:    s_ashr_i32 s2, s0, 31
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)
 ; GFX1100-GISEL-NEXT:    s_xor_b32 s2, s2, 0x7fffffff
 ; GFX1100-GISEL-NEXT:    s_add_i32 s0, s0, s1
 ; GFX1100-GISEL-NEXT:    s_cselect_b32 s0, s2, s0
@@ -180,6 +182,7 @@ define i8 @unsigned_byte(i8 %a, i8 %b) {
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-GISEL-NEXT:    v_and_b32_e32 v0, 0xff, v0
 ; GFX1100-GISEL-NEXT:    v_and_b32_e32 v1, 0xff, v1
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-GISEL-NEXT:    v_sub_nc_u32_e64 v0, v0, v1 clamp
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %result = call i8 @llvm.usub.sat.i8(i8 %a, i8 %b)
@@ -284,14 +287,17 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; GFX1100-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[0:1], 24, v[0:1]
 ; GFX1100-GISEL-NEXT:    v_lshlrev_b64 v[2:3], 24, v[2:3]
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_1) | instid1(VALU_DEP_2)
 ; GFX1100-GISEL-NEXT:    v_add_co_u32 v2, vcc_lo, v0, v2
 ; GFX1100-GISEL-NEXT:    v_cmp_lt_i32_e64 s0, v3, 0
 ; GFX1100-GISEL-NEXT:    v_add_co_ci_u32_e32 v3, vcc_lo, v1, v3, vcc_lo
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_2) | instid1(SALU_CYCLE_1)
 ; GFX1100-GISEL-NEXT:    v_ashrrev_i32_e32 v4, 31, v3
 ; GFX1100-GISEL-NEXT:    v_cmp_lt_i64_e32 vcc_lo, v[2:3], v[0:1]
 ; GFX1100-GISEL-NEXT:    s_xor_b32 vcc_lo, vcc_lo, s0
 ; GFX1100-GISEL-NEXT:    v_cndmask_b32_e32 v0, v2, v4, vcc_lo
 ; GFX1100-GISEL-NEXT:    v_cndmask_b32_e64 v1, v3, -v4, vcc_lo
+; GFX1100-GISEL-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-GISEL-NEXT:    v_ashrrev_i64 v[0:1], 24, v[0:1]
 ; GFX1100-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %result = call i40 @llvm.sadd.sat.i40(i40 %a, i40 %b)

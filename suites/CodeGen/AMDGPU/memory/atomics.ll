@@ -143,6 +143,7 @@ define { i32, i1 } @compare_and_swap(ptr addrspace(1) %p, i32 %new) {
 ; GFX1100-NEXT:    global_atomic_cmpswap_b32 v0, v[0:1], v[2:3], off glc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, v0, v3
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cndmask_b32_e64 v1, 0, 1, vcc_lo
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %expected = load i32, ptr addrspace(1) %p
@@ -171,6 +172,7 @@ define { i64, i1 } @compare_and_swap_in_lds(ptr addrspace(3) %p, i64 %new) {
 ; GFX1100-NEXT:    ds_cmpstore_rtn_b64 v[0:1], v0, v[1:2], v[3:4]
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_cmp_eq_u64_e32 vcc_lo, v[0:1], v[3:4]
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cndmask_b32_e64 v2, 0, 1, vcc_lo
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %expected = load i64, ptr addrspace(3) %p
@@ -212,6 +214,7 @@ define i32 @nand_is_a_loop(ptr addrspace(1) %p, i32 %x) {
 ; GFX1100-NEXT:  .LBB6_1: ; %atomic.start
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v3, v4, v2
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_not_b32_e32 v3, v3
 ; GFX1100-NEXT:    global_atomic_cmpswap_b32 v3, v[0:1], v[3:4], off glc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
@@ -268,19 +271,23 @@ define i8 @byte_within_its_word(ptr addrspace(3) %p, i8 %x, i32 %word) {
 ; GFX1100-NEXT:    ds_store_b32 v0, v2
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, 2, v0
 ; GFX1100-NEXT:    s_mov_b32 s0, exec_lo
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_3) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_and_b32_e32 v2, -4, v0
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 3, v0
 ; GFX1100-NEXT:    ds_load_b32 v5, v2
 ; GFX1100-NEXT:    v_lshlrev_b32_e32 v3, 3, v0
 ; GFX1100-NEXT:    v_lshlrev_b32_e64 v0, v3, 0xff
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_not_b32_e32 v4, v0
 ; GFX1100-NEXT:  .LBB7_1: ; %atomic.start
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v0, v3, v5
 ; GFX1100-NEXT:    v_and_b32_e32 v6, 0xff, v1
 ; GFX1100-NEXT:    v_and_b32_e32 v7, v5, v4
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_3) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, -1, v0
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 0xff, v0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_min_u32_e32 v0, v6, v0
 ; GFX1100-NEXT:    v_lshl_or_b32 v0, v0, v3, v7
 ; GFX1100-NEXT:    ds_cmpstore_rtn_b32 v0, v2, v0, v5

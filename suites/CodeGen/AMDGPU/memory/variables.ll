@@ -28,6 +28,7 @@ define i32 @alloca_in_registers(i32 %x, i1 %condition) {
 ; GFX1100:       ; %bb.0: ; %entry
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_dual_mov_b32 v2, 0 :: v_dual_and_b32 v1, 1, v1
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_3) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v1
 ; GFX1100-NEXT:    s_and_saveexec_b32 s0, vcc_lo
 ; GFX1100-NEXT:    v_mov_b32_e32 v2, v0
@@ -67,9 +68,11 @@ define i32 @indexed_alloca_in_registers(<4 x i32> %values, i32 %index) {
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v5, 1, v4
 ; GFX1100-NEXT:    v_and_b32_e32 v4, 3, v4
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_1) | instid1(VALU_DEP_2)
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v5
 ; GFX1100-NEXT:    v_cmp_gt_u32_e64 s0, v4, 1
 ; GFX1100-NEXT:    v_dual_cndmask_b32 v0, v0, v1 :: v_dual_cndmask_b32 v1, v2, v3
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cndmask_b32_e64 v0, v0, v1, s0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %array = alloca [4 x i32], align 16, addrspace(5)
@@ -132,6 +135,7 @@ define i32 @alignment_beyond_the_stack() {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    s_add_i32 s0, s32, 48
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_and_b32 s0, s0, 0xffffffc0
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s0
 ; GFX1100-NEXT:    scratch_store_b32 off, v0, s0 dlc
@@ -169,8 +173,9 @@ define i16 @constant_table(i32 %index) {
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 3, v0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, primes@rel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, primes@rel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, primes@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, primes@rel32@hi+16
 ; GFX1100-NEXT:    v_lshlrev_b32_e32 v0, 1, v0
 ; GFX1100-NEXT:    global_load_u16 v0, v0, s[0:1]
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
@@ -200,8 +205,9 @@ define i32 @through_the_got() {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, counter@gotpcrel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, counter@gotpcrel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, counter@gotpcrel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, counter@gotpcrel32@hi+16
 ; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
@@ -274,6 +280,7 @@ define amdgpu_kernel void @flat_reaches_lds(ptr addrspace(3) %local, i32 %x) {
 ; GFX1100-NEXT:    s_cmp_lg_u32 s0, -1
 ; GFX1100-NEXT:    s_cselect_b32 s0, s0, 0
 ; GFX1100-NEXT:    s_mov_b64 s[2:3], src_shared_base
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_cselect_b32 s2, s3, 0
 ; GFX1100-NEXT:    v_dual_mov_b32 v0, s0 :: v_dual_mov_b32 v1, s2
 ; GFX1100-NEXT:    v_mov_b32_e32 v2, s1
@@ -316,6 +323,7 @@ define amdgpu_kernel void @flat_reaches_scratch(ptr addrspace(1) %out, i64 %x) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_load_b128 s[0:3], s[0:1], 0x0
 ; GFX1100-NEXT:    s_mov_b64 s[4:5], src_private_base
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    v_dual_mov_b32 v4, 0 :: v_dual_mov_b32 v1, s5
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v3, s3
@@ -395,6 +403,7 @@ define i32 @alloca_across_a_loop(i32 %x, i32 %limit) {
 ; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, s1, v1
 ; GFX1100-NEXT:    s_add_i32 s1, s1, 1
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, v4
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_3)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v4, v3, v4
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB10_1

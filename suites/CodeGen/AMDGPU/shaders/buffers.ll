@@ -20,10 +20,12 @@ define amdgpu_ps i32 @constants_merge(<4 x i32> inreg %buffer) {
 ;
 ; GFX1100-LABEL: constants_merge:
 ; GFX1100:       ; %bb.0:
+; GFX1100-NEXT:    s_clause 1
 ; GFX1100-NEXT:    s_buffer_load_b64 s[4:5], s[0:3], 0x10
 ; GFX1100-NEXT:    s_buffer_load_b32 s0, s[0:3], 0x800
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    s_add_i32 s1, s4, s5
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_add_i32 s0, s1, s0
 ; GFX1100-NEXT:    ; return to shader part epilog
   %a = call i32 @llvm.amdgcn.s.buffer.load(<4 x i32> %buffer, i32 16, i32 0)
@@ -146,6 +148,7 @@ define amdgpu_ps float @descriptor_differs_between_lanes(<4 x i32> inreg %first,
 ; GFX1100-NEXT:    v_dual_mov_b32 v1, s0 :: v_dual_and_b32 v0, 1, v0
 ; GFX1100-NEXT:    v_dual_mov_b32 v2, s1 :: v_dual_mov_b32 v3, s2
 ; GFX1100-NEXT:    v_mov_b32_e32 v4, s3
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_3) | instskip(SKIP_1) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
 ; GFX1100-NEXT:    s_mov_b32 s8, exec_lo
 ; GFX1100-NEXT:    v_cndmask_b32_e32 v1, s4, v1, vcc_lo
@@ -157,12 +160,14 @@ define amdgpu_ps float @descriptor_differs_between_lanes(<4 x i32> inreg %first,
 ; GFX1100-NEXT:    v_readfirstlane_b32 s1, v2
 ; GFX1100-NEXT:    v_readfirstlane_b32 s2, v3
 ; GFX1100-NEXT:    v_readfirstlane_b32 s3, v4
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_4) | instskip(SKIP_4) | instid1(SALU_CYCLE_1)
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, s0, v1
 ; GFX1100-NEXT:    v_cmp_eq_u32_e64 s4, v2, s1
 ; GFX1100-NEXT:    v_cmp_eq_u32_e64 s5, v3, s2
 ; GFX1100-NEXT:    v_cmp_eq_u32_e64 s6, v4, s3
 ; GFX1100-NEXT:    s_and_b32 vcc_lo, s4, vcc_lo
 ; GFX1100-NEXT:    s_and_b32 vcc_lo, s5, vcc_lo
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_and_b32 vcc_lo, s6, vcc_lo
 ; GFX1100-NEXT:    s_and_saveexec_b32 s4, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execz .LBB4_3
@@ -172,6 +177,7 @@ define amdgpu_ps float @descriptor_differs_between_lanes(<4 x i32> inreg %first,
 ; GFX1100-NEXT:    v_mov_b32_e32 v0, s0
 ; GFX1100-NEXT:  .LBB4_3: ; %waterfall.next
 ; GFX1100-NEXT:    s_or_b32 exec_lo, exec_lo, s4
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_and_not1_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_cbranch_execnz .LBB4_1
 ; GFX1100-NEXT:  ; %bb.4: ; %waterfall.done

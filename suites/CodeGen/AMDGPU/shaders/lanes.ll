@@ -74,6 +74,7 @@ define i32 @lane_number() {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    v_mbcnt_lo_u32_b32 v0, -1, 0
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1)
 ; GFX1100-NEXT:    v_mbcnt_hi_u32_b32 v0, -1, v0
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
   %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)

@@ -93,12 +93,14 @@ define i32 @value_lives_across_a_call(i32 %a) {
 ; GFX1100-NEXT:    v_writelane_b32 v41, s33, 2
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_add_i32 s32, s32, 16
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_writelane_b32 v41, s30, 0
 ; GFX1100-NEXT:    v_writelane_b32 v41, s31, 1
 ; GFX1100-NEXT:    v_mov_b32_e32 v40, v0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_add_u32 s0, s0, changes_saved_registers@gotpcrel32@lo+4
-; GFX1100-NEXT:    s_addc_u32 s1, s1, changes_saved_registers@gotpcrel32@hi+12
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, changes_saved_registers@gotpcrel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, changes_saved_registers@gotpcrel32@hi+16
 ; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]

@@ -156,6 +156,7 @@ define amdgpu_kernel void @value_of_m0() "amdgpu-num-sgpr"="22" {
 ; GFX1100-NEXT:    ; def m0
 ; GFX1100-NEXT:    ;;#ASMEND
 ; GFX1100-NEXT:    s_mov_b32 s0, m0
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    v_writelane_b32 v0, s0, 0
 ; GFX1100-NEXT:    ;;#ASMSTART
 ; GFX1100-NEXT:    ;;#ASMEND

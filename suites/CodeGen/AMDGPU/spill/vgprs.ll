@@ -47,6 +47,7 @@ define amdgpu_kernel void @in_a_kernel() "amdgpu-num-vgpr"="8" {
 ; GFX1100-NEXT:    ;;#ASMSTART
 ; GFX1100-NEXT:    ; use v[0:7]
 ; GFX1100-NEXT:    ;;#ASMEND
+; GFX1100-NEXT:    s_clause 1
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, off
 ; GFX1100-NEXT:    scratch_load_b32 v1, off, off offset:4
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
@@ -100,6 +101,7 @@ define i32 @in_a_divergent_loop(i32 %a) "amdgpu-num-vgpr"="8" {
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, s32
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    v_cmp_lt_u32_e32 vcc_lo, 0xff, v0
+; GFX1100-NEXT:    s_clause 1
 ; GFX1100-NEXT:    scratch_load_b32 v1, off, s32
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, s32
 ; GFX1100-NEXT:    s_and_b32 exec_lo, exec_lo, vcc_lo
