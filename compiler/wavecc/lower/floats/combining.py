@@ -84,9 +84,9 @@ def as_extreme(g: Graph, select: Node) -> Node | None:
     exists = select.width != 16 or g.has("16-bit-insts")
     if zeros_agree and passes_nans and exists and _extreme_flushes_nothing(g, if_true, if_false):
         return g.make(f"{name}num", if_true, if_false, flags=flags)
-    # The legacy instructions are `a < b ? a : b` and `a >= b ? a : b`.
+    # The legacy instructions are `a < b ? a : b` and its mirror. Which zero the maximum picks is not certain.
     takes_first_on_tie = bool(relations & EQUAL) != bool(relations & UNORDERED)
-    if select.width == 32 and g.has("v_min_legacy_f32") and (zeros_agree or takes_first_on_tie == (name == "max")):
+    if select.width == 32 and g.has("v_min_legacy_f32") and (zeros_agree or (name == "min" and not takes_first_on_tie)):
         return g.make(f"{name}_legacy", other, on_nan)
     return None
 
