@@ -1,4 +1,3 @@
-from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
@@ -23,8 +22,8 @@ def test_a_sample_of_the_rules_gives_right_code():
 def test_a_wrong_rule_is_caught():
     book = rulebook()
     right = next(rule for rule in book.files["combine"] if rule.name == "sub_of_sub")
-    wrong = replace(right, result_text="x")
-    planted = book._replace(translating=Phase(RuleSet(book.select.dialect, [wrong])))
+    wrong = right._replace(result_text="x")
+    planted = book._replace(translating=Phase(RuleSet(book.select.compiler, [wrong])))
     with patch("wavecc.dag.selector.rulebook", lambda: planted), patch("wavecc.gisel.passes.rulebook", lambda: planted):
         assert "wrong" in [verdict.status for verdict, _ in try_rule(wrong, seed=0, tries=10, wanted=3)]
 

@@ -74,7 +74,7 @@ def read_graph(context: Context, machine: Reader, phase: Phase, moves_inputs: bo
     g = _VerbatimGraph(context, rulebook())
     g.rewriting, g.is_translating = phase, False
     g.enter(
-        phase._replace(rules=RuleSet(phase.rules.dialect, []), next_rules=phase.next_rules and (lambda g, node: None))
+        phase._replace(rules=RuleSet(phase.rules.compiler, []), next_rules=phase.next_rules and (lambda g, node: None))
     )
     _GraphReader(g, machine, phase, moves_inputs).read_blocks()
     g.rewriting = None

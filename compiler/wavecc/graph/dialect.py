@@ -61,15 +61,20 @@ class GenericDialect(Dialect):
     def may_be_constant(self, op: str) -> bool:
         return op in ("const", "undef")
 
-    def translate(self, rule: Rule, guard: ast.expr | None, result: ast.expr) -> tuple[str, str, dict[str, object]]:
+    def names(self, modules: tuple[str, ...]) -> Mapping[str, object]:
         names: dict[str, object] = {"machine": machine}
-        for module in ("wavecc.graph.guards", *rule.modules):
+        for module in ("wavecc.graph.guards", *modules):
             names |= vars(import_module(module))
+        return names
+
+    def translate(
+        self, rule: Rule, guard: ast.expr | None, result: ast.expr, names: Mapping[str, object]
+    ) -> tuple[str, str]:
         writer = _Writer(self.ops, names, rule)
         tests = [ast.unparse(writer.visit(guard))] if guard else []
         source = ast.unparse(writer.visit(result))
         tests[:0] = [f"{name!r} in cx.opcodes" for name in writer.instructions]
-        return " and ".join(f"({test})" for test in tests) or "True", source, names
+        return " and ".join(f"({test})" for test in tests) or "True", source
 
 
 class _Writer(ast.NodeTransformer):

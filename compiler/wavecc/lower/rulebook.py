@@ -12,8 +12,9 @@ from wavecc.lower.integers import ops as integers
 from wavecc.lower.lanes import ops as lanes
 from wavecc.lower.legality import ACTIONS, rules_for_action
 from wavecc.lower.memory import ops as memory
+from wavecc.rewrite.cache import load_rules
+from wavecc.rewrite.compiler import RuleCompiler
 from wavecc.rewrite.matcher import RuleSet
-from wavecc.rewrite.rules import Rule, read_rules
 
 # In order of priority: integer rules come last, as they end in the cases that match anything.
 PACKAGES = ("memory", "lanes", "floats", "integers")
@@ -30,17 +31,16 @@ OPS = {
 }
 
 
-def _read(name: str) -> list[Rule]:
-    paths = (Path(__file__).parent / package / f"{name}.rules" for package in PACKAGES)
-    return read_rules(*filter(Path.exists, paths))
-
-
 @cache
 def rulebook() -> Rulebook:
-    dialect = GenericDialect(OPS)
-    files = {name: _read(name) for name in ("combine", "legalize", *ACTIONS, "banks", "bypass", "demanded", "select")}
-    sets = {name: RuleSet(dialect, rules) for name, rules in files.items()}
-    legalize = sets["combine"].followed_by(files["legalize"])
+    folder, compiler = Path(__file__).parent, RuleCompiler(GenericDialect(OPS))
+    paths = {
+        stage: [*filter(Path.exists, (folder / package / f"{stage}.rules" for package in PACKAGES))]
+        for stage in ("combine", "legalize", *ACTIONS, "banks", "bypass", "demanded", "select")
+    }
+    files = load_rules(compiler, folder, paths)
+    sets = {stage: RuleSet(compiler, rules) for stage, rules in files.items()}
+    legalize = RuleSet(compiler, files["combine"] + files["legalize"])
     return Rulebook(
         OPS,
         files,

@@ -40,6 +40,12 @@ class Dialect(ABC):
         """False only where no value with this opcode matches a constant or a literal; it prunes the index."""
         return True
 
+    def names(self, modules: tuple[str, ...]) -> Mapping[str, object]:
+        """The global names of the rules that use these modules."""
+        return {}
+
     @abstractmethod
-    def translate(self, rule: Rule, guard: ast.expr | None, result: ast.expr) -> tuple[str, str, dict[str, object]]:
-        """The guard, the result, and the global names that they use. A result of None means no match."""
+    def translate(
+        self, rule: Rule, guard: ast.expr | None, result: ast.expr, names: Mapping[str, object]
+    ) -> tuple[str, str]:
+        """The guard and the result. A result of None means no match."""

@@ -11,9 +11,8 @@ A rule is only cut into its parts here. They are parsed when first needed, so th
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from wavecc.rewrite.patterns import Operation, Pattern, read_pattern
 
@@ -28,8 +27,7 @@ class RuleError(Exception):
     """A rule file is malformed."""
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     name: str
     pattern_text: str
     guard_text: str | None
@@ -41,7 +39,7 @@ class Rule:
         guard = f" if {self.guard_text}" if self.guard_text else ""
         return f"{self.name}: {self.pattern_text}{guard} => {self.result_text}"
 
-    @cached_property
+    @property
     def root(self) -> str:
         found = _ROOT.match(self.pattern_text)
         return found[1] if found else ""

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 
 from wavecc.analysis.domains import float_classes as fc
@@ -113,13 +113,18 @@ class IRDialect(Dialect):
     def may_be_constant(self, op: str) -> bool:
         return op in ("const", "aggregate", "splat", "undef", "poison")
 
-    def translate(self, rule: Rule, guard: ast.expr | None, result: ast.expr) -> tuple[str, str, dict[str, object]]:
+    def names(self, modules: tuple[str, ...]) -> Mapping[str, object]:
+        return _NAMES
+
+    def translate(
+        self, rule: Rule, guard: ast.expr | None, result: ast.expr, names: Mapping[str, object]
+    ) -> tuple[str, str]:
         constants = sorted(set(re.findall(r"\b[A-Z]\w*", rule.pattern_text)))
         condition = ast.unparse(_GuardWriter(rule).visit(guard)) if guard else "True"
         if varying := ", ".join(name for name in constants if name in ELEMENTWISE):
             condition = f"all({condition} for {varying}, in elements({varying}))"
         tests = [f"is_whole({name})" for name in constants if name not in ELEMENTWISE]
-        return " and ".join([*tests, f"({condition})"]), _result(read_pattern(result, RESERVED), "root.type"), _NAMES
+        return " and ".join([*tests, f"({condition})"]), _result(read_pattern(result, RESERVED), "root.type")
 
 
 def _result(result: Pattern, type: str) -> str:

@@ -6,8 +6,9 @@ from pathlib import Path
 from wavecc.analysis.domains.predicates import OUTCOMES
 from wavecc.ir.constants import Constant, contains
 from wavecc.ir.values import Value
+from wavecc.rewrite.cache import load_rules
+from wavecc.rewrite.compiler import RuleCompiler
 from wavecc.rewrite.matcher import RuleSet
-from wavecc.rewrite.rules import read_rules
 from wavecc.simplify.dialect import IRDialect
 from wavecc.simplify.procedures import AFTER_RULES, BEFORE_RULES
 from wavecc.simplify.procedures.constants import fold_constants
@@ -19,8 +20,9 @@ _RULE_FILES = ("select", "arithmetic", "shifts", "bitwise", "booleans", "compare
 
 @cache
 def rule_set() -> RuleSet:
-    folder = Path(__file__).parent / "rules"
-    return RuleSet(IRDialect(), read_rules(*(folder / f"{name}.rules" for name in _RULE_FILES)))
+    package, compiler = Path(__file__).parent, RuleCompiler(IRDialect())
+    paths = [package / "rules" / f"{name}.rules" for name in _RULE_FILES]
+    return RuleSet(compiler, load_rules(compiler, package, {"": paths})[""])
 
 
 def solve(value: Value, query: Query) -> Answer | None:
