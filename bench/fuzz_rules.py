@@ -14,6 +14,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="RULE", help="the default is all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--programs", type=int, default=3, help="how many to run for each rule")
+    parser.add_argument("--show", action="store_true", help="print the right programs too, as a start for a test")
     arguments = parser.parse_args()
     rules = [rule for rule in arithmetic_rules() if not arguments.names or rule.name in arguments.names]
     fired = wrong = 0
@@ -21,8 +22,8 @@ def main() -> int:
         results = try_rule(rule, arguments.seed, tries=10 * arguments.programs, wanted=arguments.programs)
         fired += bool(results)
         for verdict, description in results:
-            if verdict.status == "wrong":
-                wrong += 1
+            wrong += verdict.status == "wrong"
+            if verdict.status == "wrong" or arguments.show:
                 print(f"{description}{verdict}\n", flush=True)
     print(f"{fired} of {len(rules)} rules fired; {wrong} programs are wrong")
     return int(bool(wrong))

@@ -78,7 +78,10 @@ def test_the_command_gives_a_counterexample(tmp_path, capsys):
 
 def test_the_command_proves_the_built_in_rules(capsys):
     assert main(["prove", "-j1", "--rule=absorbs"]) == 0
-    assert capsys.readouterr().out == "6 of 6 rules proved, 0 unproved, 0 refuted\n"
+    assert capsys.readouterr().out == (
+        "instsimplify: 6 of 6 rules proved, 0 unproved, 0 refuted\n"
+        "back-end: 2 of 2 rules proved, 0 unproved, 0 refuted\n"
+    )
 
 
 @pytest.mark.parametrize(

@@ -47,9 +47,9 @@ def _pack(_width: int, low: int, high: int) -> int:
     return wrap(16, low) | wrap(16, high) << 16
 
 
-def _on_halves(op: str, _width: int, a: int, b: int) -> int:
-    """A packed shift reads four bits of each amount."""
-    b = b & 0xF000F if op in SHIFTS else b
+def _on_halves(op: str, _width: int, a: int, b: int) -> int | None:
+    if op in SHIFTS and b & 0xFFF0FFF0:
+        return None
     return _pack(32, OPERATIONS[op](16, wrap(16, a), wrap(16, b)), OPERATIONS[op](16, a >> 16, b >> 16))
 
 

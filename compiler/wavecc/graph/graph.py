@@ -119,6 +119,13 @@ class Graph:
     def is_inline(self, bits: int, slot_type: str) -> bool:
         return is_inline(bits, slot_type, self.target)
 
+    def fits_bus(self, *nodes: Node) -> bool:
+        """Whether a three-operand encoding can read all of these with no copy."""
+        scalars = {node for node in nodes if node.bank == SCALAR}
+        read = [node for node in scalars if node.bits is None or not self.is_inline(node.bits, f"b{node.width}")]
+        literals = sum(node.bits is not None for node in read)
+        return literals <= self.has("vop3-literal") and len(read) <= self.target.constant_bus_limit()
+
     # Leaves belong to no block.
 
     def const(self, number: int | float, width: int = 32) -> Node:

@@ -45,7 +45,7 @@ def nonnegative(*nodes: Node) -> bool:
 
 
 def is_power_of_two(number: int) -> bool:
-    return number.bit_count() == 1
+    return number > 0 and not number & (number - 1)
 
 
 def is_low_mask(number: int) -> bool:
@@ -73,10 +73,3 @@ def unclobbered(g: Graph, read: Node) -> bool:
     """Whether a read can be repeated here: it is of this block, and nothing has been written since."""
     chain = g.region.last_write if read.effect else None
     return g.made(read.op, read.width, read.args, read.flags, read.detail, chain) is read
-
-
-def fits_bus(g: Graph, *nodes: Node) -> bool:
-    """Whether a three-operand encoding can read all of these with no copy."""
-    literals = {node for node in nodes if node.bits is not None and not inline(g, node.bits, f"b{node.width}")}
-    registers = {node for node in nodes if node.bits is None and node.bank == SCALAR}
-    return len(literals) <= g.has("vop3-literal") and len(literals | registers) <= g.target.constant_bus_limit()

@@ -264,10 +264,11 @@ class BodyReader:
     def _bundles(self, call: Instruction) -> list[Value]:
         operands: list[Value] = []
         if self.tokens.accept("["):
+            call.bundles = bundles = []
             while not self.tokens.accept("]"):
                 tag = self.tokens.rest.pop()[1:-1]
                 args = self._call_arguments()[0]
-                call.bundles = [*call.bundles, (tag, len(args))]
+                bundles.append((tag, len(args)))
                 operands += args
         return operands
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.types import VOID, Type
@@ -128,11 +128,9 @@ class Instruction(Local):
             start += count
 
     def set_arg(self, position: int, value: Value) -> None:
-        if position < 0:
-            self.set_side_args([value if ~index == position else arg for index, arg in enumerate(self.side_args)])
-            return
-        self._move_use(position, self.args[position], value)
-        self.args[position] = value
+        operands, index = (self.args, position) if position >= 0 else (cast(list[Value], self.side_args), ~position)
+        self._move_use(position, operands[index], value)
+        operands[index] = value
 
     def set_args(self, values: Iterable[Value]) -> None:
         old, self.args = self.args, list(values)
@@ -144,7 +142,7 @@ class Instruction(Local):
     def set_side_args(self, values: Sequence[Value]) -> None:
         for index, arg in enumerate(self.side_args):
             self._move_use(~index, arg, None)
-        self.side_args = values
+        self.side_args = list(values)
         for index, arg in enumerate(values):
             self._move_use(~index, None, arg)
 

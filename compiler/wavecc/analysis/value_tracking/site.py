@@ -35,13 +35,21 @@ class FunctionFacts:
         self.layout = function.module.layout
         self.memos: dict[Block | None, Memo] = defaultdict(dict)
         self.assumptions: dict[Value, list[Instruction]] = defaultdict(list)
+        #: The bundles about a value: each one's `assume`, its tag, and where its further operands are.
+        self.bundles: dict[Value, list[tuple[Instruction, str, slice]]] = defaultdict(list)
         for instruction in function.instructions():
             if instruction.op == "assume":
                 self._note_assumption(instruction)
 
     def _note_assumption(self, assume: Instruction) -> None:
         """Files `assume` under each value that it may say something about."""
-        reached = frontier = {assume.args[0], *assume.side_args[1:]}
+        start = 1
+        for tag, count in assume.bundles:
+            subject = assume.side_args[start] if count else None
+            if subject and not isinstance(subject, Constant) and len(self.bundles[subject]) < MOST_ASSUMPTIONS:
+                self.bundles[subject].append((assume, tag, slice(start + 1, start + count)))
+            start += count
+        reached = frontier = {assume.args[0]}
         for _ in range(ASSUMPTION_REACH - 1):
             frontier = {arg for value in frontier if _is_transparent(value) for arg in value.args}
             reached = reached | frontier
@@ -50,8 +58,10 @@ class FunctionFacts:
                 self.assumptions[value].append(assume)
 
     def note_replacement(self, old: Value, new: Value) -> None:
-        if old in self.assumptions and not isinstance(new, Constant):
-            self.assumptions[new] = (self.assumptions[new] + self.assumptions.pop(old))[:MOST_ASSUMPTIONS]
+        tables: tuple[dict[Value, list[Any]], ...] = self.assumptions, self.bundles
+        for table in tables:
+            if old in table and not isinstance(new, Constant):
+                table[new] = (table[new] + table.pop(old))[:MOST_ASSUMPTIONS]
 
     @cached_property
     def dominators(self) -> Dominators[Block]:
@@ -105,7 +115,7 @@ class Site:
         self.facts = facts
         self.instruction = instruction
         # Branches make known bits and float classes differ between blocks, and only assumptions do so within one.
-        self.memo: Memo = {} if facts.assumptions else facts.memos[instruction.block]
+        self.memo: Memo = {} if facts.assumptions or facts.bundles else facts.memos[instruction.block]
 
     @property
     def block(self) -> Block:
@@ -140,22 +150,19 @@ class Site:
 
     def assumed(self, value: Value) -> Iterator[tuple[Value, bool]]:
         """The conditions about `value` that are assumed here, each with its truth."""
-        for assume in self._assumptions(value):
+        for assume in filter(self._is_in_force, self.facts.assumptions.get(value, ())):
             condition = assume.args[0]
             inner = complemented(condition)
             yield (inner, False) if inner else (condition, True)
 
     def assumed_bundles(self, value: Value) -> Iterator[tuple[str, Sequence[Value]]]:
         """The tag and the further operands of each bundle, such as "nonnull", that is assumed of `value` here."""
-        for assume in self._assumptions(value):
-            for tag, operands in assume.operand_bundles():
-                if operands and operands[0] is value:
-                    yield tag, operands[1:]
+        for assume, tag, operands in self.facts.bundles.get(value, ()):
+            if self._is_in_force(assume):
+                yield tag, assume.side_args[operands]
 
-    def _assumptions(self, value: Value) -> Iterator[Instruction]:
-        for assume in self.facts.assumptions.get(value, ()):
-            if assume.block and (self.facts.dominates(assume, self.instruction) or self._leads_to(assume)):
-                yield assume
+    def _is_in_force(self, assume: Instruction) -> bool:
+        return assume.block is not None and (self.facts.dominates(assume, self.instruction) or self._leads_to(assume))
 
     def _leads_to(self, assume: Instruction) -> bool:
         """A later assumption counts if it is sure to run, unless using it would fold away its own condition."""
@@ -170,7 +177,7 @@ class Site:
         for step in reversed(passed):
             if step.uses and not may_write(step) and all(user in serving for user, _ in step.uses):
                 serving.add(step)
-        return self.instruction not in serving and self.instruction not in (*assume.args, *assume.side_args)
+        return self.instruction not in serving and all(user is not assume for user, _ in self.instruction.uses)
 
 
 def _is_transparent(value: Value) -> bool:

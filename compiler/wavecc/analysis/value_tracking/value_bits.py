@@ -52,7 +52,7 @@ def _from_promises(value: Value, site: Site) -> KnownBits:
     if isinstance(value.type, PointerType):
         alignments = [pointers.alignment(value, site.facts.layout), *_assumed_alignments(value, site)]
         known = KnownBits(width, (max(alignments) - 1) & known.mask)
-    if site.facts.assumptions:
+    if site.facts.assumptions or site.facts.bundles:
         for condition, holds in site.assumed(value):
             known = known.both(bits_given(value, width, condition, holds))
     return known
@@ -92,7 +92,9 @@ def _from_operation(value: Value, site: Site, depth: int, demanded: int, width: 
         case "freeze" if is_well_defined(args[0], site, undef=False, depth=depth):
             return known_bits(args[0], site, depth, demanded)
         case "extractvalue" if args[0].op in WITH_OVERFLOW and field_path(value) == (0,):
-            return bits.transfer(args[0].op[1:4], width, [known_bits(arg, site, depth) for arg in args[0].args])
+            return bits.transfer(
+                args[0].op[1:4], width, [known_bits(arg, site, depth, demanded) for arg in args[0].args]
+            )
         case "vscale":
             return vscale_range(site.facts.function, width).known_bits()
         case "vector_reduce_add" if args[0].type.has_fixed_size:

@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 import z3
 
-from wavecc.check.proofs.paths import Impossible, current_path, explore
-from wavecc.check.proofs.solver import example, value_of
+from wavecc.check.proofs.paths import Impossible, Path, current_path, explore
+from wavecc.check.proofs.solver import value_of
 from wavecc.check.proofs.terms import Formula, NoMeaning, both, choice, either, field, negation, resized
 from wavecc.emulator.interface import Symbolic
 
-LONGEST_SHIFT = 1 << 10
-MOST_VALUES = 130  # of a number that Python needs to know, such as an index
+LONGEST_SHIFT = 256
+MOST_VALUES = 70  # of a number that Python needs to know, such as an index
 
 
 class Value(Symbolic):
@@ -132,8 +132,10 @@ def _shift_count(count: Number) -> Number:
 def _shift_left(a: Number, count: Number) -> Number:
     count = _shift_count(count)
     if count.most > LONGEST_SHIFT:
-        context = current_path().context
-        limit = next((n for n in (32, 64, LONGEST_SHIFT) if example(context, (count > n).truth) is None), None)
+        path = current_path()
+        limit = next(
+            (n for n in (32, 64, LONGEST_SHIFT) if path.solver.example(path.context, (count > n).truth) is None), None
+        )
         if limit is None:
             raise NoMeaning("a shift count has no bound")
         count = count.within(0, limit)
@@ -234,11 +236,13 @@ class Number(Value):
                 self._made[width] = self._low_bits(width)
         return self._made[width]
 
-    def within(self, least: int, most: int) -> Number:
+    def within(self, least: int | None = None, most: int | None = None) -> Number:
         """The same number, where the caller knows more of its bounds."""
-        if max(least, self.least) > min(most, self.most):
+        least = self.least if least is None else max(least, self.least)
+        most = self.most if most is None else min(most, self.most)
+        if least > most:
             raise Impossible
-        return Number(max(least, self.least), min(most, self.most), self.bits)
+        return Number(least, most, self.bits)
 
     def signed(self, width: int) -> Number:
         """The low bits, read as a signed number."""
@@ -279,18 +283,18 @@ class Number(Value):
         if self.value is not None:
             return self.value
         path = current_path()
-        chosen = path.choose(lambda: self._possible_values(path.context))
+        chosen = path.choose(lambda: self._possible_values(path))
         path.conditions.append((self == chosen).truth)
         return chosen
 
     def __hash__(self) -> int:
         return hash(self.__index__())
 
-    def _possible_values(self, context: Formula) -> list[int]:
+    def _possible_values(self, path: Path) -> list[int]:
         if self.most - self.least < 2:
             return [self.least, self.most]
         found: list[int] = []
-        while (model := example(context, *((self != value).truth for value in found))) is not None:
+        while (model := path.solver.example(path.context, *((self != value).truth for value in found))) is not None:
             if len(found) == MOST_VALUES:
                 raise NoMeaning("Python needs to know a number that has too many values")
             found.append(self.evaluate(model))
@@ -323,8 +327,8 @@ class Number(Value):
 
     functions: Mapping[str, Callable[..., Any]] = {
         "where": lambda condition, a, b: where(condition, a, b),
-        "minimum": lambda a, b: where(a < b, a, b).within(-1 << LONGEST_SHIFT, min(number(a).most, number(b).most)),
-        "maximum": lambda a, b: where(a > b, a, b).within(max(number(a).least, number(b).least), 1 << LONGEST_SHIFT),
+        "minimum": lambda a, b: where(a < b, a, b).within(most=min(number(a).most, number(b).most)),
+        "maximum": lambda a, b: where(a > b, a, b).within(least=max(number(a).least, number(b).least)),
         "bitwise_count": lambda a: a.bit_count(),
         "bit_length": lambda a: a.bit_length(),
         **dict.fromkeys(("signed", "sign_extend"), lambda a, width: _sign_extended(number(a), number(width))),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from functools import partial
 from itertools import permutations, product
 from typing import Any
 
@@ -16,7 +16,7 @@ import numpy as np
 import z3
 
 from wavecc.check.proofs.numbers import Flag, Number, Value, from_bits, truth
-from wavecc.check.proofs.terms import Formula, NoMeaning, both, choice, either, field, negation
+from wavecc.check.proofs.terms import Formula, NoMeaning, both, cache_formulas, choice, either, field, negation
 from wavecc.ir import float_bits
 from wavecc.ir.types import DOUBLE, FLOAT, HALF
 
@@ -262,7 +262,7 @@ def _definitions() -> Iterator[tuple[Formula, Formula]]:
         yield _function("convert", width, bits[0]), encoded(z3.fpToFP(z3.RNE(), x, _sort(width)), width)
 
 
-@cache
+@cache_formulas
 def _substitutions() -> list[tuple[Formula, Formula]]:
     return [(call.decl(), definition) for call, definition in _definitions()]
 

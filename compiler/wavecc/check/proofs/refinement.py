@@ -40,6 +40,7 @@ class Refinement:
         code = Code(self.launch)
         if code.has("v_rcp") and any(each.op in DIVISIONS for each in harness.function.instructions()):
             raise NoMeaning("it divides through a reciprocal, whose error is unknown")
+        self._multiplies = any(each.op == "mul" for each in harness.function.instructions())
         self.source = Source(self.launch, code.choices)
         if self.solver.example() is None:
             raise NoMeaning("its behaviour is undefined on every input")
@@ -55,7 +56,7 @@ class Refinement:
         """
         for start in range(0, len(self._claims), _CLAIMS_AT_ONCE):
             broken = negation(both(*self._claims[start : start + _CLAIMS_AT_ONCE]))
-            if self.solver.example(broken) is None:
+            if (self._multiplies and self.solver.is_soon_refuted(broken)) or self.solver.example(broken) is None:
                 continue
             confirm(failure := both(self.solver.assumptions, broken))
             if (exact := spelled_out(failure)).eq(failure):

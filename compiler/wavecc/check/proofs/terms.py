@@ -1,8 +1,13 @@
 """Formulas, and one element of an IR value, in z3."""
 
-from typing import Any, NamedTuple, TypeAlias
+import gc
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import z3
+
+T = TypeVar("T")
 
 #: A z3 expression. One of boolean sort may also be Python's True or False, which keeps most formulas small.
 Formula: TypeAlias = Any
@@ -18,6 +23,23 @@ class Term(NamedTuple):
 
 class NoMeaning(Exception):
     """The prover cannot express something."""
+
+
+def start_afresh() -> None:
+    """Voids all formulas. z3 orders terms by their age, so old ones would change how much work a question takes."""
+    z3.z3._main_ctx = None
+    gc.collect(0)
+
+
+def cache_formulas(function: Callable[..., T]) -> Callable[..., T]:
+    """Like `functools.cache`, until the next `start_afresh`."""
+
+    @wraps(function)
+    def cached(*args: object) -> T:
+        results: dict[object, T] = vars(z3.main_ctx()).setdefault(function.__qualname__, {})
+        return results[args] if args in results else results.setdefault(args, function(*args))
+
+    return cached
 
 
 def either(*formulas: Formula) -> Formula:

@@ -1,7 +1,7 @@
 """Selects the instructions that fill one half of a register, or join two."""
 
 from wavecc.graph.graph import Graph
-from wavecc.graph.guards import fits_bus, fits_unsigned, inline
+from wavecc.graph.guards import fits_unsigned, inline
 from wavecc.graph.machine_nodes import machine, with_modifiers
 from wavecc.graph.nodes import SCALAR, Node
 from wavecc.lower.integers.selecting import is_chained
@@ -68,7 +68,7 @@ def vector_pack(g: Graph, bottom: Node, top: Node) -> Node:
         return machine(g, "v_bfi_b32", 0xFFFF, g.anyext(low_source), high_source)
     if bottom.bits is not None and not inline(g, bottom.bits):
         return g.make("or", g.make("shl", top, 16), bottom.bits & 0xFFFF)
-    if g.has("v_perm_b32") and (g.has("vop3-literal") or fits_bus(g, low_source, high_source, g.const(0xFFFF))):
+    if g.has("v_perm_b32") and (g.has("vop3-literal") or g.fits_bus(low_source, high_source, g.const(0xFFFF))):
         selector = 0x05040100 + 0x0202 * low_is_high + 0x02020000 * high_is_high
         return machine(g, "v_perm_b32", g.anyext(high_source), g.anyext(low_source), selector)
     if is_clear:

@@ -1,7 +1,7 @@
 """The parts of select.rules that do not fit on a line: conditions, branches and named instructions."""
 
 from wavecc.graph.graph import Graph, Source
-from wavecc.graph.guards import fits_bus, is_power_of_two, log2
+from wavecc.graph.guards import is_power_of_two, log2
 from wavecc.graph.machine_nodes import machine, scc
 from wavecc.graph.nodes import SCALAR, Node
 
@@ -34,7 +34,7 @@ def is_chained(g: Graph, node: Node) -> bool:
 
 def is_worth_fusing(g: Graph, inner: Node, other: Node) -> bool:
     """Whether one three-operand instruction can do the work of `inner` and its user without a copy."""
-    return fits_bus(g, *inner.args, other) and (inner.bank != SCALAR or other.bank != SCALAR)
+    return g.fits_bus(*inner.args, other) and (inner.bank != SCALAR or other.bank != SCALAR)
 
 
 def _predicate(node: Node, not_equal: str) -> str:
@@ -71,7 +71,7 @@ def condition_mask(g: Graph, node: Node) -> Node:
 
 def comparison_mask(g: Graph, node: Node) -> Node:
     """A uniform comparison takes two scalar instructions, so one vector instruction is used where that will do."""
-    if node.bank == SCALAR and (not fits_bus(g, *node.args) or node.args[0].op == "and"):
+    if node.bank == SCALAR and (not g.fits_bus(*node.args) or node.args[0].op == "and"):
         return condition_mask(g, node)
     return machine(g, f"v_cmp_{_predicate(node, 'ne')}", *node.args)
 

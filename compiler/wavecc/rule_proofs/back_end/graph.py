@@ -27,7 +27,7 @@ from wavecc.lower.rulebook import rulebook
 
 T = TypeVar("T")
 PROCESSORS = ("gfx906", "tahiti", "fiji", "gfx942", "gfx1030", "gfx1100", "gfx1200")
-DEEPEST_OPERAND = 2  # how far below its pattern a rule can find an operation
+DEEPEST_OPERAND = 1  # how far below its pattern a rule can find an operation
 
 _UNARY = ("abs", "ctpop", "ctlz", "cttz", "bswap", "bitreverse", "first_high_bit", "first_low_bit", "frozen")
 _TERNARY = ("fshl", "fshr", "ubfe", "sbfe", "bfi")
@@ -132,6 +132,7 @@ class SymbolicNode(Node):
         shapes = [(op, shape) for op in names for shape in operand_widths(op, self.width, self.g.widths)]
         if found := self.g.choose([None, *shapes]):
             self.become(found[0], [SymbolicNode(self.g, each, self.depth + 1) for each in found[1]])
+            self.g.check_found(self)
         self._excluded.update(names)
         return found is not None
 
@@ -232,7 +233,8 @@ class SymbolicGraph(Graph):
         self.is_settled = False  # while true, a question that would fork is refused
         self.processors = self.target = self.opcodes = _Processors(self)  # type: ignore[assignment]
         self.region = SimpleNamespace(numbered={})  # type: ignore[assignment]
-        self.context = SimpleNamespace(machine=SimpleNamespace(exec="exec"))  # type: ignore[assignment]
+        self.context = SimpleNamespace(machine=SimpleNamespace(exec="exec"), options=self)  # type: ignore[assignment]
+        self.check_found: Callable[[SymbolicNode], None] = lambda node: None  # for operations below the pattern
         self._built: dict[object, Node] = {}
 
     def choose(self, options: Sequence[T], is_open: bool = False) -> T:
@@ -248,10 +250,17 @@ class SymbolicGraph(Graph):
     def is_translating(self) -> bool:  # type: ignore[override]
         return self.choose([False, True])
 
+    @property
+    def sdwa(self) -> bool:
+        raise NoMeaning("SDWA operands have no symbolic meaning")
+
     def has(self, name: str) -> bool:
         return self.processors.ask(lambda target: name in target.features or name in opcodes(target))
 
     def is_inline(self, bits: int, slot_type: str) -> bool:
+        return self.choose([False, True])
+
+    def fits_bus(self, *nodes: Node) -> bool:
         return self.choose([False, True])
 
     def const(self, value: Any, width: int = 32) -> Node:

@@ -1,7 +1,6 @@
 """The value of each node of a symbolic graph: by the generic meanings, and by the emulator's for instructions."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import z3
@@ -9,7 +8,18 @@ import z3
 from wavecc.check.proofs import integers
 from wavecc.check.proofs.numbers import Flag, from_bits, merged, number
 from wavecc.check.proofs.paths import Impossible
-from wavecc.check.proofs.terms import Formula, NoMeaning, Term, both, choice, either, field, joined, resized
+from wavecc.check.proofs.terms import (
+    Formula,
+    NoMeaning,
+    Term,
+    both,
+    cache_formulas,
+    choice,
+    either,
+    field,
+    joined,
+    resized,
+)
 from wavecc.check.proofs.wave import SymbolicWave
 from wavecc.emulator.instruction import parse_instruction
 from wavecc.emulator.scalar import decode_scalar
@@ -39,7 +49,7 @@ def _variables(widths: Sequence[int]) -> list[Formula]:
     return [z3.BitVec(f"operand {index}", width) for index, width in enumerate(widths)]
 
 
-@cache
+@cache_formulas
 def _generic(op: str, width: int, widths: tuple[int, ...]) -> _Template:
     """The value, and when any will do."""
     variables = _variables(widths)
@@ -49,7 +59,7 @@ def _generic(op: str, width: int, widths: tuple[int, ...]) -> _Template:
     return _Template(variables, [z3.simplify(value.bits(width)), is_open])
 
 
-@cache
+@cache_formulas
 def _instruction(opcode: Opcode, clamps: bool, target: Target, widths: tuple[int, ...]) -> _Template:
     """Each result and then SCC. The last variable is what else the registers hold. A mask is one lane's bit."""
     variables, wave = _variables([*widths, 64]), SymbolicWave(target, Mode())

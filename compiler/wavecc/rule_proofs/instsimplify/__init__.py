@@ -12,7 +12,7 @@ import z3
 
 from wavecc.check.proofs import integers
 from wavecc.check.proofs.solver import OutOfWork, example, holds, value_of
-from wavecc.check.proofs.terms import Formula, NoMeaning, Term
+from wavecc.check.proofs.terms import Formula, NoMeaning, Term, start_afresh
 from wavecc.ir.types import FloatType
 from wavecc.rewrite.patterns import Constant, Literal, Operation, Pattern, read_pattern
 from wavecc.rewrite.rules import Rule, RuleError
@@ -28,6 +28,7 @@ MOST_UNDEF_BITS = 8
 
 def prove(rule: Rule, widths: Sequence[int], seconds: float) -> Verdict:
     """`seconds` limits each question to the solver."""
+    start_afresh()
     pattern, result = rule.pattern(RESERVED), read_pattern(rule.result(), RESERVED)
     verdict = Verdict("unproved", "the rule applies at none of the widths")
     timeouts = []

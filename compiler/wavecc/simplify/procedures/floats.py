@@ -11,8 +11,8 @@ from wavecc.ir.constants import Aggregate, Const, Constant, Poison, aggregate, s
 from wavecc.ir.floats import ROUNDING_OF
 from wavecc.ir.opcodes import CONSTRAINED
 from wavecc.ir.types import FloatType, Type, float_format
-from wavecc.ir.values import Value
-from wavecc.simplify.query import Query
+from wavecc.ir.values import NO_FLAGS, Value
+from wavecc.simplify.query import Hypothetical, Query
 
 
 def is_constant_in(value: Value, classes: int) -> bool:
@@ -64,7 +64,8 @@ def special_operand(value: Value, query: Query) -> Value | None:
     """Poison, undef and NaN operands, and those that the flags forbid."""
     if len(value.args) == 2 and all(isinstance(arg, Constant) for arg in value.args):
         return None
-    return _special_result(value, value.args, query, ("tonearest", "ignore"))
+    plain = Hypothetical(value.op, value.type, value.args, NO_FLAGS)  # opt gives a NaN for an fma even under nnan
+    return _special_result(value if len(value.args) == 2 else plain, value.args, query, ("tonearest", "ignore"))
 
 
 def constrained_arithmetic(call: Value, query: Query) -> Value | None:
