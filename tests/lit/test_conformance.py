@@ -18,8 +18,8 @@ ON_WINDOWS = sys.platform == "win32"
 OURS = [*SHARED_WITH_LIT, "beyond-lit", *["windows"] * ON_WINDOWS]
 # What is not portable: Unix programs that have no stand-in, scripts, and tests of rules that Windows does not share.
 NEEDS_POSIX = re.compile(
-    r"\b(sh|bash|ln|cp|sed|chmod|umask|ulimit|yes)\b|test .* -a |my-opt|%clang|piped"
-    r"|^source/(quoting|leading-backslash)\.test"
+    r"\b(sh|bash|ln|cp|sed|chmod|umask|ulimit|yes)\b|test .* -a |\$\(\(|my-opt|clang|piped|Inputs/wrapped"
+    r"|^source/(quoting|leading-backslash|glob-gives-absolute-paths)\.test"
 )
 PATHS = ["source", "build"]
 
@@ -46,7 +46,7 @@ def by_file_name(codes):
 
 def test_litcheck_run_gives_the_verdicts(project):
     expected = unpack(project, OURS)
-    done = project.run("-Dgiven=yes", paths=PATHS)
+    done = project.run("-Dgiven=yes", "-j2", paths=PATHS)
     assert done.codes, done.output
     assert by_file_name(done.codes) == expected
     assert len(done.codes) == len(expected)
