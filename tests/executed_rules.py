@@ -32,7 +32,7 @@ def checked_commands(folder):
             given = options.parse(shlex.split(line), check.OPTIONS, "")
             is_whole = given.inputs == ["%s"] and not any(name in given for name in ("function", "asm", "llc"))
             if is_whole and given.switch("strict"):
-                yield ["llc", str(path), *spelled(given, llc.OPTIONS), "-o", os.devnull]
+                yield ["llc", str(path), *spelled(given, llc.OPTIONS), "-j1", "-o", os.devnull]
 
 
 def executed(folder):

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from wavecc.asm.printer import print_assembly
+from wavecc.asm.printer import print_assembly, with_printed_body
 from wavecc.dag.graphviz import draw
 from wavecc.dag.schedule import schedule
 from wavecc.dag.selector import block_graphs
@@ -51,10 +51,13 @@ from wavecc.prepare.frem import expand_remainders
 from wavecc.prepare.kills import expand_kills
 from wavecc.prepare.memory import expand_memory_operations
 from wavecc.prepare.waterfall import add_waterfalls
+from wavecc.processes import spread
 from wavecc.regalloc.allocate import allocate
 
 # What a pass works on: the `Compilation` while it is IR, a block's graph, the function's graph, or machine IR.
 IR, DAG, GENERIC, MACHINE = "ir", "dag", "generic", "machine"
+
+_COST_OF_ANY_FUNCTION, _COST_OF_A_PROCESS = 10, 50  # as IR instructions
 
 
 class Pass(NamedTuple):
@@ -214,18 +217,26 @@ def compile_function(source: Function, options: Options) -> mir.Function:
     return c.machine
 
 
-def compile_module(module: Module, options: Options, contains_faults: bool = False) -> Compiled:
-    """Compiles each function that it can. It rewrites the module's functions on the way.
+def compile_module(module: Module, options: Options, contains_faults: bool = False, jobs: int = 1) -> Compiled:
+    """Compiles each function that it can, in up to `jobs` processes. It may rewrite the functions on the way.
 
     With `contains_faults`, an exception that shows a fault in wavecc is that function's failure too.
     """
     add_constructor_kernels(module)
-    compiled, functions = Compiled(), []
-    caught = Exception if contains_faults else CompileError
-    for source in module.definitions:
-        with failures_of(source.name, compiled.failures, caught):
-            functions.append(compile_function(source, options))
-    assemble(module, options, functions, compiled, caught)
+    sources, caught = list(module.definitions), Exception if contains_faults else CompileError
+
+    def compile_one(number: int) -> mir.Function | dict[str, str]:
+        failure: dict[str, str] = {}
+        with failures_of(sources[number].name, failure, caught):
+            return with_printed_body(compile_function(sources[number], options), number)
+        return failure
+
+    sizes = [sum(1 for _ in source.instructions()) + _COST_OF_ANY_FUNCTION for source in sources]
+    results = spread(compile_one, range(len(sources)), sizes, jobs, _COST_OF_A_PROCESS)
+    compiled = Compiled(
+        failures={name: why for each in results if isinstance(each, dict) for name, why in each.items()}
+    )
+    assemble(module, options, [each for each in results if isinstance(each, mir.Function)], compiled, caught)
     return compiled
 
 

@@ -1,6 +1,7 @@
 """A module's assembly text, laid out like llc's so that checks and updaters work on both."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from wavecc.abi.attributes import code_object_version
 from wavecc.abi.convention import KERNELS
@@ -106,12 +107,17 @@ def _function_lines(source: Source, needs: Resources, number: int) -> Iterator[s
     yield commented(f"{name}:", f"@{source.name}")
     if is_kernel and system == "mesa3d":
         yield from hsa.kernel_code_lines(needs)
-    yield from _body_lines(function, number)
+    yield from function.printed_body or _body_lines(function, number)
     if is_kernel and system == "amdhsa":
         yield from (*hsa.descriptor_lines(source, needs), section)
     yield from (f".Lfunc_end{number}:", f"\t.size\t{name}, .Lfunc_end{number}-{name}")
     yield f"{'':{COMMENT_COLUMN}}; -- End function"
     yield from _resource_lines(source, needs)
+
+
+def with_printed_body(function: Function, number: int) -> Function:
+    """All that `print_assembly` needs of a function, in a form that is cheap to send to another process."""
+    return replace(function, blocks=[], enable_scratch=None, printed_body=[*_body_lines(function, number)])
 
 
 def _body_lines(function: Function, number: int) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """The `wavecc` command: arguments and exit codes only."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 
@@ -77,5 +79,9 @@ def console() -> None:
 
     gc.disable()  # nearly all that a run allocates lives to its end, so collections only cost time
     status = main(sys.argv[1:])
+    if sys.argv[1:2] in (["llc"], ["opt"]):  # these leave nothing to clean up, and freeing a module takes a while
+        with suppress(OSError):
+            sys.stdout.flush()
+            os._exit(status)
     gc.freeze()
     sys.exit(status)

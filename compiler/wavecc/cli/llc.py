@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wavecc.cli import command, options
 from wavecc.cli.options import Arguments, Option
@@ -12,6 +13,9 @@ from wavecc.errors import CompileError
 from wavecc.ir.module import Module
 from wavecc.isa.processors import function_target, make_target
 from wavecc.options import Options
+
+if TYPE_CHECKING:
+    from wavecc.graph.graph import Rulebook
 
 # These steer LLVM's heuristics and change no result, so they are accepted and ignored.
 _TUNING_SWITCHES = """
@@ -76,6 +80,7 @@ OPTIONS = (
     Option("o", "write to FILE, or to standard output for '-'; the default is the input's name with .s or .o", "FILE"),
     Option("keep-going", "emit the functions that compile, name the others, and exit with 1"),
     Option("filetype", "what to write; obj needs llvm-mc", "TYPE", ("asm", "obj", "null")),
+    options.JOBS,
     *STAGE_OPTIONS,
     *CODEGEN_OPTIONS,
 )
@@ -139,7 +144,8 @@ def _assembled(assembly: str, module: Module, chosen: Options) -> bytes:
 @command("llc")
 def main(argv: Sequence[str]) -> int:
     arguments = options.parse(argv, OPTIONS, "wavecc llc [OPTION...] [FILE.ll | FILE.mir]")
-    module, file = read_ir_or_mir(arguments)
+    jobs = options.jobs(arguments)
+    module, file = read_ir_or_mir(arguments, _load_back_end if jobs > 1 else None)
     from wavecc.pipeline import compile_module
 
     if "g" in arguments or "!llvm.dbg.cu" in module.metadata:
@@ -151,7 +157,7 @@ def main(argv: Sequence[str]) -> int:
 
         compiled = run_stages(module, file, chosen, stages)
     else:
-        compiled = compile_module(module, chosen, contains_faults=True)
+        compiled = compile_module(module, chosen, contains_faults=True, jobs=1 if chosen.observe else jobs)
     for name, message in compiled.failures.items():
         print(f"wavecc llc: error: {module.name}: in function @{name}: {message}", file=sys.stderr)
     if "view-dags" in arguments:
@@ -167,9 +173,15 @@ def main(argv: Sequence[str]) -> int:
     return int(bool(compiled.failures))
 
 
+def _load_back_end() -> "Rulebook":
+    import wavecc.pipeline  # noqa: F401
+    from wavecc.lower.rulebook import rulebook
+
+    return rulebook()
+
+
 def warm_up() -> None:
     """Does once, before a test runner forks, what each call would repeat."""
-    from wavecc.lower.rulebook import rulebook
-    from wavecc.pipeline import compile_module  # noqa: F401
+    import llvmlite.binding  # noqa: F401
 
-    rulebook().compile_all()
+    _load_back_end().compile_all()

@@ -1,12 +1,13 @@
 """LLVM-style command lines, and the input and output options that the subcommands share."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from wavecc.errors import CompileError
 from wavecc.ir.module import Module
 from wavecc.ir.reader import read_module
+from wavecc.processes import usable_cores
 
 _BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
 _DENORMAL_MODES = ("ieee", "preserve-sign", "positive-zero", "dynamic")
@@ -67,6 +68,7 @@ _FLOAT_SWITCHES = {
 _DENORMAL_OPTIONS = ("denormal-fp-math", "denormal-fp-math-f32")
 
 OUTPUT = Option("o", "write to FILE; '-', the default, is standard output", "FILE")
+JOBS = Option("j", "use at most N processes; the default is one for each core on Linux, else one", "N", joined=True)
 INPUT_OPTIONS = (
     Option("mtriple", "override the module's target triple", "TRIPLE"),
     Option("denormal-fp-math", "denormal mode of functions that state none", "MODE", _DENORMAL_MODES),
@@ -131,12 +133,15 @@ def _help(usage: str, options: Iterable[Option]) -> str:
     return "\n".join(lines)
 
 
-def read_input(arguments: Arguments, triple: str = "") -> Module:
+def read_input(arguments: Arguments, triple: str = "", meanwhile: Callable[[], object] | None = None) -> Module:
     """The module that the command line names, with `INPUT_OPTIONS` applied. `triple` stands in for `-mtriple`."""
     source, name = read_source(arguments)
-    return with_input_options(
-        arguments, read_module(source, name, triple or arguments.value("mtriple"), arguments.value("data-layout"))
-    )
+    module = read_module(source, name, triple or arguments.value("mtriple"), arguments.value("data-layout"), meanwhile)
+    return with_input_options(arguments, module)
+
+
+def jobs(arguments: Arguments) -> int:
+    return max(min(arguments.number("j", cores := usable_cores()), cores), 1)
 
 
 def read_source(arguments: Arguments) -> tuple[bytes, str]:

@@ -1,6 +1,7 @@
 """The options that choose some of the passes, and input that may be MIR."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from wavecc.cli import options
@@ -27,14 +28,15 @@ STAGE_OPTIONS = (
 _YAML_DOCUMENT = re.compile(rb"^(?:\xef\xbb\xbf)?---[ \t|]*\r?$", re.M)
 
 
-def read_ir_or_mir(arguments: Arguments) -> tuple[Module, "MirFile | None"]:
+def read_ir_or_mir(
+    arguments: Arguments, meanwhile: Callable[[], object] | None = None
+) -> tuple[Module, "MirFile | None"]:
     source, name = options.read_source(arguments)
     triple = arguments.value("mtriple") or ("amdgcn" if "march" in arguments else "")
     looks_like_mir = name.endswith(".mir") or (not name.endswith((".ll", ".bc")) and _YAML_DOCUMENT.search(source))
     if arguments.value("x", "mir" if looks_like_mir else "ir") == "ir":
-        return options.with_input_options(
-            arguments, read_module(source, name, triple, arguments.value("data-layout"))
-        ), None
+        module = read_module(source, name, triple, arguments.value("data-layout"), meanwhile)
+        return options.with_input_options(arguments, module), None
     from wavecc.generic.documents import module_of, parse_file
 
     file = parse_file(source, name)

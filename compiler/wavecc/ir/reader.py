@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
@@ -13,6 +14,7 @@ from wavecc.ir.llvm_parser import canonical_text
 from wavecc.ir.module import Function, Global, Module
 from wavecc.ir.tokens import NAME, TOKEN, Tokens, split_convention
 from wavecc.ir.types import FunctionType, PointerType, Type
+from wavecc.processes import side_by_side
 
 # The later lines of a switch, an invoke or a landingpad. A carriage return keeps them with the first.
 _CONTINUATION = re.compile(r"\n(?=    [^#]|  \])")
@@ -20,11 +22,23 @@ _ATTACHMENT = r" !([-\w.$\\]+) (!\d+)"
 _AFTER_PARAMETERS = re.compile(rf"((?: \w*unnamed_addr)?(?: addrspace\(\d+\))?)(?: (#\d+))?(.*?)((?:{_ATTACHMENT})*)$")
 
 
-def read_module(source: str | bytes, name: str = "<stdin>", triple: str = "", layout: str = "") -> Module:
-    """Read IR as text or bitcode. `triple` and `layout` override the module's. Bad input raises `CompileError`."""
+def read_module(
+    source: str | bytes,
+    name: str = "<stdin>",
+    triple: str = "",
+    layout: str = "",
+    meanwhile: Callable[[], object] | None = None,
+) -> Module:
+    """Read IR as text or bitcode. `triple` and `layout` override the module's. Bad input raises `CompileError`.
+
+    If LLVM is yet to be loaded, `meanwhile` runs while another process does that and parses.
+    """
     sys.set_int_max_str_digits(0)  # Python's default stops at about i14000
+    parse = partial(canonical_text, source, name, triple, layout)
     try:
-        return _ModuleReader(name).read(canonical_text(source, name, triple, layout))
+        if meanwhile and "llvmlite" not in sys.modules:
+            return _ModuleReader(name).read(side_by_side(meanwhile, [parse])[1][0])
+        return _ModuleReader(name).read(parse())
     except UnsupportedError as error:
         raise UnsupportedError(f"{name}: error: {error}") from None
 

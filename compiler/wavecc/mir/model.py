@@ -146,6 +146,7 @@ class Function:
     launch: Launch = field(default_factory=Launch)
     frame: Frame = field(default_factory=Frame)
     virtual_count: int = 0
+    printed_body: Sequence[str] = ()  # takes the place of `blocks` at the very end
 
     @property
     def is_entry(self) -> bool:
