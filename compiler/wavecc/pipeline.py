@@ -33,14 +33,12 @@ from wavecc.gisel import passes as gisel
 from wavecc.graph.context import Context
 from wavecc.graph.demanded_bits import simplify_demanded
 from wavecc.graph.graph import Graph
-from wavecc.graph.printer import print_graph
 from wavecc.ir.module import Function, Module
 from wavecc.ir.values import Value
 from wavecc.isa.processors import function_target
 from wavecc.lower.memory.merging import merge_accesses
 from wavecc.lower.select import select
 from wavecc.mir import model as mir
-from wavecc.mir.printer import print_function
 from wavecc.mir.verifier import verify
 from wavecc.options import Options
 from wavecc.prepare.address_sinking import sink_offsets
@@ -204,10 +202,12 @@ def _run_pass(c: Compilation, step: Pass) -> None:
 
 
 def _body_text(c: Compilation, step: Pass) -> str:
+    from wavecc.gisel.printer import GraphPrinter
+    from wavecc.graph.printer import print_graph
+    from wavecc.mir.printer import print_function
+
     if c.graph is None:
         return print_function(c.machine)
-    from wavecc.gisel.printer import GraphPrinter
-
     return print_graph(c.graph) if step.level == DAG else GraphPrinter(c.graph).body()
 
 

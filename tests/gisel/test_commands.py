@@ -1,6 +1,5 @@
 """`wavecc llc` and `wavecc check` on MIR: what they refuse, and that a broken pass is noticed and named."""
 
-from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
@@ -43,16 +42,19 @@ def run(tmp_path, capsys):
 @pytest.fixture
 def break_rule():
     """Gives a rule another result, for this test."""
-    read, changes = rulebook._read, {}
+    load, changes = rulebook.load_rules, {}
 
-    def broken(file):
-        return [replace(rule, result_text=changes.get(rule.name, rule.result_text)) for rule in read(file)]
+    def broken(*args, **options):
+        return {
+            stage: [rule._replace(result_text=changes.get(rule.name, rule.result_text)) for rule in rules]
+            for stage, rules in load(*args, **options).items()
+        }
 
     def change(name, result):
         changes[name] = result
         rulebook.rulebook.cache_clear()
 
-    with patch.object(rulebook, "_read", broken):
+    with patch.object(rulebook, "load_rules", broken):
         yield change
     rulebook.rulebook.cache_clear()
 

@@ -75,7 +75,7 @@ def package(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.pycache_prefix", None)
     (folder := tmp_path / "rules").mkdir()
     (folder / "a.rules").write_text("first: add(x, y) => x")
-    (tmp_path / "dialect.py").write_text("")
+    (tmp_path / "beside").mkdir()
     return folder
 
 
@@ -83,7 +83,7 @@ def load(package):
     """What the rule makes of X + Y, and whether it had to be compiled for that."""
     translated, compiler = [], RuleCompiler(dialect := Toy())
     dialect.translate = lambda *args: translated.append(args) or Toy.translate(dialect, *args)
-    rules = RuleSet(compiler, load_rules(compiler, package, {"": [package / "a.rules"]})[""])
+    rules = RuleSet(compiler, load_rules(compiler, str(package), {"": ["a.rules"]}, ["beside"])[""])
     return rules.apply(node("add", X, Y), None)[1], bool(translated)
 
 
@@ -91,7 +91,7 @@ def test_rules_are_compiled_once_until_a_source_changes(package):
     assert [load(package), load(package)] == [(X, True), (X, False)]
     (package / "a.rules").write_text("second: add(x, y) => y")
     assert [load(package), load(package)] == [(Y, True), (Y, False)]
-    (package.parent / "dialect.py").write_text("# changed")
+    (package.parent / "beside/dialect.py").write_text("# changed")
     assert load(package) == (Y, True)
 
 

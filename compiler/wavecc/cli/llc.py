@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wavecc.cli import command, options
@@ -161,7 +160,8 @@ def main(argv: Sequence[str]) -> int:
     for name, message in compiled.failures.items():
         print(f"wavecc llc: error: {module.name}: in function @{name}: {message}", file=sys.stderr)
     if "view-dags" in arguments:
-        Path(arguments.value("view-dags")).write_text("".join(graphs), "utf-8")
+        with open(arguments.value("view-dags"), "w", encoding="utf-8") as drawing:
+            drawing.writelines(graphs)
     is_object = arguments.value("filetype") == "obj" and not (stages and stages.stops)
     if (not compiled.failures or arguments.switch("keep-going")) and arguments.value("filetype") != "null":
         if "o" not in arguments and arguments.inputs not in ([], ["-"]):

@@ -18,6 +18,7 @@ OPTIONS = (
     Option("p", "the same as -passes", "LIST"),
     Option("S", "write text, not bitcode"),
     options.OUTPUT,
+    options.JOBS,
     Option("disable-output", "write nothing"),
     Option("explain", "say on standard error which rule removed each instruction"),
     Option("data-layout", "override the module's data layout", "LAYOUT"),
@@ -39,7 +40,7 @@ _WARM_UP_RUNS = 8  # after this many, CPython specializes a function's bytecode
 def main(argv: Sequence[str]) -> int:
     arguments = options.parse(argv, OPTIONS, "wavecc opt [OPTION...] [FILE.ll]")
     passes = _pipeline(arguments.value("passes") or arguments.value("p"))
-    module = options.read_input(arguments)
+    module = options.read_input(arguments, meanwhile=_load_passes if options.jobs(arguments) > 1 and passes else None)
     module.has_c_library = not arguments.switch("disable-simplify-libcalls")
     for position, name in enumerate(passes):
         if name != "verify":
@@ -52,6 +53,13 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
+def _load_passes() -> None:
+    from wavecc.simplify import instsimplify  # noqa: F401
+    from wavecc.simplify.solver import rule_set
+
+    rule_set()
+
+
 def warm_up() -> None:
     """For a process that will fork: load, compile and specialize now what each child would have to."""
     from wavecc.simplify import instsimplify
@@ -59,7 +67,7 @@ def warm_up() -> None:
     instsimplify.warm_up()
     sample = os.path.join(os.path.dirname(__file__), "warm_up.ll")
     for _ in range(_WARM_UP_RUNS):
-        main(["-S", "-passes=instsimplify", sample, "-o", os.devnull])
+        main(["-j1", "-S", "-passes=instsimplify", sample, "-o", os.devnull])
 
 
 def _pipeline(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Finds which bits of each node matter, and drops the work that only serves the others."""
 
-from collections.abc import Sequence
+from operator import and_
 
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import WRITES, Node
@@ -10,37 +10,39 @@ from wavecc.rewrite.matcher import RuleSet
 _WRAP_FLAGS = frozenset({"nuw", "nsw", "disjoint", "inbounds"})
 
 
-def _operand_masks(g: Graph, node: Node, wanted: int) -> Sequence[int]:
-    demanded = g.ops[node.op].demanded
-    if demanded is None:
-        return [arg.mask for arg in node.args]
-    return [mask & arg.mask for mask, arg in zip(demanded(node, wanted), node.args, strict=True)]
+def _demands(g: Graph) -> tuple[dict[Node, int], dict[Node, list[int]]]:
+    """For each live node, the bits that some user reads; and if it may read only some bits of an operand, which."""
+    g.count_uses()
+    wanted = dict.fromkeys(g.nodes(), 0)
+    read = {}
+    for node in reversed(list(wanted)):
+        masks = [arg.mask for arg in node.args]
+        if (demanded := g.ops[node.op].demanded) and (
+            some := [*map(and_, demanded(node, wanted[node]), masks)]
+        ) != masks:
+            masks = read[node] = some
+        for arg, mask in zip(node.args, masks, strict=True):
+            if arg in wanted:
+                wanted[arg] |= mask
+    return wanted, read
 
 
 def wanted_bits(g: Graph) -> dict[Node, int]:
-    """For each live node, the bits that some user reads."""
-    g.count_uses()
-    wanted = dict.fromkeys(g.nodes(), 0)
-    for node in reversed(list(wanted)):
-        for arg, mask in zip(node.args, _operand_masks(g, node, wanted[node]), strict=True):
-            if arg in wanted:
-                wanted[arg] |= mask
-    return wanted
+    return _demands(g)[0]
 
 
 def simplify_demanded(g: Graph) -> None:
     """Rules run as nodes are made. This adds what needs the whole graph: true use counts, and bits that none reads."""
-    wanted = wanted_bits(g)
+    wanted, read = _demands(g)
 
     def visit(old: Node, args: tuple[Node, ...]) -> Node:
-        mask = wanted[old]
-        masks = _operand_masks(g, old, mask)
-        args = tuple(_with_bits(g, g.rulebook.bypass, *pair) for pair in zip(args, masks, strict=True))
-        if mask == old.mask or old.effect == WRITES:
+        if old in read:
+            args = tuple([_with_bits(g, g.rulebook.bypass, *pair) for pair in zip(args, read[old], strict=True)])
+        if wanted[old] == old.mask or old.effect == WRITES:
             return g.copy(old, args)
         # The operands' other bits may have changed, and with them whether the result wraps.
         node = g.build(old.op, old.width, args, old.flags - _WRAP_FLAGS or NO_FLAGS, old.detail)
-        return _with_bits(g, g.rulebook.demanded, node, mask)
+        return _with_bits(g, g.rulebook.demanded, node, wanted[old])
 
     g.rebuild(visit)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.graph.context import Context
-from wavecc.graph.nodes import PURE, READS, SCALAR, UNIFORM, VECTOR, WRITES, Facts, Node, round_up
+from wavecc.graph.nodes import PURE, READS, SCALAR, UNIFORM, VECTOR, WRITES, Facts, Node, round_up, unknown_bits
 from wavecc.ir.values import NO_FLAGS
 from wavecc.isa.constants import float_bits, is_inline
 from wavecc.isa.table import opcodes
@@ -88,8 +88,16 @@ class Region:
         self.last_write: Node | None = None
 
 
+def _may_fold(args: tuple[Node, ...]) -> bool:
+    for arg in args:  # a generator would take twice as long, for every node
+        if arg.op == "undef":
+            return True
+    return args[0].bits is not None
+
+
 class Graph:
     region: Region  # where new nodes go
+    _visited: Node | None = None  # by `rebuild`
 
     def __init__(self, context: Context, rulebook: Rulebook) -> None:
         self.context = context
@@ -177,13 +185,13 @@ class Graph:
         info = self.ops[op]
         fixed = info.operand_widths + (None,) * len(sources)
         common = width if width and not info.width else usual_width
-        for source, fixed_width in zip(sources, fixed, strict=False):
+        for source, fixed_width in zip(sources, fixed):  # noqa: B905
             if fixed_width is None and isinstance(source, Node):
                 common = source.width
                 break
         args = [
-            source if isinstance(source, Node) else self.const(source, fixed_width or common)
-            for source, fixed_width in zip(sources, fixed, strict=False)
+            source if isinstance(source, Node) else self.const(source, fixed[index] or common)
+            for index, source in enumerate(sources)
         ]
         if width is None:
             width = common if info.width is None else info.width
@@ -228,7 +236,7 @@ class Graph:
         info = self.ops[op]
         if info.simplify and (simpler := info.simplify(self, width, args)):
             return simpler
-        if info.fold:
+        if info.fold and _may_fold(args):
             if any(arg.op == "undef" for arg in args):
                 if self.is_translating and any(arg.is_poison for arg in args):
                     return self.poison(width)
@@ -250,7 +258,7 @@ class Graph:
         if result is None:
             node = Node(op, width, args, flags, detail)
             node.effect, node.chain = effect, chain
-            result = self._rewritten(node, info)
+            result = self._analyzed(node, info) or self._rewritten(node, info)
             if result is node:
                 region.nodes.append(node)
                 if effect == WRITES:
@@ -259,12 +267,21 @@ class Graph:
                 region.numbered[key] = result
         return result
 
+    def _analyzed(self, node: Node, info: Op) -> Node | None:
+        """Sets what is known of a new node. Gives a constant if that is everything."""
+        if info.known:
+            node.known = width, zeros, ones = info.known(node)
+            if zeros ^ ones == node.mask and width and node.effect != WRITES:
+                return self.const(ones, width)
+            if zeros or ones:
+                node.sign_bits = node.known.sign_bits
+        else:
+            node.known = unknown_bits(node.width)
+        if info.sign_bits and node.width:
+            node.sign_bits = max(node.sign_bits, info.sign_bits(node))
+        return None
+
     def _rewritten(self, node: Node, info: Op) -> Node:
-        node.known = known = info.known(node) if info.known else KnownBits(node.width)
-        if node.width:
-            if known.is_constant and node.effect != WRITES:
-                return self.const(known.ones, node.width)
-            node.sign_bits = max(known.sign_bits, info.sign_bits(node)) if info.sign_bits else known.sign_bits
         bank = info.bank if isinstance(info.bank, int) else info.bank(self, node)
         if bank != UNIFORM:
             for arg in node.args:
@@ -331,7 +348,18 @@ class Graph:
             region.nodes = live[::-1]
 
     def copy(self, node: Node, args: tuple[Node, ...]) -> Node:
-        return self.build(node.op, node.width, args, node.flags, node.detail)
+        """The node on other operands. If `rebuild` is at it and they are the same, it serves again."""
+        if node is not self._visited or args != node.args or node.effect:
+            return self.build(node.op, node.width, args, node.flags, node.detail)
+        info = self.ops[node.op]
+        if info.simplify and (simpler := info.simplify(self, node.width, args)):
+            return simpler
+        key = (node.op, node.width, args, node.flags, node.detail, None)
+        if (result := self.region.numbered.get(key)) is None:
+            result = self.region.numbered[key] = self._rewritten(node, info)
+            if result is node:
+                self.region.nodes.append(node)
+        return result
 
     def rebuild_for(self, phase: Phase) -> None:
         self.enter(phase)
@@ -347,5 +375,7 @@ class Graph:
         for old_region in old_regions:
             self.start_block(old_region.block)
             for old in old_region.nodes:
-                new = renewed[old] = visit(old, tuple([renewed.get(arg, arg) for arg in old.args]))
-                new.uses += old.uses
+                self._visited, uses, old.uses = old, old.uses, 0
+                new = renewed[old] = visit(old, tuple(map(renewed.get, old.args, old.args)))
+                new.uses += uses
+        self._visited = None

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.errors import UnsupportedError
 from wavecc.graph.graph import Graph, Source
-from wavecc.graph.nodes import PURE, READS, SCALAR, VECTOR, WRITES, Node
+from wavecc.graph.nodes import PURE, READS, SCALAR, VECTOR, WRITES, Node, unknown_bits
 from wavecc.isa.constants import slot_width
 from wavecc.isa.opcode import Opcode, Slot
 from wavecc.mir.model import Modifier
@@ -46,7 +45,7 @@ def machine(g: Graph, name: str, *sources: Source | str, width: int | None = Non
         args.append(source)
     if width is None:
         width = _width_of(opcode.defs[0]) if opcode.defs else 0
-    detail = Machine(opcode, tuple(item for item in modifiers.items() if item[1] or item[0] == "space"))
+    detail = Machine(opcode, tuple([item for item in modifiers.items() if item[1] or item[0] == "space"]))
     effect = _effect_of(opcode, modifiers)
     return _numbered(g, "machine", width, tuple(args), detail, effect, name)
 
@@ -78,7 +77,11 @@ def _numbered(g: Graph, op: str, width: int, args: tuple[Node, ...], detail: obj
     if node is None:
         node = g.region.numbered[key] = Node(op, width, args, detail=detail)
         node.effect = effect
-        node.known = KnownBits(width)
-        in_vgprs = isinstance(detail, Machine) and any(slot.kind == "v" for slot in detail.opcode.defs)
-        node.bank = max([VECTOR if in_vgprs else SCALAR, *(arg.bank for arg in args)])
+        node.known = unknown_bits(width)
+        node.bank = (
+            VECTOR if isinstance(detail, Machine) and "v" in [slot.kind for slot in detail.opcode.defs] else SCALAR
+        )
+        for arg in args:
+            if arg.bank > node.bank:
+                node.bank = arg.bank
     return node

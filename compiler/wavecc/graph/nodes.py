@@ -4,6 +4,7 @@ A node has a width and no other type. Vectors are taken apart when IR is transla
 float operation reads its format from the width.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 from wavecc.analysis.domains.known_bits import KnownBits
@@ -23,10 +24,9 @@ WRITES = 2  # stays in order, used or not
 
 
 class Node(Value):
-    __slots__ = ("bank", "bits", "chain", "detail", "effect", "known", "sign_bits", "uses", "width")
+    __slots__ = ("bank", "bits", "chain", "detail", "effect", "known", "mask", "sign_bits", "uses", "width")
 
     args: tuple["Node", ...]
-    type: IntType
     known: KnownBits
 
     def __init__(
@@ -34,7 +34,7 @@ class Node(Value):
     ) -> None:
         self.op = op
         self.width = width  # 0 for no value
-        self.type = IntType(width)
+        self.mask = (1 << width) - 1
         self.args = args
         self.flags = flags
         self.detail = detail  # anything else that the operation needs; hashable
@@ -46,8 +46,8 @@ class Node(Value):
         self.uses = 0  # exact after `Graph.count_uses`, and an estimate while a pass rebuilds the graph
 
     @property
-    def mask(self) -> int:
-        return (1 << self.width) - 1
+    def type(self) -> IntType:  # type: ignore[override]
+        return IntType(self.width)
 
     @property
     def is_poison(self) -> bool:
@@ -68,3 +68,8 @@ class Facts(NamedTuple):
 def round_up(width: int) -> int:
     """The width of the registers that hold this many bits."""
     return -(-width // 32) * 32
+
+
+@cache
+def unknown_bits(width: int) -> KnownBits:
+    return KnownBits(width)

@@ -1,6 +1,7 @@
 """Which constants an operand holds for free, and which need a literal."""
 
 import struct
+from functools import cache
 
 from wavecc.isa.processors import Target
 
@@ -19,6 +20,7 @@ def float_bits(value: float, width: int) -> int:
 _FLOAT_TEXT = {width: {float_bits(float(text), width): text for text in _FLOATS} for width in (16, 32, 64)}
 
 
+@cache
 def slot_width(slot_type: str) -> int:
     """The bits that an operand of this type reads."""
     return 2 * int(slot_type[3:]) if slot_type.startswith("v2") else int(slot_type[1:])

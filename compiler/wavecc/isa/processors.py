@@ -143,6 +143,7 @@ def _processor(cpu: str) -> tuple[str, int, list[str]]:
     raise CompileError(f"'{cpu}' is not a recognized processor for this target: wavecc knows {known}")
 
 
+@lru_cache(maxsize=64)  # equal targets then are one object, which tables are quicker to find
 def _with_features(target: Target, mattr: str) -> Target:
     features, disabled = set(target.features), set(target.disabled)
     for switch in filter(None, mattr.split(",")):

@@ -43,7 +43,7 @@ def without_sign_operations(node: Node) -> tuple[Node, Mods]:
     while True:
         op = _SIGN_OPERATIONS.get((node.op, node.args[-1].bits if node.args and node.width == 32 else None), node.op)
         if op not in ("fneg", "fabs"):
-            return node, Mods(neg=neg, abs=absolute)
+            return node, Mods(neg=neg, abs=absolute) if neg or absolute else PLAIN
         neg ^= op == "fneg" and not absolute
         absolute |= op == "fabs"
         node = node.args[0]

@@ -1,7 +1,7 @@
 """Gathers the generic operations and the rule files of each package, by stage."""
 
+import os
 from functools import cache
-from pathlib import Path
 
 from wavecc.graph import bitfields, pseudos
 from wavecc.graph.dialect import GenericDialect
@@ -33,12 +33,11 @@ OPS = {
 
 @cache
 def rulebook() -> Rulebook:
-    folder, compiler = Path(__file__).parent, RuleCompiler(GenericDialect(OPS))
-    paths = {
-        stage: [*filter(Path.exists, (folder / package / f"{stage}.rules" for package in PACKAGES))]
-        for stage in ("combine", "legalize", *ACTIONS, "banks", "bypass", "demanded", "select")
-    }
-    files = load_rules(compiler, folder, paths)
+    compiler = RuleCompiler(GenericDialect(OPS))
+    stages = "combine", "legalize", *ACTIONS, "banks", "bypass", "demanded", "select"
+    names = {stage: [f"{package}/{stage}.rules" for package in PACKAGES] for stage in stages}
+    # These hold the dialect, the operations' facts and the functions that rules call.
+    files = load_rules(compiler, os.path.dirname(__file__), names, neighbours=("graph", "generic"))
     sets = {stage: RuleSet(compiler, rules) for stage, rules in files.items()}
     legalize = RuleSet(compiler, files["combine"] + files["legalize"])
     return Rulebook(

@@ -18,7 +18,6 @@ from wavecc.mir.encoding import (
 )
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import EXEC, M0, OFF, VCC, Const, Keyword, Operand, Reg, Undef, mods_of
-from wavecc.mir.printer import print_instruction
 
 _SPECIAL = frozenset({M0, EXEC, EXEC + 1})
 
@@ -37,6 +36,8 @@ def verify(function: Function) -> None:
 
 
 def bad_code(function: Function, block: Block, instruction: Instruction, problem: str) -> VerifierError:
+    from wavecc.mir.printer import print_instruction
+
     place = f"function '{function.name}', bb.{block.number}"
     return VerifierError(f"bad machine code in {place}: {problem}: {print_instruction(instruction)}")
 

@@ -6,30 +6,45 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.util import cache_from_source
-from pathlib import Path
 from zlib import crc32
 
 from wavecc.rewrite.compiler import RuleCompiler
-from wavecc.rewrite.rules import Rule, read_rules
+from wavecc.rewrite.rules import Rule, parse_rules
 
 
-def load_rules(compiler: RuleCompiler, package: Path, files: Mapping[str, Sequence[Path]]) -> dict[str, list[Rule]]:
-    """The rules in each group of files. The cache, which is in `package`, holds until any source of wavecc changes.
+def load_rules(
+    compiler: RuleCompiler, folder: str, files: Mapping[str, Sequence[str]], neighbours: Sequence[str] = ()
+) -> dict[str, list[Rule]]:
+    """The rules of each group of files in `folder`. A file may be absent.
 
-    Where no cache can be written, rules are compiled as they are needed.
+    The cache holds until a source changes in that folder, in the named ones beside it, or in this package. Where none
+    can be written, rules are compiled as they are needed.
     """
-    path = Path(cache_from_source(package / "rules.py")).with_suffix(".cache")
-    key = repr((sys.version, files, sorted(_stamps(str(package.parent))))).encode()
-    with suppress(OSError):
-        content = path.read_bytes()
-        if content[:4] == _checksum(key, content[4:]):
-            groups, compiled = marshal.loads(content[4:])
-            compiler.precompiled = compiled
+    path = cache_from_source(os.path.join(folder, "rules.py")).removesuffix(".pyc") + ".cache"
+    sources = folder, os.path.dirname(__file__), *(os.path.join(folder, os.pardir, name) for name in neighbours)
+    key = repr((sys.version, files, sorted(stamp for each in sources for stamp in _stamps(each)))).encode()
+    with suppress(OSError), open(path, "rb") as file:
+        checksum, content = file.read(4), file.read()
+        if checksum == _checksum(key, content):
+            groups, compiler.precompiled = marshal.loads(content)
             return {name: [*map(Rule._make, rules)] for name, rules in groups.items()}
-    groups = {name: read_rules(*paths) for name, paths in files.items()}
+    groups = {group: [rule for name in names for rule in _read(folder, name)] for group, names in files.items()}
+    draft = f"{path}.{os.getpid()}"
     with suppress(OSError):
-        _save(compiler, groups, path, key)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(draft, "wb") as out:
+            content = _compile(compiler, groups)
+            out.write(_checksum(key, content) + content)
+        os.replace(draft, path)
+    with suppress(OSError):
+        os.remove(draft)
     return groups
+
+
+def _read(folder: str, name: str) -> list[Rule]:
+    with suppress(FileNotFoundError), open(os.path.join(folder, name), encoding="utf-8") as file:
+        return parse_rules(file.read(), name)
+    return []
 
 
 def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:
@@ -44,15 +59,8 @@ def _checksum(key: bytes, content: bytes) -> bytes:
     return crc32(content, crc32(key)).to_bytes(4)
 
 
-def _save(compiler: RuleCompiler, groups: Mapping[str, list[Rule]], path: Path, key: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            compiler.precompiled = {rule: compiler.compiled(rule) for rules in groups.values() for rule in rules}
-            plain = {name: [*map(tuple, rules)] for name, rules in groups.items()}
-            content = marshal.dumps((plain, {tuple(rule): code for rule, code in compiler.precompiled.items()}))
-            file.write(_checksum(key, content) + content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _compile(compiler: RuleCompiler, groups: Mapping[str, list[Rule]]) -> bytes:
+    compiler.precompiled = {rule: compiler.compiled(rule) for rules in groups.values() for rule in rules}
+    plain = {rule: tuple(rule) for rule in compiler.precompiled}  # all that marshal takes
+    listed = {name: [plain[rule] for rule in rules] for name, rules in groups.items()}
+    return marshal.dumps((listed, {plain[rule]: code for rule, code in compiler.precompiled.items()}))

@@ -34,6 +34,9 @@ class RuleCompiler:
             self._forms[rule] = list(dict.fromkeys(commuted_forms(pattern, self.dialect.commuted)))
         return self._forms[rule]
 
+    def root(self, rule: Rule) -> str:
+        return self.shapes(rule)[0][0] if rule in self.precompiled else rule.root
+
     def shapes(self, rule: Rule) -> tuple[Shape, ...]:
         return known[0] if (known := self.precompiled.get(rule)) else tuple(map(_shape, self.forms(rule)))
 

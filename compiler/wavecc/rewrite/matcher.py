@@ -19,7 +19,8 @@ class RuleSet:
         self.rules = tuple(rules)
         self._by_root: dict[str, list[Rule]] = defaultdict(list)
         for rule in self.rules:
-            for op in {root := rule.root, compiler.dialect.commuted.get(root, root)}:
+            root = compiler.root(rule)
+            for op in {root, compiler.dialect.commuted.get(root, root)}:
                 self._by_root[op].append(rule)
         self._indexes: dict[str, _Index] = {}
         self._by_shape: dict[Shape, list[tuple[Rule, Attempt]]] = {}

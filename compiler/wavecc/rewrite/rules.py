@@ -11,7 +11,6 @@ A rule is only cut into its parts here. They are parsed when first needed, so th
 import ast
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from wavecc.rewrite.patterns import Operation, Pattern, read_pattern
@@ -103,7 +102,3 @@ def parse_rules(text: str, source: str = "<rules>") -> list[Rule]:
                 raise RuleError(f"{location}: expected `name: pattern [if guard] => result`")
             rules.append(Rule(parts[1], parts[2], parts[3], parts[4], modules, location))
     return rules
-
-
-def read_rules(*paths: Path) -> list[Rule]:
-    return [rule for path in paths for rule in parse_rules(path.read_text("utf-8"), f"{path.parent.name}/{path.name}")]

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from wavecc.analysis.effects import is_removable
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
-from wavecc.simplify.fold.libm import is_harmless_call
-from wavecc.simplify.library import is_library_allocation
+from wavecc.simplify.library import is_library_allocation, library_callee
 
 
 def run(function: Function) -> None:
@@ -16,7 +15,13 @@ def run(function: Function) -> None:
 def _is_dead(instruction: Instruction) -> bool:
     if instruction.uses or instruction.block is None:
         return False
-    return is_removable(instruction) or is_harmless_call(instruction) or is_library_allocation(instruction)
+    if is_removable(instruction):
+        return True
+    if instruction.op != "call" or library_callee(instruction) is None:
+        return False
+    from wavecc.simplify.fold.libm import is_harmless_call  # the back end has no library, and need not load this
+
+    return is_harmless_call(instruction) or is_library_allocation(instruction)
 
 
 def erase_dead(candidates: Iterable[Instruction]) -> list[Instruction]:

@@ -1,7 +1,7 @@
 """Answers one query: by constant folding, then by the rules, then by the procedures."""
 
+import os
 from functools import cache
-from pathlib import Path
 
 from wavecc.analysis.domains.predicates import OUTCOMES
 from wavecc.ir.constants import Constant, contains
@@ -20,9 +20,8 @@ _RULE_FILES = ("select", "arithmetic", "shifts", "bitwise", "booleans", "compare
 
 @cache
 def rule_set() -> RuleSet:
-    package, compiler = Path(__file__).parent, RuleCompiler(IRDialect())
-    paths = [package / "rules" / f"{name}.rules" for name in _RULE_FILES]
-    return RuleSet(compiler, load_rules(compiler, package, {"": paths})[""])
+    compiler, names = RuleCompiler(IRDialect()), [f"rules/{name}.rules" for name in _RULE_FILES]
+    return RuleSet(compiler, load_rules(compiler, os.path.dirname(__file__), {"": names}, ["analysis"])[""])
 
 
 def solve(value: Value, query: Query) -> Answer | None:

@@ -103,7 +103,9 @@ class KnownBits(NamedTuple):
     @property
     def sign_bits(self) -> int:
         """How many leading bits surely equal the sign bit, itself included."""
-        return max(self.leading_zeros, self.leading_ones, 1)
+        width, zeros, ones = self
+        mask = (1 << width) - 1
+        return width - min(~zeros & mask, ~ones & mask).bit_length() or 1
 
     def allows(self, bits: int) -> bool:
         return not bits & self.zeros and bits & self.ones == self.ones

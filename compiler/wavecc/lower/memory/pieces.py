@@ -1,6 +1,7 @@
 """Covers the bytes that a group of accesses needs with as few instructions as their alignment allows."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE
@@ -9,6 +10,7 @@ from wavecc.graph.graph import Graph
 Allows = Callable[[int, int], bool]  # of a size and an alignment
 SCALAR_SIZES = (4, 8, 16, 32, 64)
 VECTOR_SIZES = (1, 2, 4, 8, 12, 16)
+_SIZES = sorted({*SCALAR_SIZES, *VECTOR_SIZES})
 
 
 class Piece(NamedTuple):
@@ -63,7 +65,7 @@ def cover(
         if pieces and byte < pieces[-1].end:
             continue
         choices = [
-            (-sum(at in needed for at in range(byte, start + size)), size, -start)
+            (-sum(map(needed.__contains__, range(byte, start + size))), size, -start)
             for start, align, largest in starts(byte)
             for size in _sizes(start, largest, usable)
             if start + size > byte and allows(size, align)
@@ -74,10 +76,8 @@ def cover(
 
 
 def _sizes(start: int, largest: int, usable: Collection[int]) -> Iterator[int]:
-    for size in range(1, largest + 1):
-        if start + size - 1 not in usable:
-            return
-        yield size
+    end = next(filterfalse(usable.__contains__, range(start, start + largest)), start + largest)
+    return (size for size in _SIZES if size <= end - start)
 
 
 def ds_pairs(pieces: Sequence[Piece]) -> dict[Piece, Piece]:

@@ -109,7 +109,7 @@ class SymbolicNode(Node):
     """A node that the rule has built has a `definition`, though the graph may have rewritten it to anything."""
 
     def __init__(self, g: SymbolicGraph, width: int, depth: int = 0) -> None:
-        self.g, self.width, self.depth = g, width, depth
+        self.g, self.width, self.mask, self.depth = g, width, (1 << width) - 1, depth
         self.effect, self.detail, self.chain = PURE, None, None
         self.name = f"n{len(g.all_nodes)}"
         self.definition: tuple[str, tuple[Node, ...], Any] | None = None

@@ -1,0 +1,53 @@
+"""Work that is shared among processes gives what one process does."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from wavecc.errors import CompileError
+from wavecc.processes import side_by_side, spread
+
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="other systems use one process"),
+    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
+]
+RULES = Path(__file__).parents[2] / "suites/CodeGen/AMDGPU/rules"
+CALLS = """
+@shared = addrspace(3) global i32 poison
+define fp128 @refused(fp128 %x) { %y = fmul fp128 %x, %x ret fp128 %y }
+define void @callee(i32 %x) { store i32 %x, ptr addrspace(3) @shared ret void }
+define amdgpu_kernel void @kernel(i32 %x) { call void @callee(i32 %x) ret void }
+"""
+
+
+def wavecc(*words, given):
+    command = [sys.executable, "-c", "from wavecc.cli import console; console()", *words, "-mtriple=amdgcn-amd-amdhsa"]
+    done = subprocess.run(command, input=given, capture_output=True, text=True)
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("words", [("llc", "-mcpu=gfx1100", "-keep-going"), ("opt", "-S", "-passes=instsimplify")])
+@pytest.mark.parametrize("ending", [CALLS, "define void @broken("], ids=["calls", "broken"])
+def test_the_number_of_processes_changes_nothing(words, ending):
+    text = (RULES / "integers.ll").read_text() + ending
+    alone = wavecc(*words, "-j1", given=text)
+    assert "@kernel" in alone[1] if ending is CALLS else "error: " in alone[2]
+    assert wavecc(*words, given=text) == alone
+
+
+def test_results_keep_their_order_and_small_jobs_stay_here():
+    def run(least_cost):
+        return spread(lambda item: (item, os.getpid()), "abcd", [1, 9, 5, 5], 2, least_cost)
+
+    assert [item for item, _ in run(5)] == [*"abcd"]
+    assert [len({process for _, process in run(cost)}) for cost in (5, 50)] == [2, 1]
+
+
+def test_a_child_that_fails_or_dies_is_an_error():
+    with pytest.raises(ZeroDivisionError):
+        side_by_side(int, [lambda: 1 // 0])
+    with pytest.raises(CompileError, match="died"):
+        side_by_side(int, [lambda: os._exit(1)])
