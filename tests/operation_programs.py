@@ -22,7 +22,7 @@ ROWS = [
         for name in ("floor", "rint", "sin", "cos", "exp", "exp2", "exp10", "log", "log2", "log10")
         for flags in ("", "afn")
     ),
-    ("call T @llvm.pow(T %a, T %b)", FLOATS[:2]),
+    ("call afn T @llvm.pow(T %a, T %b)", FLOATS[:2]),  # without afn, llc's is wrong for a negative base
     *(
         (f"call T @llvm.{name}(T %a, T %b)", FLOATS)
         for name in ("copysign", "minnum", "maxnum", "minimum", "maximumnum")

@@ -10,6 +10,9 @@ from wavecc.check.interpreter.execution import Interpreter
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.values import POISON, Poison, Range, UndefinedBehaviour, allows, known_bits, show
 from wavecc.check.interpreter.world import Group, Item, World
+from wavecc.emulator.machine import Machine
+from wavecc.emulator.program import Program
+from wavecc.emulator.wave import Mode
 from wavecc.ir.constant_text import constant_text
 from wavecc.ir.constants import Const
 from wavecc.ir.float_bits import from_python
@@ -17,6 +20,7 @@ from wavecc.ir.opcodes import CASTS, FLOAT_BINARY, INTEGER_BINARY
 from wavecc.ir.printer import print_module
 from wavecc.ir.reader import read_module
 from wavecc.ir.types import FLOAT, HALF, I1, I8, FloatType, IntType, VectorType
+from wavecc.isa.processors import make_target
 from wavecc.rewrite.patterns import Constant, Literal, Operation, read_pattern
 from wavecc.rule_proofs.instsimplify.typings import SOURCE, Typings, operands, place_of
 from wavecc.simplify import instsimplify
@@ -327,9 +331,14 @@ def miscompiles(text, trials):
             yield function.name, f"{report}, after {sorted(fired[function.name])}"
 
 
+def interpreter_for(function, inputs):
+    """For IR alone, with no code beside it."""
+    return Interpreter(function, inputs, Machine(Program(""), make_target("amdgcn--", "gfx900")), False, Mode())
+
+
 def _difference(original, function, trials):
     inputs = Inputs(0, original)
-    interpreters = [(Interpreter(each, inputs, len, contracts=False), each) for each in (original, function)]
+    interpreters = [(interpreter_for(each, inputs), each) for each in (original, function)]
     width = getattr(function.return_type.scalar, "width", 64)
     for _ in range(trials):
         arguments = [_draw(inputs, argument) for argument in original.arguments]

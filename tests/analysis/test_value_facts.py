@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from random_identities import execute, random_function
+from random_identities import execute, interpreter_for, random_function
 from wavecc.analysis.domains import float_classes as fc
 from wavecc.analysis.domains.known_bits import KnownBits
 from wavecc.analysis.value_tracking.nonzero import is_nonzero
@@ -11,7 +11,6 @@ from wavecc.analysis.value_tracking.site import FunctionFacts, Site
 from wavecc.analysis.value_tracking.value_bits import count_sign_bits, known_bits
 from wavecc.analysis.value_tracking.value_classes import float_classes
 from wavecc.analysis.value_tracking.value_ranges import value_range
-from wavecc.check.interpreter.execution import Interpreter
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.ir.reader import read_module
 from wavecc.ir.types import FloatType, IntType
@@ -45,7 +44,7 @@ def check_claims(seeds):
         if not (tests := claims(function)):
             continue
         inputs = Inputs(0, function)
-        interpreter = Interpreter(function, inputs, len, contracts=False)
+        interpreter = interpreter_for(function, inputs)
         for _ in range(24):
             arguments = [inputs.draw(argument.type) for argument in function.arguments]
             result = execute(interpreter, function, arguments)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections import Counter
@@ -15,12 +16,17 @@ from random_run_lines import CONFIG, random_test
 SEEDS = range(*map(int, os.environ.get("RUN_LINE_SEEDS", "0:60").split(":")))
 
 
+def content(path):
+    """bash names the line of the script, which the two runners lay out differently."""
+    return re.sub(rb"script: line \d+", b"script", path.read_bytes())
+
+
 def effects(codes):
     """Each test's verdict and what its folder holds. The folders are then removed."""
     found = {}
     for name, code in codes.items():
         folder = Path("Output", f"{name}.tmp")
-        files = {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+        files = {str(path.relative_to(folder)): path.is_file() and content(path) for path in folder.rglob("*")}
         found[name] = code, files
     shutil.rmtree("Output")
     return found

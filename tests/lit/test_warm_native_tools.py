@@ -242,6 +242,6 @@ def test_warm_check_names_the_tests_whose_verdict_differs(probe):
 
 
 def test_the_summary_suggests_warm_tools_only_where_they_help(probe):
-    compile_c("bin/slow", PROBE, "-DEARLY=while (++kept < 60000000)")
-    assert "starting slow. --warm=all would" in warm_hint([(os.path.abspath("bin/slow"), "")] * 100, 2, "--warm")
-    assert warm_hint([(os.path.abspath("bin/probe"), "")] * 100, 2, "--warm") is None
+    compile_c("bin/slow", PROBE, "-DEARLY=while (++kept < 1500000000)")
+    assert "starting slow. --warm=all would" in warm_hint([(os.path.abspath("bin/slow"), "")] * 100, 40, "--warm")
+    assert warm_hint([(os.path.abspath("bin/probe"), "")] * 100, 40, "--warm") is None
