@@ -4,7 +4,7 @@ from wavecc.ir.types import PointerType
 from wavecc.ir.values import Value
 
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
-BUFFER_RESOURCE = 8
+BUFFER_POINTER, BUFFER_RESOURCE = 7, 8
 LAST_DEFINED = 9  # 7 to 9 are for buffers, and any higher number is another name for global memory
 READ_ONLY = (CONSTANT, CONSTANT_32BIT)
 

@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from wavecc.abi.convention import KERNELS, SHADERS
-from wavecc.abi.spaces import CONSTANT_32BIT
+from wavecc.abi.spaces import CONSTANT_32BIT, LOCAL
 from wavecc.check.coverage import Coverage
 from wavecc.check.harness.base import Harness
 from wavecc.check.harness.callable import CallableHarness
 from wavecc.check.harness.kernel import KernelHarness
 from wavecc.check.harness.shader import ShaderHarness
+from wavecc.check.inline_assembly import comment_registers
 from wavecc.check.outcome import Mismatch, Verdict
 from wavecc.check.replay import replay
 from wavecc.check.scenario import Scenario
@@ -20,6 +21,7 @@ from wavecc.emulator.machine import Machine
 from wavecc.emulator.program import Program
 from wavecc.emulator.wave import Fault
 from wavecc.errors import CompileError
+from wavecc.ir.layout import align_up
 from wavecc.ir.module import Function, Module
 from wavecc.isa.processors import Target, function_target
 from wavecc.options import Options
@@ -40,6 +42,17 @@ class Checker:
         self.options = options
         self._program = Program(assembly)
         self._machines: dict[Target, Machine] = {}
+        self._module: Module | None = None
+
+    def _place_variables(self, module: Module) -> None:
+        self._module, end = module, 0
+        # The compiler places the LDS variables that are defined here, from 0 up.
+        for name, variable in sorted(module.globals.items(), key=lambda pair: pair[1].initializer is None):
+            if variable.type.address_space == CONSTANT_32BIT:
+                self._program.low_variables.add(name.strip('"'))
+            elif variable.type.address_space == LOCAL:
+                start = self._program.lds_offsets[name.strip('"')] = align_up(end, max(variable.align, 16))
+                end = start + module.layout.alloc_size(variable.value_type)
 
     def harness(self, function: Function) -> Harness:
         attributes = function.attributes
@@ -48,9 +61,8 @@ class Checker:
             target = replace(target, features=target.features | {"real-true16"})
         if target not in self._machines:
             self._machines[target] = Machine(self._program, target)
-        for name, variable in function.module.globals.items():
-            if variable.type.address_space == CONSTANT_32BIT:
-                self._program.low_variables.add(name.strip('"'))
+        if function.module is not self._module:
+            self._place_variables(function.module)
         convention = function.calling_convention
         harness = (
             KernelHarness if convention in KERNELS else ShaderHarness if convention in SHADERS else CallableHarness
@@ -67,7 +79,7 @@ class Checker:
                 # The IR allows other outcomes than the assumed one, so a difference shows nothing.
                 with suppress(Mismatch):
                     verdict = min(verdict, _run_trials(trials, seed, effort), key=lambda each: each.status)
-            trials.harness.machine.check_hazards(trials.harness.entry.start)
+            trials.harness.machine.check_hazards(trials.harness.entry.start, comment_registers(function))
         except CompileError as error:
             return Verdict("skipped", function.name, str(error))
         except (Mismatch, Fault) as error:

@@ -18,8 +18,10 @@ _MOST_NAMED = 3
 def _successors(block: Block) -> Sequence[Block]:
     """Those that a defined execution may take next."""
     terminator = block.terminator
-    if any(instruction.op in TRAPS for instruction in block):
+    if any(instruction.op in (*TRAPS, "amdgcn_endpgm") for instruction in block):
         return []
+    if terminator.op == "callbr":  # only assembly without a jump is run
+        return terminator.targets[:1]
     if terminator.op not in ("br", "switch") or not terminator.args or not isinstance(terminator.args[0], Constant):
         return terminator.targets
     choice, *cases = terminator.args
@@ -41,7 +43,7 @@ def _required(function: Function) -> list[Block]:
     before: dict[Block | None, list[Block]] = {block: [] for block in (None, *reached)}
     for block in reached:
         traps = any(instruction.op in TRAPS for instruction in block)
-        returns = block.terminator.op == "ret" and not traps
+        returns = (block.terminator.op == "ret" and not traps) or any(each.op == "amdgcn_endpgm" for each in block)
         for successor in [None] if returns or (traps and any(map(_is_effect, block))) else successors[block]:
             before[successor].append(block)
     useful = depth_first(None, before.__getitem__)[0]

@@ -6,7 +6,8 @@ names are given those outputs and compared with those inputs.
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.layout import DataLayout, align_up
+from wavecc.ir.module import Function
 from wavecc.ir.types import I1, VOID, StructType, Type
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import FIRST_VGPR, parse_register
@@ -102,6 +104,26 @@ def assembly_meaning(call: Instruction, inputs: Inputs, target: Target, mode: Mo
         return outputs if is_struct else next(iter(outputs), None)
 
     return meaning
+
+
+def comment_registers(function: Function) -> Callable[[str], tuple[set[int], set[int]]]:
+    """From a comment in the function's code to the registers that it stands for reading, and for writing."""
+    callees = (each.callee for each in function.instructions() if isinstance(each.callee, InlineAsm))
+    forms = {
+        _pattern(line.strip()): [number < callee.constraints.count("=") for number in _numbers(line)]
+        for callee in callees
+        for line in callee.template.splitlines()
+    }
+
+    def registers(text: str) -> tuple[set[int], set[int]]:
+        found: tuple[set[int], set[int]] = set(), set()
+        matches = ((match, form) for pattern, form in forms.items() if (match := re.fullmatch(pattern, text)))
+        for match, form in islice(matches, 1):
+            for place, is_output in zip(map(parse_register, match.groups()), form, strict=True):
+                found[is_output].update(range(place[0], sum(place)) if place else ())
+        return found
+
+    return registers
 
 
 def _define(wave: Wave, registers: range, bits: int) -> None:

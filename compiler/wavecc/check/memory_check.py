@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from wavecc.check.interpreter.values import Range, Scalar, allows, is_informative, show, unrank
+from wavecc.check.interpreter.values import Range, Scalar, allows, is_informative, show, split, unrank
 from wavecc.check.interpreter.world import HIDDEN, Cell, Item, Piece, World, from_cells, to_cells
 from wavecc.check.outcome import Mismatch
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE, VOID, Memory, describe
@@ -46,7 +46,7 @@ class CheckedMemory(Memory):
     def __init__(self, world: World, items: Sequence[Item], seed: int, own_stack: range, own_lds: int) -> None:
         super().__init__(seed)
         self.update((address, cell) for address, cell in world.initial.items() if isinstance(cell, int))
-        self._world, self._items = world, items
+        self._world, self._items, self.image_shapes = world, items, world.image_shapes
         self._own_stack = own_stack
         self._own_lds = own_lds
         self._expected = {
@@ -135,12 +135,14 @@ class CheckedMemory(Memory):
             }
             for size in (1, 2, 4)
         }
+        narrow = {byte for data in stores if len(data) < 4 for byte in data}
         for item in self._items:
             for (instruction, address, total), cells in item.passing:
                 size = next(size for size in (4, 2, 1) if total % size == 0 and (instruction.align or 4) >= size)
                 values = [from_cells(cells[at : at + size]) for at in range(0, total, size)]
                 known = [value for value in values if is_informative(value, 8 * size)]
                 missing = [each for each in known if not _is_among(each, 8 * size, pieces[size])]
+                missing = [each for each in missing if not all(_is_among(n, 8, narrow) for n in split(each, 8, size))]
                 if missing and address is not None:
                     kind = "a volatile store" if "volatile" in instruction.flags else "a store to LDS before a barrier"
                     raise Mismatch(f"the IR makes {kind} of {show(missing[0])}, but the code does not")

@@ -15,10 +15,11 @@ from wavecc.check.ordering import check_ordering
 from wavecc.check.outcome import Mismatch, compare_elements
 from wavecc.check.trace import Trace
 from wavecc.check.trials import Trial, Trials
+from wavecc.emulator.hardware_registers import read_register
 from wavecc.emulator.wave import Fault, StrayJump, Trap, Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.module import Function
-from wavecc.ir.types import FLOAT
+from wavecc.ir.types import FLOAT, I32
 
 _EXPORT_TARGETS = {8: "mrtz", 9: "null", 20: "prim", 21: "dual_src_blend0", 22: "dual_src_blend1"}
 
@@ -94,6 +95,8 @@ class _Replay:
                 if not self.culprit.is_killed:
                     _compare_result(harness, wave, self.culprit, self.culprit is survivors[0])
                 _compare_exports(wave, self.culprit)
+                for number, value in self.culprit.hardware_registers.items():
+                    compare_elements(f"hardware register {number}", I32, 32, [value], read_register(wave, number))
         self.culprit = self._trial.items[0]
         if self._comments.remaining:
             raise Mismatch("inline assembly that the IR runs is not reached")

@@ -12,10 +12,12 @@ from wavecc.check.harness.kernel import KernelHarness
 from wavecc.check.interpreter.encoding import Codec
 from wavecc.check.interpreter.execution import BARRIERS, Interpreter
 from wavecc.check.interpreter.group import GroupRun
+from wavecc.check.interpreter.hardware import SETTERS
 from wavecc.check.interpreter.inputs import AIMED, MOODS, PAIRED, ROOMY, SMALL, TAME, WILD, Inputs
 from wavecc.check.interpreter.machine_code import MATRIX_PRODUCTS
 from wavecc.check.interpreter.promises import Promise, promise_of
-from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed, Race
+from wavecc.check.interpreter.resources import is_transfer
+from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Placed, Race, Stray
 from wavecc.check.interpreter.world import Cell, Group, Item, World
 from wavecc.check.scenario import Scenario
 from wavecc.errors import UnsupportedError
@@ -25,6 +27,8 @@ from wavecc.ir.layout import align_up
 from wavecc.ir.types import HALF, FloatType, IntType, Type
 
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
+# These act once for a whole wave, on operands that must be uniform.
+_FOR_THE_WAVE = (*SETTERS, "amdgcn_ds_append", "amdgcn_ds_consume", "amdgcn_ds_gws", "amdgcn_endpgm")
 _FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000  # operations, for one work-item
 _LAUNCH_BUDGET = 30_000  # operations that decide how many work-items a launch can afford
 _FEW_ITEMS = 6
@@ -70,6 +74,7 @@ class Trials:
         has_assembly = any(
             each.callee and each.callee.op == "asm" and (each.args or each.uses) for each in instructions
         )
+        has_assembly |= any(map(is_transfer, instructions)) or any(op.startswith(_FOR_THE_WAVE) for op in ops)
         self._runs_alone = has_assembly or not (varies or self.interpreter.across_lanes or self._has_barrier)
         self._checks_bounds = self._has_uniform_inputs and len(function.blocks) > 1 and "amdgcn_workgroup_id_x" in ops
         self._promises = [self._promise(argument) for argument in function.arguments]
@@ -339,9 +344,10 @@ class Trials:
     def _learn_from(self, run: GroupRun, budget: int, work: int) -> None:
         self.work += work
         accesses = (access for item in (*run.finished, *run.failed) for access in item.accesses)
-        races = self.interpreter.across_lanes and any(isinstance(each, Race) for each in run.failed.values())
-        self.is_open = self.is_open or bool(races) or any(each.size and each.address is None for each in accesses)
         self._has_finished = self._has_finished or bool(run.finished)
+        lifted = (Race,) * bool(self.interpreter.across_lanes) + (Stray,) * (not self._has_finished)
+        self.is_open = self.is_open or any(isinstance(each, lifted) for each in run.failed.values())
+        self.is_open = self.is_open or any(each.size and each.address is None for each in accesses)
         if run.finished:
             self._item_work = (self._item_work + max(budget - item.budget for item in run.finished) + 1) // 2
         for obstacle in run.failed.values():

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from wavecc.emulator import textures
 from wavecc.emulator.addressing import (
     Addresses,
     buffer_address,
@@ -15,17 +17,17 @@ from wavecc.emulator.addressing import (
 )
 from wavecc.emulator.instruction import Instruction, Operand, split_name
 from wavecc.emulator.interface import signed
-from wavecc.emulator.memory import MASK32, MASK64, SHARED_APERTURE, VOID
+from wavecc.emulator.memory import MASK32, MASK64, SHARED_APERTURE, VOID, shared_address, synchronizer_address
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Fault, Step, Wave
-from wavecc.isa.registers import FIRST_VGPR, register_name
+from wavecc.isa.registers import FIRST_VGPR, M0, register_name
 
 _NARROW = {"ubyte": "u1", "sbyte": "i1", "byte": "u1", "ushort": "u2", "sshort": "i2", "short": "u2"}
 _NARROW |= {"u8": "u1", "i8": "i1", "b8": "u1", "u16": "u2", "i16": "i2", "b16": "u2"}
 _KNOWN_MODIFIERS = frozenset(
     {"offset", "offset0", "offset1", "offen", "idxen", "addr64", "format"}
-    | {"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "nv", "th", "scope"}
+    | {"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "nv", "th", "scope", "gds", "lds", "tfe"}
 )
 
 # These take the old value, then the instruction's data.
@@ -40,17 +42,26 @@ _ATOMICS: dict[str, Callable[..., int | float]] = {
     "and": lambda old, value: old & value,
     "or": lambda old, value: old | value,
     "xor": lambda old, value: old ^ value,
+    "cond_sub": lambda old, value: old - value if old >= value else old,
+    "sub_clamp": lambda old, value: max(old - value, 0),
     "inc": lambda old, limit: 0 if old >= limit else old + 1,
     "dec": lambda old, limit: limit if old == 0 or old > limit else old - 1,
 }
 
 
 def decode_access(instruction: Instruction) -> Step:
-    if instruction.modifiers.keys() - _KNOWN_MODIFIERS or not instruction.uses:
+    traits = instruction.opcode.traits
+    if instruction.name in ("ds_append", "ds_consume"):
+        return _counter(instruction)
+    if instruction.name.startswith("ds_gws"):
+        return _synchronization(instruction)
+    if instruction.modifiers.keys() - _KNOWN_MODIFIERS or not instruction.uses or traits & {"gds", "permutes"}:
         instruction.refuse()
+    if "to_lds" in traits:
+        return _transfer(instruction)
     if instruction.opcode.encoding == "smem":
         return _scalar_load(instruction)
-    if "atomic" in instruction.opcode.traits:
+    if "atomic" in traits:
         return _atomic(instruction)
     return _load(instruction) if instruction.defs else _store(instruction)
 
@@ -84,7 +95,9 @@ def data_operands(instruction: Instruction) -> Sequence[Operand]:
 def _places(instruction: Instruction, size: int) -> list[Addresses]:
     """The addresses of each part: LDS has instructions that access two places."""
     encoding = instruction.opcode.encoding
-    if encoding != "ds":
+    if _is_checked_by_word(instruction):
+        places = [buffer_addresses(instruction, 4 * word) for word in range(_words(instruction))]
+    elif encoding != "ds":
         places = [(buffer_addresses if encoding == "mubuf" else flat_addresses)(instruction)]
     elif is_paired(instruction):
         stride = size * (64 if "st64" in instruction.name else 1)
@@ -93,6 +106,16 @@ def _places(instruction: Instruction, size: int) -> list[Addresses]:
         places = [lds_addresses(instruction, instruction.number("offset"))]
     alignment = forced_alignment(instruction, size)
     return places if alignment == 1 else [_aligned(place, alignment) for place in places]
+
+
+def _words(instruction: Instruction) -> int:
+    return data_operands(instruction)[0].size - ("tfe" in instruction.modifiers)
+
+
+def _is_checked_by_word(instruction: Instruction) -> bool:
+    """Part of such an access may lie within its buffer."""
+    is_wide = instruction.name.startswith(("buffer_load_dwordx", "buffer_store_dwordx"))
+    return is_wide and "addr64" not in instruction.modifiers
 
 
 def is_paired(instruction: Instruction) -> bool:
@@ -122,8 +145,11 @@ def issue(instruction: Instruction, wave: Wave, lanes: Sequence[int], addresses:
     """Counts a vector memory instruction as outstanding."""
     opcode, target, results = instruction.opcode, wave.target, instruction.writes
     in_lds = opcode.encoding == "flat" and any(address >> 32 == SHARED_APERTURE >> 32 for address in addresses)
-    kind = "samplecnt" if "sampler" in opcode.traits else "loadcnt" if results else "storecnt"
+    is_load = results or "to_lds" in opcode.traits
+    kind = "samplecnt" if "sampler" in opcode.traits else "loadcnt" if is_load else "storecnt"
     kind = "dscnt" if opcode.unit == "lds" or in_lds else kind
+    if kind == "dscnt" and "load" in opcode.traits and wave.waits.is_filling(addresses, size):
+        raise Fault("LDS is read before the wait for the load that fills it")
     for register in sorted(results & wave.waits.pending.keys()):
         earlier = wave.waits.pending[register].instruction.opcode
         if earlier.unit != opcode.unit and "flat" not in (earlier.encoding, opcode.encoding):
@@ -140,11 +166,14 @@ def _shape(instruction: Instruction, data: Operand) -> tuple[int, int]:
     if "format_d16" in instruction.name:
         count = len(instruction.name.rpartition("_")[2])
         return 2 * count, 2 if instruction.target.has("unpacked-d16-vmem") else 4
+    if _is_checked_by_word(instruction):
+        return 4, 4
     return 4 * data.size // (1 + (is_paired(instruction) and bool(instruction.defs))), 4
 
 
 def _load(instruction: Instruction) -> Step:
-    result, narrow = instruction.defs[0], _narrow_type(instruction)
+    has_status, narrow = "tfe" in instruction.modifiers, _narrow_type(instruction)
+    result = replace(instruction.defs[0], size=instruction.defs[0].size - has_status)
     size, filled = _shape(instruction, result)
     places, first = _places(instruction, size), result.first - FIRST_VGPR
     shift = 16 * instruction.name.endswith("_hi")
@@ -163,7 +192,55 @@ def _load(instruction: Instruction) -> Step:
         elif padding:
             values[-1] |= wave.v[first + result.size - 1, wave.active] & 0xFFFF_0000
         wave.v[first : first + result.size, wave.active] = values
-        issue(instruction, wave, lanes, addresses[:: len(places)], size)
+        if has_status:
+            wave.v[first + result.size, wave.active] = textures.STATUS
+        issue(
+            instruction, wave, lanes, addresses[:: len(places)], size if is_paired(instruction) else size * len(places)
+        )
+
+    return step
+
+
+def _transfer(instruction: Instruction) -> Step:
+    """The offset counts on both sides."""
+    size, offset = instruction.opcode.bits // 8, instruction.number("offset")
+    (place,) = _places(instruction, size)
+
+    def step(wave: Wave) -> None:
+        lanes = wave.active_lanes
+        slots = [shared_address(wave.s[M0] + offset + lane * (4 if size <= 4 else 16)) for lane in lanes]
+        for slot, address in zip(slots, place(wave, lanes), strict=True):
+            wave.memory.write(slot, wave.memory.read(address, size).ljust(4, b"\0"))
+        issue(instruction, wave, lanes, slots, max(size, 4))
+
+    return step
+
+
+def _counter(instruction: Instruction) -> Step:
+    """Counts the active lanes, up or down. All of them get the old value."""
+    place, sign = lds_addresses(instruction, instruction.number("offset")), 1 if "append" in instruction.name else -1
+
+    def step(wave: Wave) -> None:
+        addresses = place(wave, lanes := wave.active_lanes)
+        for address in addresses[:1]:
+            old = int.from_bytes(wave.memory.read(address, 4), "little")
+            wave.memory.write(address, (old + sign * len(lanes) & MASK32).to_bytes(4, "little"))
+            wave.vector(instruction.defs[0].first)[lanes] = old
+        issue(instruction, wave, lanes, addresses, 4)
+
+    return step
+
+
+def _synchronization(instruction: Instruction) -> Step:
+    """No other work-group runs, so a store of its value stands in for each operation on a global wave barrier."""
+
+    def step(wave: Wave) -> None:
+        address = synchronizer_address(instruction.name, (wave.s[M0] >> 16) + instruction.number("offset"))
+        for lane in wave.active_lanes[:1]:
+            wave.memory.write(
+                address, b"".join(_lane_bytes(wave, use, [lane])[0] for use in instruction.uses) or bytes(4)
+            )
+        issue(instruction, wave, (), (), 0)
 
     return step
 
@@ -177,6 +254,9 @@ def _lane_bytes(wave: Wave, operand: Operand, lanes: list[int], filled: int = 4)
 def _store(instruction: Instruction) -> Step:
     operands = data_operands(instruction)
     size, filled = _shape(instruction, operands[0])
+    total = size * _words(instruction) if _is_checked_by_word(instruction) else size
+    if total > size:
+        operands = [replace(operands[0], first=register, size=1) for register in operands[0].registers]
     places, start = _places(instruction, size), 2 * instruction.name.endswith("_hi")
 
     def step(wave: Wave) -> None:
@@ -184,11 +264,11 @@ def _store(instruction: Instruction) -> Step:
         if wave.helpers and instruction.opcode.encoding == "ds":
             # Compilers let helper lanes write LDS, which the IR has no way to describe.
             lanes = [lane for lane in lanes if lane not in wave.helpers]
-        for place, operand in zip(places, operands, strict=True):
-            addresses = place(wave, lanes)
-            for address, data in zip(addresses, _lane_bytes(wave, operand, lanes, filled), strict=True):
+        addresses = [place(wave, lanes) for place in places]
+        for own, operand in zip(addresses, operands, strict=True):
+            for address, data in zip(own, _lane_bytes(wave, operand, lanes, filled), strict=True):
                 write(address, data[start : start + size])
-        issue(instruction, wave, lanes, addresses, size)
+        issue(instruction, wave, lanes, addresses[0], total)
 
     return step
 
@@ -199,9 +279,13 @@ def _atomic_meaning(instruction: Instruction) -> tuple[str, str]:
     name = re.sub("atomic_|_x2|_rtn|_bf16", "", stem)
     if instruction.name.removesuffix("_rtn").endswith("bf16"):
         return name, "b"
+    if name.endswith("_flt"):
+        return name.removesuffix("_flt"), "f"
     if name[1:] in ("min", "max"):
         return name[1:], name[0].replace("s", "i")
-    return {"wrxchg": "swap", "cmpst": "cmpswap"}.get(name, name), types[0][0].replace("b", "u") if types else "u"
+    return {"csub": "sub_clamp", "wrxchg": "swap", "cmpst": "cmpswap"}.get(name, name), types[0][0].replace(
+        "b", "u"
+    ) if types else "u"
 
 
 def _updated(name: str, kind: str, old: bytes, data: bytes) -> bytes:
@@ -220,6 +304,8 @@ def _updated(name: str, kind: str, old: bytes, data: bytes) -> bytes:
 def atomic_step(instruction: Instruction, operands: Sequence[Operand], place: Callable[[int], Addresses]) -> Step:
     """`place` takes the size of the access."""
     name, kind = _atomic_meaning(instruction)
+    if name.removeprefix("pk_") not in _ATOMICS:
+        instruction.refuse()
     size = 4 * sum(operand.size for operand in operands) // (2 if name == "cmpswap" else 1)
     locate = place(size)
 

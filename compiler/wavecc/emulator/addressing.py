@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 from wavecc.emulator.instruction import Instruction, Operand
-from wavecc.emulator.memory import MASK32, MASK64, SCRATCH, VOID, flat_address, private_address, shared_address
+from wavecc.emulator.memory import (
+    GDS,
+    MASK32,
+    MASK64,
+    SCRATCH,
+    SHARED_APERTURE,
+    VOID,
+    flat_address,
+    private_address,
+    shared_address,
+)
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.wave import Wave
 from wavecc.isa.registers import M0
@@ -37,7 +47,12 @@ def _optional(operand: Operand) -> Callable[[Wave], int]:
 
 
 def lds_addresses(instruction: Instruction, offset: int) -> Addresses:
+    if not instruction.uses:  # a counter, at m0
+        start = GDS if "gds" in instruction.modifiers else SHARED_APERTURE
+        return lambda wave, lanes: [start + (wave.s[M0] + offset & MASK32)] * len(lanes)
     address, has_limit = instruction.uses[0], "m0" in instruction.opcode.reads
+    if "gds" in instruction.modifiers:
+        return lambda wave, lanes: [GDS + (base + offset & MASK32) for base in _values(wave, lanes, address.first, 1)]
     # GFX6 checks the range before it adds the offset.
     checked = 0 if instruction.target.generation == 6 else offset
 
@@ -69,11 +84,11 @@ def flat_addresses(instruction: Instruction) -> Addresses:
     return addresses
 
 
-def buffer_addresses(instruction: Instruction) -> Addresses:
+def buffer_addresses(instruction: Instruction, skipped: int = 0) -> Addresses:
     vector, descriptor_operand, scalar_operand = instruction.uses[-3:]
     read_descriptor, read_scalar = scalar_reader(descriptor_operand), scalar_reader(scalar_operand)
     has_index, has_offset, is_wide = (name in instruction.modifiers for name in ("idxen", "offen", "addr64"))
-    offset = instruction.number("offset")
+    offset = instruction.number("offset") + skipped
 
     def addresses(wave: Wave, lanes: list[int]) -> list[int]:
         descriptor, scalar = read_descriptor(wave), read_scalar(wave)

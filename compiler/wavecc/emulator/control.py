@@ -1,16 +1,16 @@
-"""Branches, calls, waits, barriers and the mode register."""
+"""Branches, calls, waits and barriers."""
 
 import re
 from collections.abc import Callable
 
+from wavecc.emulator.hardware_registers import decode_hardware_access
 from wavecc.emulator.instruction import Instruction
-from wavecc.emulator.memory import CODE, PRIVATE_APERTURE, SHARED_APERTURE
+from wavecc.emulator.memory import CODE
 from wavecc.emulator.program import INSTRUCTION_SIZE, Program
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Fault, Step, StrayJump, Trap, Wave
-from wavecc.errors import UnsupportedError
-from wavecc.isa.registers import FLAT_SCRATCH, M0, SCC, VCC
+from wavecc.isa.registers import M0, SCC, VCC
 
 RETURN_ADDRESS = CODE - 0x1000  # jumping here returns to whoever started the wave
 _RETURN_SGPRS = 30
@@ -29,7 +29,6 @@ _WITHOUT_EFFECT = re.compile(
     r"[sv]_nop|s_(sleep\w*|setprio|..cperflevel|.cache_\w+|clause|inst_prefetch|delay_alu|sendmsg|ttracedata\w*"
     r"|waitcnt_depctr|wait_event)"
 )
-_HARDWARE_REGISTER = re.compile(r"hwreg\(HW_REG_(\w+)(?:, *(\d+), *(\d+))?\)")
 
 
 def _no_effect(wave: Wave) -> None:
@@ -56,11 +55,8 @@ def decode_control(instruction: Instruction, program: Program) -> Step | None:
         return _jump(instruction, program)
     if name.startswith("s_set_gpr_idx"):
         return _index_mode(instruction)
-    if name.startswith(("s_getreg", "s_setreg")):
-        return _hardware_register(instruction)
-    if name in ("s_round_mode", "s_denorm_mode"):
-        value = instruction.uses[0].constant()
-        return lambda wave: _set_mode(wave, 4 * (name == "s_denorm_mode"), 4, value)
+    if step := decode_hardware_access(instruction):
+        return step
     if instruction.opcode.encoding == "sopp":
         raise (Trap if name == "s_trap" else Fault)(f"reached {name}")
     return None
@@ -131,31 +127,3 @@ def _index_mode(instruction: Instruction) -> Step:
         wave.indexed_operands = operands
 
     return step
-
-
-def _mode_bits(wave: Wave) -> int:
-    return wave.mode.denormals << 4 | wave.mode.dx10_clamp << 8 | wave.mode.ieee << 9
-
-
-def _set_mode(wave: Wave, offset: int, size: int, value: int) -> None:
-    field = (1 << size) - 1 << offset
-    bits = _mode_bits(wave) & ~field | value << offset & field
-    if bits & 15:
-        raise UnsupportedError("the emulator rounds only to nearest")
-    wave.mode.denormals, wave.mode.dx10_clamp, wave.mode.ieee = bits >> 4 & 15, bool(bits & 256), bool(bits & 512)
-
-
-def _hardware_register(instruction: Instruction) -> Step:
-    match = _HARDWARE_REGISTER.search(instruction.text) or instruction.refuse()
-    register, offset, size = match[1], int(match[2] or 0), int(match[3] or 32)
-    if instruction.defs and register in ("MODE", "SH_MEM_BASES"):
-        bases = SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48
-        whole = _mode_bits if register == "MODE" else lambda wave: bases
-        return lambda wave: wave.set_scalar(instruction.defs[0].first, 1, whole(wave) >> offset & (1 << size) - 1)
-    if not instruction.defs and register == "MODE":
-        read = scalar_reader(instruction.uses[1])
-        return lambda wave: _set_mode(wave, offset, size, read(wave))
-    if not instruction.defs and register in ("FLAT_SCR_LO", "FLAT_SCR_HI"):
-        read = scalar_reader(instruction.uses[1])
-        return lambda wave: wave.set_scalar(FLAT_SCRATCH + register.endswith("HI"), 1, read(wave))
-    instruction.refuse()

@@ -12,6 +12,7 @@ from wavecc.emulator.instruction import Instruction
 from wavecc.emulator.integer_operations import Operation
 from wavecc.emulator.interface import sign_extend
 from wavecc.emulator.wave import Lanes, Wave, flags_of
+from wavecc.errors import UnsupportedError
 from wavecc.isa.registers import VCC
 
 
@@ -254,6 +255,8 @@ def float_operation(instruction: Instruction, stem: str, types: list[str]) -> Op
         return floats.to_bits(value, result_width, keeps)
 
     def operation(wave: Wave, *sources: Lanes) -> Sequence[Lanes]:
+        if wave.mode.others & 15:
+            raise UnsupportedError("the emulator rounds only to nearest")
         result = meaning(_Context(wave, width), *map(partial(source, wave), sources, widths))
         return (finish(wave, result[0]), result[1]) if isinstance(result, tuple) else (finish(wave, result),)
 

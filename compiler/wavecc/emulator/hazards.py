@@ -36,7 +36,9 @@ class Line:
         self.wait_states = first.uses[0].constant() + 1 if self.name == "s_nop" else 1
 
     def source(self, position: int) -> Registers:
-        return {*self.first.uses[position].registers}
+        """A sparse product adds to its result."""
+        is_sparse_addend = position == 2 and {"mfma", "tied"} <= self.traits
+        return self.writes if is_sparse_addend else {*self.first.uses[position].registers}
 
     def drains(self, field: str) -> bool:
         """Whether it waits for one of the counters inside the ALUs to be zero."""
@@ -45,6 +47,15 @@ class Line:
         number = self.first.uses[0].number
         bits = {"va_vdst": 0xF000, "vm_vsrc": 0x1C, "sa_sdst": 1}[field]
         return not number & bits if isinstance(number, int) else f"{field}(0)" in self.first.text
+
+
+class Comment(Line):
+    """Inline assembly that only names its operands. It takes no time, and may stand for any vector instruction."""
+
+    def __init__(self, idle: Sequence[Instruction], reads: Registers, writes: Registers) -> None:
+        super().__init__(idle)
+        self.name, self.unit, self.wait_states = "", "comment", 0
+        self.reads, self.writes = frozenset(reads), frozenset(writes)
 
 
 class _Link(NamedTuple):
@@ -109,7 +120,7 @@ def _written(test: Callable[[Line], object], among: Registers) -> Callable[[Line
 
 
 _VALU, _SALU, _SMEM, _VMEM, _MFMA = _unit("valu"), _unit("salu"), _unit("smem"), _unit("vmem"), _trait("mfma")
-_VECTOR_WORK = _unit("valu", "vmem", "lds", "export")
+_ANY_VALU, _VECTOR_WORK = _unit("valu", "comment"), _unit("valu", "vmem", "lds", "export")
 
 
 def _plain(line: Line) -> bool:
@@ -134,10 +145,15 @@ def _hardware_register(line: Line) -> Registers:
 
 
 def _writes_part(line: Line) -> bool:
-    """Whether a result is shifted into place, which the next instruction would not wait for."""
-    instruction = line.first
-    selects = instruction.opcode.encoding == "vop3" and instruction.bits("op_sel")[min(len(instruction.uses), 3)]
-    return line.is_valu and (instruction.modifiers.get("dst_sel", "DWORD") != "DWORD" or bool(selects))
+    """Whether a result is shifted into place, which the next instruction would not wait for.
+
+    The manual leaves open whether a packed instruction's high half is. AMD's compiler takes it to be.
+    """
+    instruction, opcode = line.first, line.first.opcode
+    if opcode.encoding == "vop3p":
+        return "op_sel" in line.traits and bool(instruction.bits("op_sel_hi", "mix" not in line.traits)[0])
+    selects = opcode.encoding == "vop3" and any(instruction.bits("op_sel")[min(len(instruction.uses), 3) :])
+    return line.unit == "comment" or instruction.modifiers.get("dst_sel", "DWORD") != "DWORD" or selects
 
 
 def _after_dot(dot: Line, line: Line) -> int:
@@ -186,7 +202,8 @@ def _addend_read(product: Line, _: Line) -> int:
 
 
 def _factors(line: Line) -> Registers:
-    return line.source(0) | line.source(1)
+    """With the index of a sparse one."""
+    return {register for use in line.first.uses[: 2 + ("tied" in line.traits)] for register in use.registers}
 
 
 def _ends_vector_results(line: Line) -> bool:
@@ -261,16 +278,18 @@ _HAZARDS = (
     _pair("6-7", _SETREG, _shares(_named("s_setreg"), _hardware_register), 1),
     _pair("8-9", _SETREG, _shares(_named("s_setreg"), _hardware_register), 2),
     _pair("8-9", _written(_SALU, {M0}), _is(_named("s_sendmsg", "s_ttracedata")), 1),
+    _pair("8-9", _written(_SALU, {M0}), _is(lambda line: "gds" in line.first.modifiers), 1),
+    _pair("9", _written(_SALU, {M0}), _is(_trait("to_lds")), 1),
     _pair("9", _written(_SALU, {M0}), _is(_named("v_interp", "s_movrel")), 1),
-    _pair("7-9", _wide_data, _writes(_VALU), 1),
+    _pair("7-9", _wide_data, _writes(_ANY_VALU), 1),
     _pair("8-9", _written(_VALU, _VECTORS), _touches(_is_dpp), 2),
     _pair("8-9", _VALU_EXEC, _is(_is_dpp), 5),
     # CDNA
-    _pair("gfx940-insts", _wide_data, _writes(_VALU), 2),
+    _pair("gfx940-insts", _wide_data, _writes(_ANY_VALU), 2),
     _pair("gfx940-insts", _VALU_SCALARS, _reads(_VALU), 2),
     _pair("gfx940-insts", _VALU_VECTORS, _shares(_named("v_readlane", "v_readfirst"), lambda line: line.source(0)), 1),
     _pair("gfx940-insts", _VALU_EXEC, _is(_trait("one_lane")), 4),
-    _pair("gfx940-insts", _written(_writes_part, _VECTORS), _touches(_VALU), 1),
+    _pair("gfx940-insts", _written(_writes_part, _VECTORS), _touches(_ANY_VALU), 1),
     _pair(
         "gfx940-insts",
         _written(_trait("transcendental"), _VECTORS),

@@ -66,7 +66,8 @@ class Instruction:
     def reads(self) -> frozenset[int]:
         """The registers, without the exec mask that only enables the lanes."""
         operands = self.uses + self.defs * ("tied" in self.opcode.traits or "PRESERVE" in self.text)
-        return self._registers(operands, self.opcode.reads | ({"exec"} if "saveexec" in self.name else set()))
+        unnamed = ["exec"] * ("saveexec" in self.name) + ["m0"] * ("gds" in self.modifiers)
+        return self._registers(operands, self.opcode.reads.union(unnamed))
 
     @cached_property
     def writes(self) -> frozenset[int]:
@@ -110,8 +111,12 @@ def parse_instruction(text: str, target: Target, relocate: Callable[[str], int])
     opcode = mnemonics(target).get(bare) if bare in mnemonics(target) else None
     if opcode is None:
         raise UnsupportedError(f"the emulator knows no instruction '{spelling}' on {target.cpu}")
-    if "atomic" in opcode.traits and opcode.unit == "vmem" and _RETURNS.search(text):
+    if "atomic" in opcode.traits and opcode.unit == "vmem" and not opcode.defs and _RETURNS.search(text):
         opcode = opcodes(target)[f"{opcode.generic}_rtn"]
+    if "lds" in words[1:] and "to_lds" not in opcode.traits:
+        opcode = opcodes(target)[opcode.generic.replace("_load_", "_load_lds_")]
+    if opcode.encoding == "mubuf" and "tfe" in words:  # a status follows the data
+        opcode = replace(opcode, defs=tuple(replace(slot, size=slot.size + 1) for slot in opcode.defs))
     if opcode.generic == "v_cndmask_b32" and spelling.startswith("v_dual"):
         words.append("vcc_lo")
     slots = opcode.defs + opcode.uses

@@ -55,6 +55,15 @@ def _differences(a: Lanes, b: Lanes, width: int) -> list[Any]:
     return [abs(x - y) for x, y in zip(_parts(a, width), _parts(b, width), strict=True)]
 
 
+def _masked_differences(a: Lanes, b: Lanes) -> Any:
+    return sum(d * (r != 0) for d, r in zip(_differences(a, b, 8), _parts(b, 8), strict=True))
+
+
+def _sliding_differences(is_masked: bool, a: Lanes, b: Lanes, addends: Lanes) -> Any:
+    sums = (_masked_differences(a >> at, b) if is_masked else sum(_differences(a >> at, b, 8)) for at in (0, 8, 16, 24))
+    return _joined([each + (addends >> 16 * n) for n, each in enumerate(sums)], 16)
+
+
 def _lower_lanes(count: int, half: int) -> Lanes:
     return np.array([(1 << lane) - 1 >> 32 * half & MASK32 for lane in range(count)])
 
@@ -118,11 +127,16 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "v_cvt_pk_i16_i32": lambda a, b: _joined([np.clip(a, -0x8000, 0x7FFF), np.clip(b, -0x8000, 0x7FFF)], 16),
     "sat_pk": lambda a: _joined([np.clip(part, 0, 255) for part in _parts(a, 16, True)], 8),
     "lerp": _lerp,
+    "prng": lambda a: a << 1 ^ 197 * (a >> 31),
+    "v_ashr_pk_i8_i32": lambda a, b, count: _joined([np.clip(x >> (count & 31), -128, 127) for x in (a, b)], 8),
+    "v_ashr_pk_u8_i32": lambda a, b, count: _joined([np.clip(x >> (count & 31), 0, 255) for x in (a, b)], 8),
+    "qsad_pk": partial(_sliding_differences, False),
+    "mqsad_pk": partial(_sliding_differences, True),
     "v_sad_u8": lambda a, b, c: sum(_differences(a, b, 8)) + c,
     "v_sad_hi_u8": lambda a, b, c: (sum(_differences(a, b, 8)) << 16) + c,
     "v_sad_u16": lambda a, b, c: sum(_differences(a, b, 16)) + c,
     "v_sad_u32": lambda a, b, c: abs(a - b) + c,
-    "msad": lambda a, b, c: c + sum(d * (r != 0) for d, r in zip(_differences(a, b, 8), _parts(b, 8), strict=True)),
+    "msad": lambda a, b, c: c + _masked_differences(a, b),
 }
 
 

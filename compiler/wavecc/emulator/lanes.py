@@ -10,7 +10,7 @@ import numpy as np
 from wavecc.emulator import routes
 from wavecc.emulator.access import issue
 from wavecc.emulator.instruction import Instruction
-from wavecc.emulator.operands import whole_reader
+from wavecc.emulator.operands import result_writer, source_reader, whole_reader
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.emulator.vector import decode_vector
 from wavecc.emulator.wave import Flags, Lanes, Step, Wave, mask_of
@@ -64,12 +64,28 @@ def _move_relative(instruction: Instruction) -> Step:
 
 
 def _swap(instruction: Instruction) -> Step:
-    first, second = instruction.defs[0].first, instruction.uses[0].first
+    operands = instruction.defs[0], instruction.uses[0]
+    readers = [source_reader(instruction, position) for position in (0, 1)]
+    writers = [result_writer(instruction, operand) for operand in operands]
 
     def step(wave: Wave) -> None:
-        saved = wave.vector(first).copy()
-        wave.set_vector(first, 1, wave.vector(second))
-        wave.set_vector(second, 1, saved)
+        for write, value in zip(writers, [read(wave).copy() for read in readers], strict=True):
+            write(wave, value)
+
+    return step
+
+
+def _swap_rows(instruction: Instruction) -> Step:
+    """The odd rows of the first operand change places with the even rows of the second."""
+    first, second, row = instruction.defs[0].first, instruction.uses[0].first, 16 if "16" in instruction.name else 32
+    lanes = np.arange(instruction.target.wave_size)
+
+    def step(wave: Wave) -> None:
+        a, b = wave.vector(first).copy(), wave.vector(second).copy()
+        is_valid = wave.active[lanes ^ row] | bool(instruction.number("fi"))
+        for register, own, other, moves in ((first, a, b, lanes & row != 0), (second, b, a, lanes & row == 0)):
+            absent = 0 if instruction.number("bound_ctrl") else own
+            wave.set_vector(register, 1, np.where(moves, np.where(is_valid, other[lanes ^ row], absent), own))
 
     return step
 
@@ -190,8 +206,11 @@ def _permute(instruction: Instruction) -> Step:
     def step(wave: Wave) -> None:
         addresses = wave.vector(address.first) + instruction.number("offset")
         lanes: Lanes = routes.addressed(addresses, span, np.arange(wave.size))  # type: ignore[arg-type, assignment]
-        values, moved = wave.vector(data.first) * wave.active, np.zeros(wave.size, np.int64)
-        if instruction.name == "ds_bpermute_b32":
+        values, moved = (
+            wave.vector(data.first) * (wave.active | ("_fi_" in instruction.name)),
+            np.zeros(wave.size, np.int64),
+        )
+        if "bpermute" in instruction.name:
             moved = values[lanes]
         else:
             moved[lanes[wave.active]] = values[wave.active]
@@ -205,7 +224,8 @@ _DECODERS = {
     "v_read(first)?lane": _read_lane,
     "v_writelane": _write_lane,
     "v_movrel": _move_relative,
-    "v_swap_b32": _swap,
+    "v_swap_b": _swap,
+    "v_permlane.._swap": _swap_rows,
     "v_accvgpr": _accumulator_move,
     "v_permlanex?16_(var|b32)": _permute_rows,
     "v_permlane64": _swap_halves,

@@ -1,6 +1,6 @@
 """Runs wavefronts over a program, decoding each instruction when it is first reached."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from wavecc.emulator.access import decode_access
 from wavecc.emulator.control import decode_control
 from wavecc.emulator.graphics import decode_graphics
-from wavecc.emulator.hazards import Code, Line, find_hazards
+from wavecc.emulator.hazards import Code, Comment, Line, Registers, find_hazards
+from wavecc.emulator.images import decode_image
 from wavecc.emulator.instruction import Instruction, parse_instruction, touched_registers
 from wavecc.emulator.lanes import decode_cross_lane
 from wavecc.emulator.matrices import decode_matrix
@@ -70,11 +71,18 @@ class Machine:
         """What a line issues: one instruction, the halves of a dual issue, or nothing."""
         return self._parse(*self._key(index))[0]
 
-    def check_hazards(self, start: int) -> None:
+    def check_hazards(self, start: int, operands_of_comment: Callable[[str], tuple[Registers, Registers]]) -> None:
         """In all that a function's first instruction leads to, but for the functions that it calls."""
         lines: dict[int, Line | None] = {}
         successors: dict[int, list[int]] = {}
-        work, line_of = [start], cache(lambda key: Line(halves) if (halves := self._parse(*key)[0]) else None)
+        work = [start]
+
+        @cache
+        def line_of(key: tuple[str, int]) -> Line | None:
+            if key[0].startswith(COMMENT) and any(operands := operands_of_comment(key[0])):
+                return Comment(self._parse("s_nop 0", 0)[0], *operands)
+            return Line(halves) if (halves := self._parse(*key)[0]) else None
+
         while work:
             if (index := work.pop()) not in lines:
                 try:
@@ -143,6 +151,6 @@ class Machine:
             return step
         if encoding.startswith("vop"):
             return decode_vector(instruction)
-        if encoding in ("vintrp", "vinterp", "ldsdir", "mimg", "exp"):
+        if encoding in ("vintrp", "vinterp", "ldsdir", "exp"):
             return decode_graphics(instruction)
-        return decode_access(instruction)
+        return (decode_image if encoding == "mimg" else decode_access)(instruction)

@@ -5,7 +5,6 @@ Products are summed as doubles and rounded once. The hardware's own order of sum
 
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,31 +13,18 @@ from numpy.typing import NDArray
 from wavecc.emulator import floats
 from wavecc.emulator.instruction import Instruction, Operand
 from wavecc.emulator.interface import sign_extend
+from wavecc.emulator.small_floats import values_of
 from wavecc.emulator.wave import Lanes, Step, Wave
 from wavecc.isa.constants import float_bits
 from wavecc.isa.registers import FIRST_VGPR
 
-_NAME = re.compile(r"v_(?:mfma|wmma)_(\w+?)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_([a-z]+\d+)(?:_([a-z]+\d+))?")
+_NAME = re.compile(r"v_(?:mfma|wmma|smfmac|swmmac)_(\w+?)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_([a-z]+\d+)(?:_([a-z]+\d+))?")
 Matrix = NDArray[Any]
 _Places = tuple[Lanes, Lanes]  # for each element of a matrix: which of a lane's elements it is, and which lane's
 
 
 def _width(type_: str) -> int:
     return int(type_.lstrip("abcdefghijklmnopqrstuvwxyz"))
-
-
-@cache
-def _small_floats(type_: str, has_no_infinity: bool) -> Matrix:
-    """The values of fp8 and bf8. gfx942's have a bias that is one higher, and -0 for their only NaN."""
-    fraction_bits, codes = (3 if type_ == "fp8" else 2), np.arange(128)
-    exponent, fraction = codes >> fraction_bits, codes % (1 << fraction_bits)
-    bias = (1 << 6 - fraction_bits) - (not has_no_infinity)
-    sizes = np.ldexp(fraction + ((exponent > 0) << fraction_bits), np.maximum(exponent, 1) - bias - fraction_bits)
-    sizes = sizes.astype(np.float64)
-    if not has_no_infinity:
-        sizes[127 if type_ == "fp8" else 125 :] = np.nan
-        sizes[124] = sizes[124] if type_ == "fp8" else np.inf
-    return np.concatenate([sizes, [np.nan if has_no_infinity else -0.0], -sizes[1:]])
 
 
 def _fields(wave: Wave, operand: Operand, type_: str) -> Matrix:
@@ -60,8 +46,7 @@ def _values(wave: Wave, bits: Lanes, type_: str, is_signed: bool = True) -> Matr
     if type_[0] == "i":
         return sign_extend(bits, _width(type_)) if is_signed else bits
     if type_ in ("fp8", "bf8"):
-        target = wave.target
-        return _small_floats(type_, target.has("gfx940-insts") and not target.has("gfx950-insts"))[bits]
+        return values_of(type_, wave.target)[bits]
     if type_ in ("bf16", "xf32"):
         return floats.from_bits(bits << 16 if type_ == "bf16" else bits & ~0x1FFF, 32)
     return floats.from_bits(bits, _width(type_))
@@ -78,7 +63,7 @@ def _mfma_places(instruction: Instruction, side: int, depth: int, blocks: int) -
     is_double = "dgemm" in instruction.opcode.traits
     block, line, k = np.indices((blocks, side, depth))
     each = depth * side * blocks // 64
-    group = 1 if is_double else 1 << instruction.number("cbsz")
+    group = 1 if is_double or "tied" in instruction.opcode.traits else 1 << instruction.number("cbsz")
     shared = (block // group * group + instruction.number("abid") % group) % blocks
     lanes = line + side * (block + blocks * (k // each))
     pattern = 0 if is_double else instruction.number("blgp")
@@ -119,19 +104,35 @@ def _signs(instruction: Instruction, position: int) -> Callable[[Matrix], Matrix
     return lambda values: values * np.resize([low, high], len(values))[:, None]
 
 
+def _spread(instruction: Instruction, wave: Wave, values: Matrix) -> Matrix:
+    """A sparse factor holds two of every four elements. Two bits for each say which."""
+    count, is_first_set = len(values), instruction.number("cbsz")
+    key = 0 if is_first_set else (instruction.number("abid") + instruction.number("index_key")) % (16 // count)
+    positions = np.arange(count)[:, None]
+    chosen = wave.vector(instruction.uses[2].first) >> 2 * (count * key + positions) & 3
+    spread = np.zeros((2 * count, wave.size), values.dtype)
+    np.add.at(spread, (positions // 2 * 4 + chosen, np.arange(wave.size)), values)
+    return spread
+
+
 def decode_matrix(instruction: Instruction) -> Step:
     name = _NAME.fullmatch(instruction.name) or instruction.refuse()
     types, (result,), width = (name[5], name[6] or name[5], name[1]), instruction.defs, _width(name[1])
     if "mfma" in instruction.opcode.traits:
         places = _mfma_places(instruction, int(name[2]), int(name[3]), int(name[4] or 1))
     else:
-        places = _wmma_places(instruction, int(name[3]), 32 * instruction.uses[0].size // _width(name[5]), width)
+        places = _wmma_places(instruction, int(name[3]), 32 * instruction.uses[1].size // _width(name[5]), width)
     signed = [type_[:2] != "iu" or bool(sign) for type_, sign in zip(types, instruction.bits("neg_lo"), strict=False)]
+    is_sparse = "tied" in instruction.opcode.traits
+    first, second, _ = operands = *instruction.uses[:2], result if is_sparse else instruction.uses[2]
+    if is_sparse and (second.size != 2 * first.size or (first.size > 2 and "mfma" in instruction.opcode.traits)):
+        instruction.refuse()  # the elements of these lie otherwise
 
     def matrix(wave: Wave, position: int) -> Matrix:
         type_ = types[position]
-        values = _values(wave, _fields(wave, instruction.uses[position], type_), type_, signed[position])
-        return (values if type_[0] == "i" else _signs(instruction, position)(values))[places[position]]
+        values = _values(wave, _fields(wave, operands[position], type_), type_, signed[position])
+        values = values if type_[0] == "i" else _signs(instruction, position)(values)
+        return (_spread(instruction, wave, values) if is_sparse and not position else values)[places[position]]
 
     def step(wave: Wave) -> None:
         total = np.einsum("bik,bjk->bij", matrix(wave, 0), matrix(wave, 1)) + matrix(wave, 2)

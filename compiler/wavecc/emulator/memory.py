@@ -1,11 +1,14 @@
 """One byte-addressed memory for all address spaces, laid out as flat addresses see it."""
 
+import zlib
+
 # What the launch environment provides lies above any address that a program is given.
 CODE = 0x7000_0000_0000
 DATA = 0x7100_0000_0000
 SCRATCH = 0x7200_0000_0000
 SYSTEM = 0x7300_0000_0000
 IMAGES = 0x7400_0000_0000
+GDS = 0x7500_0000_0000
 VOID = 0x7600_0000_0000  # where an access goes that fails a range check: it reads zeros, and writes nothing
 SHARED_APERTURE = 0x0001_0000 << 32
 PRIVATE_APERTURE = 0x0002_0000 << 32
@@ -23,6 +26,11 @@ def private_address(item: int, offset: int) -> int:
     return PRIVATE_APERTURE + (item + 1 << 32) + (offset & MASK32)
 
 
+def synchronizer_address(operation: str, resource: int) -> int:
+    """Past the addresses of GDS."""
+    return GDS + (1 << 32) + (zlib.crc32(operation.encode()) << 2 & ~0xFF) + 4 * (resource % 64)
+
+
 def flat_address(item: int, address: int) -> int:
     return private_address(item, address) if address >> 32 == PRIVATE_APERTURE >> 32 else address
 
@@ -32,7 +40,7 @@ def describe(address: int) -> str:
         return f"local[{address & MASK32:#x}]"
     if address >> 48 == PRIVATE_APERTURE >> 48:
         return f"private[{address & MASK32:#x}] of work-item {(address - PRIVATE_APERTURE >> 32) - 1}"
-    return f"global[{address:#x}]"
+    return f"region[{address - GDS:#x}]" if address >> 40 == GDS >> 40 else f"global[{address:#x}]"
 
 
 class Memory(dict[int, int]):
@@ -41,6 +49,7 @@ class Memory(dict[int, int]):
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
         self.written: set[int] = set()
+        self.image_shapes: dict[int, str] = {}  # by descriptor, which is where the hardware before GFX10 finds them
 
     def __missing__(self, address: int) -> int:
         return (address + self.seed) * 0x9E3779B1 >> 15 & 0xFF

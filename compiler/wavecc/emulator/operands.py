@@ -109,6 +109,8 @@ def _result_field(instruction: Instruction, operand: Operand) -> tuple[int, int,
         if select == "DWORD":
             return 0, width, "UNUSED_PAD"
         return *_FIELDS[select], instruction.modifiers.get("dst_unused", "UNUSED_PRESERVE")
+    if "partial" in instruction.opcode.traits:
+        return 0, width, "UNUSED_PAD"  # its operation has kept the rest
     selected = instruction.opcode.encoding != "vop3p" and instruction.bits("op_sel")[len(instruction.uses)]
     high = "h" in operand.modifiers or selected or "mixhi" in instruction.name
     return 16 * high, width, "UNUSED_PAD" if "zeroes_high" in instruction.opcode.traits else "UNUSED_PRESERVE"

@@ -39,6 +39,7 @@ class Program:
         self.inline: set[int] = set()  # the indices of the instructions that the source itself holds
         self.entries: dict[str, Entry] = {}  # every label in the code
         self.low_variables: set[str] = set()  # those whose addresses must fit in 32 bits
+        self.lds_offsets: dict[str, int] = {}  # of the variables that a linker would place
         self._data: dict[str, list[tuple[str, str]]] = {}
         self._aliases: dict[str, tuple[str, int]] = {}  # each stands for another symbol and an offset
         self._data_numbers: dict[str, int] = {}
@@ -114,6 +115,8 @@ class Program:
             name, offset = self._aliases[name][0], offset + self._aliases[name][1]
         if entry := self.entry(name):
             return CODE + INSTRUCTION_SIZE * entry.start
+        if name in self.lds_offsets:
+            return self.lds_offsets[name] + offset
         number = self._data_numbers.setdefault(name.removeprefix(".L"), len(self._data_numbers))
         if name.removeprefix(".L") in self.low_variables:
             return _LOW_DATA + _LARGEST_FILL * number + offset

@@ -9,15 +9,30 @@ from collections.abc import Sequence
 
 from wavecc.emulator.memory import IMAGES
 
+STATUS = 0x100  # what an access gives when it is asked whether it faulted; not the 0 that compilers preset
+# For each shape of image: how many coordinates select a texel, and how many of them have gradients.
+SHAPES = {"1d": (1, 1), "2d": (2, 2), "3d": (3, 3), "cube": (3, 2), "1darray": (2, 1), "2darray": (3, 2)}
+SHAPES |= {"2dmsaa": (3, 2), "2darraymsaa": (4, 2)}
+
+
+def channels(mask: int, gathers: bool) -> list[int]:
+    """Those that a mask selects. A gather reads one channel in four places, each of which gets a number of its own."""
+    return [n + 4 * mask * gathers for n in range(4) if gathers or mask >> n & 1]
+
+
+def texel_kind(operation: str, gathered: int) -> int:
+    """Queries and gathers read texels of their own."""
+    return -1 if "resinfo" in operation else gathered
+
 
 def _fraction(*key: object) -> float:
     """A number in [0, 1) with a short mantissa, which every format holds exactly."""
     return zlib.crc32(repr(key).encode()) % 1024 / 1024
 
 
-def attribute(primitive: int, number: int, channel: int) -> tuple[float, float, float]:
+def attribute(primitive: int, number: int, channel: int, half: bool | None = None) -> tuple[float, float, float]:
     """P10, P20 and P0: the slopes along the two barycentric coordinates, and the value at the first vertex."""
-    p10, p20, p0 = (_fraction(primitive, number, channel, name) for name in ("p10", "p20", "p0"))
+    p10, p20, p0 = (_fraction(primitive, number, channel, half, name) for name in ("p10", "p20", "p0"))
     return (p10 - 0.5) / 4, (p20 - 0.5) / 4, p0
 
 
@@ -30,6 +45,6 @@ def sample(operation: str, descriptors: Sequence[int], channel: int, coordinates
     return total / 2
 
 
-def texel_address(is_query: bool, descriptor: int, coordinates: Sequence[int]) -> int:
+def texel_address(kind: int, descriptor: int, coordinates: Sequence[int]) -> int:
     """Where the four words lie that integer coordinates select, or that answer a query about the image."""
-    return IMAGES + (zlib.crc32(repr((is_query, descriptor, *coordinates)).encode()) << 4)
+    return IMAGES + (zlib.crc32(repr((kind, descriptor, *coordinates)).encode()) << 4)

@@ -16,6 +16,7 @@ from wavecc.emulator.operands import (
     whole_reader,
     with_sign_modifiers,
 )
+from wavecc.emulator.small_floats import small_float_operation
 from wavecc.emulator.wave import Lanes, Step, Wave
 from wavecc.isa.constants import slot_width
 from wavecc.isa.registers import SCC
@@ -24,7 +25,7 @@ from wavecc.isa.table import opcodes
 _Compute = Callable[[Wave], Sequence[Lanes]]
 _KNOWN_MODIFIERS = frozenset(
     {"clamp", "mul", "div", "op_sel", "op_sel_hi", "neg_lo", "neg_hi", "dst_sel", "dst_unused", "src0_sel", "src1_sel"}
-    | {"bitop3"}
+    | {"bitop3", "byte_sel"}
 )
 
 
@@ -70,6 +71,8 @@ def _compute(instruction: Instruction) -> _Compute:
     if not instruction.modifiers.keys() <= _KNOWN_MODIFIERS:
         instruction.refuse()
     stem, types = split_name(instruction.name)
+    if "fp8" in stem or "bf8" in stem:
+        return small_float_operation(instruction)
     if stem == "pk_mov":
         low, high = (_half_reader(instruction, position, False) for position in (0, 1))
         return lambda wave: (low(wave) | high(wave) << 32,)

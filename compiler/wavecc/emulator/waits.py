@@ -38,12 +38,15 @@ class Waits:
         self.history: list[Operation] = []
         self.pending: dict[int, Operation] = {}  # the registers that are being loaded
         self.locked: dict[int, Operation] = {}  # those that are still to be read
+        self._transfers: list[Operation] = []  # into LDS
         self._ordered: dict[str, deque[Operation]] = defaultdict(deque)
         # Scalar loads return in any order, so only a count of zero says that one is done.
         self._unordered: dict[str, list[Operation]] = defaultdict(list)
 
     def issue(self, operation: Operation, kind: str = "") -> None:
         self.history.append(operation)
+        if "to_lds" in operation.instruction.opcode.traits:
+            self._transfers.append(operation)
         if kind:
             counter = counter_of(kind, operation.instruction.target)
             (self._unordered if kind == "kmcnt" else self._ordered)[counter].append(operation)
@@ -51,6 +54,12 @@ class Waits:
             self._ordered["expcnt"].append(operation)
         self.pending.update(dict.fromkeys(operation.results, operation))
         self.locked.update(dict.fromkeys(operation.sources, operation))
+
+    def is_filling(self, addresses: Sequence[int], size: int) -> bool:
+        """Whether a load into LDS may still change any of these places."""
+        self._transfers = [each for each in self._transfers if each.done == math.inf]
+        slots = ((slot, each.size) for each in self._transfers for slot in each.addresses)
+        return any(slot - size < address < slot + length for slot, length in slots for address in addresses)
 
     def wait(self, counter: str, count: int, time: int) -> None:
         queue = self._ordered[counter]

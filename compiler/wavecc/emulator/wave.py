@@ -40,6 +40,16 @@ class Mode:
     denormals: int = 0b1111  # the low pair is for f32, the high pair for f16 and f64
     ieee: bool = True
     dx10_clamp: bool = True
+    others: int = 0  # in their places; the lowest four choose the rounding
+
+    @property
+    def bits(self) -> int:
+        return self.others | self.denormals << 4 | self.dx10_clamp << 8 | self.ieee << 9
+
+    @bits.setter
+    def bits(self, bits: int) -> None:
+        self.denormals, self.dx10_clamp, self.ieee = bits >> 4 & 15, bool(bits & 256), bool(bits & 512)
+        self.others = bits & ~0x3F0
 
     def keeps_inputs(self, width: int) -> bool:
         return bool(self.denormals & (1 if width == 32 else 4))
@@ -95,6 +105,7 @@ class Wave:
         self.helpers: dict[int, int] = {}
         self.checks_quads = False  # whether a helper must then give a sample the same coordinates as that lane
         self.waits = Waits()
+        self.hardware_registers: dict[int, int] = {}  # those that have been set, but for the mode
         self.indexed_operands: frozenset[str] = frozenset()  # what s_set_gpr_idx_on turned on
         self.exports: dict[int, dict[str, list[int | None]]] = {}  # the channels, by lane and target
         self.on_comment: Callable[[Wave, str], None] | None = None  # called for comments in inline assembly

@@ -5,6 +5,7 @@ from wavecc.abi.convention import WORKITEM_IDS, Part, callee_saved, members
 from wavecc.check import places
 from wavecc.check.harness import dispatch
 from wavecc.check.harness.registers import RegisterHarness, extended
+from wavecc.check.interpreter.hardware import sets_mode
 from wavecc.check.interpreter.world import Group, Item
 from wavecc.check.outcome import Mismatch
 from wavecc.emulator.control import RETURN_ADDRESS
@@ -35,6 +36,7 @@ class CallableHarness(RegisterHarness):
             *scratch_descriptor,
             *execution_mask,
         }
+        self._sets_mode = any(map(sets_mode, function.instructions()))
         self.preserved -= {part.register for part in self.result_parts or ()}
 
     def _large_result_size(self) -> int:
@@ -80,5 +82,5 @@ class CallableHarness(RegisterHarness):
             raise Mismatch(f"{register_name(min(clobbered))} is not preserved")
         if (rows := lanes[:, ~wave.active].nonzero()[0]).size:
             raise Mismatch(f"the inactive lanes of {register_name(FIRST_VGPR + int(rows[0]))} are not preserved")
-        if wave.mode != self.mode:
+        if wave.mode != self.mode and not self._sets_mode:
             raise Mismatch("the floating-point mode is not preserved")

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from wavecc.abi import spaces
@@ -10,6 +11,7 @@ from wavecc.analysis.cfg.loops import LoopNest
 from wavecc.check.inline_assembly import assembly_meaning
 from wavecc.check.interpreter.encoding import filled, is_known
 from wavecc.check.interpreter.floats import flagged_value
+from wavecc.check.interpreter.hardware import hardware_meaning, sets_mode
 from wavecc.check.interpreter.inputs import Inputs
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.intrinsics import wave_meaning
@@ -39,7 +41,7 @@ from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, InlineAsm
 from wavecc.ir.instructions import Argument, Block, Instruction
 from wavecc.ir.module import Function, Global
 from wavecc.ir.opcodes import CONSTRAINED
-from wavecc.ir.types import PPC_FP128, VOID, X86_FP80, PointerType, VectorType
+from wavecc.ir.types import PPC_FP128, VOID, X86_FP80, FloatType, PointerType, VectorType
 from wavecc.ir.values import Value
 
 _DEEPEST_CALL = 40
@@ -94,6 +96,10 @@ class Interpreter:
         self.pure: dict[Value, Meaning] = {}
         self.across_lanes: dict[Value, LaneMeaning] = {}
         self._prepare(function)
+        if any(map(sets_mode, chain.from_iterable(map(Function.instructions, self.functions)))) and any(
+            isinstance(each.type.scalar, FloatType) for each in self.pure
+        ):
+            raise UnsupportedError("it computes with floats and changes their mode, which the interpreter keeps fixed")
         self._nests = {
             each: LoopNest(each.blocks[0], lambda block: block.successors)
             for each in self.functions
@@ -127,6 +133,8 @@ class Interpreter:
             if variable.blocks and variable not in self._constants:
                 self._prepare(variable)
             return self._address_of(variable.name)
+        if variable.type.address_space == spaces.REGION:
+            raise UnsupportedError(f"the interpreter does not place @{variable.name} in GDS")
         if variable not in self.variables and variable.type.address_space == spaces.LOCAL:
             size = self.layout.alloc_size(variable.value_type)
             # All arrays without a size start at the same place.
@@ -155,7 +163,7 @@ class Interpreter:
         for value in (instruction, *instruction.args):
             if value.type.scalar in (X86_FP80, PPC_FP128) or getattr(value.type, "scalable", False):
                 raise UnsupportedError(f"the interpreter does not compute with {value.type}")
-        if op in ("invoke", "callbr", "indirectbr", "va_arg"):
+        if op in ("invoke", "indirectbr", "va_arg"):
             raise UnsupportedError(f"the interpreter does not know {op}")
         if isinstance(callee, InlineAsm):
             return _Step(
@@ -173,6 +181,7 @@ class Interpreter:
         effectful = (
             memory_meaning(instruction, inputs) or wave_meaning(instruction) or resource_meaning(instruction, inputs)
         )
+        effectful = effectful or hardware_meaning(instruction, self._target, self._mode)
         meaning = effectful or instruction_meaning(instruction, self._target, self._mode)
         meaning = meaning or pure_meaning(plain, self.layout, self._contracts)
         if meaning is None:
@@ -293,7 +302,7 @@ def _place(nest: LoopNest[Block], block: Block, trips: dict[Block, int]) -> list
 def _successor(terminator: Instruction, values: dict[Value, Datum]) -> Block:
     if terminator.op == "unreachable":
         raise UndefinedBehaviour("reaches unreachable")
-    if not terminator.args:
+    if not terminator.args or terminator.op == "callbr":  # assembly that jumps is not run
         return terminator.targets[0]
     choice = values[terminator.args[0]]
     if not isinstance(choice, int):

@@ -199,6 +199,13 @@ def half_toward_zero(format: FloatType, a: int) -> int:
     return float_bits.convert(format, HALF, a, "towardzero")
 
 
+def _finite_reciprocal_root(format: FloatType, a: int) -> Results:
+    """Without the instruction, it is clamped by minnum and maxnum, which lose a NaN."""
+    result = _RECIPROCAL_ROOT(format, a)
+    assert isinstance(result, int)
+    return None if is_nan(format, result) else result - (not is_finite(format, result))
+
+
 _RECIPROCAL_ROOT = _real(lambda x: 1 / math.sqrt(x), math.inf)
 _LOGARITHMS = {name: _real(getattr(math, name), -math.inf) for name in ("log", "log2", "log10")}
 BASES = {"exp": math.e, "exp2": 2, "exp10": 10}
@@ -207,6 +214,7 @@ APPROXIMATE_EXPONENTIALS = {name: _exponential(base, True) for name, base in BAS
 HARDWARE_RULES: dict[str, Rule] = {
     "amdgcn_rcp": loosened(_real(lambda x: 1 / x, math.inf), HARDWARE_ULPS),
     "amdgcn_rsq": loosened(_RECIPROCAL_ROOT, HARDWARE_ULPS),
+    "amdgcn_rsq_clamp": loosened(_finite_reciprocal_root, HARDWARE_ULPS),
     "amdgcn_sqrt": loosened(floats.square_root, HARDWARE_ULPS),
     "amdgcn_log": loosened(_LOGARITHMS["log2"], HARDWARE_ULPS),
     "amdgcn_exp2": loosened(_real(math.exp2, 1), HARDWARE_ULPS),

@@ -219,6 +219,10 @@ class Inputs:
             address = start + 0x400 + self._slots * _SLOT % max(end - start - 0x800, _SLOT) + bits(4)
         elif space == spaces.CONSTANT_32BIT:
             address = 1 << 28 | bits(28)
+        elif space == spaces.REGION:
+            address = 0x400 + bits(14)
+        elif space == spaces.BUFFER_POINTER:
+            return self._descriptor() << 32 | bits(8) & -self.alignment
         elif space == spaces.BUFFER_RESOURCE:
             return self._descriptor()
         elif space in (spaces.FLAT, spaces.GLOBAL, spaces.CONSTANT) or space > spaces.LAST_DEFINED:

@@ -5,6 +5,7 @@ from functools import partial
 
 from wavecc.abi.convention import KERNELS
 from wavecc.check import places
+from wavecc.check.interpreter.float_results import within_ulps
 from wavecc.check.interpreter.floats import FloatOperation
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.values import POISON, Datum, Killed, Scalar, UndefinedBehaviour, join
@@ -12,11 +13,11 @@ from wavecc.check.interpreter.world import Item
 from wavecc.emulator import textures
 from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE
 from wavecc.ir import floats
-from wavecc.ir.float_bits import from_python
+from wavecc.ir.float_bits import convert, from_python
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import FLOAT
+from wavecc.ir.types import FLOAT, HALF
 
-EXPORTS = ("amdgcn_exp", "amdgcn_exp_compr")
+EXPORTS = ("amdgcn_exp", "amdgcn_exp_compr", "amdgcn_exp_row")
 KILLS = ("amdgcn_kill", "amdgcn_wqm_demote")
 TRAPS = ("trap", "debugtrap", "ubsantrap")
 _WITHOUT_EFFECT = re.compile(
@@ -49,12 +50,17 @@ def _in_aperture(aperture: int, item: Item, pointer: Scalar) -> Scalar:
 
 
 def _interpolate(slope: int, coordinate: Scalar, addend: Scalar | None, *place: Scalar) -> Scalar:
-    channel, number, primitive = place
+    channel, number, *high, primitive = place
     if not (isinstance(channel, int) and isinstance(number, int) and isinstance(primitive, int)):
         return POISON
-    parameters = [from_python(FLOAT, value) for value in textures.attribute(primitive, number, channel)]
+    parameters = [from_python(FLOAT, each) for each in textures.attribute(primitive, number, channel, *map(bool, high))]
     multiply_add = FloatOperation(partial(floats.fused_multiply_add, FLOAT), [FLOAT] * 3, FLOAT)
     return multiply_add(coordinate, parameters[slope], parameters[2] if addend is None else addend)
+
+
+def _to_half(value: Scalar) -> Scalar:
+    """The hardware may round only once."""
+    return FloatOperation(lambda a: within_ulps(HALF, convert(FLOAT, HALF, a), 1), [FLOAT], HALF)(value)
 
 
 def _parameter(item: Item, which: int, channel: int, number: int, primitive: Scalar) -> Scalar:
@@ -65,7 +71,7 @@ def _parameter(item: Item, which: int, channel: int, number: int, primitive: Sca
 
 def _export(instruction: Instruction, item: Item, target: int, enabled: int, *operands: Datum) -> None:
     """A compressed export has two pairs of 16-bit values. Each is a register, which stands for two channels."""
-    values = operands[:-2]
+    values = operands[:-2]  # two flags follow, or one and a row
     if len(values) == 2:
         values = tuple(join(pair, 16) for pair in values for _ in range(2))
     item.shown.add(instruction)
@@ -84,6 +90,9 @@ _MEANINGS: dict[str, Meaning] = {
     "amdgcn_dispatch_id": lambda item: places.DISPATCH_ID,
     "amdgcn_kernarg_segment_ptr": lambda item: places.KERNEL_ARGUMENTS,
     "amdgcn_implicitarg_ptr": lambda item: item.world.implicit_arguments,
+    "amdgcn_wave_id": lambda item: item.index // item.world.wave_size,
+    "amdgcn_endpgm": partial(_kill, survives=0),
+    **dict.fromkeys(("allow_runtime_check", "allow_ubsan_check"), lambda item, _: 1),
     "amdgcn_wavefrontsize": lambda item: item.world.wave_size,
     "amdgcn_mbcnt_lo": partial(_count_below, 0),
     "amdgcn_mbcnt_hi": partial(_count_below, 1),
@@ -93,7 +102,10 @@ _MEANINGS: dict[str, Meaning] = {
     **dict.fromkeys(("amdgcn_ps_live", "amdgcn_live_mask"), lambda item: 1),
     "assume": partial(_require, "breaks an assumption"),
     **dict.fromkeys(TRAPS, lambda item, *_: _require("traps", item)),
-    "amdgcn_interp_p1": lambda item, coordinate, *place: _interpolate(0, coordinate, None, *place),
+    **dict.fromkeys(
+        ("amdgcn_interp_p1", "amdgcn_interp_p1_f16"), lambda item, i, *place: _interpolate(0, i, None, *place)
+    ),
+    "amdgcn_interp_p2_f16": lambda item, first, j, *place: _to_half(_interpolate(1, j, first, *place)),
     "amdgcn_interp_p2": lambda item, first, coordinate, *place: _interpolate(1, coordinate, first, *place),
     "amdgcn_interp_mov": _parameter,
     "amdgcn_lds_param_load": lambda item, *place: _parameter(item, (2, 0, 1, 3)[item.lane % 4], *place),

@@ -104,11 +104,23 @@ def _permute_rows(crosses: bool, lanes: _Lanes) -> _Results:
     return result
 
 
-def _gather(lanes: _Lanes) -> _Results:
+def _swap_rows(row: int, lanes: _Lanes) -> _Results:
+    def result(lane: int) -> Datum:
+        first, second, *_ = lanes.operands[lane]
+        return (lanes.read(1, lane ^ row, POISON), second) if lane & row else (first, lanes.read(0, lane ^ row, POISON))
+
+    return result
+
+
+def _gather(fetches_inactive: bool, lanes: _Lanes) -> _Results:
     def result(lane: int) -> Datum:
         address = lanes.operands[lane][0]
         source = routes.addressed(address, lanes.span, lane) if isinstance(address, int) else None
-        return lanes.unknown if source is None else lanes.read(1, source, lanes.zero)
+        return (
+            lanes.unknown
+            if source is None
+            else lanes.read(1, source, lanes.unknown if fetches_inactive else lanes.zero)
+        )
 
     return result
 
@@ -142,7 +154,9 @@ _MEANINGS: dict[str, Callable[[_Lanes], _Results]] = {
     "ds_swizzle": partial(_routed, routes.swizzle, True),
     "permlane64": _swap_halves,
     **{f"permlane{x}16{kind}": partial(_permute_rows, bool(x)) for x in ("", "x") for kind in ("", "_var")},
-    "ds_bpermute": _gather,
+    **{f"permlane{row}_swap": partial(_swap_rows, row) for row in (16, 32)},
+    "ds_bpermute": partial(_gather, False),
+    "ds_bpermute_fi_b32": partial(_gather, True),
     "ds_permute": _scatter,
 }
 # Whether whole-wave mode changes which lanes these see is up to the compiler.

@@ -11,7 +11,7 @@ from itertools import count
 from wavecc.check.interpreter.encoding import Codec, filled
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.lanes import LaneMeaning
-from wavecc.check.interpreter.values import POISON, Datum, UndefinedBehaviour, with_any_payload
+from wavecc.check.interpreter.values import POISON, STATED_POISON, Datum, UndefinedBehaviour, with_any_payload
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.memory import Memory
 from wavecc.emulator.program import Program
@@ -27,7 +27,8 @@ from wavecc.isa.processors import Target
 from wavecc.isa.registers import FIRST_VGPR, VCC, register_name
 from wavecc.isa.table import opcodes
 
-# `T` is the first operand's type. `{0}` is an operand's register, and `{n[0]}` its value as a constant.
+_SMALL = ("fp8", "bf8")
+# `T` and `B` are the first operand's type. `{0}` is an operand's register, and `{n[0]}` its value as a constant.
 _INSTRUCTIONS = {
     **{f"{name}_legacy": f"v_{name}_legacy_T {{d}}, {{0}}" for name in ("rcp", "rsq")},
     "log_clamp": "v_log_clamp_T {d}, {0}",
@@ -42,14 +43,28 @@ _INSTRUCTIONS = {
     "fdot2": "v_dot2_f32_f16 {d}, {0}, {1}, {2} {clamp}",
     "fdot2_f16_f16": "v_dot2_f16_f16 {d}, {0}, {1}, {2}",
     "fdot2_f32_bf16": "v_dot2_f32_bf16 {d}, {0}, {1}, {2} {clamp}",
+    "fdot2_bf16_bf16": "v_dot2_bf16_bf16 {d}, {0}, {1}, {2}",
+    "fdot2c_f32_bf16": "v_dot2_f32_bf16 {d}, {0}, {1}, {2} {clamp}",
+    **{f"dot4_f32_{a}_{b}": f"v_dot4_f32_{a}_{b} {{d}}, {{0}}, {{1}}, {{2}}" for a in _SMALL for b in _SMALL},
+    **{f"cvt_f32_{a}": f"v_cvt_f32_{a} {{d}}, {{0}} byte_sel:{{n[1]}}" for a in _SMALL},
+    **{f"cvt_pk_f32_{a}": f"v_cvt_pk_f32_{a} {{d}}, {{0}} op_sel:[{{n[1]}}]" for a in _SMALL},
+    **{f"cvt_pk_{a}_f32": f"v_cvt_pk_{a}_f32 {{2}}, {{0}}, {{1}} op_sel:[0,0,{{n[3]}}]" for a in _SMALL},
+    **{f"cvt_sr_{a}_f32": f"v_cvt_sr_{a}_f32 {{2}}, {{0}}, {{1}} byte_sel:{{n[3]}}" for a in _SMALL},
+    **{f"{name}_pk_u16_u8": f"v_{name}_pk_u16_u8 {{d}}, {{0}}, {{1}}, {{2}}" for name in ("qsad", "mqsad")},
+    "prng_b32": "v_prng_b32 {d}, {0}",
+    "bitop3": "v_bitop3_B {d}, {0}, {1}, {2} bitop3:{n[3]}",
     "sdot2": "v_dot2_i32_i16 {d}, {0}, {1}, {2} {clamp}",
     "udot2": "v_dot2_u32_u16 {d}, {0}, {1}, {2} {clamp}",
     "sudot4": "v_dot4_i32_iu8 {d}, {1}, {3}, {4} neg_lo:[{n[0]},{n[2]},0] {clamp}",
     "sudot8": "v_dot8_i32_iu4 {d}, {1}, {3}, {4} neg_lo:[{n[0]},{n[2]},0] {clamp}",
 }
 _ACROSS_QUADS = {f"interp_inreg_{name}": f"v_interp_{name}_f32 {{d}}, {{0}}, {{1}}, {{2}}" for name in ("p10", "p2")}
-MATRIX_PRODUCTS = ("amdgcn_mfma", "amdgcn_wmma")
-_TYPE_NAMES = {16: "f16", 32: "f32", 64: "f64"}
+_ACROSS_QUADS |= {
+    f"interp_{name}_f16": f"v_interp_{stem}_f16_f32 {{d}}, {{0}}, {{1}}, {{2}} op_sel:[{{n[3]}},0,{addend}]"
+    for step, addend in (("p10", "{n[3]}"), ("p2", "0"))
+    for name, stem in ((f"inreg_{step}", step), (f"{step}_rtz", f"{step}_rtz"))
+}
+MATRIX_PRODUCTS = ("amdgcn_mfma", "amdgcn_wmma", "amdgcn_smfmac", "amdgcn_swmmac")
 
 Place = tuple[int, int]  # the first register, and how many
 
@@ -110,12 +125,19 @@ def _matrix_template(instruction: Instruction, target: Target) -> str:
     assert isinstance(instruction.callee, Function)
     name = instruction.callee.name.removeprefix("llvm.amdgcn.")
     numbers = [arg.bits if isinstance(arg, Const) else 0 for arg in instruction.args]
-    found = re.match(r"(mfma|wmma)\.(\w+?)\.(\d+x\d+x\d+)[._]?((?:[a-z]+\d+)(?:\.(?:fp8|bf8))?)(\.1k)?", name)
+    found = re.match(
+        r"(mfma|wmma|smfmac|swmmac)\.(\w+?)\.(\d+x\d+x\d+)[._]?((?:[a-z]+\d+)(?:\.(?:fp8|bf8))?)(\.1k)?", name
+    )
     if not found:
         return name
     stem = f"v_{found[1]}_{found[2]}_{found[3]}"
     pattern = re.compile(rf"{stem}(_\d+b)?_{found[4].replace('.', '_')}")
     generic = next(filter(pattern.fullmatch, opcodes(target)), name)
+    if found[1] == "smfmac":
+        return f"{generic} {{2}}, {{0}}, {{1}}, {{3}} cbsz:{numbers[4]} abid:{numbers[5]}"
+    if found[1] == "swmmac":
+        signed = f"{{4}}, {{1}}, {{3}}, {{5}} neg_lo:[{numbers[0]},{numbers[2]},0] {{clamp}}"
+        return f"{generic} {signed if found[4].startswith('iu') else '{2}, {0}, {1}, {3}'}"
     if found[1] == "mfma":
         signs = f"neg:[{','.join(str(numbers[5] >> n & 1) for n in range(3))}]" * target.has("gfx940-insts")
         return f"{generic} {{d}}, {{0}}, {{1}}, {{2}} cbsz:{numbers[3]} abid:{numbers[4]} blgp:{numbers[5]} {signs}"
@@ -129,15 +151,19 @@ class _Intrinsic:
         layout, args, free = instruction.function.module.layout, instruction.args, count(FIRST_VGPR, 32)
         self._args, self._type = args, instruction.type
         self._types = self._type.fields if isinstance(self._type, StructType) else (self._type,)
+        self._unknown = STATED_POISON if any(arg.op in ("poison", "undef") for arg in args) else POISON
         flag = VCC, target.mask_size
         self._results, self._places = (
             [flag if type is I1 else (next(free), register_count(type, layout)) for type in types]
-            for types in (self._types, [arg.type for arg in args[:5]])
+            for types in (self._types, [arg.type for arg in args[:6]])
         )
         if ".tied" in getattr(instruction.callee, "name", ""):
             self._results = self._places[2:3]
         generic, _, rest = template.partition(" ")
-        generic = generic.replace("_T", f"_{_TYPE_NAMES.get(layout.size_in_bits(args[0].type))}")
+        if rest[1:2].isdigit():  # the instruction changes an operand in place
+            self._results = [self._places[int(rest[1])]]
+        width = layout.size_in_bits(args[0].type)
+        generic = generic.replace("_T", f"_f{width}").replace("_B", f"_b{width}")
         if generic not in opcodes(target):
             raise UnsupportedError(
                 f"the interpreter knows {instruction.op} only as an instruction, which {target.cpu} lacks"
@@ -158,7 +184,7 @@ class _Intrinsic:
         for lane, values in operands.items():
             triples = zip(self._places, self._args, values, strict=False)
             if not all(snippet.put(wave, lane, place, arg.type, value) for place, arg, value in triples):
-                return lambda lane: filled(self._type, POISON)
+                return lambda lane: filled(self._type, self._unknown)
         snippet.run(wave)
 
         def result(lane: int) -> Datum:

@@ -15,16 +15,21 @@ from wavecc.check.interpreter.promises import promise_of
 from wavecc.check.interpreter.pure import address_space, high_address_bits
 from wavecc.check.interpreter.values import POISON, Datum, Scalar, UndefinedBehaviour
 from wavecc.check.interpreter.world import EXCLUSIVE, HIDDEN, LDS_VARIABLES, Access, Cell, Item
-from wavecc.emulator.memory import SHARED_APERTURE
+from wavecc.emulator.addressing import buffer_address, is_in_buffer
+from wavecc.emulator.memory import SHARED_APERTURE, synchronizer_address
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES
 from wavecc.ir.constants import Constant
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import FloatType, IntType, Type, VectorType
+from wavecc.ir.types import I32, FloatType, IntType, Type, VectorType
 from wavecc.ir.values import NO_FLAGS
 
 BLOCK_OPERATIONS = frozenset({"memcpy", "memmove", "memset", "memcpy_inline", "memset_inline"})
-_ATOMIC_INTRINSIC = re.compile(r"amdgcn_(?:flat|global)_atomic_(fmin|fmax)(?:_num)?")
+_ATOMIC_INTRINSIC = re.compile(r"amdgcn_(?:flat_|global_)?atomic_(fmin|fmax|csub|cond_sub_u32)(?:_num)?")
+# atomicrmw's name for what an intrinsic does.
+ATOMIC_NAMES = {"swap": "xchg", "cmpswap": "cmpxchg", "smin": "min", "smax": "max", "inc": "uinc_wrap"}
+ATOMIC_NAMES |= {"dec": "udec_wrap", "cond_sub_u32": "usub_cond", "csub": "usub_sat", "sub_clamp_u32": "usub_sat"}
+ATOMIC_NAMES |= dict.fromkeys(("add_flt", "pk_add_f16", "pk_add_bf16"), "fadd") | {"min_flt": "fmin", "max_flt": "fmax"}
 _LONGEST_COPY = 1 << 14
 _INTEGER_UPDATES = {"min": "smin", "max": "smax", "usub_sat": "usub_sat"}
 _FLOAT_UPDATES = {"fmin": "minnum", "fmax": "maxnum", "fminimum": "minimum", "fmaximum": "maximum"}
@@ -117,7 +122,7 @@ def _equal(a: Scalar, b: Scalar) -> Datum:
 def _locator(instruction: Instruction, position: int) -> Callable[[Item, Scalar, int, int], int | None]:
     """From a pointer operand's value, a size and an alignment, to an address."""
     space = address_space(instruction.args[position].type)
-    if space == spaces.REGION or spaces.CONSTANT_32BIT < space <= spaces.LAST_DEFINED:
+    if spaces.BUFFER_POINTER < space <= spaces.LAST_DEFINED:
         raise UnsupportedError(f"the interpreter does not model address space {space}")
     high = high_address_bits(instruction) if space == spaces.CONSTANT_32BIT else 0
 
@@ -126,6 +131,11 @@ def _locator(instruction: Instruction, position: int) -> Callable[[Item, Scalar,
             if pointer >> 31:  # a compiler may add an offset after it has extended the pointer
                 raise UndefinedBehaviour("accesses memory out of bounds")
             pointer |= high
+        if space == spaces.BUFFER_POINTER and isinstance(pointer, int):
+            descriptor, offset = divmod(pointer, 1 << 32)
+            if offset >> 31 or descriptor >> 63 & 1 or not is_in_buffer(descriptor, None, offset + size):
+                raise UndefinedBehaviour("accesses memory out of bounds")
+            pointer = buffer_address(descriptor, 0, offset)
         return item.locate(pointer, space, size, alignment)
 
     return locate
@@ -141,7 +151,9 @@ def _access(instruction: Instruction, inputs: Inputs) -> Meaning:
         return lambda item, pointer: memory.read(item, locate(item, pointer, *place), may_race)
     if op == "store":
         return lambda item, value, pointer: memory.write(item, locate(item, pointer, *place), value)
-    name = instruction.operation or (found[1] if (found := _ATOMIC_INTRINSIC.fullmatch(op)) else op)
+    name = instruction.operation or (
+        ATOMIC_NAMES.get(found[1], found[1]) if (found := _ATOMIC_INTRINSIC.fullmatch(op)) else op
+    )
     update = atomic_update(name, type)
 
     def modify(item: Item, pointer: Scalar, *operands: Datum) -> Datum:
@@ -178,12 +190,35 @@ def _block(instruction: Instruction, inputs: Inputs) -> Meaning:
     return block
 
 
+def _counter(instruction: Instruction, inputs: Inputs) -> Meaning:
+    """ds.append and ds.consume, for a work-item that is alone in its wave."""
+    memory, locate = Accessor(instruction, I32, inputs), _locator(instruction, 0)
+    update = atomic_update("add" if "append" in instruction.op else "sub", I32)
+    return lambda item, pointer, _: memory.modify("", item, locate(item, pointer, 4, 4), 1, update=update)
+
+
+def _synchronization(instruction: Instruction, inputs: Inputs) -> Meaning:
+    memory, name = Accessor(instruction, I32, inputs), instruction.op.removeprefix("amdgcn_")
+
+    def signal(item: Item, *operands: Scalar) -> None:
+        value, resource = (0, *operands)[-2:]
+        if not isinstance(resource, int):
+            raise UndefinedBehaviour("accesses memory at an unknown address")
+        memory.write(item, synchronizer_address(name, resource), value)
+
+    return signal
+
+
 def memory_meaning(instruction: Instruction, inputs: Inputs) -> Meaning | None:
     op = instruction.op
     if op in ("load", "store", "atomicrmw", "cmpxchg") or _ATOMIC_INTRINSIC.fullmatch(op):
         return _access(instruction, inputs)
     if op in BLOCK_OPERATIONS:
         return _block(instruction, inputs)
+    if op in ("amdgcn_ds_append", "amdgcn_ds_consume"):
+        return _counter(instruction, inputs)
+    if op.startswith("amdgcn_ds_gws"):
+        return _synchronization(instruction, inputs)
     if op == "fence":
         return lambda item: item.accesses.append(Access(instruction))
     if op != "alloca":

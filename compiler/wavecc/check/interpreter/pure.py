@@ -114,6 +114,8 @@ def high_address_bits(value: Value) -> int:
 def _cast_space(source: int, result: int, high: int, pointer: Scalar) -> Scalar:
     if not isinstance(pointer, int):
         return pointer if isinstance(pointer, Placed) else POISON
+    if result == spaces.BUFFER_POINTER:
+        return pointer << 32 if source == spaces.BUFFER_RESOURCE else POISON
     if source in _APERTURES:
         return POISON if result != spaces.FLAT else 0 if pointer == MASK32 else _APERTURES[source] | pointer
     if result in _APERTURES:
@@ -154,9 +156,12 @@ def _element_pointer(value: Instruction | ConstExpr, layout: DataLayout) -> Mean
             moved = integers.signed(width, integers.wrap(width, pointer.offset + total))
             in_bounds = "inbounds" not in value.flags or 0 <= moved <= pointer.allocation.size
             return Placed(pointer.allocation, moved) if in_bounds else POISON
-        if not isinstance(pointer, int) or ((is_signed or is_unsigned) and (pointer + total) >> width):
+        if not isinstance(pointer, int):
             return POISON
-        return integers.wrap(width, pointer + total)
+        above, own = divmod(pointer, 1 << width)  # a buffer pointer has its descriptor there
+        if (is_signed or is_unsigned) and (own + total) >> width:
+            return POISON
+        return above << width | integers.wrap(width, own + total)
 
     return element_pointer
 
@@ -194,9 +199,12 @@ def _scalar_meaning(value: Instruction | ConstExpr, layout: DataLayout, contract
         return None
     width = layout.size_in_bits(source.scalar)
     result_width = width if isinstance(value.type, StructType) else layout.size_in_bits(value.type.scalar)
+    if op == "ptrmask":
+        above = (1 << width) - (1 << layout.index_bits(address_space(source)))
+        return lambda pointer, mask: pointer & (mask | above) if type(pointer) is type(mask) is int else POISON
     if op in ("ptrtoint", "ptrtoaddr", "inttoptr"):
         op = "trunc" if result_width < width else "zext"
-    meaning = integer_meaning("and" if op == "ptrmask" else op, value.flags, width, result_width)
+    meaning = integer_meaning(op, value.flags, width, result_width)
     if meaning and op.startswith("icmp") and isinstance(source.scalar, PointerType):
         return partial(_compare_pointers, op, meaning)
     return meaning

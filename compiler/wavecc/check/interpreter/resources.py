@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from wavecc.abi import spaces
@@ -9,134 +10,186 @@ from wavecc.check.interpreter.encoding import filled
 from wavecc.check.interpreter.floats import candidates
 from wavecc.check.interpreter.inputs import Inputs, descriptor_position
 from wavecc.check.interpreter.integers import Meaning
-from wavecc.check.interpreter.memory import Accessor, atomic_update
-from wavecc.check.interpreter.values import NEVER_NAN, POISON, Datum, Scalar, UndefinedBehaviour, hull, join
+from wavecc.check.interpreter.memory import ATOMIC_NAMES, Accessor, atomic_update
+from wavecc.check.interpreter.pure import address_space
+from wavecc.check.interpreter.values import NEVER_NAN, POISON, Datum, Scalar, UndefinedBehaviour, hull, join, moved
 from wavecc.check.interpreter.world import Item
 from wavecc.emulator import textures
 from wavecc.emulator.addressing import buffer_address, is_in_buffer
-from wavecc.errors import UnsupportedError
+from wavecc.emulator.memory import VOID as VOID_ADDRESS
 from wavecc.ir.constants import Constant
-from wavecc.ir.float_bits import from_python, to_python
+from wavecc.ir.float_bits import convert, from_python, to_python
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import FLOAT, I32, VOID, StructType, Type, VectorType
+from wavecc.ir.integers import signed
+from wavecc.ir.types import FLOAT, HALF, FloatType, IntType, StructType, Type, VectorType, scalar_width
 
 _BUFFER = re.compile(r"amdgcn_(?:s|raw|struct)_(?:ptr_)?(?:atomic_)?(t?)buffer_(load|store|atomic_\w+?)(_format)?")
 _IMAGE = re.compile(
-    r"amdgcn_(image_(sample|gather4|getlod|getresinfo|load|store|atomic_[a-z]+)\w*?)_(?:[123]d|cube)\w*"
+    r"amdgcn_(image_(sample|gather4|getlod|getresinfo|msaa|load|store|atomic_\w+)\w*?)_([123]d[a-z]*|cube)\w*"
 )
-_ATOMIC_NAMES = {"swap": "xchg", "cmpswap": "cmpxchg", "smin": "min", "smax": "max", "inc": "uinc_wrap"}
-_ATOMIC_NAMES |= {"dec": "udec_wrap", "cond_sub_u32": "usub_cond", "csub": "usub_sat"}
-_SWIZZLED = 8 | 64  # in the cache policy, before GFX12 and from it
+_GATHERS = ("image_gather4", "image_msaa_load")
+_TRANSFER = re.compile(r"amdgcn_(?:(raw|struct)_(?:ptr_)?buffer_load|global_load|load_to)_lds")
 
 
 def writes_resource(instruction: Instruction) -> bool:
     found = _BUFFER.fullmatch(instruction.op) or _IMAGE.fullmatch(instruction.op)
-    return bool(found and found[2].startswith(("store", "atomic")))
+    return bool(found and found[2].startswith(("store", "atomic"))) or is_transfer(instruction)
+
+
+def is_transfer(instruction: Instruction) -> bool:
+    return bool(_TRANSFER.fullmatch(instruction.op))
 
 
 def _whole(descriptor: Datum) -> Datum:
     return join(descriptor, 32) if isinstance(descriptor, list | tuple) else descriptor
 
 
-def _make_descriptor(_: Item, pointer: Scalar, stride: Scalar, size: Scalar, flags: Scalar) -> Scalar:
+def _make_descriptor(shift: int, _: Item, pointer: Scalar, stride: Scalar, size: Scalar, flags: Scalar) -> Scalar:
+    """`shift` makes room for a buffer pointer's offset."""
     if not (isinstance(pointer, int) and isinstance(size, int)) or size >> 32:
         return POISON
-    return join([pointer & 0xFFFF_FFFF, join([pointer >> 32 & 0xFFFF, stride], 16), size, flags], 32)
+    words = [pointer & 0xFFFF_FFFF, join([pointer >> 32 & 0xFFFF, stride], 16), size, flags]
+    return join([0] * (shift // 32) + words, 32)
 
 
 def _operation(memory: Accessor, kind: str) -> Meaning:
     """Takes the work-item, an address and the data."""
     if not kind.startswith("atomic"):
         return memory.read if kind == "load" else memory.write
-    name = _ATOMIC_NAMES.get(kind.removeprefix("atomic_"), kind.removeprefix("atomic_"))
+    name = ATOMIC_NAMES.get(kind.removeprefix("atomic_"), kind.removeprefix("atomic_"))
     modify = partial(memory.modify, name, update=atomic_update(name, memory.codec.type))
     return lambda item, address, *data: modify(item, address, *data[::-1])  # the new value comes before the expected
+
+
+def _data_type(instruction: Instruction) -> Type:
+    """Of a load, which may also give a status."""
+    return instruction.type.fields[0] if isinstance(instruction.type, StructType) else instruction.type
+
+
+def _in_buffer(item: Item, descriptor: Datum, index: Datum, offsets: Sequence[Datum], size: int, align: int) -> Datum:
+    """An address, VOID past the end, or None for the sink. `index` is None in a raw access."""
+    if not all(isinstance(number, int) for number in (descriptor, index or 0, *offsets)):
+        return None
+    end = sum(offsets) + size
+    if max(index or 0, end) >> 31 or descriptor >> 63 & 1:
+        raise UndefinedBehaviour("uses a negative offset or a swizzled buffer")
+    if not is_in_buffer(descriptor, index, offsets[0] + 1):
+        return VOID_ADDRESS
+    # Processors differ in whether the scalar offset counts, and in what becomes of the part that is in range.
+    if not is_in_buffer(descriptor, index, end):
+        raise UndefinedBehaviour("accesses the very end of a buffer")
+    return item.locate(buffer_address(descriptor, index or 0, end - size), spaces.GLOBAL, size, align)
 
 
 def _buffer(instruction: Instruction, inputs: Inputs, is_typed: bool, kind: str, is_formatted: bool) -> Meaning:
     """A format is not converted: each channel is a word of memory."""
     position, is_indexed = descriptor_position(instruction), "struct" in instruction.op
-    type = instruction.args[0].type if position else instruction.type
-    if isinstance(type, StructType):
-        raise UnsupportedError("the interpreter does not model a load's fault status")
+    type = instruction.args[0].type if position else _data_type(instruction)
     memory = Accessor(instruction, type, inputs)
     size, operate = memory.codec.size, _operation(memory, kind)
 
     def buffer(item: Item, *operands: Datum) -> Datum:
-        descriptor, *numbers = _whole(operands[position]), *operands[position + 1 : -1 - is_typed]
-        if not all(isinstance(number, int) for number in (descriptor, *numbers)):
-            return operate(item, None, *operands[:position])
-        index, offset, *_ = [0] * (not is_indexed) + numbers
-        end = sum(numbers[is_indexed:]) + size
-        if max(index, end) >> 31 or descriptor >> 63 & 1:
-            raise UndefinedBehaviour("uses a negative offset or a swizzled buffer")
-        if not is_in_buffer(descriptor, index if is_indexed else None, offset + 1):
-            if isinstance(instruction.args[position], Constant):
-                item.shown.add(instruction)
-            return None if instruction.type is VOID else filled(type, 0)
-        # Processors differ in whether the scalar offset counts, and in what becomes of the part that is in range.
-        if not is_in_buffer(descriptor, index if is_indexed else None, end):
-            raise UndefinedBehaviour("accesses the very end of a buffer")
-        address = item.locate(
-            buffer_address(descriptor, index, end - size), spaces.GLOBAL, size, 1 if is_formatted else min(size, 4)
+        index, *offsets = [None] * (not is_indexed) + list(operands[position + 1 : -1 - is_typed])
+        address = _in_buffer(
+            item, _whole(operands[position]), index, offsets, size, 1 if is_formatted else min(size, 4)
         )
-        return operate(item, address, *operands[:position])
+        if address == VOID_ADDRESS and isinstance(instruction.args[position], Constant):
+            item.shown.add(instruction)
+        result = filled(type, 0) if address == VOID_ADDRESS else operate(item, address, *operands[:position])
+        return (result, textures.STATUS) if isinstance(instruction.type, StructType) else result
 
     return buffer
 
 
-def _sample(operation: str, descriptors: list[int], channel: int, coordinates: list[Scalar]) -> Scalar:
+def _transfer(instruction: Instruction, inputs: Inputs, is_buffer: bool) -> Meaning:
+    """A load into LDS. Each lane has a slot of its own there, and a narrow value is extended to fill it."""
+    size = instruction.args[2].bits  # type: ignore[attr-defined]
+    source, slot = (Accessor(instruction, IntType(8 * each), inputs) for each in (size, max(size, 4)))
+    is_fat = not is_buffer and address_space(instruction.args[0].type) == spaces.BUFFER_POINTER
+
+    def transfer(item: Item, origin: Datum, base: Scalar, _: int, *operands: Datum) -> None:
+        *numbers, offset, _ = operands
+        if is_fat and isinstance(origin, int):
+            origin, numbers = origin >> 32, [origin & 0xFFFF_FFFF, 0]
+        if numbers:
+            index, own, shared = [None, *numbers][-3:]
+            own = own + offset if isinstance(own, int) else own
+            address = _in_buffer(item, _whole(origin), index, (own, shared), size, min(size, 4))
+        else:
+            address = item.locate(moved(origin, signed(32, offset)), spaces.GLOBAL, size, min(size, 4))
+        value = 0 if address == VOID_ADDRESS else source.read(item, address)
+        place = moved(base, signed(32, offset) + item.lane * (4 if size <= 4 else 16))
+        slot.write(item, item.locate(place, spaces.LOCAL, slot.codec.size, 4), value)
+
+    return transfer
+
+
+def _sample(
+    operation: str, descriptors: list[int], channel: int, address: list[tuple[Type, Scalar]], result: FloatType
+) -> Scalar:
     lows, highs = [], []
-    for coordinate in coordinates:
-        tried = [to_python(FLOAT, bits) for bits in candidates(FLOAT, coordinate) or []]
+    for type, field in address:
+        format = HALF if scalar_width(type) == 16 else FLOAT  # an offset is an integer, but counts as a float too
+        tried = [to_python(format, bits) for bits in candidates(format, field) or []]
         numbers = [-math.inf if math.isnan(number) else number for number in tried] or [-math.inf, math.inf]
         lows.append(min(numbers))
         highs.append(max(numbers))
-    ends = (textures.sample(operation, descriptors, channel, corner) for corner in (lows, highs))
-    return hull(FLOAT, [from_python(FLOAT, end) for end in ends], NEVER_NAN)
+    ends = (from_python(FLOAT, textures.sample(operation, descriptors, channel, corner)) for corner in (lows, highs))
+    return hull(result, [convert(FLOAT, result, end) for end in ends], NEVER_NAN)
 
 
 def _elements(type: Type, value: Datum) -> list[Datum]:
     return list(value) if isinstance(type, VectorType) else [value]
 
 
-def _image(instruction: Instruction, inputs: Inputs, operation: str, kind: str) -> Meaning:
+def _image(instruction: Instruction, inputs: Inputs, operation: str, kind: str, shape: str) -> Meaning:
     """A sample is a function of its operands. The other operations reach a texel in memory."""
     types, is_atomic = [arg.type for arg in instruction.args], kind.startswith("atomic")
     data_count = 1 + (kind == "atomic_cmpswap") if is_atomic else int(kind == "store")
     start = data_count + (not is_atomic)
     end = next(n for n in range(start, len(types)) if isinstance(types[n], VectorType))
-    type, is_sampled = types[0] if data_count else instruction.type, kind in ("sample", "gather4", "getlod")
-    if not {*types[start:end]} <= {FLOAT, I32} or not (is_atomic or type.scalar in (FLOAT, I32)):
-        raise UnsupportedError("the interpreter knows images only with 32-bit coordinates and channels")
-    operate = _operation(Accessor(instruction, type.scalar, inputs), kind if data_count else "load")
-    count = type.count if isinstance(type, VectorType) else 1
+    type, is_sampled = types[0] if data_count else _data_type(instruction), kind in ("sample", "gather4", "getlod")
+    channel_type = type if is_atomic else type.scalar
+    operate = _operation(Accessor(instruction, channel_type, inputs), kind if data_count else "load")
+    count, gathers = type.count if channel_type is not type else 1, operation.startswith(_GATHERS)  # type: ignore[attr-defined]
+    gathers = gathers and not operation.endswith("_x")
 
     def image(item: Item, *operands: Datum) -> Datum:
-        coordinates = list(operands[start:end])
+        address, mask = list(operands[start:end]), 1 if is_atomic else operands[data_count]
         descriptors: list[Datum] = [join(words, 32) for words in operands[end : end + 1 + is_sampled]]
-        mask = 15 if kind == "gather4" else 1 if is_atomic else operands[data_count]
-        channels = [channel for channel in range(4) if mask >> channel & 1]
-        is_placed = all(isinstance(number, int) for number in descriptors + coordinates * (not is_sampled))
+        channels = textures.channels(mask, gathers)
+        is_placed = all(isinstance(number, int) for number in descriptors + address * (not is_sampled))
+        if item.world.image_shapes.setdefault(descriptors[0], shape) != shape and scalar_width(types[end - 1]) == 16:
+            raise UndefinedBehaviour("uses one image with two shapes")
         if is_sampled:
-            values = [_sample(operation, descriptors, each, coordinates) for each in channels if is_placed]
+            fields, format = (
+                list(zip(types[start:], address, strict=False)),
+                HALF if scalar_width(type) == 16 else FLOAT,
+            )
+            values = [_sample(operation, descriptors, each, fields, format) for each in channels if is_placed]
         else:
-            texel = textures.texel_address(kind == "getresinfo", descriptors[0], coordinates) if is_placed else None
-            data = zip(*(_elements(type, each) for each in operands[:data_count]), strict=True)
+            own_kind = textures.texel_kind(operation, mask * gathers)
+            texel = textures.texel_address(own_kind, descriptors[0], address) if is_placed else None
+            data = zip(*([each] if is_atomic else _elements(type, each) for each in operands[:data_count]), strict=True)
             values = [
-                operate(item, texel and texel + 4 * channel, *own)
+                operate(item, texel and texel + 4 * (channel % 4), *own)
                 for channel, own in zip(channels, data if data_count else [()] * 4, strict=False)
             ]
         values = [*values, *[POISON] * count][:count]
-        return values if isinstance(type, VectorType) else values[0]
+        result = values[0] if channel_type is type else values
+        if isinstance(instruction.type, StructType):
+            return result, textures.STATUS if mask and operands[-2] else POISON
+        return result
 
     return image
 
 
 def resource_meaning(instruction: Instruction, inputs: Inputs) -> Meaning | None:
     if instruction.op == "amdgcn_make_buffer_rsrc":
-        return _make_descriptor
+        return partial(_make_descriptor, 32 * (address_space(instruction.type) == spaces.BUFFER_POINTER))
+    if found := _TRANSFER.fullmatch(instruction.op):
+        return _transfer(instruction, inputs, bool(found[1]))
     if found := _BUFFER.fullmatch(instruction.op):
         return _buffer(instruction, inputs, bool(found[1]), found[2], bool(found[1] or found[3]))
     found = _IMAGE.fullmatch(instruction.op)
-    return found and _image(instruction, inputs, found[1], found[2])
+    return found and _image(instruction, inputs, found[1], found[2], found[3])

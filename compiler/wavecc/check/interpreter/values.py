@@ -71,6 +71,10 @@ class Misaligned(UndefinedBehaviour):
         self.excess = excess
 
 
+class Stray(UndefinedBehaviour):
+    """An access near the null pointer, where there is no object."""
+
+
 class Race(UndefinedBehaviour):
     pass
 
@@ -81,6 +85,12 @@ class OverBudget(UndefinedBehaviour):
 
 class Killed(Exception):
     """The work-item ends here, without a result."""
+
+
+def moved(pointer: Scalar, offset: int) -> Scalar:
+    if isinstance(pointer, Placed):
+        return Placed(pointer.allocation, pointer.offset + offset)
+    return pointer + offset if isinstance(pointer, int) else pointer
 
 
 def rank(format: FloatType, bits: int) -> int:

@@ -20,12 +20,14 @@ from wavecc.check.interpreter.values import (
     Placed,
     Race,
     Scalar,
+    Stray,
     UndefinedBehaviour,
     join,
     split,
 )
 from wavecc.emulator.memory import (
     CODE,
+    GDS,
     IMAGES,
     PRIVATE_APERTURE,
     SHARED_APERTURE,
@@ -39,6 +41,7 @@ from wavecc.ir.values import Value
 
 HIDDEN = 1 << 64  # allocations lie from here up
 LDS_VARIABLES = 2 * HIDDEN
+_NEAR_NULL = 1 << 16
 EXCLUSIVE = "write"  # the use of a byte that no other work-item may share
 
 
@@ -99,9 +102,10 @@ class World:
     initial: dict[int, Cell] = field(default_factory=dict)
     floats: list[range] = field(default_factory=list)  # the places that were drawn as floats
     stored: dict[int, Cell] = field(default_factory=dict)
+    image_shapes: dict[int, str] = field(default_factory=dict)  # by descriptor
     allocations: int = 0
-    # Where the IR allows anything, one likely outcome may be assumed: that memory at a poison pointer holds this
-    # byte, and that of the lanes that store to one place at once, the last wins.
+    # Where the IR allows anything, one likely outcome may be assumed: that memory at a poison pointer, or one near
+    # null, holds this byte; and that of the lanes that store to one place at once, the last wins.
     assumed_byte: int | None = None
     sank: bool = False  # whether anything was stored through a poison pointer
     # Since the last barrier: how each byte was used. Two work-items may share one only by the same harmless use.
@@ -144,6 +148,7 @@ class Item:
         self.passing: list[tuple[Access, Sequence[Cell]]] = []
         self.in_lds: dict[int, Access] = {}  # the stores since the last barrier
         self.is_killed = False
+        self.hardware_registers: dict[int, Scalar] = {}  # those that it has set
         self.edges: set[tuple[Block | None, Block]] = set()  # that it has taken; None leads to an entry block
         self.shown: set[Instruction] = set()  # the effects that it has had with a known value
         self.frames: dict[Function, dict[Value, Datum]] = {}  # the last value of each instruction
@@ -171,7 +176,9 @@ class Item:
         else:
             raise UndefinedBehaviour("accesses memory at an unknown address")
         if not valid:
-            raise UndefinedBehaviour("accesses memory out of bounds")
+            if (is_stray := isinstance(pointer, int) and pointer < _NEAR_NULL) and self.world.assumed_byte is not None:
+                return None
+            raise (Stray if is_stray else UndefinedBehaviour)("accesses memory out of bounds")
         if address % alignment:
             raise Misaligned(address % alignment)
         return address
@@ -180,6 +187,8 @@ class Item:
         world, aperture = self.world, pointer >> 32 << 32
         if space == spaces.LOCAL or (space == spaces.FLAT and aperture == SHARED_APERTURE):
             return shared_address(pointer), world.local_start <= pointer - aperture < places.LOCAL_END
+        if space == spaces.REGION:
+            return GDS + pointer, pointer < places.LOCAL_END
         if space == spaces.PRIVATE or (space == spaces.FLAT and aperture == PRIVATE_APERTURE):
             valid = world.private.start <= pointer - aperture <= world.private.stop - size
             return private_address(self.index, pointer), valid
