@@ -67,6 +67,64 @@ PRODUCT = """define <4 x float> @f(<4 x half> %a, <4 x half> %b, <4 x float> %c)
         i32 0, i32 0, i32 0) | %s = fadd <4 x float> %r, %r | ret <4 x float> %s }"""
 DIVIDE = "define float @f(float %a, float %b) { %r = fdiv float %a, %b | ret float %r }"
 SHIFT_ROW = on_lanes("call i32 @llvm.amdgcn.update.dpp.i32(i32 %y, i32 %x, i32 273, i32 15, i32 15, i1 false)")
+IMAGE = "<8 x i32> inreg %i, <4 x i32> inreg %s"
+HALF_ADDRESS = f"""define amdgpu_ps float @f({IMAGE}, half %x, half %y, half %z) {{
+    %r = call float @llvm.amdgcn.image.sample.3d(i32 1, half %x, half %y, half %z, <8 x i32> %i, <4 x i32> %s,
+        i1 false, i32 0, i32 0) | ret float %r }}"""
+GRADIENTS = f"""define amdgpu_ps float @f({IMAGE}, half %a, half %b, float %x) {{
+    %r = call float @llvm.amdgcn.image.sample.d.1d(i32 1, half %a, half %b, float %x, <8 x i32> %i, <4 x i32> %s,
+        i1 false, i32 0, i32 0) | ret float %r }}"""
+INEXACT = f"""define amdgpu_ps float @f({IMAGE}, float %a, float %b) {{ %x = fdiv afn float %a, %b
+    %r = call float @llvm.amdgcn.image.sample.1d(i32 1, float %x, <8 x i32> %i, <4 x i32> %s, i1 false, i32 0, i32 0)
+    ret float %r }}"""
+RARE_TEXEL = f"""define amdgpu_ps float @f({IMAGE}, float %x) {{
+    %t = call <2 x float> @llvm.amdgcn.image.sample.lz.1d(i32 3, float %x, <8 x i32> %i, <4 x i32> %s, i1 0, i32 0, i32 0)
+    %u = fmul <2 x float> %t, <float 2.0, float 8.0> | %g = extractelement <2 x float> %u, i32 1
+    %is = fcmp oeq float %g, 1234.0 | %r = select i1 %is, float 4.0, float %x | ret float %r }}"""
+HALF_TEXELS = f"""define amdgpu_ps float @f({IMAGE}, i32 %x) {{
+    %t = call {{<2 x half>, i32}} @llvm.amdgcn.image.load.1d(i32 5, i32 %x, <8 x i32> %i, i32 1, i32 0)
+    %data = extractvalue {{<2 x half>, i32}} %t, 0 | %status = extractvalue {{<2 x half>, i32}} %t, 1
+    %bits = bitcast <2 x half> %data to i32 | %both = add i32 %bits, %status | %r = uitofp i32 %both to float
+    ret float %r }}"""
+IMAGE_ATOMIC = f"""define amdgpu_ps float @f({IMAGE}, i32 %x, i32 %v) {{
+    %old = call i32 @llvm.amdgcn.image.atomic.umin.1d(i32 %v, i32 %x, <8 x i32> %i, i32 0, i32 0)
+    %r = bitcast i32 %old to float | ret float %r }}"""
+TRANSFER = """define i32 @f(ptr addrspace(1) %from, ptr addrspace(3) inreg %to) {
+    call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %from, ptr addrspace(3) %to, i32 4, i32 16, i32 0)
+    %lane = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 4) | %at = getelementptr i32, ptr addrspace(3) %to, i32 %lane
+    %r = load i32, ptr addrspace(3) %at | ret i32 %r }"""
+BUFFER_POINTER = """define i32 @f(ptr addrspace(7) inreg %p) { %at = getelementptr i32, ptr addrspace(7) %p, i32 3
+    %r = load i32, ptr addrspace(7) %at | ret i32 %r }"""
+PAST_THE_END = """define i32 @f(ptr addrspace(1) inreg %p) {
+    %d = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %p, i16 0, i64 12, i32 0)
+    %a = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %d, i32 8, i32 0, i32 0)
+    %b = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %d, i32 12, i32 0, i32 0)
+    %r = add i32 %a, %b | ret i32 %r }"""
+REGION = """define i32 @f(ptr addrspace(2) %p, i32 %v) {
+    %r = atomicrmw add ptr addrspace(2) %p, i32 %v monotonic | ret i32 %r }"""
+APPEND = """define i32 @f(ptr addrspace(3) inreg %p) {
+    %r = call i32 @llvm.amdgcn.ds.append(ptr addrspace(3) %p, i1 false) | ret i32 %r }"""
+GLOBAL_BARRIER = "define void @f(i32 %n) { call void @llvm.amdgcn.ds.gws.init(i32 %n, i32 5) | ret void }"
+MODE = "define void @f(i32 inreg %v) { call void @llvm.amdgcn.s.setreg(i32 6401, i32 %v) | ret void }"
+CLOCK = "define i64 @f() { %r = call i64 @llvm.readcyclecounter() | ret i64 %r }"
+SPARSE = """define <8 x float> @f(<8 x half> %a, <16 x half> %b, <8 x float> %c, i16 %i) {
+    %r = call <8 x float> @llvm.amdgcn.swmmac.f32.16x16x32.f16(<8 x half> %a, <16 x half> %b, <8 x float> %c, i16 %i)
+    ret <8 x float> %r }"""
+HALF_ATTRIBUTE = """define amdgpu_ps half @f(i32 inreg %m, float %i, float %j) {
+    %a = call float @llvm.amdgcn.interp.p1.f16(float %i, i32 1, i32 2, i1 true, i32 %m)
+    %r = call half @llvm.amdgcn.interp.p2.f16(float %a, float %j, i32 1, i32 2, i1 true, i32 %m) | ret half %r }"""
+SMALL_FLOATS = """define i32 @f(float %a, float %b, i32 %old) {
+    %r = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float %a, float %b, i32 %old, i1 true) | ret i32 %r }"""
+DEFINED = """define i32 @f(i32 %x) { %d = call i32 asm sideeffect "; def $0", "=v"()
+    %r = add i32 %d, %x | ret i32 %r }"""
+PACKED = """define <2 x half> @f(<2 x half> %a) { %b = fmul <2 x half> %a, %a
+    %r = fadd <2 x half> %a, %b | ret <2 x half> %r }"""
+SPLIT_STORE = """define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+    %v = load <4 x i8>, ptr addrspace(1) %in, align 4 | store volatile <4 x i8> %v, ptr addrspace(1) %out, align 4
+    store volatile i32 0, ptr addrspace(1) %out | ret void }"""
+LINKED_LDS = """@cells = external addrspace(3) global [64 x i32]
+define amdgpu_vs float @f(i32 inreg %i, float inreg %v) { store volatile float %v, ptr addrspace(3) @cells
+    %r = load volatile float, ptr addrspace(3) @cells | ret float %r }"""
 
 # Each: the IR, the processor, a pattern in llc's code, its replacement, and words of the verdict's reason.
 CASES = {
@@ -115,6 +173,30 @@ CASES = {
     "factors": (PRODUCT, "gfx942", r"(v_mfma\S+ \S+) (\S+) (\S+)", r"\1 \3 \2", "result"),
     "product's latency": (PRODUCT, "gfx942", "s_nop 6", "s_nop 5", "a hazard"),
     "forwarding": (DIVIDE, "gfx942", "s_nop.*", "", "a hazard"),
+    "packed result": (PACKED, "gfx942", "s_nop 0", "", "a hazard"),
+    "result of assembly": (DEFINED, "gfx942", "s_nop 0", "", "a hazard"),
+    "m0 for GDS": (REGION, "gfx900", "s_nop 0", "", "a hazard"),
+    "16-bit address": (HALF_ADDRESS, "gfx900", "0x5040100", "0x1000504", "result"),
+    "16-bit gradients": (GRADIENTS, "gfx1030", "_g16", "", "result"),
+    "inexact coordinates": (INEXACT, "gfx900", "v_mul_f32", "v_add_f32", "result"),
+    "a rare texel": (RARE_TEXEL, "gfx900", r"\b4\.0", "2.0", "result"),
+    "16-bit texels": (HALF_TEXELS, "gfx1100", "dmask:0x5", "dmask:0x3", "result"),
+    "unpacked texels' status": (HALF_TEXELS, "fiji", " tfe", "", "result"),
+    "image atomic": (IMAGE_ATOMIC, "gfx900", "umin", "smin", "holds"),
+    "transfer's offset": (TRANSFER, "gfx942", r"(?<=off) offset:16", "", ""),
+    "transfer's wait": (TRANSFER, "gfx942", r"s_waitcnt vmcnt\(0\)(?=\s+ds_)", "", "the load that fills it"),
+    "buffer pointer": (BUFFER_POINTER, "gfx1030", "offset:12", "offset:8", "result"),
+    "half in a buffer": (PAST_THE_END, "gfx900", r", 12\b", ", 16", "result"),
+    "GDS": (REGION, "gfx900", " gds", "", "result"),
+    "counter": (APPEND, "gfx900", "ds_append", "ds_consume", "holds"),
+    "global barrier": (GLOBAL_BARRIER, "gfx900", "offset:5", "offset:4", "holds"),
+    "mode": (MODE, "gfx900", "MODE, 4, 4", "MODE, 4, 3", "hardware register 1"),
+    "clock": (CLOCK, "gfx900", "s_memtime", "s_memrealtime", "result"),
+    "sparse factor's index": (SPARSE, "gfx1200", r"(v_swmmac.*)", r"\1 index_key:1", "result"),
+    "half attribute": (HALF_ATTRIBUTE, "gfx900", " high", "", "result"),
+    "fp8": (SMALL_FLOATS, "gfx942", r" op_sel:\S+", "", "result"),
+    "volatile store in bytes": (SPLIT_STORE, "tahiti", "buffer_store_byte.*offset:2", "", "a volatile store"),
+    "LDS that a linker places": (LINKED_LDS, "gfx900", "ds_write_b32", "ds_write_b16", "result"),
     "transcendental": (DIVIDE, "gfx1100", "s_waitcnt_depctr.*", "", "a hazard"),
 }
 

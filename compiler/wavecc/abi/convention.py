@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
+from wavecc.abi.spaces import BUFFER_POINTER
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.layout import DataLayout, align_up
@@ -14,6 +15,7 @@ from wavecc.ir.types import (
     VOID,
     ArrayType,
     FloatType,
+    PointerType,
     StructType,
     Type,
     VectorType,
@@ -113,7 +115,9 @@ class Convention:
             widened = scalar if is_float and width == 16 and self.widens_halves else None
             for element in range(0, total, width):
                 end = min(element + width, total)
-                for start in range(element, end, 32):
+                starts = range(element, end, 32)
+                # A buffer pointer travels as its descriptor and then its offset, which memory holds first.
+                for start in [*starts[1:], element] if scalar is PointerType(BUFFER_POINTER) else starts:
                     yield Part(index, start, min(32, end - start), is_float, widened)
 
     def results(self, type: Type) -> list[Part] | None:

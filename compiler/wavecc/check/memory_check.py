@@ -47,6 +47,7 @@ class CheckedMemory(Memory):
         super().__init__(seed)
         self.update((address, cell) for address, cell in world.initial.items() if isinstance(cell, int))
         self._world, self._items, self.image_shapes = world, items, world.image_shapes
+        self.has_smooth_images = world.has_smooth_images
         self._own_stack = own_stack
         self._own_lds = own_lds
         self._expected = {

@@ -114,6 +114,9 @@ def _excuse(trials: Trials, started: Started, fault: Exception) -> None:
     traps = isinstance(fault, Trap) or any(wave.state == "ended" for wave, _ in started)
     if traps and isinstance(trials.harness, CallableHarness) and trials.own_lds:
         raise UnsupportedError("it traps, since only a kernel can allocate the LDS that it uses")
+    known = (name for name in trials.function.module.globals if name.startswith("llvm."))
+    if isinstance(fault, StrayJump) and (called := next(filter(trials.harness.machine.program.names, known), None)):
+        raise UnsupportedError(f"the compiler does not know @{called}, and calls it")
     for callee in trials.interpreter.functions:
         if isinstance(fault, StrayJump) and not trials.harness.machine.program.entry(callee.name.strip('"')):
             raise UnsupportedError(f"it calls @{callee.name}, which the assembly does not have")

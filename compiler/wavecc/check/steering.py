@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from wavecc.check.coverage import Coverage
 from wavecc.check.interpreter.encoding import Codec
+from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.intrinsics import KILLS
 from wavecc.check.interpreter.values import Datum, Range, UndefinedBehaviour, is_nan, rank, unrank
 from wavecc.check.interpreter.world import HIDDEN, LDS_VARIABLES, Item
@@ -19,14 +20,15 @@ from wavecc.check.trials import Trial, Trials
 from wavecc.ir.constants import Const, Constant
 from wavecc.ir.float_bits import from_python, to_python
 from wavecc.ir.instructions import Argument, Block, Instruction
-from wavecc.ir.integers import signed
+from wavecc.ir.integers import signed, wrap
 from wavecc.ir.module import Function
-from wavecc.ir.types import I1, FloatType, IntType, PointerType, Type
+from wavecc.ir.types import I1, FloatType, IntType, PointerType, StructType, Type, VectorType, scalar_width
 from wavecc.ir.values import Value
 
 _MOST_VISITS = 60  # of values, in one search for an input
 _MOST_CHANGES = 10  # one after another, for one goal
 _MOST_ATTEMPTS = 12
+_EXTREMES = ("smin", "smax", "umin", "umax", "minnum", "maxnum")
 _LEAST_LAUNCHES = 8
 _Edge = tuple[Block | None, Block]
 
@@ -37,6 +39,9 @@ class _Goal:
     value: int
     successor: Block | None = None
     attempts: int = 0
+
+    def wish(self, item: Item) -> tuple[Value, Datum]:
+        return self.user.args[0], self.value
 
     def is_reached_by(self, item: Item) -> bool:
         return self.user.args[0] in item.frames.get(self.user.function, ()) and any(
@@ -50,8 +55,36 @@ class _Goal:
         return frame.get(self.user.args[0]) == self.value and (self.user in frame or item.is_killed)
 
 
+class _Extreme(_Goal):
+    """The operand at position `value` is to win a minimum or a maximum."""
+
+    def _operands(self) -> list[Value]:
+        return list(self.user.args[:: 1 - 2 * self.value])
+
+    def wish(self, item: Item) -> tuple[Value, Datum]:
+        (winner, loser), type, frame = self._operands(), self.user.type, item.frames[self.user.function]
+        step = 1 if "max" in self.user.op else -1
+        if isinstance(winner, Constant) or (self.attempts % 2 and not isinstance(loser, Constant)):
+            winner, loser, step = loser, winner, -step
+        bound = frame.get(loser)
+        if not isinstance(bound, int):
+            return winner, None
+        if isinstance(type, FloatType):
+            return winner, from_python(type, (number := to_python(type, bound)) + step * (abs(number) / 4 or 0.25))
+        return winner, wrap(scalar_width(type), bound + step)
+
+    def is_reached_by(self, item: Item) -> bool:
+        return self.user in item.frames.get(self.user.function, ())
+
+    def is_met_by(self, item: Item) -> bool:
+        result, winner, loser = map(item.frames.get(self.user.function, {}).get, (self.user, *self._operands()))
+        return result is not None and result == winner != loser
+
+
 def _goals(block: Block) -> Iterator[_Goal]:
     for user in block:
+        if user.op in _EXTREMES and user.type is user.type.scalar:
+            yield from (_Extreme(user, 0), _Extreme(user, 1))
         if not user.args or isinstance(user.args[0], Constant):
             continue
         if user.op == "br":
@@ -115,29 +148,29 @@ class Steering:
         goal = min(goals, key=lambda goal: (not self._is_needed(goal), goal.attempts))
         goal.attempts += 1
         scenario, item = self._trials.inputs.random.choice(self._witnesses[goal.user.block])
-        way, wish = item.edges, (goal.user, goal.value)
+        way, aim = item.edges, goal
         for _ in range(_MOST_CHANGES):
             search = _Search(self._trials, replace(scenario, indices=[item.index]), item)
-            if not (changed := search.want(wish[0].function, wish[0].args[0], wish[1])):
+            value, wanted = aim.wish(item)
+            if wanted is None or not (changed := search.want(aim.user.function, value, wanted)):
                 return None
             probe = self._trials.probe(changed, goal.is_met_by)
             scenario, (item,) = probe.scenario, probe.items or probe.failed
             if goal.is_met_by(item):
                 return self._trials.with_company(scenario) if probe.items else None
-            if goal.is_reached_by(item):
-                wish = goal.user, goal.value
-            elif not (wish := self._way_back(way, item)):  # type: ignore[assignment]
+            if not (next_aim := goal if goal.is_reached_by(item) else self._way_back(way, item)):
                 return None
+            aim = next_aim
         return None
 
-    def _way_back(self, way: set[_Edge], item: Item) -> tuple[Instruction, int] | None:
+    def _way_back(self, way: set[_Edge], item: Item) -> _Goal | None:
         """The first branch at which a work-item has left the way that another took, and its value for that one."""
         reached = {block for _, block in item.edges}
         for block in self._coverage.blocks:
             branch = block.terminator
             for position, target in enumerate(branch.targets if branch.op == "br" and block in reached else ()):
                 if (block, target) in way and target not in reached and branch.args:
-                    return branch, 1 - position
+                    return _Goal(branch, 1 - position)
         return None
 
 
@@ -176,6 +209,14 @@ class _Search:
         if op in ("extractelement", "extractvalue"):
             index = operands[1] if op == "extractelement" else instruction.indices[0]
             yield args[0], [wanted if n == index else old for n, old in enumerate(operands[0] or ())]
+        elif op == "insertelement" and isinstance(index := operands[2], int) and isinstance(wanted, list):
+            yield args[1], wanted[index]
+            yield (
+                args[0],
+                [old if n == index else new for n, (old, new) in enumerate(zip(operands[0], wanted, strict=True))],
+            )
+        elif isinstance(instruction.type, VectorType) and op != "phi" and isinstance(wanted, list):
+            yield from self._element_choices(instruction, wanted, frame[instruction], operands)
         elif op == "select":
             if isinstance(operands[0], int):
                 yield args[2 - operands[0]], wanted
@@ -189,28 +230,58 @@ class _Search:
                     yield source.terminator.args[0], int(source.successors[0] is instruction.block)
         elif isinstance(wanted, int) and instruction in self._trials.interpreter.pure and None not in operands:
             for position, arg in enumerate(args):
-                if not isinstance(arg, Constant) and (best := self._best(instruction, position, operands, wanted)):
+                meaning = self._trials.interpreter.pure[instruction]
+                if not isinstance(arg, Constant) and (
+                    best := self._best(instruction, position, operands, wanted, meaning)
+                ):
                     yield arg, self._random.choice(best)
         else:
             yield from ((arg, wanted) for arg in args if arg.type is instruction.type)
 
-    def _best(self, instruction: Instruction, position: int, operands: list[Datum], wanted: int) -> list[int]:
-        """The values of one operand that bring the result nearest to the wanted one."""
-        type, meaning = instruction.args[position].type, self._trials.interpreter.pure[instruction]
+    def _element_choices(
+        self, instruction: Instruction, wanted: list[Datum], result: Sequence[Datum], operands: list[Datum]
+    ) -> Iterator[tuple[Value, Datum]]:
+        """For the first element that is not as wanted."""
+        args, index = instruction.args, next((n for n, each in enumerate(wanted) if each != result[n]), 0)
+
+        def changed(position: int, at: int, new: Datum) -> tuple[Value, Datum]:
+            return args[position], [new if n == at else old for n, old in enumerate(operands[position])]
+
+        if None in operands or instruction not in self._trials.interpreter.pure or not isinstance(wanted[index], int):
+            return
+        if instruction.op == "shufflevector":
+            if isinstance(source := operands[2][index], int):
+                yield changed(*divmod(source, len(operands[0])), wanted[index])
+        elif instruction.op == "select" and not isinstance(args[0].type, VectorType):
+            yield from ((arg, wanted) for arg in args[1:] if self._item.frames[instruction.function][arg] is result)
+        elif all(isinstance(arg.type, VectorType) and arg.type.count == len(result) for arg in args):
+            meaning, own = self._trials.interpreter.pure[instruction], [each[index] for each in operands]
+            for position, arg in enumerate(args):
+                best = not isinstance(arg, Constant) and self._best(
+                    instruction, position, own, wanted[index], lambda *each: meaning(*([one] for one in each))[0]
+                )
+                if best:
+                    yield changed(position, index, self._random.choice(best))
+
+    def _best(
+        self, instruction: Instruction, position: int, operands: list[Datum], wanted: int, meaning: Meaning
+    ) -> list[int]:
+        """The values of one scalar operand that bring the result nearest to the wanted one."""
+        type, result_type = instruction.args[position].type.scalar, instruction.type.scalar
         exact = [unrank(each.format, each.low) if isinstance(each, Range) else each for each in operands]
-        if not all(isinstance(each, int) for each in exact):
+        if not all(isinstance(each, int) for each in exact) or not isinstance(type, IntType | FloatType | PointerType):
             return []
-        numbers = [self._number(arg.type, each) for arg, each in zip(instruction.args, exact, strict=True)]
+        numbers = [self._number(arg.type.scalar, each) for arg, each in zip(instruction.args, exact, strict=True)]
         others = numbers[:position] + numbers[position + 1 :]
         by_distance: dict[float, list[int]] = {}
-        for bits in self._guesses(type, self._number(instruction.type, wanted), numbers[position], others):
+        for bits in self._guesses(type, self._number(result_type, wanted), numbers[position], others):
             with suppress(UndefinedBehaviour):
                 result = meaning(*exact[:position], bits, *exact[position + 1 :])
-                by_distance.setdefault(self._distance(instruction.type, result, wanted), []).append(bits)
+                by_distance.setdefault(self._distance(result_type, result, wanted), []).append(bits)
         least = min(by_distance, default=math.inf)
-        if least < self._distance(instruction.type, self._item.frames[instruction.function][instruction], wanted):
+        if least < self._distance(result_type, meaning(*operands), wanted):
             return by_distance[least]
-        return [wanted] * (type is instruction.type)  # as when both operands of an `and` must change
+        return [wanted] * (type is result_type)  # as when both operands of an `and` must change
 
     def _number(self, type: Type, bits: int) -> float:
         return to_python(type, bits) if isinstance(type, FloatType) else signed(self._layout.size_in_bits(type), bits)
@@ -258,6 +329,14 @@ class _Search:
         (own if shared[argument.index] is None else shared)[argument.index] = wanted
         return replace(scenario, arguments=shared, own_arguments={**scenario.own_arguments, self._item.index: own})
 
+    def _with_texel(self, load: Instruction, wanted: Datum, last: int) -> Scenario:
+        """Each channel is an access of its own."""
+        places = sorted({at for each, at, _ in self._item.accesses if each is load and at and at >> 4 == last >> 4})
+        codec, memory = Codec(load.type.scalar, self._layout), dict(self._scenario.memory)
+        for place, value in zip(places, [wanted] if isinstance(wanted, int) else wanted, strict=False):
+            memory.update(enumerate(codec.encode(value, as_input=True), place))
+        return replace(self._scenario, memory=memory)
+
     def _with_memory(self, load: Instruction, wanted: Datum) -> Scenario | None:
         accesses = self._item.accesses
         last = max(position for position, access in enumerate(accesses) if access.instruction is load)
@@ -265,8 +344,10 @@ class _Search:
         for store, place, _ in reversed(accesses[:last]):
             if place == address and store.op == "store":
                 return self.want(store.function, store.args[0], wanted) if store.args[0].type is load.type else None
-        if address is None or not self._is_input(load.type, wanted):
+        if address is None or isinstance(load.type, StructType) or not self._is_input(load.type, wanted):
             return None
+        if load.op.startswith("amdgcn_image"):
+            return self._with_texel(load, wanted, address)
         cells, period = list(Codec(load.type, self._layout).encode(wanted, as_input=True)), self._item.world.fill_period
         if address >= LDS_VARIABLES:
             return replace(self._scenario, lds_fill=(cells * period)[:period])

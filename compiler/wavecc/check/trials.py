@@ -13,7 +13,7 @@ from wavecc.check.interpreter.encoding import Codec
 from wavecc.check.interpreter.execution import BARRIERS, Interpreter
 from wavecc.check.interpreter.group import GroupRun
 from wavecc.check.interpreter.hardware import SETTERS
-from wavecc.check.interpreter.inputs import AIMED, MOODS, PAIRED, ROOMY, SMALL, TAME, WILD, Inputs
+from wavecc.check.interpreter.inputs import AIMED, MOODS, PAIRED, ROOMY, SMALL, SPREAD, TAME, WILD, Inputs
 from wavecc.check.interpreter.machine_code import MATRIX_PRODUCTS
 from wavecc.check.interpreter.promises import Promise, promise_of
 from wavecc.check.interpreter.resources import is_transfer
@@ -35,8 +35,9 @@ _FEW_ITEMS = 6
 _RERUNS = 4
 _LARGEST_INITIALIZER = 1 << 18
 # Where much is computed, one wild number makes a NaN of all results, or a loop too long.
-_GENTLE_MOODS = (TAME, SMALL, ROOMY, TAME, AIMED, ROOMY, SMALL, WILD)
-_TAME_NUMBER = 48  # of a launch that is tame, in either list of moods
+_GENTLE_MOODS = (TAME, SMALL, ROOMY, SPREAD, AIMED, ROOMY, SPREAD, WILD)
+_TAME_NUMBER, _SPREAD_NUMBER = 48, 59  # of launches that are tame, and spread if the moods are gentle
+_SHORT_MOODS = (TAME, SMALL, SPREAD)  # in which a loop is likely to end
 _ASSUMED_BYTES = (0x3C, 0x41, 0xBE, 0x01, 0xC5, 0x00, 0x78)
 _LARGE = 200  # instructions
 
@@ -141,10 +142,10 @@ class Trials:
         largest = max_workgroup_size(self.function, self.harness.target)
         smallest = int(self.function.attributes.get("amdgpu-flat-work-group-size", "1").partition(",")[0])
         sizes: tuple[int, ...] = (
-            (2 * wave_size, wave_size, 256, 16) if self._has_barrier else (wave_size, 2 * wave_size, 1024)
+            (2 * wave_size, wave_size, 256, 16, 1, 6, 4) if self._has_barrier else (wave_size, 2 * wave_size, 1024)
         )
         if self.is_gentle and not self._has_barrier and not self.interpreter.across_lanes:
-            sizes = (4, 16, wave_size, 8, 2 * wave_size)  # so that later groups pass a check of small bounds too
+            sizes = (4, 16, wave_size, 8, 2 * wave_size, 1, 6)  # so that later groups pass a check of small bounds too
         total = max(smallest, min(largest, sizes[number % len(sizes)]))
         sides = [side for side in (1, 2, 4, 8, 16) if total % side == 0 and side * side <= total]
         y = random.choice(sides[-2:] + sides[-1:]) if self._uses_ids[1] else 1
@@ -205,9 +206,9 @@ class Trials:
         )
 
     def varied(self, scenario: Scenario) -> Scenario:
-        """A launch that is likely to take the same paths, with tame floats and a few other numbers."""
+        """A launch that is likely to take the same paths, with other floats and a few other numbers."""
         random, memory = self.inputs.random, dict(scenario.memory)
-        self.inputs.start_item(TAME)
+        self._start_item(number := random.choice((_TAME_NUMBER, _SPREAD_NUMBER)))
         step, chance = random.randrange(1, 9), 0.3
         assert scenario.group
         if (axis := random.randrange(4)) < 2 and scenario.group.shape[axis] <= 16:
@@ -230,7 +231,7 @@ class Trials:
 
         own = {index: all_varied(values) for index, values in scenario.own_arguments.items()}
         arguments = all_varied(scenario.arguments)
-        return replace(scenario, arguments=arguments, own_arguments=own, memory=memory, floats=(), number=_TAME_NUMBER)
+        return replace(scenario, arguments=arguments, own_arguments=own, memory=memory, floats=(), number=number)
 
     def with_id(self, scenario: Scenario, of_item: bool, axis: int, wanted: int) -> Scenario | None:
         """The launch with another id of its group, or of its only work-item."""
@@ -301,6 +302,7 @@ class Trials:
         assert scenario.group
         world = self.harness.new_world(scenario.group)
         world.local_start, world.variables = self.inputs.local_start, dict(self.variables.values())
+        world.has_smooth_images = self.inputs.needs_smooth_images
         world.fill_period, world.fill = self._fill_period, scenario.lds_fill
         world.assumed_byte = _ASSUMED_BYTES[scenario.number % len(_ASSUMED_BYTES)] if self.assumes else None
         world.initial = {**scenario.memory, **self.fixed_memory(scenario)}
@@ -318,7 +320,7 @@ class Trials:
         world, own_arguments, items = self._new_world(scenario), dict(scenario.own_arguments), []
         run, failures = GroupRun(world), 0
         self._start_item(scenario.number)
-        budget = (self._budget if self.inputs.mood in (TAME, SMALL) else _FIRST_BUDGET) + 4 * self.size
+        budget = (self._budget if self.inputs.mood in _SHORT_MOODS else _FIRST_BUDGET) + 4 * self.size
         for position, index in enumerate(sorted(scenario.indices)):
             self._start_item(scenario.number, position)
             drawn = own_arguments.get(index)
@@ -355,7 +357,7 @@ class Trials:
             if isinstance(obstacle, Misaligned) and not self._has_finished:
                 self.inputs.skew = self.inputs.skew or obstacle.excess
         if any(isinstance(obstacle, OverBudget) for obstacle in run.failed.values()):
-            if self._has_looped and self.inputs.mood in (TAME, SMALL):
+            if self._has_looped and self.inputs.mood in _SHORT_MOODS:
                 self._budget = min(4 * self._budget, _LAST_BUDGET)
             self._has_looped = True
 

@@ -183,6 +183,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "trig_preop": lambda x, a, segment: division.segment_of_two_over_pi(a, segment),
     "dot2": _dot2,
     "dot2_bf16": _brain_dot2,
+    "dot2_bf16_bf16": lambda x, a, b, c: floats.to_brain_bits(_brain_dot2(x, a, b, floats.from_bits(c << 16, 32))),
 }
 _SAME_AS = {
     "mac": "mad",

@@ -58,23 +58,28 @@ def decode_image(instruction: Instruction) -> Step:
     gathers = "gather" in name or ("msaa" in name and instruction.target.generation >= 11)
     channels, kind = textures.channels(mask, gathers), textures.texel_kind(name, mask * gathers)
     takes_derivatives = "sample" in name and not {"d", "cd", "l", "lz"} & {*name.split("_")}
-    width = 16 if "d16" in modifiers else 32
+    is_sampled, width = len(readers) > 1, 16 if "d16" in modifiers else 32
     stride = 32 if instruction.target.has("unpacked-d16-vmem") else width
     places = [(data.first + n * stride // 32, n * stride % 32) for n in range(len(channels))]
     has_status = bool(modifiers.keys() & {"tfe", "lwe"})
     if places and places[-1][0] + has_status >= data.first + data.size:
         raise Fault("the image data has too few registers")
 
-    def texels(wave: Wave, lanes: list[int]) -> list[int]:
-        fields = _address(instruction, wave, address, descriptor := readers[0](wave))
-        return [textures.texel_address(kind, descriptor, [int(bits[lane]) for bits, _ in fields]) for lane in lanes]
-
-    def sample(wave: Wave, lanes: list[int]) -> list[Lanes]:
+    def selection(wave: Wave, lanes: list[int]) -> tuple[list[int], list[list[float]]]:
+        """The descriptors, and each lane's coordinates."""
         descriptors = [read(wave) for read in readers]
         fields = _address(instruction, wave, address, descriptors[0])
         if wave.checks_quads and takes_derivatives:
             _check_quads(wave, fields)
-        points = np.array([floats.from_bits(*field) for field in fields]).T[lanes].tolist()
+        columns = [floats.from_bits(*field) if is_sampled else field[0] for field in fields]
+        return descriptors, np.array(columns).T[lanes].tolist()
+
+    def texels(wave: Wave, lanes: list[int]) -> list[int]:
+        descriptors, points = selection(wave, lanes)
+        return [textures.texel_address(kind, descriptors, point) for point in points]
+
+    def sample(wave: Wave, lanes: list[int]) -> list[Lanes]:
+        descriptors, points = selection(wave, lanes)
         issue(instruction, wave, (), (), 0)
         values = ([textures.sample(name, descriptors, channel, point) for point in points] for channel in channels)
         return [floats.to_bits(floats.rounded(np.array(each), 32), width, True) for each in values]
@@ -85,8 +90,8 @@ def decode_image(instruction: Instruction) -> Step:
         return [np.frombuffer(b"".join(row), f"<u{width // 8}").astype(np.int64) for row in rows]
 
     def read(wave: Wave) -> None:
-        lanes = wave.active_lanes
-        for (register, shift), values in zip(places, (sample if readers[1:] else load)(wave, lanes), strict=True):
+        lanes, fetch = wave.active_lanes, sample if is_sampled and wave.memory.has_smooth_images else load
+        for (register, shift), values in zip(places, fetch(wave, lanes), strict=True):
             row = wave.vector(register)
             row[lanes] = row[lanes] & ~((1 << width) - 1 << shift) | values << shift
         if has_status:

@@ -49,6 +49,7 @@ class Memory(dict[int, int]):
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
         self.written: set[int] = set()
+        self.has_smooth_images = True  # or else samples are read from memory
         self.image_shapes: dict[int, str] = {}  # by descriptor, which is where the hardware before GFX10 finds them
 
     def __missing__(self, address: int) -> int:

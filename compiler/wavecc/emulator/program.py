@@ -105,6 +105,9 @@ class Program:
     def entry(self, name: str) -> Entry | None:
         return self.entries.get(name) or self.entries.get(f".L{name}")
 
+    def names(self, symbol: str) -> bool:
+        return any(f"{symbol}@" in line for line in self.lines)
+
     def address_of(self, name: str) -> int:
         """Where a function or variable is. Variables get a place when they are first asked for."""
         name = name.strip('"').removesuffix("$local")

@@ -1,6 +1,7 @@
 """Stand-ins for images and vertex attributes: fixed functions of everything that selects the data.
 
-A sample grows with each coordinate, so a small error in a coordinate makes a small error in the result.
+A texel lies in memory, at a place that is a hash of what selects it. Where coordinates need not be exact, a sample is
+instead a function that grows with each of them, so that a small error in one makes a small error in the result.
 """
 
 import math
@@ -20,9 +21,9 @@ def channels(mask: int, gathers: bool) -> list[int]:
     return [n + 4 * mask * gathers for n in range(4) if gathers or mask >> n & 1]
 
 
-def texel_kind(operation: str, gathered: int) -> int:
-    """Queries and gathers read texels of their own."""
-    return -1 if "resinfo" in operation else gathered
+def texel_kind(operation: str, gathered: int) -> tuple[str, int]:
+    """Loads, stores and atomics share their texels. Each other operation has its own."""
+    return "" if operation.startswith(("image_load", "image_store", "image_atomic")) else operation, gathered
 
 
 def _fraction(*key: object) -> float:
@@ -45,6 +46,6 @@ def sample(operation: str, descriptors: Sequence[int], channel: int, coordinates
     return total / 2
 
 
-def texel_address(kind: int, descriptor: int, coordinates: Sequence[int]) -> int:
-    """Where the four words lie that integer coordinates select, or that answer a query about the image."""
-    return IMAGES + (zlib.crc32(repr((kind, descriptor, *coordinates)).encode()) << 4)
+def texel_address(kind: tuple[str, int], descriptors: Sequence[int], coordinates: Sequence[float]) -> int:
+    """Where the four words lie that the coordinates select, or that answer a query about the image."""
+    return IMAGES + (zlib.crc32(repr((kind, *descriptors, *coordinates)).encode()) << 4)

@@ -73,6 +73,7 @@ def _compute(instruction: Instruction) -> _Compute:
     stem, types = split_name(instruction.name)
     if "fp8" in stem or "bf8" in stem:
         return small_float_operation(instruction)
+    types = types or ["b16", "f32"]  # of bfloat alone
     if stem == "pk_mov":
         low, high = (_half_reader(instruction, position, False) for position in (0, 1))
         return lambda wave: (low(wave) | high(wave) << 32,)

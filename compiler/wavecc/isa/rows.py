@@ -430,6 +430,7 @@ VECTOR = {
         v_interp_mov_f32 | vintrp-insts | f32 = name name | <m0
         v_interp_p1ll_f16 | vintrp-insts&8+ | f32 = v:f32 name | <m0 long_only
         v_interp_p1lv_f16 | vintrp-insts&8+ | f32 = v:f32 name v:b32 | <m0 long_only
+        v_interp_p2_legacy_f16 | 9&vintrp-insts | f16 = v:f32 name v:f32 | <m0 long_only zeroes_high
         v_interp_p2_f16 | vintrp-insts&8+ | f16 = v:f32 name v:f32 | <m0 long_only
     """,
     "vinterp": """

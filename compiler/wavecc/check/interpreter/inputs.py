@@ -30,6 +30,7 @@ from wavecc.ir.types import (
 # A work-item's inputs share a mood, since all of its indices and trip counts must be small at once.
 WILD, SMALL, TAME, AIMED = "wild", "small", "tame", "aimed at what the function compares with"
 ROOMY = "tame, but for some larger integers"
+SPREAD = "tame integers, and floats of many sizes"
 PAIRED = "two extremes in turn"
 MOODS = (WILD, PAIRED, SMALL, WILD, TAME, WILD, PAIRED, SMALL, AIMED, WILD, WILD)
 _LEAST, _GREATEST = "least", "greatest"
@@ -38,6 +39,7 @@ _PAIRS: list[tuple[int | str, ...]] = [(_LEAST, -1), (-1, _LEAST), *product(_EXT
 # A quotient through floats goes wrong first where it is large, and nearly whole.
 _LARGE, _LITTLE = "large", "little"
 _LONG_DIVISIONS = [(_LARGE, _LITTLE), (_LARGE, _LITTLE), (_LITTLE, _LARGE)]
+_SCALES = [-20, -10, -5, -2, 1, 3, 4, 7, 10, 12, 20]  # the powers of two near which one work-item's floats lie
 _CARRIERS = frozenset({"bitcast", "insertelement", "extractelement", "shufflevector", "select", "phi", "inttoptr"})
 _SLOT = 0x1080  # the bytes between the objects that LDS and private pointers point to
 
@@ -86,6 +88,7 @@ class Inputs:
         self.alignment = 16  # of pointers: what the function's accesses need, and often no more
         self.skew = 0  # how far some pointers lie before that alignment, if an access needs it only after an offset
         self.may_alias = False
+        self.needs_smooth_images = False  # once a sample's coordinates have been inexact
         self.local_start = 0
         instructions = list(function.instructions())
         tests = [each for each in instructions if each.op.startswith(("icmp", "switch"))]
@@ -93,7 +96,7 @@ class Inputs:
         self._compared = [each.signed for each in _constants(tests)] or self._integers
         self._floats = [(each.type, each.bits) for each in _constants(instructions) if isinstance(each.type, FloatType)]
         self._previous: dict[Type, int] = {}
-        self._slots = 0
+        self._slots = self._scale = self._negatives = 0
         self._descriptors = {each for each in (*function.arguments, *instructions) if _feeds_descriptor(each)}
         self.divides = any(each.op in DIVISIONS for each in instructions)
         self._pairs = cycle(chain(*zip(_PAIRS, cycle(_LONG_DIVISIONS), strict=False)) if self.divides else _PAIRS)
@@ -103,6 +106,8 @@ class Inputs:
     def start_item(self, mood: str) -> None:
         self.mood = mood
         self._previous.clear()
+        if mood == SPREAD:
+            self._scale, self._negatives = self._pick(_SCALES), self._pick([0, 0, 1])
         if mood == PAIRED:
             self._extremes = cycle(next(self._pairs))
 
@@ -176,7 +181,7 @@ class Inputs:
             value = self._pick(self._compared) + self._pick([0, 0, 0, 1, -1])
         elif self.mood == ROOMY and kind > 0.5:
             value = bits(self._pick([7, 8, 9, 10, 12, 30]))
-        elif self.mood in (TAME, ROOMY):
+        elif self.mood in (TAME, ROOMY, SPREAD):
             value = 2 + bits(2 + int(kind * 4))
         elif self.mood == SMALL:
             value = self._pick(self._integers) if kind < 0.2 else bits(1 + int(kind * kind * 6))
@@ -195,6 +200,9 @@ class Inputs:
         sign = format.sign_bit * bits(1)
         if self.mood in (TAME, ROOMY):
             return format.bias - bits(1) << format.fraction_bits | bits(format.fraction_bits)
+        if self.mood == SPREAD:
+            exponent = format.bias + max(-format.bias, min(self._scale + bits(2), format.bias))
+            return sign * (kind < self._negatives) | exponent << format.fraction_bits | bits(format.fraction_bits)
         if self.mood == PAIRED:
             return sign | self._pick(_float_edges(format))
         if self.mood == SMALL or kind < 0.35:

@@ -21,7 +21,7 @@ from wavecc.ir.constants import Constant
 from wavecc.ir.float_bits import convert, from_python, to_python
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.integers import signed
-from wavecc.ir.types import FLOAT, HALF, FloatType, IntType, StructType, Type, VectorType, scalar_width
+from wavecc.ir.types import FLOAT, HALF, IntType, StructType, Type, VectorType, scalar_width
 
 _BUFFER = re.compile(r"amdgcn_(?:s|raw|struct)_(?:ptr_)?(?:atomic_)?(t?)buffer_(load|store|atomic_\w+?)(_format)?")
 _IMAGE = re.compile(
@@ -124,18 +124,18 @@ def _transfer(instruction: Instruction, inputs: Inputs, is_buffer: bool) -> Mean
     return transfer
 
 
-def _sample(
-    operation: str, descriptors: list[int], channel: int, address: list[tuple[Type, Scalar]], result: FloatType
-) -> Scalar:
-    lows, highs = [], []
-    for type, field in address:
-        format = HALF if scalar_width(type) == 16 else FLOAT  # an offset is an integer, but counts as a float too
-        tried = [to_python(format, bits) for bits in candidates(format, field) or []]
-        numbers = [-math.inf if math.isnan(number) else number for number in tried] or [-math.inf, math.inf]
-        lows.append(min(numbers))
-        highs.append(max(numbers))
-    ends = (from_python(FLOAT, textures.sample(operation, descriptors, channel, corner)) for corner in (lows, highs))
-    return hull(result, [convert(FLOAT, result, end) for end in ends], NEVER_NAN)
+def _bounds(type: Type, field: Scalar) -> tuple[float, float]:
+    """Of one part of a sample's address. An offset is an integer, but counts as a float too."""
+    format = HALF if scalar_width(type) == 16 else FLOAT
+    numbers = [to_python(format, bits) for bits in candidates(format, field) or []] or [-math.inf, math.inf]
+    numbers.sort(key=lambda number: (number == number, number if number == number else 0, math.copysign(1, number)))
+    return numbers[0], numbers[-1]
+
+
+def _sample(operation: str, descriptors: list[int], channel: int, corners: Sequence[Datum], width: int) -> Scalar:
+    format = HALF if width == 16 else FLOAT
+    ends = (from_python(FLOAT, textures.sample(operation, descriptors, channel, corner)) for corner in corners)
+    return hull(format, [convert(FLOAT, format, end) for end in ends], NEVER_NAN)
 
 
 def _elements(type: Type, value: Datum) -> list[Datum]:
@@ -143,7 +143,7 @@ def _elements(type: Type, value: Datum) -> list[Datum]:
 
 
 def _image(instruction: Instruction, inputs: Inputs, operation: str, kind: str, shape: str) -> Meaning:
-    """A sample is a function of its operands. The other operations reach a texel in memory."""
+    """See `textures` for what an image holds."""
     types, is_atomic = [arg.type for arg in instruction.args], kind.startswith("atomic")
     data_count = 1 + (kind == "atomic_cmpswap") if is_atomic else int(kind == "store")
     start = data_count + (not is_atomic)
@@ -162,14 +162,19 @@ def _image(instruction: Instruction, inputs: Inputs, operation: str, kind: str, 
         if item.world.image_shapes.setdefault(descriptors[0], shape) != shape and scalar_width(types[end - 1]) == 16:
             raise UndefinedBehaviour("uses one image with two shapes")
         if is_sampled:
-            fields, format = (
-                list(zip(types[start:], address, strict=False)),
-                HALF if scalar_width(type) == 16 else FLOAT,
-            )
-            values = [_sample(operation, descriptors, each, fields, format) for each in channels if is_placed]
+            corners = list(zip(*map(_bounds, types[start:], address), strict=True))
+            is_lost, address = any(field is POISON for field in address), list(corners[0])
+            if not item.world.has_smooth_images and repr(corners[0]) != repr(corners[1]) and not is_lost:
+                inputs.needs_smooth_images = True
+                raise UndefinedBehaviour("samples an image at inexact coordinates")
+        if is_sampled and (item.world.has_smooth_images or is_lost or not is_placed):
+            is_known = is_placed and item.world.has_smooth_images
+            values = [
+                _sample(operation, descriptors, each, corners, scalar_width(type)) for each in channels if is_known
+            ]
         else:
-            own_kind = textures.texel_kind(operation, mask * gathers)
-            texel = textures.texel_address(own_kind, descriptors[0], address) if is_placed else None
+            own_kind = textures.texel_kind(operation.removesuffix("_x"), mask * gathers)
+            texel = textures.texel_address(own_kind, descriptors, address) if is_placed else None
             data = zip(*([each] if is_atomic else _elements(type, each) for each in operands[:data_count]), strict=True)
             values = [
                 operate(item, texel and texel + 4 * (channel % 4), *own)

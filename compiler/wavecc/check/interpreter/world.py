@@ -103,6 +103,7 @@ class World:
     floats: list[range] = field(default_factory=list)  # the places that were drawn as floats
     stored: dict[int, Cell] = field(default_factory=dict)
     image_shapes: dict[int, str] = field(default_factory=dict)  # by descriptor
+    has_smooth_images: bool = False
     allocations: int = 0
     # Where the IR allows anything, one likely outcome may be assumed: that memory at a poison pointer, or one near
     # null, holds this byte; and that of the lanes that store to one place at once, the last wins.

@@ -79,7 +79,7 @@ class StageMachine(Machine):
         self._assemble = assemble
         self._steps: dict[tuple[str, Target], Step] = {}
 
-    def check_hazards(self, start: int) -> None:
+    def check_hazards(self, start: int, operands_of_comment: object) -> None:
         """A later pass avoids them."""
 
     def run(self, waves: Sequence[Wave], budget: int) -> None:
