@@ -252,7 +252,7 @@ def test_poison_allows_any_result():
         ("define void @f() { store volatile i32 1, ptr poison | ret void }", RETURN, "poison or unknown"),
         ("define void @f() { unreachable }", RETURN, "reaches unreachable"),
         ("define void @f() { br label %l | l: br label %l }", RETURN, "step budget"),
-        ("define i64 @f() { %t = call i64 @llvm.readcyclecounter() | ret i64 %t }", RETURN, "readcyclecounter"),
+        ("define ptr @f() { %t = call ptr @llvm.returnaddress(i32 0) | ret ptr %t }", RETURN, "returnaddress"),
         ("@g = global [9999999 x i32] zeroinitializer | define ptr @f() { ret ptr @g }", RETURN, "@g has more than"),
         ('define void @f() "target-cpu"="gfx9999" { ret void }', RETURN, "gfx9999"),
         (ADD, "v_wave_hello v0", "v_wave_hello"),

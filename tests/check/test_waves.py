@@ -48,7 +48,7 @@ WHOLE_WAVE = """define i32 @f(i32 %x) { %all = call i32 @llvm.amdgcn.set.inactiv
     %r = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %moved) | ret i32 %r }"""
 KILL = """define amdgpu_ps float @f(i32 %x, float %y) { %lives = icmp ugt i32 %x, 9
     call void @llvm.amdgcn.kill(i1 %lives) | ret float %y }"""
-BOUNDED = """define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %at) {
+BOUNDED = """define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %n) { %at = and i32 %n, 252
     %d = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %p, i16 0, i64 96, i32 0)
     call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 5, ptr addrspace(8) %d, i32 %at, i32 0, i32 0) | ret void }"""
 TEXEL = """define amdgpu_ps void @f(<8 x i32> inreg %image, <4 x float> %color, i32 %x, i32 %y) {
@@ -78,7 +78,8 @@ INEXACT = f"""define amdgpu_ps float @f({IMAGE}, float %a, float %b) {{ %x = fdi
     %r = call float @llvm.amdgcn.image.sample.1d(i32 1, float %x, <8 x i32> %i, <4 x i32> %s, i1 false, i32 0, i32 0)
     ret float %r }}"""
 RARE_TEXEL = f"""define amdgpu_ps float @f({IMAGE}, float %x) {{
-    %t = call <2 x float> @llvm.amdgcn.image.sample.lz.1d(i32 3, float %x, <8 x i32> %i, <4 x i32> %s, i1 0, i32 0, i32 0)
+    %t = call <2 x float> @llvm.amdgcn.image.sample.lz.1d(i32 3, float %x, <8 x i32> %i, <4 x i32> %s,
+        i1 0, i32 0, i32 0)
     %u = fmul <2 x float> %t, <float 2.0, float 8.0> | %g = extractelement <2 x float> %u, i32 1
     %is = fcmp oeq float %g, 1234.0 | %r = select i1 %is, float 4.0, float %x | ret float %r }}"""
 HALF_TEXELS = f"""define amdgpu_ps float @f({IMAGE}, i32 %x) {{
@@ -182,7 +183,7 @@ CASES = {
     "a rare texel": (RARE_TEXEL, "gfx900", r"\b4\.0", "2.0", "result"),
     "16-bit texels": (HALF_TEXELS, "gfx1100", "dmask:0x5", "dmask:0x3", "result"),
     "unpacked texels' status": (HALF_TEXELS, "fiji", " tfe", "", "result"),
-    "image atomic": (IMAGE_ATOMIC, "gfx900", "umin", "smin", "holds"),
+    "image atomic": (IMAGE_ATOMIC, "gfx900", "umin", "smin", ""),
     "transfer's offset": (TRANSFER, "gfx942", r"(?<=off) offset:16", "", ""),
     "transfer's wait": (TRANSFER, "gfx942", r"s_waitcnt vmcnt\(0\)(?=\s+ds_)", "", "the load that fills it"),
     "buffer pointer": (BUFFER_POINTER, "gfx1030", "offset:12", "offset:8", "result"),

@@ -52,6 +52,15 @@ ANSWERS = """
     gfx900  | s_movrels_b32 s0, s4 | m0=2 s6=9 | s0=9
     gfx900  | s_movreld_b32 s4, 1.0 | m0=2 | s6=0x3f800000
     gfx900  | v_perm_b32 v0, v1, v2, v3 | v1=0x80112233 v2=0x44556677 v3=0x0b0c0400 | v0=0xff003377
+    gfx900  | v_qsad_pk_u16_u8 v[0:1], v[2:3], v4, v[6:7] | v2=0x04030201 v3=5 v4=0x04030201 v6=7 v7=0 | v0=0x40007
+    gfx950  | v_permlane32_swap_b32 v0, v1 | v0=1 v1=2 | v0=1 v1=1
+    gfx942  | v_cvt_f32_fp8 v0, v1 | v1=0x7f | v0=0x43700000
+    gfx950  | v_cvt_f32_fp8 v0, v1 | v1=0x7e | v0=0x43e00000
+    gfx950  | v_cvt_f32_bf8 v0, v1 | v1=0xfc | v0=0xff800000
+    gfx950  | v_cvt_pk_fp8_f32 v0, v1, v2 op_sel:[0,0,1] | v0=5 v1=0x3f880000 v2=0xbf980000 | v0=0xba380005
+    gfx950  | v_cvt_pk_bf8_f32 v0, v1, v2 | v0=0 v1=0x47700000 v2=0x80000000 | v0=0x807c
+    gfx942  | v_cvt_pk_fp8_f32 v0, v1, v2 | v0=0 v1=0x43800000 v2=0x80000000 | v0=0x80
+    gfx1200 | v_cvt_sr_fp8_f32 v0, v1, v2 byte_sel:1 | v0=0 v1=0x3f880000 v2=0x80000000 | v0=0x3900
     gfx900  | v_sub_u16 v0, 1, v1 clamp | v1=2 | v0=0
     gfx900  | v_add_u16 v0, 1, v1 | v0=0x55550000 v1=2 | v0=3
     gfx1010 | v_add_nc_u16 v0, 1, v1 | v0=0x55550000 v1=2 | v0=0x55550003
@@ -147,10 +156,7 @@ def test_waits(cpu, code, is_right):
 
 
 NOT_MODELLED = re.compile(
-    r"s_[gs]etreg.*|v_trig_preop.*|v_permlane.*|ds_swizzle.*|buffer_\w+_format.*|image_store.*"
-    r"|image_atomic.*|tbuffer.*|s_mem.*|s_sendmsg_rtn.*|s_dcache.*|v_m?qsad.*|ds_(append|consume)|.*_f(min|max)_x2.*"
-    r"|v_dot.*|v_mfma.*|v_wmma.*|v_accvgpr.*|v_interp_p.*|lds_param_load"
-    r"|ds_gws.*|ds_ordered_count|ds_.*_gs_reg_rtn|.*_load_lds_.*|lds_direct_load|s_get_waveid.*|.*_csub.*|image_\w+"
+    r"ds_ordered_count|ds_.*_gs_reg_rtn|lds_direct_load|s_get_waveid.*|v_interp_p1lv.*|v_mqsad_u32.*"
 )
 
 

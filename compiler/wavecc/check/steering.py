@@ -211,10 +211,7 @@ class _Search:
             yield args[0], [wanted if n == index else old for n, old in enumerate(operands[0] or ())]
         elif op == "insertelement" and isinstance(index := operands[2], int) and isinstance(wanted, list):
             yield args[1], wanted[index]
-            yield (
-                args[0],
-                [old if n == index else new for n, (old, new) in enumerate(zip(operands[0], wanted, strict=True))],
-            )
+            yield args[0], [old if n == index else wanted[n] for n, old in enumerate(operands[0] or ())]
         elif isinstance(instruction.type, VectorType) and op != "phi" and isinstance(wanted, list):
             yield from self._element_choices(instruction, wanted, frame[instruction], operands)
         elif op == "select":

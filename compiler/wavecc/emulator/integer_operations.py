@@ -196,7 +196,7 @@ def integer_operation(instruction: Instruction, stem: str, types: list[str]) -> 
     extensions = [None if is_split else _extension(types[-1])] * 2 + [_extension(types[0])]
     width, has_carry = int(types[0][1:]), len(instruction.defs) == 2
     clamps = "clamp" in instruction.modifiers
-    if clamps and (width == 64 or "int-clamp-insts" not in instruction.target.features):
+    if clamps and (instruction.defs[0].size > 1 or "int-clamp-insts" not in instruction.target.features):
         instruction.refuse()
     limit_width = 32 if "sad" in stem else width
     least = -(1 << limit_width - 1) if types[0][0] == "i" else 0
