@@ -22,8 +22,8 @@ def function(signature, *body, attributes=""):
     return f"define {signature} {attributes} {{\n{lines}\n}}"
 
 
-def options_for(cpu, global_isel=False, mattr="", **more):
-    return Options(make_target(TRIPLE, cpu, mattr), global_isel=global_isel, verify=True, **more)
+def options_for(cpu, global_isel=False, mattr="", triple=TRIPLE, **more):
+    return Options(make_target(triple, cpu, mattr), global_isel=global_isel, verify=True, **more)
 
 
 def read(text):

@@ -52,7 +52,8 @@ def operands(opcode, target):
                 parts = [register_name(first + at) for at in range(min(size, 4) - 1)]
                 yield f"[{', '.join(parts)}, {register_name(first + len(parts), size - len(parts))}]"
             else:
-                yield register_name(first, size)
+                is_half = slot.is_half and first >= FIRST_VGPR and opcode.encoding != "vop3p"
+                yield register_name(first, size) + ".l" * (is_half and target.has("real-true16"))
 
 
 def spellings(opcode, target):
@@ -75,4 +76,5 @@ def spellings(opcode, target):
         yield f"{opcode.name}_dpp {text} row_shr:1"
     for trait, modifier in (("clamp", "clamp"), ("omod", "mul:2"), ("op_sel", "op_sel:[1,0]")):
         if trait in opcode.traits:
-            yield f"{opcode.name} {text} {modifier}"
+            is_high = trait == "op_sel" and target.has("real-true16")
+            yield f"{opcode.name} {text.replace('v32.l', 'v32.h') if is_high else text} {modifier}"

@@ -6,6 +6,8 @@ import subprocess
 from wavecc.errors import CompileError
 from wavecc.isa.processors import Target
 
+_PASSED_ON = ("real-true16", "cumode", "tgsplit")
+
 
 def run_llvm_tool(name: str, arguments: list[str], given: bytes = b"") -> bytes:
     program = shutil.which(f"{name}-22") or shutil.which(name)
@@ -20,6 +22,8 @@ def run_llvm_tool(name: str, arguments: list[str], given: bytes = b"") -> bytes:
 def assemble(assembly: str, target: Target) -> bytes:
     """A relocatable ELF file. `ld.lld -shared` makes a loadable one of it."""
     modes = (f"{'+' if target.has(mode) else '-'}{mode}" for mode in ("xnack", "sramecc") if target.states(mode))
-    features = ",".join([f"+wavefrontsize{target.wave_size}", *modes])
+    features = ",".join(
+        [f"+wavefrontsize{target.wave_size}", *modes, *(f"+{name}" for name in _PASSED_ON if target.has(name))]
+    )
     arguments = [f"-triple={target.triple}", f"-mcpu={target.cpu}", f"-mattr={features}", "-filetype=obj", "-o", "-"]
     return run_llvm_tool("llvm-mc", arguments, assembly.encode(errors="surrogateescape"))

@@ -43,6 +43,8 @@ from wavecc.mir.verifier import verify
 from wavecc.options import Options
 from wavecc.prepare.address_sinking import sink_offsets
 from wavecc.prepare.allocas import promote_allocas
+from wavecc.prepare.buffer_pointers import expand_buffer_accesses
+from wavecc.prepare.calls import expand_calls
 from wavecc.prepare.constructors import add_constructor_kernels
 from wavecc.prepare.divergence import divergence_sources
 from wavecc.prepare.frem import expand_remainders
@@ -106,13 +108,16 @@ def _combine(g: Graph) -> None:
 PASSES = (
     Pass("shared-lds", IR, lambda c: mark_shared_lds(c.source.module),
          "must see every use of an LDS variable, before any function is rewritten"),
+    Pass("expand-calls", IR, lambda c: expand_calls(c.source), "adds an argument, whose place decides what is uniform"),
     Pass("expand-memory", IR, lambda c: expand_memory_operations(c.source, c.machine.target, c.options.optimize),
          "leaves plain loads and stores, through which allocas can be promoted"),
+    Pass("buffer-pointers", IR, lambda c: expand_buffer_accesses(c.source, c.machine.target),
+         "takes the loads, stores and atomics that expansion has made"),
     Pass("expand-kills", IR, lambda c: expand_kills(c.source),
          "adds blocks, so it comes before anything places phis"),
     Pass("promote-alloca", IR, _promote_allocas,
          "a private load is divergent, and the value that replaces it need not be", is_optional=True),
-    Pass("waterfall", IR, lambda c: add_waterfalls(c.source, c.machine.target),
+    Pass("waterfall", IR, lambda c: add_waterfalls(c.source, c.machine.target, c.machine.optimize),
          "asks what is divergent, which promotion has reduced"),
     Pass("sink-offsets", IR, _sink_offsets,
          "needs the blocks that accesses will end up in", is_optional=True),

@@ -13,12 +13,14 @@ from wavecc.isa.table import mnemonics, opcodes
 
 
 @needs_llvm
-@pytest.mark.parametrize("cpu", CPUS + NEW_CPUS)
-def test_llvm_assembles_every_row_under_the_same_name(cpu):
-    target = make_target("amdgcn--", cpu)
+@pytest.mark.parametrize(
+    ("cpu", "halves"), [*((cpu, "-") for cpu in CPUS + NEW_CPUS), ("gfx1100", "+"), ("gfx1200", "+")]
+)
+def test_llvm_assembles_every_row_under_the_same_name(cpu, halves):
+    target = make_target("amdgcn--", cpu, f"{halves}real-true16")
     lines = [line for opcode in opcodes(target).values() for line in spellings(opcode, target)]
     assert {trait for opcode in opcodes(target).values() for trait in opcode.traits} <= TRAITS.keys()
-    command = [LLVM_BIN / "llvm-mc", "-triple=amdgcn--", f"-mcpu={cpu}", "-mattr=-real-true16"]
+    command = [LLVM_BIN / "llvm-mc", "-triple=amdgcn--", f"-mcpu={cpu}", f"-mattr={halves}real-true16"]
     done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True, check=False)
     assert re.findall(r"error: (.*\n.*)", done.stderr) == []
 

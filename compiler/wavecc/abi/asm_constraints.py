@@ -17,6 +17,7 @@ class Constraint(NamedTuple):
 
 
 def parse_constraint(code: str, results: list[Constraint]) -> Constraint:
+    code = code.strip()
     if code.isdigit():
         return results[int(code)]._replace(tie=int(code))
     if code in _BANKS:

@@ -8,6 +8,7 @@ from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE, space_of
 from wavecc.ir.constants import ConstExpr, InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
+from wavecc.ir.types import FunctionType
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import TTMP
@@ -87,7 +88,13 @@ def callable_arguments(function: Function, convention: Convention, target: Targe
 
 def calls(function: Function) -> Iterator[Instruction]:
     """Real calls: not intrinsics or inline assembly."""
-    return (call for call in function.instructions() if call.op == "call" and not isinstance(call.callee, InlineAsm))
+    found = (call for call in function.instructions() if call.op in ("call", "invoke"))
+    return (call for call in found if not isinstance(call.callee, InlineAsm))
+
+
+def is_variadic_call(value: Value) -> bool:
+    signature = value.source_type if isinstance(value, Instruction) and value.op == "call" else None
+    return isinstance(signature, FunctionType) and signature.variadic
 
 
 def used_inputs(function: Function, target: Target) -> frozenset[str]:
@@ -118,6 +125,8 @@ def _read_by(value: Value, target: Target) -> Iterator[str]:
         yield from _aperture_inputs(target)
         if space_of(value.args[0]) == PRIVATE:
             yield "flat_scratch_init"
+    elif is_variadic_call(value):  # it will pass a flat pointer to its frame
+        yield from (*_aperture_inputs(target), "flat_scratch_init")
     elif name in ("is_shared", "is_private") or _may_compare_flat_addresses(value):
         yield from _aperture_inputs(target)
     elif name in ("trap", "ubsantrap") and target.os == "amdhsa" and not target.has("doorbell-id"):

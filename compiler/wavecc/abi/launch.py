@@ -36,6 +36,8 @@ class Launch:
     pixel_inputs_loaded: int = 0  # SPI_PS_INPUT_ENA
     lds_bytes: int = 0
     has_dynamic_lds: bool = False  # the launch adds more
+    gds_bytes: int = 0
+    has_dynamic_stack: bool = False  # by its own allocas
     callees: set[str] = field(default_factory=set)  # the empty name stands for a call through a pointer
 
     @property

@@ -10,7 +10,7 @@ _FUNCTION_ATTRIBUTES = """
     zero-call-used-regs patchable-function patchable-function-entry patchable-function-prefix fentry-call
     instrument-function-entry instrument-function-entry-inlined instrument-function-exit
     instrument-function-exit-inlined function-instrument xray-instruction-threshold
-    amdgpu-gds-size amdgpu-dynamic-vgpr-block-size
+    amdgpu-dynamic-vgpr-block-size
 """
 _SWITCHED_OFF = ("0", "false", "skip", "xray-never")
 _ARGUMENT_ATTRIBUTES = ("swifterror", "inalloca", "preallocated", "amdgpu-hidden-argument")

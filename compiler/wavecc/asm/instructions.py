@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterator
 
 from wavecc.errors import UnsupportedError
 from wavecc.isa.constants import inline_text, literal_text, slot_width
-from wavecc.isa.opcode import Slot
+from wavecc.isa.opcode import Opcode, Slot
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import register_name
 from wavecc.mir import pseudo
-from wavecc.mir.encoding import SHORT_VECTOR, as_written, is_dpp, is_sdwa
+from wavecc.mir.encoding import SHORT_VECTOR, as_written, is_dpp, is_sdwa, is_vgpr
 from wavecc.mir.model import Block, Function, Instruction, Modifier
 from wavecc.mir.operands import PLAIN, Const, Mods, Operand, Reg, Undef, Wait, mods_of
 
 _MEMORY_MODIFIERS = (
     *("format", "idxen", "offen", "addr64", "offset", "offset0", "offset1", "gds", "dmask", "dim", "unorm"),
     *("glc", "slc", "dlc", "sc0", "nt", "sc1", "th", "scope", "wait_vdst", "wait_va_vdst", "wait_vm_vsrc"),
-    *("r128", "a16", "tfe", "lwe", "da", "d16", "done", "compr", "vm"),
+    *("lds", "r128", "a16", "tfe", "lwe", "da", "d16", "done", "compr", "vm", "row_en"),
 )
+_BEFORE_CLAMP = ("high", "op_sel", "neg_lo")
 _ANY_DWORD = Slot("src", "b32", 1)
 
 
@@ -73,7 +74,7 @@ def _dual_half(instruction: Instruction, target: Target) -> str:
 def _suffix(instruction: Instruction, target: Target) -> str:
     opcode = instruction.opcode
     if opcode.encoding == "vintrp":
-        return "_e32" if target.has("16-bit-insts") else ""
+        return "_e32" if target.has("16-bit-insts") and "long_only" not in opcode.traits else ""
     if opcode.encoding not in SHORT_VECTOR or "short_only" in opcode.traits or not opcode.uses:
         return ""
     if is_dpp(instruction):
@@ -84,7 +85,11 @@ def _suffix(instruction: Instruction, target: Target) -> str:
 def _operands(instruction: Instruction, target: Target) -> list[str]:
     opcode = instruction.opcode
     results = (as_written(instruction, result) for result in instruction.defs[: len(opcode.defs)])
-    texts = [_operand(result, _ANY_DWORD, target) for result in results]
+    is_high = bool(instruction.modifiers.get("op_sel_dst"))
+    texts = [
+        _operand(result, _ANY_DWORD, target) + _half(opcode, result, slot, is_high, target)
+        for result, slot in zip(results, opcode.defs, strict=False)
+    ]
     is_packed = opcode.encoding == "vop3p" and "mix" not in opcode.traits
     for slot, use in zip(opcode.uses, instruction.uses, strict=False):
         if opcode.encoding == "smem" and isinstance(use, Const):
@@ -93,9 +98,16 @@ def _operands(instruction: Instruction, target: Target) -> list[str]:
             texts.append(_listed(use, 4 if "sampler" in opcode.traits else 5))
         else:
             mods = mods_of(use)
-            text = _operand(as_written(instruction, use), slot, target)
+            text = _operand(as_written(instruction, use), slot, target) + _half(opcode, use, slot, mods.op_sel, target)
             texts.append(text if mods is PLAIN or is_packed else _modified(text, mods, isinstance(use, Const)))
     return texts
+
+
+def _half(opcode: Opcode, operand: Operand, slot: Slot, is_high: bool, target: Target) -> str:
+    """With true 16-bit registers, assembly names the half of a VGPR that a 16-bit operand is."""
+    if target.has("real-true16") and slot.is_half and is_vgpr(operand) and opcode.encoding != "vop3p":
+        return ".h" if is_high else ".l"
+    return ""
 
 
 def _listed(address: Operand, fields: int) -> str:
@@ -152,17 +164,18 @@ def _vector_modifiers(instruction: Instruction) -> Iterator[str]:
         yield from _bit_list("op_sel_hi", [mods.op_sel_hi for mods in sources], default=not is_mix)
         yield from _bit_list("neg_lo", [mods.neg and not is_mix for mods in sources])
         yield from _bit_list("neg_hi", [mods.neg_hi for mods in sources])
+    yield from (_named(name, modifiers[name]) for name in _BEFORE_CLAMP if modifiers.get(name))
     if modifiers.get("clamp"):
         yield "clamp"
     if modifiers.get("omod"):
         yield str(modifiers["omod"])
-    if is_sdwa(instruction):
+    if is_sdwa(instruction) and "src0_sel" not in modifiers:
         if opcode.encoding != "vopc":
             yield f"dst_sel:{modifiers.get('dst_sel', 'DWORD')} dst_unused:{modifiers.get('dst_unused', 'UNUSED_PAD')}"
         yield from (f"src{index}_sel:{mods.sel or 'DWORD'}" for index, mods in enumerate(sources[:2]))
     if is_dpp(instruction):
         yield str(modifiers["dpp"])
-    known = ("dpp", "op_sel_dst", "clamp", "omod", "dst_sel", "dst_unused")
+    known = ("dpp", "op_sel_dst", "clamp", "omod", "dst_sel", "dst_unused", *_BEFORE_CLAMP)
     yield from (_named(name, value) for name, value in modifiers.items() if value and name not in known)
 
 

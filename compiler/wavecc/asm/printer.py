@@ -57,7 +57,7 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     if target.os == "amdhsa":
         kernels = [pair for pair in described if pair[0].calling_convention in KERNELS]
         lines += hsa_metadata.metadata_lines(module, version, identity, kernels)
-    else:
+    elif target.os or identity.split("-")[2] in ("", "unknown"):  # the assembler respells other systems' names
         lines.append(f'\t.amd_amdgpu_isa "{identity}"')
     if target.os == "amdpal":
         lines += pal.metadata_lines(module, described)
@@ -86,7 +86,7 @@ def target_id(target: Target) -> str:
     vendor, system, environment = [*(part or "unknown" for part in rest), "", "", ""][:3]
     cpu = {"generic": "gfx600", "generic-hsa": "gfx700"}.get(target.cpu, target.cpu)
     for mode in ("sramecc", "xnack"):
-        if target.states(mode):
+        if target.states(mode) and target.os == "amdhsa":
             cpu += f":{mode}{'+' if mode in target.features else '-'}"
     return f"{architecture}-{vendor}-{system}-{environment}-{cpu}"
 

@@ -132,7 +132,9 @@ def module_resources(functions: Mapping[str, Function]) -> dict[str, Resources]:
             (each.scratch_bytes for each in below), default=0
         )
         for member in members:
-            reserve = _OPEN_STACK_RESERVE * (is_open and member.launch.code_object_version < 5)
+            reserve = _OPEN_STACK_RESERVE * (
+                (is_open or member.launch.has_dynamic_stack) and member.launch.code_object_version < 5
+            )
             found[member.name] = _within_limits(
                 replace(
                     total,
@@ -149,7 +151,9 @@ def _own(function: Function) -> Resources:
     usage, launch = function.usage, function.launch
     sgprs, vgprs = max(usage.sgprs, launch.input_sgprs), max(usage.vgprs, launch.input_vgprs)
     uses_flat_scratch = usage.uses_flat_scratch or "flat_scratch_init" in launch.preloaded
-    return Resources(function, sgprs, vgprs, usage.agprs, usage.uses_vcc, uses_flat_scratch, 0, False)
+    return Resources(
+        function, sgprs, vgprs, usage.agprs, usage.uses_vcc, uses_flat_scratch, 0, launch.has_dynamic_stack
+    )
 
 
 def _joined(parts: Sequence[Resources]) -> Resources:

@@ -18,7 +18,7 @@ def plain_name(name: str) -> str:
 
 
 def symbol(value: Global, suffix: str = "") -> str:
-    name = f"__unnamed_{value.name}" if value.name.isdigit() else plain_name(value.name)
+    name = f"__unnamed_{int(value.name) + 1}" if value.name.isdigit() else plain_name(value.name)
     name = ".L" * ("private" in value.keywords) + name + suffix
     if re.fullmatch(r"[A-Za-z_.$][\w.$]*", name, re.ASCII):
         return name

@@ -44,7 +44,9 @@ def matrix_product(emitter: Emitter, node: Node) -> list[Reg]:
         emitter.register(factor, "v")._replace(mods=Mods(neg=is_signed))
         for factor, is_signed in zip(node.args, product.are_signed or (False, False), strict=False)
     ]
-    if bank == "a":
+    if len(node.args) > 3:
+        uses += [emitter.register(node.args[3], "v"), emitter.register(addend, "v")]
+    elif bank == "a":
         uses.append(in_file(emitter, emitter.register(addend, "v"), "a"))
     else:
         is_zero = all(part.bits == 0 for part in (addend.args if addend.op == "concat" else [addend]))

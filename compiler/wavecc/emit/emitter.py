@@ -37,7 +37,12 @@ class Emitter(Values):
         legalizer = OperandLegalizer(self, node)
         uses = legalizer.operands()
         opcode = legalizer.opcode  # legalizing may have commuted it
-        implicit = dict(zip(sorted(opcode.reads, reverse=True), reversed(node.args), strict=False))
+        reads = (
+            opcode.reads | {"m0"}
+            if ("gds", True) in node.detail.modifiers and "gds" not in opcode.traits
+            else opcode.reads
+        )
+        implicit = dict(zip(sorted(reads, reverse=True), reversed(node.args), strict=False))
         for tied in node.args[len(opcode.uses) : len(node.args) - len(implicit)]:
             uses.append(Undef(self.size(tied)) if tied.op == "undef" else self.register(tied, opcode.defs[0].kind))
         uses += [self.register(implicit[name], "s").fixed(at) for name, at in _IMPLICIT.items() if name in implicit]

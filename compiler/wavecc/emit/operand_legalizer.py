@@ -24,7 +24,7 @@ class OperandLegalizer:
         self.sources = list(node.args[: len(self.opcode.uses)])
         modifiers = dict(node.detail.modifiers)
         mods = [source.detail for source in self.sources if source.op == "modified"]
-        self.is_sdwa = "dst_sel" in modifiers or any(each.sel for each in mods)
+        self.is_sdwa = "dst_sel" in modifiers or "src0_sel" in modifiers or any(each.sel for each in mods)
         self.is_short = "short_only" in self.opcode.traits
         self.can_be_short = self.opcode.encoding in _SHORT_ENCODINGS and not mods and not modifiers
         self.literal: Operand | None = None

@@ -21,6 +21,7 @@ from wavecc.mir.operands import (
     V0,
     VCC,
     Const,
+    Keyword,
     Operand,
     Reg,
     Wait,
@@ -55,6 +56,38 @@ def _return(emitter: Emitter, node: Node) -> None:
     if not emitter.function.is_entry:
         values.append(emitter.live_ins.register(RETURN_ADDRESS, 2).fixed(RETURN_ADDRESS))
     emitter.add(pseudo.return_(values))
+
+
+def _tail_call(emitter: Emitter, node: Node) -> None:
+    _return(emitter, node)
+    emitter.block.instructions[-1].modifiers = {"tail_call": True}
+
+
+def _read_register(emitter: Emitter, node: Node) -> list[Reg]:
+    result = emitter.function.new_register("s", emitter.size(node))
+    emitter.add(emitter.function.make(f"s_mov_b{node.width}", [result], physical(node.detail, result.size)))
+    return [result]
+
+
+def _move_stack_pointer(emitter: Emitter, node: Node) -> None:
+    """The `use` has an effect, so the wave skips both where no lane is active."""
+    value = emitter.function.new_register("s")
+    emitter.add(pseudo.copy(value, emitter.operand(node.args[0])))
+    emitter.add(emitter.function.make("s_mov_b32", [physical(STACK_POINTER)], value))
+    emitter.add(Instruction(pseudo.USE, [], [physical(STACK_POINTER)]))
+
+
+def _rounded(emitter: Emitter, node: Node) -> list[Reg]:
+    name, mode, is_float, attribute, is_high = node.detail
+    function, field = emitter.function, Keyword(f"hwreg(HW_REG_MODE, {0 if is_float else 2}, 2)")
+    uses: list[Operand] = [emitter.register(each, "v") for each in node.args[: len(node.args) - bool(attribute)]]
+    if attribute:
+        uses = [uses[0], Keyword(attribute), *uses[1:], emitter.register(node.args[-1], "s").fixed(M0)]
+    result = function.new_register("v")
+    emitter.add(function.make("s_setreg_imm32_b32", [], field, Const(mode)))
+    emitter.add(function.make(name, [result], *uses, high=is_high))
+    emitter.add(function.make("s_setreg_imm32_b32", [], field, Const(0)))
+    return [result]
 
 
 def _copy_out(emitter: Emitter, node: Node) -> None:
@@ -126,6 +159,10 @@ _EMITTERS: dict[str, Callable[[Emitter, Node], Sequence[Operand] | None]] = {
     "unreachable": lambda emitter, node: emitter.add(pseudo.unreachable()),
     "return": _return,
     "call": _call,
+    "tail_call": _tail_call,
+    "read_register": _read_register,
+    "move_stack_pointer": _move_stack_pointer,
+    "rounded": _rounded,
     "inline_asm": emit_inline_asm,
     "copy_out": _copy_out,
     "use": _use,

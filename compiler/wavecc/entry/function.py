@@ -12,6 +12,7 @@ from wavecc.entry.float_mode import mode_of
 from wavecc.entry.lds import LdsLayout
 from wavecc.entry.live_ins import LiveIns
 from wavecc.entry.scratch import Scratch
+from wavecc.entry.stack import has_dynamic_stack, tail_call
 from wavecc.ir.module import Function
 from wavecc.ir.types import PointerType
 from wavecc.mir import model as mir
@@ -39,8 +40,12 @@ class Abi:
         machine.launch.max_workgroup_size = max_workgroup_size(source, self.target)
         machine.launch.mode = mode_of(source, self.target)
         machine.launch.code_object_version = code_object_version(source.module, options.code_object_version)
-        machine.has_calls = bool(machine.launch.callees)
-        self.lds = LdsLayout(source, self.target, machine.has_calls)
+        machine.launch.has_dynamic_stack = has_dynamic_stack(source)
+        self.tail_call = tail_call(source, self.target) if machine.launch.callees else None
+        returning_calls = (call for call in inputs.calls(source) if call is not self.tail_call)
+        machine.has_calls = machine.launch.has_dynamic_stack or any(returning_calls)
+        self.lds = LdsLayout(source, self.target, bool(machine.launch.callees))
+        machine.launch.gds_bytes = self.lds.global_size
         machine.launch.lds_bytes = self.lds.size
         takes_lds = any(isinstance(each.type, PointerType) and space_of(each) == LOCAL for each in source.arguments)
         machine.launch.has_dynamic_lds = self.lds.is_open_ended or takes_lds

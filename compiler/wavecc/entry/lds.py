@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from wavecc.abi.attributes import metadata_integers
 from wavecc.abi.convention import is_entry
-from wavecc.abi.spaces import LOCAL
+from wavecc.abi.spaces import LOCAL, REGION
 from wavecc.errors import CompileError, UnsupportedError
 from wavecc.ir.constants import Constant, Poison, Undef
 from wavecc.ir.layout import DataLayout, align_up
@@ -42,6 +42,12 @@ class LdsLayout:
         self.addresses: dict[Global, int] = {}
         # A module whose LDS was laid out before it came here gives the size and the addresses.
         self.size = int(function.attributes.get("amdgpu-lds-size", "0").partition(",")[0], 0)
+        self.global_size = int(function.attributes.get("amdgpu-gds-size", "0"), 0)
+        for variable in _lds_variables([function], REGION):
+            if not is_entry(function) or not isinstance(variable.initializer, Undef | Poison | None):
+                raise UnsupportedError(f"@{variable.name}, in GDS, has an initializer or is used outside a kernel")
+            self.addresses[variable] = align_up(self.global_size, _declared_alignment(variable, self.layout))
+            self.global_size = self.addresses[variable] + self.layout.alloc_size(variable.value_type)
         own = list(_lds_variables([function]))
         for variable in own:
             if fixed := re.search(r"!absolute_symbol (!\d+)", variable.text):
@@ -75,13 +81,15 @@ class LdsLayout:
         return max(_declared_alignment(variable, self.layout), min(size & -size, WIDEST_ACCESS))
 
 
-def _is_lds(value: Global) -> bool:
-    return value.type.address_space == LOCAL and not value.is_alias
+def _is_lds(value: Global, space: int = LOCAL) -> bool:
+    return value.type.address_space == space and not value.is_alias
 
 
-def _lds_variables(functions: Iterable[Function]) -> Iterator[Global]:
+def _lds_variables(functions: Iterable[Function], space: int = LOCAL) -> Iterator[Global]:
     seen: set[Value] = set()
     for function in functions:
+        if not any(_is_lds(each, space) for each in function.module.globals.values()):
+            return
         for instruction in function.instructions():
             pending = [arg for arg in reversed(instruction.args) if isinstance(arg, Constant)]
             while pending:
@@ -91,5 +99,5 @@ def _lds_variables(functions: Iterable[Function]) -> Iterator[Global]:
                 pending += value.args
                 if isinstance(value, Global) and value.is_alias and value.initializer:
                     pending.append(value.initializer)
-                elif isinstance(value, Global) and _is_lds(value):
+                elif isinstance(value, Global) and _is_lds(value, space):
                     yield value

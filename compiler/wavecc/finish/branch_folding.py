@@ -6,7 +6,7 @@ from itertools import pairwise
 from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.mir import pseudo
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import EXEC, RETURN_ADDRESS, VCC, physical
+from wavecc.mir.operands import EXEC, RETURN_ADDRESS, TAIL_CALLEE, VCC, physical
 
 # The instruction that goes to a branch's first target, and the one that goes to its second.
 _CONDITIONS = {"branch_scc": ("scc1", "scc0"), "branch_exec": ("execnz", "execz"), "branch_vcc": ("vccnz", "vccz")}
@@ -123,7 +123,9 @@ def _lower_call_or_return(function: Function, instruction: Instruction) -> None:
     if instruction.opcode is pseudo.CALL:
         instruction.opcode, instruction.defs = function.opcodes["s_swappc_b64"], [link, *instruction.defs]
     elif instruction.opcode is pseudo.RETURN and not function.is_entry:
-        instruction.opcode, instruction.uses = function.opcodes["s_setpc_b64"], [link, *instruction.uses]
+        to = physical(TAIL_CALLEE, 2) if instruction.modifiers.get("tail_call") else link
+        instruction.opcode, instruction.uses = function.opcodes["s_setpc_b64"], [to, *instruction.uses]
+        instruction.modifiers = {}
     elif instruction.opcode is pseudo.RETURN and not instruction.uses:
         instruction.opcode = function.opcodes["s_endpgm"]
 

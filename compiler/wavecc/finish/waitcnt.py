@@ -10,8 +10,9 @@ from wavecc.mir.operands import EXEC, Keyword, Reg, Wait
 from wavecc.mir.pseudo import ARGUMENTS, CALL, RETURN, WAIT
 
 # A counter tracks the registers that are still to be written, and also these: anything at all, anything that may
-# finish out of order, a read of memory that a store may change, and, from `_SOURCE` down, registers still to be read.
-_ANYTHING, _UNORDERED, _WRITABLE_MEMORY, _SOURCE = -1, -2, -3, -4
+# finish out of order, a read of memory that a store may change, a load that writes LDS, and, from `_SOURCE` down,
+# registers still to be read.
+_ANYTHING, _UNORDERED, _WRITABLE_MEMORY, _LDS, _SOURCE = -1, -2, -3, -4, -5
 _BUT_STORES = tuple(kind for kind in KINDS if kind != "store")
 
 Counts = dict[str, int]
@@ -88,7 +89,8 @@ class _Scoreboard:
         wait = instruction.uses[-1]
         assert isinstance(wait, Wait)
         if instruction.opcode is WAIT:
-            self._due |= self._all_of(kind for kind, _ in wait.counts)
+            kinds = [kind for kind, _ in wait.counts]
+            self._due |= self._all_of(kinds + ["load"] * (_LDS in self._pending[self._counter["load"]]))
         else:
             self.output.append(instruction)
             self._finish({name: count for name, count in wait.counts if name in self._pending})
@@ -103,6 +105,8 @@ class _Scoreboard:
         touched = [*written, *instruction.reads(), *(_SOURCE - each for each in written)]
         if "store" in opcode.traits and opcode.unit == "vmem" and instruction.space in (GLOBAL, FLAT):
             touched.append(_WRITABLE_MEMORY)  # the scalar cache is not coherent: its load could see the new value
+        if opcode.unit == "lds" or opcode.encoding in ("flat", "ldsdir"):
+            touched.append(_LDS)
         for counter, pending in self._pending.items():
             if pending and (times := [pending[each] for each in touched if each in pending]):
                 age = 0 if _UNORDERED in pending else min(self._issued[counter] - max(times), self._largest[counter])
@@ -115,6 +119,8 @@ class _Scoreboard:
             return _BUT_STORES
         if "barrier" in traits and not target.has("back-off-barrier") and not target.has("auto-waitcnt-before-barrier"):
             return KINDS
+        if "gds" in traits:
+            return ("lds",)
         if "message" in traits:  # its receiver may read what the wave stored
             return ("store",)
         if instruction.modifiers.get("scope") == "SCOPE_SYS" and "store" in traits and "load" not in traits:
@@ -131,6 +137,12 @@ class _Scoreboard:
         opcode, results = instruction.opcode, instruction.writes()
         if opcode.unit == "export":
             used = [self._note("export", [*results, *(_SOURCE - each for each in (*instruction.reads(), EXEC))])]
+        elif instruction.modifiers.get("gds"):  # it reads its registers late, as an export does
+            used = [self._note("lds", [*results, _UNORDERED])]
+            self._note("export", [_SOURCE - each for each in (*instruction.reads(), EXEC)])
+            self._due |= {used[0]: 0} if "gds" in opcode.traits else {}
+        elif "to_lds" in opcode.traits:
+            used = [self._note("load", [_LDS])]
         elif opcode.unit == "lds":
             used = [self._note("lds", results)]
         elif opcode.unit != "vmem":

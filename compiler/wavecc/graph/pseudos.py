@@ -35,6 +35,16 @@ class MatrixProduct(NamedTuple):
     are_signed: tuple[bool, ...] = ()  # of integer factors
 
 
+class InRoundingMode(NamedTuple):
+    """An instruction on VGPRs, and last m0, that runs with another rounding of halves and doubles, or of floats."""
+
+    name: str
+    mode: int
+    is_float: bool = False
+    attribute: str = ""  # an interpolation's second operand
+    is_high: bool = False
+
+
 _ORDERED = Op(SCALAR, WRITES)
 
 # What `detail` holds is in the comments.
@@ -50,6 +60,10 @@ OPS = {
     "end_program": _ORDERED,  # the same, and then the wave ends
     "phi_input": _ORDERED,  # the machine phi that gets the operand from this block
     "live_out": _ORDERED,  # no instruction: it keeps the operand for the graphs of later blocks
+    "tail_call": _ORDERED,  # as for `return`, with the callee's address last
+    "read_register": _ORDERED,  # the number of an SGPR that the allocator does not manage
+    "move_stack_pointer": _ORDERED,  # to the operand of the first active lane
+    "rounded": Op(VECTOR),  # an `InRoundingMode`
     "restrict_exec": _ORDERED,  # switches off the lanes where the operand is false
     "keep_order": _ORDERED,  # no instruction, but no effect moves across it
     "wait_for_memory": _ORDERED,  # the kinds of operation, if any is in flight

@@ -30,7 +30,8 @@ ABSORBER = {"mul": 0, "and": 0, "or": -1}  # the operand that is the result, wha
 _RESERVED = INTEGER_BINARY | FLOAT_BINARY | CASTS | {"fneg", "freeze", "select", "phi", "load", "store", "const"}
 # In these names, what looks like a type suffix is part of the name.
 _WHOLE_NAME = re.compile(
-    r"llvm\.amdgcn\.(interp\.(inreg\.)?p\d+(\.rtz)?(\.f16)?|cvt\.[\w.]+|(fdot2|dot4)\.[\w.]+|mul(hi)?\.i24)"
+    r"llvm\.amdgcn\.(interp\.(inreg\.)?p\d+(\.rtz)?(\.f16)?|cvt\.[\w.]+|fdot2c?\.[\w.]+|mul(hi)?\.i24"
+    r"|dot4\.[\w.]+|image\.atomic\.pk\.add\.\w+\.\w+)"
 )
 _TYPE_SUFFIX = re.compile(r"\.(?:(?:(?:nxv|v|a)\d+)*(?:[ifp]\d+|bf16|ppcf128|isVoid|Metadata)(?=\.|$)|sl?_).*")
 

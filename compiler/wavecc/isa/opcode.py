@@ -92,8 +92,12 @@ class Slot:
     size: int
     optional: bool = False  # assembly may write `off` instead
 
+    @property
+    def is_half(self) -> bool:
+        return self.type in ("b16", "f16")
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Opcode:
     """Related opcodes go by their generic names, and are None where the processor lacks them."""
 

@@ -209,7 +209,7 @@ VECTOR = {
         v_cvt_norm_{i16,u16}_f16 | 9+ | $1 = f16
         v_cvt_{f32_ubyte0,f32_ubyte1,f32_ubyte2,f32_ubyte3,off_f32_i4} | * | f32 = b32
         v_cvt_{i32_i16,u32_u16} | 11+ | b32 = b16
-        v_cvt_f32_{fp8,bf8} | fp8-conversion-insts | f32 = b32 | no_output_modifiers@12
+        v_cvt_f32_{fp8,bf8} | fp8-conversion-insts | f32 = b32 | no_output_modifiers@12 no_sdwa
         v_cvt_pk_f32_{fp8,bf8} | fp8-conversion-insts | v2f32 = b32 | no_output_modifiers no_dpp
         v_cvt_f32_bf16 | gfx950-insts | f32 = b16
         v_prng_b32 | gfx950-insts | b32 = b32
@@ -435,7 +435,7 @@ VECTOR = {
     """,
     "vinterp": """
         v_interp_{p10,p2}_f32 | 11+ | f32 = v:f32 v:f32 v:f32
-        v_interp_{p10:f32,p2:f16}{,_rtz}_f16_f32 | 11+ | $1.1 = v:b32 v:f32 v:b32
+        v_interp_{p10:f32:f16,p2:f16:f32}{,_rtz}_f16_f32 | 11+ | $1.1 = v:f16 v:f32 v:$1.2
     """,
 }
 
@@ -591,5 +591,8 @@ MEMORY = {
         image_{load,load_mip,get_resinfo} | image-insts | any = any s:b256 | load
         image_store{,_mip} | image-insts | = *any any s:b256 | store
     """,
-    "exp": "exp | export-insts | = name b32? b32? b32? b32? | store side_effect",
+    "exp": """
+        exp | export-insts | = name b32? b32? b32? b32? | store side_effect
+        exp_row | 11+ | = name b32? b32? b32? b32? | store side_effect <m0
+    """,
 }

@@ -25,10 +25,12 @@ _GFX11_ATOMICS = {
 # Where, a pattern, and its replacement. They apply in order.
 RESPELLINGS = (
     ("*", r"(_atomic_\w+)_rtn$", r"\1"),
+    ("*", r"^exp_row$", "exp"),
     ("*", r"^buffer_load_lds", "buffer_load"),
     ("!gfx940-insts", r"^global_load_lds", "global_load"),
     ("6-7", r"^v_(add|sub|subrev)_co_u32", r"v_\1_i32"),
     ("6-8", r"_co_u32", "_u32"),
+    ("9", r"^v_interp_p2_f16", "v_interp_p2_legacy_f16"),
     ("10+", r"^v_(add|sub|subrev)_([iu](16|32))$", r"v_\1_nc_\2"),
     ("10+", r"^v_(add|sub)[cb](rev)?_co_u32", r"v_\1\2_co_ci_u32"),
     ("11+", r"^s_(and|or)n1", r"s_\1_not0"),

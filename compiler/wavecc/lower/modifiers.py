@@ -109,7 +109,8 @@ def _takes_sign_modifiers(opcode: Opcode, slot: Slot, source: Node) -> bool:
 def fold_modifiers(g: Graph, node: Node) -> tuple[Node, ...]:
     """The operands of a machine node, with what their modifiers can do taken out of them."""
     opcode: Opcode = node.detail.opcode
-    if not opcode.encoding.startswith("vop") or "short_only" in opcode.traits:
+    is_spelled_out = any(name in ("src0_sel", "neg_lo") for name, _ in node.detail.modifiers)
+    if not opcode.encoding.startswith("vop") or "short_only" in opcode.traits or is_spelled_out:
         return node.args
     sources = list(node.args[: len(opcode.uses)])
     mods = [PLAIN] * len(sources)

@@ -17,13 +17,16 @@ def as_written(instruction: Instruction, operand: Operand) -> Operand:
     """An indexed move names the first register of the tuple that it reaches into."""
     if "indexed" in instruction.opcode.traits and isinstance(operand, Reg):
         return operand.part(0, instruction.opcode.defs[0].size)
+    if "pair_aligned" in instruction.opcode.traits and is_vgpr(operand) and isinstance(operand, Reg):
+        return operand.part(0)
     return operand
 
 
 def is_sdwa(instruction: Instruction) -> bool:
     if instruction.opcode.encoding not in SHORT_VECTOR:
         return False
-    return "dst_sel" in instruction.modifiers or any(mods.sel or mods.sext for mods in map(mods_of, instruction.uses))
+    is_named = "dst_sel" in instruction.modifiers or "src0_sel" in instruction.modifiers
+    return is_named or any(mods.sel or mods.sext for mods in map(mods_of, instruction.uses))
 
 
 def is_dpp(instruction: Instruction) -> bool:
@@ -33,6 +36,8 @@ def is_dpp(instruction: Instruction) -> bool:
 def writes_part(instruction: Instruction) -> bool:
     """Whether a modifier places its result in part of a register. VOP3P has src0's op_sel_hi in that bit."""
     opcode = instruction.opcode
+    if "partial" in opcode.traits:
+        return True
     if opcode.encoding == "vop3p" and "op_sel" in opcode.traits:
         return mods_of(instruction.uses[0]).op_sel_hi or len(instruction.uses) > len(opcode.uses)
     return instruction.modifiers.get("dst_sel", "DWORD") != "DWORD" or bool(instruction.modifiers.get("op_sel_dst"))

@@ -136,7 +136,7 @@ class Function:
     callee_saved: frozenset[int] = frozenset()  # physical registers that this function must preserve
     reserved: frozenset[int] = frozenset()  # never allocated: the stack pointer, a callable's scratch descriptor
     whole_wave_vgprs: Sequence[int] = ()  # reserved too: their inactive lanes are written
-    has_calls: bool = False  # known before selection, as it decides `frame_base`
+    has_calls: bool = False  # or dynamic allocas. It is known before selection, as it decides `frame_base`
     # Called when scratch memory is needed. The first call inserts any set-up after `arguments`, in virtual
     # registers. It returns the buffer descriptor, or None where scratch_* instructions reach the stack.
     enable_scratch: Callable[[], Reg | None] | None = None

@@ -9,6 +9,7 @@ from wavecc.isa.registers import AGPRS, SGPRS, VGPRS, RegisterFile
 FLAT_SCRATCH, VCC, M0, NULL = registers.FLAT_SCRATCH, registers.VCC, registers.M0, registers.NULL
 EXEC, SCC, V0 = registers.EXEC, registers.SCC, registers.FIRST_VGPR
 RETURN_ADDRESS = 30
+TAIL_CALLEE = 40  # a pair that carries no argument, and that no convention preserves
 STACK_POINTER = 32
 FRAME_POINTER = 33
 # Spill slots are files too, numbered on from the registers: lanes of VGPRs for SGPRs, and dwords of the stack.

@@ -119,7 +119,9 @@ def ties(instruction: Instruction) -> list[tuple[int, int]]:
         return [(int(result), int(use)) for result, use in pairs]
     index = len(instruction.opcode.uses)
     if not instruction.opcode.traits.isdisjoint(("mfma", "wmma")):
-        return [(0, 2)] if isinstance(instruction.uses[2], Reg) else []  # they may not overlap in part
+        return (
+            [(0, len(instruction.uses) - 1)] if isinstance(instruction.uses[-1], Reg) else []
+        )  # they may not overlap in part
     if "permutes" in instruction.opcode.traits and len(instruction.defs) == 2:
         return [(0, 1), (1, 0)]
     if len(instruction.uses) <= index or not instruction.defs or instruction.opcode.encoding == "pseudo":

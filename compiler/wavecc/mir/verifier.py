@@ -73,6 +73,8 @@ def problems(instruction: Instruction, target: Target) -> Iterator[str]:
         yield "too few operands"
         return
     written = [*instruction.defs[: len(opcode.defs)], *instruction.uses]
+    if instruction.modifiers.get("tfe"):  # the status takes one more register
+        written[0] = instruction.defs[0].part(0, instruction.defs[0].size - 1)
     for slot, operand in zip(opcode.defs + opcode.uses, written, strict=False):
         if not _fits(as_written(instruction, operand), slot, target):
             yield f"an operand does not fit its class, {slot.kind}:{slot.type}"
@@ -149,7 +151,8 @@ def _vector_problems(instruction: Instruction, target: Target) -> Iterator[str]:
         yield "the opcode has no op_sel"
     if is_sdwa(instruction):
         takes_scalars = target.has("sdwa-scalar")
-        if "sdwa" not in opcode.traits or constants or not (takes_scalars or all(map(_is_vector, uses[:2]))):
+        has_form = "sdwa" in opcode.traits or "src0_sel" in instruction.modifiers
+        if not has_form or constants or not (takes_scalars or all(map(_is_vector, uses[:2]))):
             yield "the operands have no SDWA encoding"
     elif constants and not target.has("vop3-literal") and not _has_short_form(instruction):
         yield "a literal needs the 32-bit encoding"

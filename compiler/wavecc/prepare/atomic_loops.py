@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE, space_of
+from wavecc.abi.spaces import BUFFER_POINTER, FLAT, LOCAL, PRIVATE, REGION, space_of
 from wavecc.errors import UnsupportedError
-from wavecc.ir.constants import Poison, integer, zero
+from wavecc.ir.constants import integer, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1, I32, IntType, PointerType, Type, struct_of
 from wavecc.ir.values import Value
@@ -42,14 +42,14 @@ def _has_instruction(atomic: Instruction, target: Target) -> bool:
         atomic.syncscope.strip('"').removesuffix("one-as")
     )
     if atomic.operation != "fadd":
-        is_near = space == LOCAL or stays_near or not _NEAR_MEMORY.isdisjoint(atomic.metadata)
+        is_near = space in (LOCAL, REGION) or stays_near or not _NEAR_MEMORY.isdisjoint(atomic.metadata)
         return atomic.operation in ("add", "xchg") or (is_near and atomic.operation in NATIVE)
     suffix = {"float": "f32", "double": "f64"}.get(str(atomic.type))
-    if space == LOCAL:
+    if space in (LOCAL, REGION):
         return f"ds_add_{suffix}" in table
     keeps_denormals = suffix == "f64" or target.has("memory-atomic-fadd-f32-denormal-support")
     return (
-        f"{'flat' if space == FLAT else 'global'}_atomic_add_{suffix}" in table
+        f"{ {FLAT: 'flat', BUFFER_POINTER: 'buffer'}.get(space, 'global') }_atomic_add_{suffix}" in table
         and (stays_near or "amdgpu.no.fine.grained.memory" in atomic.metadata)
         and (keeps_denormals or "amdgpu.ignore.denormal.mode" in atomic.metadata)
     )
@@ -84,13 +84,7 @@ class _Atomic(Editor):
         return self.binary(_OPERATIONS.get(atomic.operation, atomic.operation), old, value)
 
     def _result(self, old: Value) -> Value:
-        if self.instruction.op == "atomicrmw":
-            return old
-        result: Value = Poison(self.instruction.type)
-        for index, member in enumerate((old, self.compare("icmp_eq", old, self.instruction.args[1]))):
-            result = inserted = self.emit("insertvalue", result.type, result, member)
-            inserted.indices = (index,)
-        return result
+        return old if self.instruction.op == "atomicrmw" else self.swap_result(old)
 
     def unshared(self, pointer: Value) -> Value:
         """No other thread can see private memory."""
@@ -123,7 +117,7 @@ class _Atomic(Editor):
         pointer = self.pointer
         shift: Value = zero(I32)
         if self.instruction.align < 4:
-            address = self.reinterpret(pointer, self.address_type(pointer))
+            address = self.reinterpret(pointer, IntType(self.layout.size_in_bits(pointer.type)))
             pointer = self.reinterpret(self.with_number("and", address, -4), pointer.type)
             shift = self.with_number("shl", self.with_number("and", self.resize(address, I32), 3), 3)
         others = self.with_number("xor", self.binary("shl", integer(I32, narrow.mask), shift), -1)
@@ -149,8 +143,7 @@ class _Atomic(Editor):
         new = self.reinterpret(update(self.reinterpret(expected, type)), bits)
         swap = self.emit("cmpxchg", struct_of(bits, I1), pointer, expected, new, flags=atomic.flags)
         swap.align, swap.ordering, swap.syncscope = bits.width // 8, atomic.ordering, atomic.syncscope
-        found = self.emit("extractvalue", bits, swap)
-        found.indices = (0,)
+        found = self.member(swap, 0)
         expected.add_incoming(found, body)
         self.branch(self.compare("icmp_eq", found, expected), done, body)
         self.move_to(done)

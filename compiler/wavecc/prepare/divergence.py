@@ -17,6 +17,7 @@ _DIVERGENT = (
     *("atomicrmw", "cmpxchg", "amdgcn_workitem_id", "amdgcn_mbcnt", "amdgcn_interp", "amdgcn_writelane"),
     *("amdgcn_inverse_ballot", "amdgcn_ds_", "amdgcn_ps_live", "amdgcn_live_mask", "amdgcn_wqm_vote"),
     *("amdgcn_mfma", "amdgcn_wmma", "amdgcn_update_dpp", "amdgcn_mov_dpp", "amdgcn_permlane", "amdgcn_set_inactive"),
+    *("amdgcn_smfmac", "amdgcn_swmmac", "amdgcn_lds_param", "amdgcn_lds_direct", "amdgcn_global_load_tr"),
 )
 
 

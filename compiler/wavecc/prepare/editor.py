@@ -1,10 +1,11 @@
 """Small edits to IR that the expansions share."""
 
+from wavecc.abi.spaces import space_of
 from wavecc.ir.builder import Builder
-from wavecc.ir.constants import integer
+from wavecc.ir.constants import Poison, integer
 from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.layout import DataLayout
-from wavecc.ir.types import I8, VOID, IntType, PointerType, Type, VectorType, with_scalar
+from wavecc.ir.types import I8, VOID, IntType, PointerType, Type, VectorType, element_type, with_scalar
 from wavecc.ir.values import NO_FLAGS, Value
 
 _INBOUNDS = frozenset({"inbounds"})
@@ -56,6 +57,21 @@ class Editor(Builder):
     def store(self, value: Value, pointer: Value, align: int, flags: frozenset[str] = NO_FLAGS) -> None:
         self.emit("store", VOID, value, pointer, flags=flags).align = align
 
+    def member(self, aggregate: Value, index: int) -> Value:
+        member = self.emit("extractvalue", element_type(aggregate.type, index), aggregate)
+        member.indices = (index,)
+        return member
+
+    def with_member(self, aggregate: Value, index: int, member: Value) -> Value:
+        changed = self.emit("insertvalue", aggregate.type, aggregate, member)
+        changed.indices = (index,)
+        return changed
+
+    def swap_result(self, old: Value) -> Value:
+        """What the `cmpxchg` that is being replaced gives, if it finds `old`."""
+        succeeded = self.compare("icmp_eq", old, self.instruction.args[1])
+        return self.with_member(self.with_member(Poison(self.instruction.type), 0, old), 1, succeeded)
+
     def offset(self, pointer: Value, distance: Value | int, flags: frozenset[str] = _INBOUNDS) -> Value:
         if isinstance(distance, int):
             distance = integer(self.address_type(pointer), distance)
@@ -64,7 +80,7 @@ class Editor(Builder):
         return moved
 
     def address_type(self, pointer: Value) -> IntType:
-        return IntType(self.layout.size_in_bits(pointer.type.scalar))
+        return IntType(self.layout.index_bits(space_of(pointer)))
 
     def with_number(self, op: str, value: Value, number: int) -> Value:
         return self.binary(op, value, integer(value.type, number))

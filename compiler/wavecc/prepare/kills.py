@@ -21,6 +21,13 @@ def expand_kills(function: Function) -> None:
         return
     if function.calling_convention not in SHADERS:
         raise UnsupportedError("llvm.amdgcn.kill outside a shader")
+    if function.calling_convention == "amdgpu_gs" and any("sendmsg" in each.op for each in function.instructions()):
+        # The hardware waits for a geometry shader's messages even from a wave with no lane left.
+        if len(function.blocks) > 1:
+            raise UnsupportedError("llvm.amdgcn.kill in a geometry shader with branches and messages")
+        for kill in kills:
+            kill.op = "keep_lanes"
+        return
     end = Block(function, "shader.end")
     arrivals: list[tuple[Value, Value, Block]] = []  # whether the lane lives, what it returns, and from where
     nothing = Poison(function.return_type)

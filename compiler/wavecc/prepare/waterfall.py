@@ -2,26 +2,26 @@
 
 import re
 
+from wavecc.flow.prepare import prepare
 from wavecc.ir.constants import TRUE, InlineAsm, Poison, integer
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.ir.types import I32, VOID, VectorType
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
-from wavecc.prepare.divergence import computed_from_sources
+from wavecc.prepare.divergence import divergence_sources
 from wavecc.prepare.editor import Editor
 
 _DESCRIPTORS = re.compile(r"<[48] x i32>|ptr addrspace\(8\)")
 
 
-def add_waterfalls(function: Function, target: Target) -> None:
-    """An operand that only a branch makes differ is missed here, and refused later."""
-    candidates = [(each, positions) for each in function.instructions() if (positions := _scalar_positions(each))]
-    if not candidates:
+def add_waterfalls(function: Function, target: Target, optimize: bool) -> None:
+    if not any(map(_scalar_positions, function.instructions())):
         return
-    varying = computed_from_sources(function, target)
-    for instruction, positions in reversed(candidates):
-        if chosen := [position for position in positions if _operand(instruction, position) in varying]:
+    # A branch can make an operand differ too, and only the canonical graph shows which.
+    is_divergent = prepare(function, divergence_sources(function, target), optimize).is_divergent
+    for instruction in reversed(list(function.instructions())):
+        if chosen := [at for at in _scalar_positions(instruction) if is_divergent(_operand(instruction, at))]:
             _loop(instruction, chosen)
 
 
@@ -31,10 +31,11 @@ def _scalar_positions(instruction: Instruction) -> list[int]:
         return [] if isinstance(instruction.callee, InlineAsm | Function) else [~0]
     if op == "amdgcn_s_buffer_load":
         return [0]
+    data = ("_store" in op) + ("_atomic_" in op and not op.endswith("_load")) + ("_cmpswap" in op)
     if op.startswith("amdgcn_image_"):
-        return [at for at in range(1, count) if _DESCRIPTORS.fullmatch(str(instruction.args[at].type))]
-    if op.startswith(("amdgcn_raw_", "amdgcn_struct_")) and "_buffer_" in op:
-        return [count - 4 - op.startswith("amdgcn_struct_"), count - 2]  # the descriptor and the scalar offset
+        return [at for at in range(data, count) if _DESCRIPTORS.fullmatch(str(instruction.args[at].type))]
+    if op.startswith(("amdgcn_raw_", "amdgcn_struct_")) and "buffer_" in op:
+        return [data, count - 2 - ("tbuffer" in op or op.endswith("_lds"))]  # the descriptor and the scalar offset
     return []
 
 

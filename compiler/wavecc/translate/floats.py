@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial, reduce
 from itertools import chain
 
+from wavecc.analysis.effects import float_environment
 from wavecc.errors import UnsupportedError
 from wavecc.graph.freezing import opaque
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import Node
+from wavecc.graph.pseudos import InRoundingMode
 from wavecc.ir.attributes import Attributes
 from wavecc.ir.denormals import denormal_mode
 from wavecc.ir.instructions import Instruction
@@ -202,18 +204,32 @@ def _reduction(step: Expansion, t: Translator, inst: Instruction) -> Elements:
 
 def _constrained(op: str, t: Translator, inst: Instruction) -> Elements:
     """It rounds by whatever mode is set, so rules must see neither its operands nor what computes its result."""
-    if _format(inst.type) is BFLOAT:
-        raise UnsupportedError("constrained arithmetic on bfloat")
-    columns = [t.split(opaque(t.g, t.node(arg)), arg.type) for arg in inst.args[:-2]]
-    if op == "fsub":
-        op, columns[1] = "fadd", [t.g.make("fneg", element) for element in columns[1]]
-    return t.split(opaque(t.g, t.g.concat(_operation(op, t, inst, columns))), inst.type)
+    formats = {inst.type.scalar, inst.args[0].type.scalar}
+    if BFLOAT in formats or (op == "fptrunc" and formats == {HALF, DOUBLE}):
+        raise UnsupportedError("constrained arithmetic on bfloat, or from double to half")
+    plain = Instruction(op, inst.type, flags=inst.flags)
+    for arg in (each for each in inst.args if each.op != "metadata"):
+        plain.set_args([*plain.args, hidden := Instruction("freeze", arg.type)])
+        t.values[hidden] = t.split(opaque(t.g, t.node(arg)), arg.type)
+    return t.split(opaque(t.g, t.g.concat(t.translate(plain))), inst.type)
+
+
+def _round_as_told(t: Translator, inst: Instruction) -> Elements:
+    """`fptrunc.round`, one step down."""
+    values, width = t.elements(inst.args[0]), scalar_width(_format(inst.type))
+    mode, name = float_environment(inst)[0], f"v_cvt_f{width}_f{values[0].width}"
+    if mode not in _ROUNDING_MODES or not t.g.has(name) or _format(inst.type) is BFLOAT:
+        raise UnsupportedError(f"rounding {inst.args[0].type} to {inst.type} in the mode {mode}")
+    detail = InRoundingMode(name, _ROUNDING_MODES.index(mode), is_float=width == 32)
+    return [t.g.slice(t.g.pseudo("rounded", value, width=32, detail=detail), 0, width) for value in values]
 
 
 def _constant_comparison(t: Translator, inst: Instruction) -> Elements:
     return [t.g.const(inst.op == "fcmp_true", 1)] * len(t.elements(inst.args[0]))
 
 
+_CONSTRAINED = ("fadd", "fsub", "fmul", "fma", "ldexp", "fpext", "fptrunc")
+_ROUNDING_MODES = ("tonearest", "upward", "downward", "towardzero")
 _REDUCTIONS = {
     "fadd": _plain("fadd"),
     "fmul": _plain("fmul"),
@@ -233,7 +249,8 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("lround", "llround"), _rounded_to_integer(functions.round_half_away)),
     **dict.fromkeys(("lrint", "llrint"), _rounded_to_integer(lambda g, _, value: g.make("rint", value))),
     **{f"vector_reduce_{name}": partial(_reduction, step) for name, step in _REDUCTIONS.items()},
-    **{f"experimental_constrained_{op}": partial(_constrained, op) for op in ("fadd", "fsub", "fmul", "fma")},
+    **{f"experimental_constrained_{op}": partial(_constrained, op) for op in _CONSTRAINED},
+    "fptrunc_round": _round_as_told,
     "amdgcn_fdiv_fast": _expanded(lambda g, _, *args: division.divide_without_denormals(g, *args)),
     "convert_to_fp16": lambda t, inst: [conversions.resized(t.g, _columns(t, inst)[0][0], 16)],
     "convert_from_fp16": lambda t, inst: [

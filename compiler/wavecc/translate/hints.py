@@ -7,7 +7,7 @@ from wavecc.translate.translator import Elements, Handler, Translator
 
 _IGNORED = """
     assume donothing sideeffect lifetime_start lifetime_end invariant_start invariant_end
-    experimental_noalias_scope_decl amdgcn_unreachable
+    experimental_noalias_scope_decl amdgcn_unreachable amdgcn_dead amdgcn_s_prefetch_data amdgcn_s_buffer_prefetch_data
 """
 _IDENTITIES = "expect expect_with_probability ssa_copy launder_invariant_group strip_invariant_group"
 
@@ -23,5 +23,6 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("allow_runtime_check", "allow_ubsan_check"), lambda t, call: [t.g.const(1, 1)]),
     "arithmetic_fence": lambda t, call: t.split(opaque(t.g, t.node(call.args[0])), call.type),
     "is_constant": lambda t, call: [t.g.const(isinstance(call.args[0], Const), 1)],
+    "stepvector": lambda t, call: [t.g.const(*pair) for pair in enumerate(t.element_widths(call.type))],
     "objectsize": _unknown_size,
 }

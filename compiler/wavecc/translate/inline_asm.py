@@ -22,8 +22,9 @@ def _numbers(clobbered: list[str], target: Target) -> frozenset[int]:
     return numbers - {SCC, *range(target.sgpr_count, VCC)}
 
 
-def _format(template: str, count: int, clobbered: list[str]) -> str:
-    """The text as a format string. Operand numbers go on from the `count` operands to the clobbered registers."""
+def _format(template: str, halves: list[bool], clobbered: list[str]) -> str:
+    """The text as a format string. Operand numbers go on from the operands to the clobbered registers."""
+    count = len(halves)
 
     def replacement(found: re.Match[str]) -> str:
         index = found[1] or found[2]
@@ -31,7 +32,7 @@ def _format(template: str, count: int, clobbered: list[str]) -> str:
             return {"$$": "$", "{": "{{", "}": "}}"}[found[0]]
         if int(index) >= count + len(clobbered):
             raise UnsupportedError(f"the inline assembly operand {found[0]}, which has no constraint")
-        return f"{{{int(index)}}}" if int(index) < count else clobbered[int(index) - count]
+        return f"{{{int(index)}}}{'.l' * halves[int(index)]}" if int(index) < count else clobbered[int(index) - count]
 
     return re.sub(r"\$(\d+)|\$\{(\d+)(?::r)?\}|\$\$|[{}]", replacement, template)
 
@@ -43,14 +44,18 @@ def _result_types(type: Type, count: int) -> list[Type]:
 def translate_inline_asm(t: Translator, call: Instruction, asm: InlineAsm) -> Elements:
     g, codes = t.g, list(filter(None, asm.constraints.split(",")))
     if re.search(r"\$\{(?!\d+(:r)?\})", asm.template):
-        raise UnsupportedError("an operand modifier in inline assembly")
+        raise UnsupportedError("an operand modifier or a label in inline assembly")
     results = result_constraints(asm)
-    inputs = [parse_constraint(code, results) for code in codes if code[0] not in "=~"]
+    inputs = [parse_constraint(code, results) for code in codes if code[0] not in "=~!"]
     types = _result_types(call.type, len(results))
     widths = [_register_width(sum(t.element_widths(type)), each) for type, each in zip(types, results, strict=True)]
     values = [_value(t.g, t.node(argument), each) for argument, each in zip(call.args, inputs, strict=True)]
     clobbered = [code.strip("~{}").lower() for code in codes if code.startswith("~")]
-    text = _format(asm.template, len(results) + len(inputs), clobbered)
+    halves = [
+        g.has("real-true16") and each.bank == "v" and t.element_widths(type) == [16]
+        for each, type in zip([*results, *inputs], [*types, *(argument.type for argument in call.args)], strict=True)
+    ]
+    text = _format(asm.template, halves, [] if "!i" in codes else clobbered)
     clobbers, is_early = _numbers(clobbered, t.target), "=&" in asm.constraints
     detail = InlineAssembly(text, tuple(results), tuple(widths), tuple(inputs), clobbers, is_early)
     node = g.pseudo("inline_asm", *values, width=widths[0] if widths else 0, detail=detail)

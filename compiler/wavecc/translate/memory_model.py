@@ -1,6 +1,6 @@
 """The memory model: the cache policy of each access, and the waits and cache controls around ordered ones."""
 
-from wavecc.abi.spaces import LOCAL, PRIVATE
+from wavecc.abi.spaces import LOCAL, PRIVATE, REGION
 from wavecc.errors import UnsupportedError
 from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
@@ -36,7 +36,7 @@ def _scope(access: Instruction, space: int, target: Target) -> int:
     name = access.syncscope.strip('"').removesuffix("one-as").removesuffix("-")
     if name not in _SCOPES:
         raise UnsupportedError(f"the synchronization scope {access.syncscope}")
-    scope = min(_SCOPES[name], {PRIVATE: WAVE, LOCAL: WORKGROUP}.get(space, SYSTEM))
+    scope = min(_SCOPES[name], {PRIVATE: WAVE, LOCAL: WORKGROUP, REGION: AGENT}.get(space, SYSTEM))
     is_split = target.has("tgsplit") or (target.has("wgp-mode") and not target.has("cumode"))
     return SPLIT_WORKGROUP if scope == WORKGROUP and is_split else scope
 

@@ -20,7 +20,7 @@ class _Rdna(Model):
         if counters := sorted(set(self.awaited(instruction))):
             yield self.function.make("s_waitcnt_depctr", [], Wait(tuple((f"depctr_{name}", 0) for name in counters)))
         if "wmma" in instruction.opcode.traits:
-            factors = (number for use in instruction.uses[:2] if isinstance(use, Reg) for number in use.numbers)
+            factors = (number for use in instruction.uses[:-1] if isinstance(use, Reg) for number in use.numbers)
             yield from [self.function.make("v_nop", [])] if self.happened("wmma", factors) else []
 
     def awaited(self, instruction: Instruction) -> Iterator[str]:

@@ -62,7 +62,7 @@ class WaitStates(Model):
         if is_dpp(instruction) or (opcode.unit == "valu" and "permutes" in opcode.traits):
             yield "valu", vectors(reads), 2
             yield "valu", EXEC_PAIR, 5
-        if "m0" in opcode.reads and (opcode.unit != "lds" or not opcode.uses):
+        if "m0" in opcode.reads and (opcode.unit != "lds" or not opcode.uses or instruction.modifiers.get("gds")):
             is_message = opcode.unit in ("lds", "control")
             yield "salu", (M0,), target.has("m0-message-hazard" if is_message else "m0-index-hazard")
         if "hwreg" in opcode.traits:
@@ -95,8 +95,8 @@ class WaitStates(Model):
         opcode, is_opaque = instruction.opcode, self.is_opaque(instruction)
         for key in self.noted("product"):
             # A product may add to the whole result of the last one at once, unless that has very few passes.
-            is_chained = "mfma" in opcode.traits and _key(instruction.uses[2]) == key and "dgemm" not in opcode.traits
-            factors = [number for use in instruction.uses[:2] if isinstance(use, Reg) for number in use.numbers]
+            is_chained = "mfma" in opcode.traits and _key(instruction.uses[-1]) == key and "dgemm" not in opcode.traits
+            factors = [number for use in instruction.uses[:-1] if isinstance(use, Reg) for number in use.numbers]
             if is_opaque or _overlaps(key, factors if is_chained else touched):
                 yield "product", (key,), 3 + self.target.has("gfx950-insts")
             elif is_chained and self._is_cdna3:
@@ -138,7 +138,7 @@ class WaitStates(Model):
                 "product", [_key(instruction.defs[0])], -_DOUBLE_PASSES[opcode.passes] if is_double else -opcode.passes
             )
             self.note("short product", [_key(instruction.defs[0])] if opcode.passes == 2 else ())
-            self.note("addend", [_key(instruction.uses[2])], 1 - opcode.passes)
+            self.note("addend", [_key(instruction.uses[-1])], 1 - opcode.passes)
             self.note("dgemm", WAVE if is_double else ())
         elif not self.target.has("gfx90a-insts"):
             self.note("accumulator move", WAVE if _is_matrix(instruction) else ())

@@ -14,7 +14,7 @@ def load_into_half(g: Graph, load: Node, other_half: Node, suffix: str) -> Node 
     name = load.detail.name.replace("ushort", "short").replace("sshort", "short").replace("i16", "u16") + suffix
     if name not in g.opcodes or (g.has("sramecc-support") and "sramecc" not in g.target.disabled):
         return None
-    detail = load.detail._replace(name=name, keywords=(*load.detail.keywords, None))
+    detail = load.detail._replace(opcode=g.opcodes[name], keywords=(*load.detail.keywords, None))
     return g.build("deferred", 32, (*load.args, other_half), load.flags, detail)
 
 
@@ -26,5 +26,5 @@ def store_high_half(g: Graph, store: Node) -> Node | None:
     if value.op not in ("lshr", "ashr") or value.args[1].bits != 16 or value.width != 32:
         return None
     operands = sources(store)
-    operands[data_position(store) + bool(store.detail.keywords[0])] = value.args[0]
+    operands[store.detail.opcode.data] = value.args[0]
     return machine(g, name, *operands, **dict(store.detail.modifiers))

@@ -12,7 +12,7 @@ from wavecc.mir.model import Modifier
 _SCALAR_FAMILIES = ("s", "s_buffer")
 
 
-def _name(family: str, verb: str, size: int, extension: str) -> str:
+def transfer_name(family: str, verb: str, size: int, extension: str) -> str:
     """`extension` is "s" or "u" for a load, and empty for a store."""
     if family == "ds":
         kind = {"s": "i", "u": "u"}.get(extension, "b") if size < 4 else "b"
@@ -29,12 +29,12 @@ def modifiers_of(address: Address, access: Access) -> dict[str, Modifier]:
 
 
 def read(g: Graph, address: Address, access: Access, size: int, effect: int, is_signed: bool = False) -> Node:
-    name = _name(address.family, "load", size, "s" if is_signed else "u")
+    name = transfer_name(address.family, "load", size, "s" if is_signed else "u")
     return transfer(g, name, address, access, width=round_up(8 * size), effect=effect)
 
 
 def write(g: Graph, address: Address, access: Access, value: Node) -> Node:
-    return transfer(g, _name(address.family, "store", value.width // 8, ""), address, access, g.anyext(value))
+    return transfer(g, transfer_name(address.family, "store", value.width // 8, ""), address, access, g.anyext(value))
 
 
 def transfer(

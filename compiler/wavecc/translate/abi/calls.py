@@ -13,15 +13,14 @@ from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.constants import InlineAsm
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
-from wavecc.ir.types import FunctionType, Type
+from wavecc.ir.types import Type
 from wavecc.lower.memory.access import Access, load, store
-from wavecc.mir.operands import STACK_POINTER, physical
+from wavecc.mir.operands import TAIL_CALLEE
 from wavecc.translate.abi.values import facts_of, from_registers, to_registers
 from wavecc.translate.inline_asm import translate_inline_asm
 from wavecc.translate.launch_inputs import packed_workitem_ids, scalar_input
 from wavecc.translate.memory.loads_stores import load_value, store_value
-from wavecc.translate.memory.pointers import STACK_ALIGNMENT
-from wavecc.translate.stack import stack_address, stack_slot
+from wavecc.translate.stack import STACK_ALIGNMENT, stack_slot, stack_top
 from wavecc.translate.translator import Elements, Handler, Translator
 
 
@@ -29,6 +28,9 @@ def _return(t: Translator, ret: Instruction) -> None:
     g, abi = t.g, t.context.abi
     source = abi.source
     values: dict[int, Node] = {}
+    if abi.tail_call:
+        _Call(t, abi.tail_call).jump()
+        return
     if ret.args and abi.result_address:
         address = g.live_in(abi.result_address, Facts(DIVERGENT))
         store_value(t, address, t.elements(ret.args[0]), source.return_type, _result_access(t, source.return_type))
@@ -46,6 +48,10 @@ def _result_access(t: Translator, type: Type) -> Access:
 def _call(t: Translator, call: Instruction) -> Elements:
     if isinstance(call.callee, InlineAsm):
         return translate_inline_asm(t, call, call.callee)
+    if call is t.context.abi.tail_call:  # it is made in the place of the return
+        return [t.g.undef(width) for width in t.element_widths(call.type)]
+    if "musttail" in call.flags:
+        raise UnsupportedError("a musttail call that needs the stack, or that only some lanes or paths make")
     return _Call(t, call).translate()
 
 
@@ -57,15 +63,15 @@ class _Call:
         self.values: dict[int, Node] = {}  # by register
         if call.calling_convention not in CALLABLES:
             raise UnsupportedError("a call to an entry point")
-        if isinstance(call.source_type, FunctionType) and call.source_type.variadic:
-            raise UnsupportedError("a call with variable arguments")
+        assert call.callee is not None
+        self.address = t.node(call.callee)
+
+    def jump(self) -> None:
+        self._pass([self.t.elements(argument) for argument in self.call.args], is_indirect=False)
+        self.g.pseudo("tail_call", *self.values.values(), self.address, detail=(*self.values, TAIL_CALLEE))
 
     def translate(self) -> Elements:
-        t, g, call = self.t, self.g, self.call
-        assert call.callee is not None
-        address = t.node(call.callee)
-        if address.bank == DIVERGENT:
-            raise UnsupportedError("a call through a pointer that differs between lanes")
+        t, g, call, address = self.t, self.g, self.call, self.address
         results = self.convention.results(call.type)
         arguments = [t.elements(argument) for argument in call.args]
         if results is not None:
@@ -104,7 +110,7 @@ class _Call:
         self._pass_inputs(permitted & (abi.inputs_of(self.callee) if self.callee else permitted))
 
     def _outgoing(self, offset: int) -> Node:
-        return stack_address(self.g, physical(STACK_POINTER), offset)
+        return self.g.make("add", stack_top(self.g), offset, flags=frozenset({"inbounds"}))
 
     def _copy_to_stack(self, address: Node, parameter: Parameter, offset: int) -> None:
         source = Access(PRIVATE, min(int(parameter.attributes.get("align", "1")), 16))

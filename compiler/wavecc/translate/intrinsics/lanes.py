@@ -113,5 +113,6 @@ HANDLERS: dict[str, Handler] = {
     ],
     "amdgcn_ds_swizzle": _swizzle,
     "amdgcn_ds_permute": partial(_permute, "ds_permute_b32"),
+    "amdgcn_ds_bpermute_fi_b32": partial(_permute, "ds_bpermute_fi_b32"),
     "amdgcn_ds_bpermute": partial(_permute, "ds_bpermute_b32"),
 }

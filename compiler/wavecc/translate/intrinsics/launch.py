@@ -11,6 +11,7 @@ from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import WRITES
 from wavecc.ir.instructions import Instruction
 from wavecc.isa.counters import decode_waitcnt
+from wavecc.mir.operands import RETURN_ADDRESS
 from wavecc.translate.intrinsics.operands import number, require
 from wavecc.translate.launch_inputs import hidden_argument, scalar_input, workitem_id
 from wavecc.translate.memory.pointers import aperture
@@ -64,8 +65,24 @@ def _with_number(name: str, t: Translator, call: Instruction) -> None:
     instruction(t.g, name, number(call.args[0]), effect=WRITES)
 
 
-def _send_message(t: Translator, call: Instruction) -> None:
-    instruction(t.g, "s_sendmsg", str(number(call.args[0])), t.node(call.args[1]), effect=WRITES)
+def _implicit_buffer(t: Translator, call: Instruction) -> Elements:
+    abi = t.context.abi
+    require("implicit_buffer_ptr" in abi.machine.launch.preloaded, t.target)
+    return [t.g.live_in(abi.live_ins.register(0, 2))]
+
+
+def _return_address(t: Translator, call: Instruction) -> Elements:
+    abi = t.context.abi
+    is_known = not abi.machine.is_entry and not number(call.args[0])
+    return [t.g.live_in(abi.live_ins.register(RETURN_ADDRESS, 2)) if is_known else t.g.const(0, 64)]
+
+
+def _end_program(t: Translator, call: Instruction) -> None:
+    instruction(t.g, "s_endpgm", effect=WRITES)
+
+
+def _wait_for_export_space(t: Translator, call: Instruction) -> None:
+    instruction(t.g, "s_wait_event", 2 * t.g.has("split-counters"), effect=WRITES)
 
 
 def _trap(t: Translator, call: Instruction) -> None:
@@ -115,6 +132,9 @@ HANDLERS: dict[str, Handler] = {
     "amdgcn_s_barrier": _barrier,
     "amdgcn_s_waitcnt": _wait,
     **{f"amdgcn_s_wait_{name}cnt": _wait for name in ("load", "store", "sample", "bvh", "exp", "ds", "km")},
-    "amdgcn_s_sendmsg": _send_message,
+    "amdgcn_implicit_buffer_ptr": _implicit_buffer,
+    "returnaddress": _return_address,
+    "amdgcn_endpgm": _end_program,
+    "amdgcn_s_wait_event_export_ready": _wait_for_export_space,
     "amdgcn_s_getpc": lambda t, call: [instruction(t.g, "s_getpc_b64", width=64)],
 }

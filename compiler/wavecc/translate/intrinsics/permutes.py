@@ -10,7 +10,7 @@ from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import DIVERGENT, READS, UNIFORM, Node
 from wavecc.ir.instructions import Instruction
 from wavecc.translate.intrinsics.lanes import by_register, first_lane
-from wavecc.translate.intrinsics.operands import number, require
+from wavecc.translate.intrinsics.operands import bit_list, number, require
 from wavecc.translate.translator import Elements, Handler, Translator
 
 _ROW = 16
@@ -38,13 +38,9 @@ _REDUCTIONS: dict[str, tuple[str, Callable[[int], int]]] = {
 }
 
 
-def _selects(bits: int, count: int, width: int) -> str:
-    return f"[{','.join(str(bits >> width * at & (1 << width) - 1) for at in range(count))}]"
-
-
 def _control(g: Graph, code: int) -> str:
     if code < 0x100:
-        return f"quad_perm:{_selects(code, 4, 2)}"
+        return f"quad_perm:{bit_list(code, 4, 2)}"
     for where, name, first, amounts in _CONTROLS:
         if 0 <= code - first < len(amounts) and g.target.matches(where):
             return name.format(amounts[code - first])
@@ -65,7 +61,7 @@ def _dpp(t: Translator, call: Instruction) -> Elements:
 
 def _dpp8(t: Translator, call: Instruction) -> Elements:
     require(t.g.has("dpp8"), t.target)
-    return by_register(t, call, partial(_move, t.g, f"dpp8:{_selects(number(call.args[1]), 8, 3)}"), 0, 0)
+    return by_register(t, call, partial(_move, t.g, f"dpp8:{bit_list(number(call.args[1]), 8, 3)}"), 0, 0)
 
 
 def _permute_rows(name: str, t: Translator, call: Instruction) -> Elements:
@@ -74,7 +70,7 @@ def _permute_rows(name: str, t: Translator, call: Instruction) -> Elements:
     selectors = [t.node(each) for each in call.args[2:-2]]
     if len(selectors) == 2:
         selectors = [first_lane(g, each) for each in selectors]
-    flags = _selects(number(fetches_inactive) | number(zeroes) << 1, 2, 1)
+    flags = bit_list(number(fetches_inactive) | number(zeroes) << 1, 2)
 
     def permute(old: Node, value: Node) -> Node:
         return instruction(g, name, value, *selectors, old, width=32, effect=READS, bank=DIVERGENT, op_sel=flags)
@@ -97,17 +93,16 @@ def _swap_rows(name: str, t: Translator, call: Instruction) -> Elements:
     return [swapped, t.g.result(swapped, 1, 32)]
 
 
-def _set_inactive(g: Graph, active: Node, inactive: Node) -> Node:
+def set_inactive(g: Graph, active: Node, inactive: Node) -> Node:
     return g.pseudo("set_inactive", active, inactive, width=32)
 
 
-def _whole_wave(g: Graph, value: Node) -> Node:
+def whole_wave(g: Graph, value: Node) -> Node:
     return g.pseudo("whole_wave", value, width=32)
 
 
-def _reduce(name: str, t: Translator, call: Instruction) -> Elements:
+def wave_total(g: Graph, name: str, value: Node) -> Node:
     """With the identity in the inactive lanes, four steps leave each row's total in its last lane."""
-    g, value = t.g, t.node(call.args[0])
     op, identity = _REDUCTIONS[name][0], g.const(_REDUCTIONS[name][1](1 << value.width - 1), value.width)
 
     def each_dword(make: Callable[..., Node], *values: Node) -> Node:
@@ -123,14 +118,18 @@ def _reduce(name: str, t: Translator, call: Instruction) -> Elements:
         )
 
     def read(lane: int, dword: Node) -> Node:
-        return _whole_wave(g, instruction(g, "v_readlane_b32", dword, lane, width=32, effect=READS, bank=UNIFORM))
+        return whole_wave(g, instruction(g, "v_readlane_b32", dword, lane, width=32, effect=READS, bank=UNIFORM))
 
-    total = each_dword(partial(_set_inactive, g), value, identity)
+    total = each_dword(partial(set_inactive, g), value, identity)
     for distance in (1, 2, 4, 8):
         total = g.make(op, total, each_dword(partial(neighbour, distance), total, identity))
     rows = [each_dword(partial(read, lane), total) for lane in range(_ROW - 1, g.target.wave_size, _ROW)]
     total = reduce(partial(g.make, op), rows)
-    return [g.make("sub", g.const(0, value.width), total) if name == "sub" else total]
+    return g.make("sub", g.const(0, value.width), total) if name == "sub" else total
+
+
+def _reduce(name: str, t: Translator, call: Instruction) -> Elements:
+    return [wave_total(t.g, name, t.node(call.args[0]))]
 
 
 HANDLERS: dict[str, Handler] = {
@@ -142,9 +141,9 @@ HANDLERS: dict[str, Handler] = {
     },
     "amdgcn_permlane64": _swap_halves,
     **{f"amdgcn_permlane{rows}_swap": partial(_swap_rows, f"v_permlane{rows}_swap_b32") for rows in (16, 32)},
-    "amdgcn_set_inactive": lambda t, call: by_register(t, call, partial(_set_inactive, t.g), 0, 1),
+    "amdgcn_set_inactive": lambda t, call: by_register(t, call, partial(set_inactive, t.g), 0, 1),
     **dict.fromkeys(
-        ("amdgcn_wwm", "amdgcn_strict_wwm"), lambda t, call: by_register(t, call, partial(_whole_wave, t.g), 0)
+        ("amdgcn_wwm", "amdgcn_strict_wwm"), lambda t, call: by_register(t, call, partial(whole_wave, t.g), 0)
     ),
     **{f"amdgcn_wave_reduce_{name}": partial(_reduce, name) for name in _REDUCTIONS},
 }

@@ -1,10 +1,11 @@
 """atomicrmw, cmpxchg and fence. `atomic_loops` has already replaced those that have no instruction."""
 
-from wavecc.abi.spaces import FLAT, space_of
+from wavecc.abi.spaces import FLAT, REGION, space_of
 from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import DIVERGENT, WRITES, Node
 from wavecc.ir.instructions import Instruction
+from wavecc.ir.types import BFLOAT, Type, VectorType
 from wavecc.lower.memory.access import Access, locate
 from wavecc.lower.memory.addressing import Address, Addresser
 from wavecc.lower.memory.transfers import modifiers_of
@@ -20,7 +21,9 @@ _NAMES = {
     "xchg": ("swap", "wrxchg", "b"),
     "uinc_wrap": ("inc", "inc", "u"),
     "udec_wrap": ("dec", "dec", "u"),
-    "fadd": ("add", "add", "f"),
+    **{f"f{name}": (name, name, "f") for name in ("add", "min", "max")},
+    "usub_cond": ("cond_sub_u32", "cond_sub", "u"),
+    "usub_sat": ("csub", "sub_clamp", "u"),
     "": ("cmpswap", "cmpst", "b"),
 }
 
@@ -33,9 +36,13 @@ def translate_atomic(t: Translator, atomic: Instruction) -> Elements:
         Access(space, atomic.align, policy=memory_model.cache_policy(atomic, space, t.target)),
     )
     values = [t.node(value) for value in atomic.args[1:]]
-    address = Addresser(g).vector(base, access, access.offset, access.offset)
+    if space == REGION and g.has("global-data-share"):  # m0 holds the size
+        size = g.const(t.context.machine.launch.gds_bytes)
+        address = Address("ds", (g.make("add", base, access.offset),), (size,), {"gds": True})
+    else:
+        address = Addresser(g).vector(base, access, access.offset, access.offset)
     memory_model.release(g, atomic, space)
-    old = atomic_instruction(g, atomic.operation, address, access, values, returns=bool(atomic.uses))
+    old = atomic_instruction(g, atomic.operation, atomic.type, address, access, values, returns=bool(atomic.uses))
     memory_model.acquire(g, atomic, space)
     if atomic.op == "cmpxchg":
         return [old, g.make("icmp_eq", old, values[0])]
@@ -43,7 +50,7 @@ def translate_atomic(t: Translator, atomic: Instruction) -> Elements:
 
 
 def atomic_instruction(
-    g: Graph, operation: str, address: Address, access: Access, values: list[Node], returns: bool
+    g: Graph, operation: str, type: Type, address: Address, access: Access, values: list[Node], returns: bool
 ) -> Node:
     """The old value, if it `returns` one. A compare-and-swap has no operation; its values are expected, then new."""
     width = values[0].width
@@ -53,8 +60,15 @@ def atomic_instruction(
         name = f"ds_{ds_name}{'_rtn' * returns}_{letter}{width}"
         data = values[::-1] if "new_value_first" in g.opcodes[name].traits else values
     else:
-        size = f"_f{width}" if letter == "f" else "_x2" * (width == 64)
-        name = f"{address.family}_atomic_{name}{size}{'_rtn' * returns}"
+        spelled = [f"{name}{'_x2' * (width == 64)}"]
+        if letter == "f" and isinstance(type, VectorType):
+            spelled = [f"pk_{name}_{'bf16' if type.element is BFLOAT else 'f16'}"]
+        elif letter == "f":
+            spelled = [f"{name}_f{width}", f"f{spelled[0]}"]
+        # Some always give their result.
+        names = [f"{address.family}_atomic_{each}{end}" for each in spelled for end in ("", "_rtn")[returns:]]
+        name = next(filter(g.has, names), names[0])
+        returns = name.endswith("_rtn")
         data = [g.concat(values[::-1])]
     operands = (*address.before, *data, *address.after)
     result_width = width * returns

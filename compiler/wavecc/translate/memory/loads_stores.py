@@ -67,7 +67,9 @@ def _describe(t: Translator, inst: Instruction, pointer: Value, type: Type) -> A
 
 def _address(t: Translator, pointer: Value) -> Node:
     """An alloca of another block is made again, so that the access can count from the stack pointer."""
-    return t.translate(pointer)[0] if isinstance(pointer, Instruction) and pointer.op == "alloca" else t.node(pointer)
+    if isinstance(pointer, Instruction) and pointer in t.context.abi.stack_slots and pointer.op == "alloca":
+        return t.translate(pointer)[0]
+    return t.node(pointer)
 
 
 def _load(t: Translator, inst: Instruction) -> Elements:
@@ -106,7 +108,6 @@ HANDLERS: dict[str, Handler] = {
     "cmpxchg": atomics.translate_atomic,
     "fence": atomics.translate_fence,
     "getelementptr": pointers.translate_offset,
-    "alloca": pointers.translate_alloca,
     "global": pointers.translate_global,
     "addrspacecast": pointers.translate_cast,
     "amdgcn_addrspacecast_nonnull": pointers.translate_cast,

@@ -1,6 +1,8 @@
-"""The instructions that make addresses: getelementptr, alloca, addrspacecast and the names of globals."""
+"""The instructions that make addresses: getelementptr, addrspacecast and the names of globals."""
 
 from wavecc.abi.spaces import (
+    BUFFER_POINTER,
+    BUFFER_RESOURCE,
     CONSTANT,
     CONSTANT_32BIT,
     FLAT,
@@ -8,10 +10,10 @@ from wavecc.abi.spaces import (
     LAST_DEFINED,
     LOCAL,
     PRIVATE,
+    REGION,
     null_address,
     space_of,
 )
-from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.asm.symbols import binds_locally, symbol
 from wavecc.errors import UnsupportedError
 from wavecc.graph.deferred import instruction
@@ -26,20 +28,18 @@ from wavecc.ir.values import NO_FLAGS
 from wavecc.lower.memory.access import Access, load, underlying_object, widened
 from wavecc.mir.operands import Symbol
 from wavecc.translate.launch_inputs import hidden_argument
-from wavecc.translate.stack import stack_slot
 from wavecc.translate.translator import Elements, Translator
 
 _POINTER = frozenset({"pointer"})  # on an addition whose first operand is the pointer
 _INBOUNDS = frozenset({"inbounds"})
 _WIDE_SPACES = (FLAT, GLOBAL, CONSTANT)
 _APERTURES = {PRIVATE: "private_base", LOCAL: "shared_base"}
-STACK_ALIGNMENT = 16
 
 
 def translate_offset(t: Translator, gep: Instruction) -> Elements:
     """Constants are gathered in a last addition, where an access can take them over."""
-    if t.layout.pointer_bits(space_of(gep.args[0])) > 64:
-        raise UnsupportedError(f"pointers to address space {space_of(gep.args[0])}")
+    if (space := space_of(gep.args[0])) != BUFFER_POINTER and t.layout.pointer_bits(space) > 64:
+        raise UnsupportedError(f"pointers to address space {space}")
     g, fixed = t.g, 0
     strides, indices = [], []
     indexed: Type = ArrayType(0, gep.source_type)
@@ -57,6 +57,8 @@ def translate_offset(t: Translator, gep: Instruction) -> Elements:
     def address(pointer: Node, *terms: Node) -> Node:
         if pointer.op == "undef":
             return pointer
+        if pointer.width > 64:  # only the offset moves
+            return g.concat([address(g.slice(pointer, 0, 32), *terms), g.slice(pointer, 32, 128)])
         pointer, moved = _without_constant(g, pointer) if terms else (pointer, 0)
         varying = g.const(0, pointer.width)
         for term, stride in zip(terms, strides, strict=True):
@@ -111,31 +113,11 @@ def _without_inner_constant(g: Graph, node: Node, inner: Node) -> tuple[Node, in
     return node, 0
 
 
-def translate_alloca(t: Translator, alloca: Instruction) -> Elements:
-    g, count = t.g, alloca.args[0]
-    if space_of(alloca) != PRIVATE:
-        raise UnsupportedError("an alloca outside address space 5")
-    if not isinstance(count, Const) or _is_in_a_loop(alloca):
-        raise UnsupportedError("a dynamic alloca")
-    size, align = count.bits * t.layout.alloc_size(alloca.source_type), max(alloca.align, 4)
-    if align <= STACK_ALIGNMENT or t.context.machine.is_entry:
-        return [stack_slot(g, alloca, size, align)]
-    padded = stack_slot(g, alloca, size + align - STACK_ALIGNMENT, STACK_ALIGNMENT)
-    return [g.make("and", g.make("add", padded, align - STACK_ALIGNMENT), -align)]
-
-
-def _is_in_a_loop(alloca: Instruction) -> bool:
-    home = alloca.block
-    if home is None or home is alloca.function.blocks[0]:
-        return False
-    return any(home in block.successors for block in depth_first(home, lambda block: block.successors)[1])
-
-
 def translate_global(t: Translator, reference: Instruction) -> Elements:
     g, variable = t.g, reference.args[0]
     assert isinstance(variable, Global)
     space = variable.type.address_space
-    if space == LOCAL:
+    if space in (LOCAL, REGION):
         if variable.is_alias and variable.initializer:
             return t.elements(variable.initializer)
         return [g.const(t.context.abi.lds.addresses[variable])]
@@ -163,6 +145,8 @@ def translate_cast(t: Translator, cast: Instruction) -> Elements:
             return g.zext(pointer, t.layout.pointer_bits(result))
         if source == CONSTANT_32BIT and result in _WIDE_SPACES:
             return widened(g, pointer)
+        if (source, result) == (BUFFER_RESOURCE, BUFFER_POINTER):
+            return g.concat([g.const(0), pointer])
         if source == FLAT and result in _APERTURES:
             converted = g.slice(pointer, 0, 32)
         elif result == FLAT and source in _APERTURES:
