@@ -192,3 +192,8 @@ def test_interpolation_after_a_branch_runs_in_every_lane():
     assembly = assembly_of(text, options_for("gfx1100"))
     for name in ("lds_param_load", "v_interp_p10_f32"):
         assert re.findall(r"s_mov_b32 exec_lo, (\S+)", assembly.partition(name)[0])[-1] == "-1"
+
+
+def test_a_buffer_pointer_arrives_as_its_descriptor_and_then_its_offset():
+    text = "define i32 @f(ptr addrspace(7) %p) {\n%r = ptrtoint ptr addrspace(7) %p to i32\nret i32 %r\n}"
+    assert "v_mov_b32_e32 v0, v4" in assembly_of(text, options_for("gfx900"))

@@ -2,9 +2,8 @@
 
 from collections.abc import Hashable
 
-from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
-from wavecc.graph.nodes import SCALAR, WRITES, Facts, Node
+from wavecc.graph.nodes import SCALAR, Facts, Node
 from wavecc.lower.memory.ops import STACK_ADDRESS
 from wavecc.mir.operands import STACK_POINTER, Reg, physical
 

@@ -33,7 +33,8 @@ def _to_register(g: Graph, bits: Node, part: Part, attributes: Attributes) -> No
 
 
 def from_registers(t: Translator, registers: Sequence[Node], value: Local, parts: Sequence[Part]) -> Elements:
-    pieces = [_from_register(t.g, register, part, value) for register, part in zip(registers, parts, strict=True)]
+    in_order = sorted(zip(registers, parts, strict=True), key=lambda pair: (pair[1].member, pair[1].start))
+    pieces = [_from_register(t.g, register, part, value) for register, part in in_order]
     return t.split(t.g.concat(pieces), value.type) if pieces else []
 
 

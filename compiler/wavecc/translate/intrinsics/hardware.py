@@ -5,7 +5,7 @@ from functools import partial
 from wavecc.errors import UnsupportedError
 from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
-from wavecc.graph.nodes import READS, WRITES, Node
+from wavecc.graph.nodes import WRITES, Node
 from wavecc.ir.instructions import Instruction
 from wavecc.isa.registers import TTMP, parse_register
 from wavecc.mir.operands import EXEC, FLAT_SCRATCH, M0, Symbol, physical
