@@ -81,6 +81,23 @@ def crc32(rng: np.random.Generator) -> Problem:
     return Problem(1, [np.zeros(GROUP_SIZE, np.uint32), records, np.uint32(11)], checksums)
 
 
+def wave_sum(rng: np.random.Generator) -> Problem:
+    return reduce(rng)
+
+
+def softmax(rng: np.random.Generator) -> Problem:
+    rows = rng.normal(100, 3, (4, 27)).astype(np.float32)  # without its largest taken off, a row would overflow
+    weights = np.exp(rows.astype(float))
+    answer = weights / weights.sum(axis=1, keepdims=True)
+    return Problem(2, [np.zeros_like(rows), rows, np.uint32(27)], answer, tolerance=1e-6)
+
+
+def gemm(rng: np.random.Generator) -> Problem:
+    a, b = rng.integers(-9, 9, (2, 32, 32)).astype(np.float16)
+    return Problem(4, [np.zeros((32, 32), np.float32), a, b, np.uint32(32)], a.astype(float) @ b)
+
+
 PROBLEMS: dict[str, Callable[[np.random.Generator], Problem]] = {
-    make.__name__: make for make in (saxpy, reduce, matmul, histogram, mandelbrot, scan, blur, nbody, sort, crc32)
+    make.__name__: make
+    for make in (saxpy, reduce, matmul, histogram, mandelbrot, scan, blur, nbody, sort, crc32, wave_sum, softmax, gemm)
 }

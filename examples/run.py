@@ -17,11 +17,21 @@ from wavecc.options import Options
 from wavecc.pipeline import compile_module
 
 TRIPLE = "amdgcn-amd-amdhsa"
+MATRIX_FAMILIES = {"cdna": "mai-insts", "rdna3": "11", "rdna4": "12"}
+
+
+def source_of(name: str, cpu: str) -> Path | None:
+    """Each family of matrix instructions has its own IR, and some processors have none."""
+    if name != "gemm":
+        return Path(__file__).with_name(f"{name}.ll")
+    family = next((family for family, where in MATRIX_FAMILIES.items() if make_target(TRIPLE, cpu).matches(where)), "")
+    return Path(__file__).parent / f"matrix/gemm.{family}.ll" if family else None
 
 
 def run(name: str, cpu: str, global_isel: bool = False, llc: str | None = None) -> tuple[bool, int]:
     """Whether the answer is right, and how many instructions the waves executed. `llc` compiles in wavecc's place."""
-    path = Path(__file__).with_name(f"{name}.ll")
+    path = source_of(name, cpu)
+    assert path is not None
     options = Options(make_target(TRIPLE, cpu), global_isel=global_isel)
     if llc:
         command = [llc, f"-mcpu={cpu}", f"-global-isel={global_isel:d}", "-mattr=-real-true16", str(path), "-o", "-"]
@@ -42,7 +52,7 @@ def as_json(argument: Array | np.generic) -> object:
     if isinstance(argument, np.generic):
         return argument.item()
     return {
-        "type": "float" if argument.dtype.kind == "f" else f"i{8 * argument.itemsize}",
+        "type": {"float16": "half", "float32": "float"}.get(argument.dtype.name, f"i{8 * argument.itemsize}"),
         "data": argument.ravel().tolist(),
     }
 
@@ -56,7 +66,7 @@ def main() -> int:
     compilers = {"wavecc": None} | ({"llc": arguments.llc} if arguments.llc else {})
     print(f"{'executed':12}", *(f"{compiler:>12}" for compiler in compilers))
     all_right = True
-    for name in PROBLEMS:
+    for name in (name for name in PROBLEMS if source_of(name, arguments.cpu)):
         outcomes = [run(name, arguments.cpu, arguments.global_isel, llc) for llc in compilers.values()]
         print(f"{name:12}", *(f"{executed if is_right else 'WRONG':>12}" for is_right, executed in outcomes))
         all_right &= all(is_right for is_right, _ in outcomes)

@@ -17,14 +17,17 @@ def executed(*options):
     return {name: [int(count) for count in counts] for name, *counts in map(str.split, done.stdout.splitlines()[1:])}
 
 
-@pytest.mark.parametrize(
-    "options", ["--cpu=tahiti", "--cpu=fiji --global-isel", "--cpu=gfx1010 --global-isel", "--cpu=gfx1100"]
-)
+@pytest.mark.parametrize("options", ["--cpu=tahiti", "--cpu=fiji --global-isel", "--cpu=gfx1010 --global-isel"])
 def test_every_kernel_gives_its_answer(options):
     assert executed(*options.split()).keys() == {source.stem for source in EXAMPLES.glob("*.cl")}
 
 
+@pytest.mark.parametrize("options", ["--cpu=gfx942", "--cpu=gfx1100", "--cpu=gfx1201 --global-isel"])
+def test_matrix_instructions_give_their_answer_too(options):
+    assert executed(*options.split()).keys() == {source.stem for source in EXAMPLES.rglob("*.cl")}
+
+
 @needs_llvm
 def test_llcs_code_gives_the_same_answers():
-    counts = executed("--cpu=gfx900", f"--llc={LLVM_BIN / 'llc'}")
+    counts = executed("--cpu=gfx942", f"--llc={LLVM_BIN / 'llc'}")
     assert all(ours > 0 and theirs > 0 for ours, theirs in counts.values())
