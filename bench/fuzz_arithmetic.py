@@ -6,12 +6,15 @@ import subprocess
 import sys
 import traceback
 from collections import Counter
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from compiling import CONFIGURATIONS, compile_text, options_for, verdicts
+from compiling import PROCESSORS, compile_text, options_for, verdicts
 from random_arithmetic import random_module
+from random_flow import NEW_CPUS
 
 RELATIVES = ("hawaii", "gfx906", "gfx1030")
 
@@ -23,8 +26,8 @@ def stress_module(seed: int) -> str:
     return re.sub(r"(= alloca .*)", r"\1, addrspace(5)", re.sub(r"\bptr\b", "ptr addrspace(5)", text))
 
 
-def outcome(text: str, seed: int) -> tuple[str, str]:
-    configurations = [*CONFIGURATIONS, *((cpu, False) for cpu in RELATIVES)]
+def outcome(text: str, seed: int, cpus: Sequence[str]) -> tuple[str, str]:
+    configurations = list(product(cpus, (False, True)))
     cpu, global_isel = configurations[seed % len(configurations)]
     optimize = seed % 17 != 0
     options = options_for(cpu, global_isel, optimize=optimize)
@@ -44,6 +47,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--stress", action="store_true", help="take the functions from llvm-stress")
+    parser.add_argument("--cpu", action="append", help="use only these processors")
     parser.add_argument("--print", action="store_true", help="print the functions instead")
     arguments = parser.parse_args()
     tally: Counter[str] = Counter()
@@ -52,7 +56,7 @@ def main() -> int:
         if arguments.print:
             print(text)
             continue
-        status, details = outcome(text, seed)
+        status, details = outcome(text, seed, arguments.cpu or PROCESSORS + RELATIVES + NEW_CPUS)
         tally[status] += 1
         if status not in ("ok", "partial", "skipped"):
             print(f"{status}: seed {seed} {details}", flush=True)

@@ -9,6 +9,7 @@ from wavecc.ir.reader import read_module
 from wavecc.pipeline import compile_module
 
 CPUS = ("tahiti", "fiji", "gfx900", "gfx1010", "gfx1100")
+NEW_CPUS = ("gfx90a", "gfx942", "gfx950", "gfx1150", "gfx1200")
 _OPERATIONS = ("add", "sub", "xor", "or", "and", "mul", "add", "xor")
 _TESTS = ("eq", "ne", "ult", "uge", "sgt", "sle")
 _MOST_BLOCKS = 14
@@ -213,7 +214,7 @@ class _Writer:
             yield from (f"  {line}" for line in block.lines)
 
 
-def random_program(seed):
+def random_program(seed, cpus=CPUS):
     """A module with one function that has a loop, and llc flags. Most limits are tight enough to force spills."""
     rng = random.Random(seed)
     kind = rng.choice(list(_KINDS))
@@ -226,10 +227,10 @@ def random_program(seed):
     sgprs = rng.choice((24, 48) if kind == "function" else (22, 24, 26, 32))
     limits = f'"amdgpu-num-sgpr"="{sgprs}" "amdgpu-num-vgpr"="{rng.choice((8, 12, 16, 32))}"'
     text = "\n".join([_KINDS[kind].format(name=f"seed{seed}"), *writer.lines(), "}", f"attributes #0 = {{ {limits} }}"])
-    cpu = rng.choice(CPUS)
+    cpu = rng.choice(cpus)
     triple = "amdgcn-amd-amdhsa" if kind != "shader" and rng.random() < 0.5 else "amdgcn--"
     flags = [f"-mtriple={triple}", f"-mcpu={cpu}", f"-global-isel={rng.randrange(2)}"]
-    flags += ["-mattr=+wavefrontsize64"] * (cpu in CPUS[3:] and rng.random() < 0.3)
+    flags += ["-mattr=+wavefrontsize64"] * (cpu.startswith("gfx1") and rng.random() < 0.3)
     flags += ["-O0"] * (rng.random() < 0.05) + ["-amdgpu-spill-sgpr-to-vgpr=0"] * (rng.random() < 0.05)
     return text + _CALLEE * writer.calls + "\n", flags
 

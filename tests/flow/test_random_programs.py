@@ -2,13 +2,18 @@
 
 import pytest
 
-from random_flow import compile_and_check, random_program
+from random_flow import NEW_CPUS, compile_and_check, random_program
 from wavecc.finish import branch_relaxation
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_random_program(seed):
     assert compile_and_check(*random_program(seed), effort=0.1)[1] == []
+
+
+@pytest.mark.parametrize("seed", range(40, 50))
+def test_random_program_on_a_newer_processor(seed):
+    assert compile_and_check(*random_program(seed, [NEW_CPUS[seed % len(NEW_CPUS)]]), effort=0.1)[1] == []
 
 
 @pytest.mark.parametrize("seed", [31, 33, 34])

@@ -7,14 +7,15 @@ from llvm_tools import LLVM_BIN, needs_llvm
 from random_arithmetic import random_module
 
 FUNCTIONS_EACH = 30
+TRIED = [*CONFIGURATIONS, ("gfx950", False), ("gfx1200", True)]
 
 
 def seeds_of(cpu, global_isel):
-    first = 100_000 + FUNCTIONS_EACH * CONFIGURATIONS.index((cpu, global_isel))
+    first = 100_000 + FUNCTIONS_EACH * TRIED.index((cpu, global_isel))
     return range(first, first + FUNCTIONS_EACH)
 
 
-@pytest.mark.parametrize(("cpu", "global_isel"), CONFIGURATIONS)
+@pytest.mark.parametrize(("cpu", "global_isel"), TRIED)
 def test_random_functions_compute_what_the_ir_says(cpu, global_isel):
     text, options = random_module(seeds_of(cpu, global_isel)), options_for(cpu, global_isel)
     compiled = compile_text(text, options)
@@ -25,7 +26,7 @@ def test_random_functions_compute_what_the_ir_says(cpu, global_isel):
 
 
 @needs_llvm
-@pytest.mark.parametrize(("cpu", "global_isel"), CONFIGURATIONS)
+@pytest.mark.parametrize(("cpu", "global_isel"), TRIED)
 def test_random_functions_assemble(cpu, global_isel):
     assembly = compile_text(random_module(seeds_of(cpu, global_isel)), options_for(cpu, global_isel)).assembly
     command = [LLVM_BIN / "llvm-mc", f"-triple={TRIPLE}", f"-mcpu={cpu}", "-mattr=-real-true16", "-filetype=null"]
