@@ -1,5 +1,6 @@
 """llc's code must pass: that is what shows the emulator, the interpreter and the conventions to be right."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -55,6 +56,16 @@ def test_each_operation(cpu, uniform, attributes):
 )
 def test_memory_and_calls(cpu, triple, mattr, global_isel):
     assert not_ok((INPUTS / "memory.ll").read_text(), cpu, triple, mattr, global_isel) == []
+
+
+def test_a_kernel_need_not_allocate_what_a_callee_without_a_body_might_use():
+    text = "declare void @g()\ndefine amdgpu_kernel void @f() {\ncall void @g()\nret void\n}"
+    assembly = subprocess.run(
+        [LLVM_BIN / "llc", f"-mtriple={HSA}", "-mcpu=gfx900"], input=text, capture_output=True, text=True, check=True
+    ).stdout
+    stated = re.sub(r"(?<=next_free_[sv]gpr ).*", "36", assembly)
+    options = Options(make_target(HSA, "gfx900"))
+    assert [str(each) for each in check_module(read_module(text, "<test>", HSA), stated, options)] == ["ok f"]
 
 
 @pytest.mark.parametrize("cpu", ["hawaii", "fiji", "gfx900", "gfx1010", "gfx1100"])

@@ -101,6 +101,11 @@ PAST_THE_END = """define i32 @f(ptr addrspace(1) inreg %p) {
     %a = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %d, i32 8, i32 0, i32 0)
     %b = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %d, i32 12, i32 0, i32 0)
     %r = add i32 %a, %b | ret i32 %r }"""
+MASKED = """define i32 @f(ptr addrspace(1) inreg %p, i1 %on) { %at = select i1 %on, i32 8, i32 -2147483648
+    %d = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %p, i16 0, i64 4096, i32 0)
+    %r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %d, i32 %at, i32 0, i32 0) | ret i32 %r }"""
+TWO_CALLS = """declare void @g()
+define i32 @f(i32 %a) { call void @g() | call void @g() | ret i32 %a }"""
 REGION = """define i32 @f(ptr addrspace(2) %p, i32 %v) {
     %r = atomicrmw add ptr addrspace(2) %p, i32 %v monotonic | ret i32 %r }"""
 APPEND = """define i32 @f(ptr addrspace(3) inreg %p) {
@@ -188,6 +193,8 @@ CASES = {
     "transfer's wait": (TRANSFER, "gfx942", r"s_waitcnt vmcnt\(0\)(?=\s+ds_)", "", "the load that fills it"),
     "buffer pointer": (BUFFER_POINTER, "gfx1030", "offset:12", "offset:8", "result"),
     "half in a buffer": (PAST_THE_END, "gfx900", r", 12\b", ", 16", "result"),
+    "masked by its offset": (MASKED, "gfx900", "v_bfrev_b32_e32 (v.*), 1", r"v_mov_b32 \1, 0", "result"),
+    "kept across two calls": (TWO_CALLS, "gfx900", "v41", "v9", "result"),
     "GDS": (REGION, "gfx900", " gds", "", "result"),
     "counter": (APPEND, "gfx900", "ds_append", "ds_consume", "holds"),
     "global barrier": (GLOBAL_BARRIER, "gfx900", "offset:5", "offset:4", "holds"),

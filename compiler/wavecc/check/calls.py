@@ -10,7 +10,7 @@ from wavecc.check.harness.registers import extended, gathered_bits, place_value
 from wavecc.check.interpreter.encoding import member_values
 from wavecc.check.interpreter.world import Call, Item
 from wavecc.check.outcome import Mismatch, compare_elements
-from wavecc.emulator.memory import MASK32, private_address
+from wavecc.emulator.memory import private_address
 from wavecc.emulator.wave import Wave
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
@@ -100,7 +100,9 @@ class CallPlayer:
 
     def _clobber(self, wave: Wave, call: Instruction) -> None:
         saved = callee_saved(call.calling_convention) | {_STACK_SGPR, *range(0 if wave.target.flat_scratch else 4)}
-        for register in {*range(VCC + 2), M0} - saved:
-            wave.s[register] ^= _SCRAMBLE + register
-        rows = [row for row in range(256) if FIRST_VGPR + row not in saved]
-        wave.v[rows] ^= wave.active * (_SCRAMBLE & MASK32)
+        free = {*range(VCC + 2), M0, *range(FIRST_VGPR, FIRST_VGPR + len(wave.v))} - saved
+        for register in filter(self._harness.allocates, free):
+            if register < FIRST_VGPR:
+                wave.set_scalar(register, 1, wave.s[register] + _SCRAMBLE)
+            else:
+                wave.set_vector(register, 1, wave.vector(register) + _SCRAMBLE)

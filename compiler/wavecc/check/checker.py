@@ -98,7 +98,7 @@ def check_module(
 def _run_trials(trials: Trials, seed: int, effort: float) -> Verdict:
     coverage = Coverage(trials.function)
     steering, launches, items, drawn = Steering(trials, coverage), 0, 0, 0
-    scale = max(effort, 1)
+    scale, most_work = max(effort, 1), _MOST_WORK * (5 if trials.needs_whole_waves else 1)
     for number in range(int(scale * (_MOST_TRIALS + 6 * len(coverage.blocks)))):
         enough_work = max(_ENOUGH_WORK, _WORK_EACH * trials.size)
         spent = max(launches / _ENOUGH_TRIALS, items / _ENOUGH_ITEMS, trials.work / enough_work) / effort
@@ -107,7 +107,7 @@ def _run_trials(trials: Trials, seed: int, effort: float) -> Verdict:
         is_done = launches >= _LEAST_TRIALS and spent >= (1 if is_complete else 4)
         goals = steering.open_goals(optional=spent < 6) if drawn >= 2 else []
         is_thin = drawn >= _LEAST_TRIALS and spent < 10 and steering.thin_edges()
-        if (is_done and not goals and not is_thin) or trials.work >= scale * (_MOST_WORK + enough_work):
+        if (is_done and not goals and not is_thin) or trials.work >= scale * (most_work + enough_work):
             break
         if goals and (number % 4 or is_done):
             scenario = steering.attempt(goals)

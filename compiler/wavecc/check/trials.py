@@ -13,7 +13,7 @@ from wavecc.check.interpreter.encoding import Codec
 from wavecc.check.interpreter.execution import BARRIERS, Interpreter
 from wavecc.check.interpreter.group import GroupRun
 from wavecc.check.interpreter.hardware import SETTERS
-from wavecc.check.interpreter.inputs import AIMED, MOODS, PAIRED, ROOMY, SMALL, SPREAD, TAME, WILD, Inputs
+from wavecc.check.interpreter.inputs import AIMED, MOODS, PAIRED, ROOMY, SMALL, SPREAD, SQUARE, TAME, WILD, Inputs
 from wavecc.check.interpreter.machine_code import MATRIX_PRODUCTS
 from wavecc.check.interpreter.promises import Promise, promise_of
 from wavecc.check.interpreter.resources import is_transfer
@@ -37,7 +37,8 @@ _LARGEST_INITIALIZER = 1 << 18
 # Where much is computed, one wild number makes a NaN of all results, or a loop too long.
 _GENTLE_MOODS = (TAME, SMALL, ROOMY, SPREAD, AIMED, ROOMY, SPREAD, WILD)
 _TAME_NUMBER, _SPREAD_NUMBER = 48, 59  # of launches that are tame, and spread if the moods are gentle
-_SHORT_MOODS = (TAME, SMALL, SPREAD)  # in which a loop is likely to end
+_SIDES = (80, 112, 144, 32, 176, 64)  # a tiled product needs whole tiles, and stores that do not race
+_SHORT_MOODS = (TAME, SMALL, SPREAD, SQUARE)  # in which a loop is likely to end
 _ASSUMED_BYTES = (0x3C, 0x41, 0xBE, 0x01, 0xC5, 0x00, 0x78)
 _LARGE = 200  # instructions
 
@@ -67,7 +68,7 @@ class Trials:
         self._budget = _FIRST_BUDGET
         self._has_finished = self._has_looped = False
         self._has_barrier = not ops.isdisjoint(BARRIERS) and isinstance(harness, KernelHarness)
-        self._needs_whole_waves = any(op.startswith(MATRIX_PRODUCTS) for op in ops)
+        self.needs_whole_waves = any(op.startswith(MATRIX_PRODUCTS) for op in ops)
         self._uses_ids = [f"amdgcn_workitem_id_{axis}" in ops for axis in "xyz"]
         uniform = [harness.is_uniform(argument) for argument in function.arguments if argument.uses]
         self._has_uniform_inputs = any(uniform)
@@ -146,7 +147,7 @@ class Trials:
         )
         if self.is_gentle and not self._has_barrier and not self.interpreter.across_lanes:
             sizes = (4, 16, wave_size, 8, 2 * wave_size, 1, 6)  # so that later groups pass a check of small bounds too
-        total = max(smallest, min(largest, sizes[number % len(sizes)]))
+        total = max(smallest, min(largest, max(sizes[number % len(sizes)], wave_size * self.needs_whole_waves)))
         sides = [side for side in (1, 2, 4, 8, 16) if total % side == 0 and side * side <= total]
         y = random.choice(sides[-2:] + sides[-1:]) if self._uses_ids[1] else 1
         z = random.choice((1, 2)) if self._uses_ids[2] and total // y % 2 == 0 else 1
@@ -168,8 +169,8 @@ class Trials:
             return [random.randrange(total if number % 2 else min(total, 4))]
         start = random.randrange(0, total, wave_size) if number % 2 else 0
         lanes = range(start, min(total, start + wave_size))
-        if self._needs_whole_waves:
-            return list(range(total) if self._has_barrier else lanes)
+        if self.needs_whole_waves:
+            return list(range(total) if self._has_barrier and total <= 2 * wave_size else lanes)
         if self._has_barrier:
             if total * self._item_work <= _LAUNCH_BUDGET and number < 4:
                 return list(range(total))
@@ -261,7 +262,10 @@ class Trials:
         return self._has_looped or self._has_barrier or self.size > _LARGE or self._checks_bounds
 
     def _start_item(self, number: int, position: int = 0) -> None:
-        if self.is_gentle:
+        if self.needs_whole_waves and self._checks_bounds and number < len(_SIDES):
+            self.inputs.side = _SIDES[number]
+            self.inputs.start_item(SQUARE)
+        elif self.is_gentle:
             self.inputs.start_item(_GENTLE_MOODS[number % len(_GENTLE_MOODS)])
         elif self.inputs.divides and (number + position) % 2:
             self.inputs.start_item(PAIRED)
@@ -321,6 +325,7 @@ class Trials:
         run, failures = GroupRun(world), 0
         self._start_item(scenario.number)
         budget = (self._budget if self.inputs.mood in _SHORT_MOODS else _FIRST_BUDGET) + 4 * self.size
+        budget *= 4 if self.inputs.mood == SQUARE else 1
         for position, index in enumerate(sorted(scenario.indices)):
             self._start_item(scenario.number, position)
             drawn = own_arguments.get(index)

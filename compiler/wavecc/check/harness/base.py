@@ -63,6 +63,9 @@ class Harness(ABC):
     def is_uniform(self, argument: Argument) -> bool:
         return "inreg" in argument.attributes
 
+    def allocates(self, register: int) -> bool:
+        return True
+
     def fixed_address(self, argument: Argument) -> int | None:
         """The value of an argument that points into the space for arguments."""
         return None

@@ -1,6 +1,7 @@
 """Kernels. Their first registers are laid out by the descriptor, or by the IR's attributes if there is none."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from wavecc.abi import inputs
 from wavecc.abi.launch import Launch
@@ -113,11 +114,13 @@ class KernelHarness(Harness):
     def _pass_arguments(self, wave: Wave, items: Sequence[Item]) -> None:
         """They are in memory."""
 
-    def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:
+    def allocates(self, register: int) -> bool:
         sgprs, vgprs = self._setting("next_free_sgpr", VCC), self._setting("next_free_vgpr", 256)
         # From gfx90a, the accumulators share the VGPRs' allocation, and follow them in it.
         shared = self._setting("accum_offset", 0)
         agprs, vgprs = vgprs - shared if "next_free_vgpr" in self._numbers else 256, shared or vgprs
-        for register in registers:
-            if sgprs <= register < VCC or FIRST_VGPR + vgprs <= register < FIRST_AGPR or register >= FIRST_AGPR + agprs:
-                raise Mismatch(f"{register_name(register)} is written, but the descriptor does not allocate it")
+        return register < sgprs or VCC <= register < FIRST_VGPR + vgprs or FIRST_AGPR <= register < FIRST_AGPR + agprs
+
+    def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:
+        for register in filterfalse(self.allocates, registers):
+            raise Mismatch(f"{register_name(register)} is written, but the descriptor does not allocate it")

@@ -45,7 +45,6 @@ from wavecc.ir.types import PPC_FP128, VOID, X86_FP80, FloatType, PointerType, V
 from wavecc.ir.values import Value
 
 _DEEPEST_CALL = 40
-_DYNAMIC_LDS = 0x1000  # the size given to an LDS array that states none
 BARRIERS = ("amdgcn_s_barrier", "amdgcn_s_barrier_wait")
 
 
@@ -88,6 +87,9 @@ class Interpreter:
         self.variables: dict[Global, Datum] = {}  # the address of each that the code names
         self._module = function.module
         self._inputs = inputs
+        # The size of an LDS array that states none. Arguments may need room beside it.
+        has_arguments = any(each.type is PointerType(spaces.LOCAL) for each in function.arguments)
+        self._dynamic_lds = 0x1000 if has_arguments else 0xE000
         self._target, self._mode = machine.target, mode
         self._address_of = machine.program.address_of
         self._functions: dict[int, Function] = {}
@@ -139,7 +141,7 @@ class Interpreter:
             size = self.layout.alloc_size(variable.value_type)
             # All arrays without a size start at the same place.
             base = LDS_VARIABLES + (len(self.variables) + 1 << 32 if size else 0)
-            self.variables[variable] = Placed(Allocation(base, size or _DYNAMIC_LDS), 0)
+            self.variables[variable] = Placed(Allocation(base, size or self._dynamic_lds), 0)
         return self.variables.setdefault(variable, self._address_of(variable.name))
 
     def _prepare(self, function: Function) -> None:

@@ -31,6 +31,7 @@ from wavecc.ir.types import (
 WILD, SMALL, TAME, AIMED = "wild", "small", "tame", "aimed at what the function compares with"
 ROOMY = "tame, but for some larger integers"
 SPREAD = "tame integers, and floats of many sizes"
+SQUARE = "tame floats, and one integer for every size and stride"
 PAIRED = "two extremes in turn"
 MOODS = (WILD, PAIRED, SMALL, WILD, TAME, WILD, PAIRED, SMALL, AIMED, WILD, WILD)
 _LEAST, _GREATEST = "least", "greatest"
@@ -90,6 +91,7 @@ class Inputs:
         self.may_alias = False
         self.needs_smooth_images = False  # once a sample's coordinates have been inexact
         self.local_start = 0
+        self.side = 0  # the integer of a square mood
         instructions = list(function.instructions())
         tests = [each for each in instructions if each.op.startswith(("icmp", "switch"))]
         self._integers = [each.signed for each in _constants(instructions) if isinstance(each.type, IntType)] or [0]
@@ -179,6 +181,8 @@ class Inputs:
             value = named[self._extreme] if isinstance(self._extreme, str) else self._extreme
         elif self.mood == AIMED and kind < 0.7:
             value = self._pick(self._compared) + self._pick([0, 0, 0, 1, -1])
+        elif self.mood == SQUARE:
+            value = self.side
         elif self.mood == ROOMY and kind > 0.5:
             value = bits(self._pick([7, 8, 9, 10, 12, 30]))
         elif self.mood in (TAME, ROOMY, SPREAD):
@@ -198,7 +202,7 @@ class Inputs:
     def _float(self, format: FloatType) -> int:
         kind, bits = self.random.random(), self.random.getrandbits
         sign = format.sign_bit * bits(1)
-        if self.mood in (TAME, ROOMY):
+        if self.mood in (TAME, ROOMY, SQUARE):
             return format.bias - bits(1) << format.fraction_bits | bits(format.fraction_bits)
         if self.mood == SPREAD:
             exponent = format.bias + max(-format.bias, min(self._scale + bits(2), format.bias))

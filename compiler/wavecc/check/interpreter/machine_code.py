@@ -218,7 +218,7 @@ def wave_instruction_meaning(instruction: Instruction, target: Target, mode: Mod
     )
 
     def meaning(size: int, frames: Mapping[int, Mapping[Value, Datum]]) -> Callable[[int], Datum]:
-        if is_matrix and len(frames) < size:
+        if is_matrix and 1 < len(frames) < size:  # steering follows one work-item alone
             raise UndefinedBehaviour("multiplies matrices while some lanes are off")
         if len(frames) < 4 * len({lane // 4 for lane in frames}):
             return lambda lane: filled(instruction.type, POISON)

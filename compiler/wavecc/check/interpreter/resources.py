@@ -71,7 +71,9 @@ def _in_buffer(item: Item, descriptor: Datum, index: Datum, offsets: Sequence[Da
     if not all(isinstance(number, int) for number in (descriptor, index or 0, *offsets)):
         return None
     end = sum(offsets) + size
-    if max(index or 0, end) >> 31 or descriptor >> 63 & 1:
+    # Front ends mask an access with an offset from 2 GiB up.
+    is_masked = index is None and offsets[1:] and offsets[0] >> 30 == 2 and not is_in_buffer(descriptor, None, 1 << 31)
+    if max(index or 0, end - (1 << 31) * bool(is_masked)) >> 31 or descriptor >> 63 & 1:
         raise UndefinedBehaviour("uses a negative offset or a swizzled buffer")
     if not is_in_buffer(descriptor, index, offsets[0] + 1):
         return VOID_ADDRESS
