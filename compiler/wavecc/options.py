@@ -18,6 +18,7 @@ class Options:
     promote_allocas: bool = True
     sdwa: bool = True
     dual_issue: bool = True
+    announces_delays: bool = True
     code_object_version: int = 6
     # Called after each stage with its name, the function's name, and a way to get the function as text.
     observe: Callable[[str, str, Callable[[], str]], None] | None = None

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from wavecc.abi.attributes import code_object_version
 from wavecc.asm.printer import print_assembly, with_printed_body
 from wavecc.dag.graphviz import draw
 from wavecc.dag.schedule import schedule
@@ -26,7 +27,7 @@ from wavecc.finish.shrink import shrink
 from wavecc.finish.waitcnt import insert_waits
 from wavecc.finish.workarounds import work_around_bugs
 from wavecc.flow.exec_masks import place_exec_masks
-from wavecc.flow.prepare import prepare as prepare_control_flow
+from wavecc.flow.prepare import find_divergence, reshape
 from wavecc.flow.whole_quad_mode import run_whole_quads
 from wavecc.flow.whole_wave_mode import run_whole_waves
 from wavecc.gisel import passes as gisel
@@ -41,7 +42,7 @@ from wavecc.lower.select import select
 from wavecc.mir import model as mir
 from wavecc.mir.verifier import verify
 from wavecc.options import Options
-from wavecc.prepare.address_sinking import sink_offsets
+from wavecc.prepare.addresses import rewrite_addresses
 from wavecc.prepare.allocas import promote_allocas
 from wavecc.prepare.buffer_pointers import expand_buffer_accesses
 from wavecc.prepare.calls import expand_calls
@@ -89,14 +90,14 @@ def _promote_allocas(c: Compilation) -> None:
         promote_allocas(c.source, c.machine.target)
 
 
-def _sink_offsets(c: Compilation) -> None:
-    if c.options.optimize and len(c.source.blocks) > 1:
-        sink_offsets(c.source, c.machine.target)
+def _rewrite_addresses(c: Compilation) -> None:
+    if c.machine.optimize:
+        version = code_object_version(c.source.module, c.options.code_object_version)
+        rewrite_addresses(c.source, c.machine.target, c.machine.target.os == "amdhsa" and version >= 5)
 
 
-def _prepare_control_flow(c: Compilation) -> None:
-    sources = divergence_sources(c.source, c.machine.target)
-    c.is_divergent = prepare_control_flow(c.source, sources, c.machine.optimize).is_divergent
+def _find_divergence(c: Compilation) -> None:
+    c.is_divergent = find_divergence(c.source, divergence_sources(c.source, c.machine.target)).is_divergent
 
 
 def _combine(g: Graph) -> None:
@@ -119,12 +120,13 @@ PASSES = (
          "a private load is divergent, and the value that replaces it need not be", is_optional=True),
     Pass("waterfall", IR, lambda c: add_waterfalls(c.source, c.machine.target, c.machine.optimize),
          "asks what is divergent, which promotion has reduced"),
-    Pass("sink-offsets", IR, _sink_offsets,
-         "needs the blocks that accesses will end up in", is_optional=True),
     Pass("expand-frem", IR, lambda c: expand_remainders(c.source),
          "adds a loop, as only a pass on IR can"),
-    Pass("prepare-cfg", IR, _prepare_control_flow,
-         "is last on IR: any later edit would spoil its uniformity analysis"),
+    Pass("prepare-cfg", IR, lambda c: reshape(c.source, c.machine.optimize), "follows every pass that adds blocks"),
+    Pass("addresses", IR, _rewrite_addresses, "needs preheaders, and the blocks that accesses end up in",
+         is_optional=True),
+    Pass("uniformity", IR, _find_divergence,
+         "is last on IR: any later edit would spoil its analysis"),
 
     Pass("dag-build", DAG, Graph.count_uses, "drops what translation made in vain"),
     Pass("dag-memory", DAG, merge_accesses, "matches addresses while they are still 64-bit sums"),
@@ -279,5 +281,6 @@ def new_machine_function(source: Function, options: Options) -> mir.Function:
         optimize=options.optimize and "optnone" not in attributes,
         checks_allocation=options.verify,
         dual_issue=options.dual_issue,
+        announces_delays=options.announces_delays,
         spill_sgprs_to_vgprs=options.spill_sgprs_to_vgprs,
     )

@@ -1,14 +1,15 @@
 import pytest
 
 from wavecc.errors import UnsupportedError
-from wavecc.flow.prepare import prepare
+from wavecc.flow.prepare import find_divergence, reshape
 from wavecc.ir.reader import read_module
 
 
 def divergent(body):
     """The named values that differ between lanes, when %d and %e do and %u and %n do not."""
     (function,) = read_module(f"define i32 @f(i1 %d, i32 %e, i1 %u, i32 %n) {{ {body} }}").definitions
-    uniformity = prepare(function, lambda value: value.op == "argument" and value.name in "de", optimize=False)
+    reshape(function, optimize=False)
+    uniformity = find_divergence(function, lambda value: value.op == "argument" and value.name in "de")
     return [each.name for each in function.instructions() if each.name and uniformity.is_divergent(each)]
 
 

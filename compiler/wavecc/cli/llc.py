@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # These steer LLVM's heuristics and change no result, so they are accepted and ignored.
 _TUNING_SWITCHES = """
-    amdgpu-enable-delay-alu amdgpu-codegenprepare-disable-idiv-expansion amdgpu-codegenprepare-mul24
+    amdgpu-codegenprepare-disable-idiv-expansion amdgpu-codegenprepare-mul24
     amdgpu-codegenprepare-break-large-phis amdgpu-codegenprepare-widen-16-bit-ops amdgpu-bypass-slow-div
     amdgpu-codegenprepare-widen-constant-loads amdgpu-late-codegenprepare-widen-constant-loads
     amdgpu-enable-lower-module-lds amdgpu-dce-in-ra amdgpu-load-store-vectorizer amdgpu-early-ifcvt
@@ -58,6 +58,7 @@ CODEGEN_OPTIONS = (
     Option("amdgpu-spill-sgpr-to-vgpr", "spill SGPRs to VGPR lanes (the default), or with =0 to memory"),
     Option("amdgpu-scalarize-global-loads", "use scalar loads for unwritten global memory (the default)"),
     Option("amdgpu-sdwa-peephole", "use SDWA operands (the default)"),
+    Option("amdgpu-enable-delay-alu", "write s_delay_alu (the default)"),
     Option("amdgpu-enable-vopd", "pair instructions for dual issue (the default)"),
     Option("disable-promote-alloca-to-vector", "keep arrays in private memory"),
     Option("amdhsa-code-object-version", "the version for modules that state none", "N", ("4", "5", "6")),
@@ -106,6 +107,7 @@ def parse_options(arguments: Arguments, module: Module) -> Options:
         scalarize_global_loads=arguments.switch("amdgpu-scalarize-global-loads", True),
         promote_allocas=not arguments.switch("disable-promote-alloca-to-vector"),
         sdwa=arguments.switch("amdgpu-sdwa-peephole", True),
+        announces_delays=arguments.switch("amdgpu-enable-delay-alu", True),
         dual_issue=arguments.switch("amdgpu-enable-vopd", True),
         code_object_version=arguments.number("amdhsa-code-object-version", 6),
     )

@@ -6,7 +6,7 @@ from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import SCALAR, VECTOR, Facts, Node
 from wavecc.ir.constants import Constant
 from wavecc.ir.instructions import Block, Instruction, Local
-from wavecc.ir.types import FloatType
+from wavecc.ir.types import I32, I64, FloatType
 from wavecc.ir.values import Value
 from wavecc.translate.blocks import BlockTranslator
 from wavecc.translate.translator import Elements
@@ -58,13 +58,19 @@ class DagTranslator(BlockTranslator):
     def _is_repeated(self, value: Local) -> bool:
         """Whether each block computes a value afresh, because its users will absorb it.
 
-        An offset becomes part of an addressing mode, and a uniform comparison is wanted in SCC.
+        An offset or a widened index becomes part of an address, and a uniform comparison is wanted in SCC.
         """
         if not value.args or not all(isinstance(arg, Constant) for arg in value.args[1:]):
             return False
         if value.op.startswith("icmp_"):
             return not self.context.is_divergent(value)
         base = value.args[0]
+        if value.op in ("sext", "shl"):
+            return (
+                value.type is I64
+                and (base.type is I32 or base.op == "sext")
+                and all(user.op in ("getelementptr", "shl") for user, _ in value.uses)
+            )
         return value.op == "getelementptr" and not (isinstance(base, Instruction) and base.op == value.op)
 
     def _is_live_out(self, value: Local) -> bool:

@@ -15,7 +15,7 @@ _SKIPS = ("SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4")
 def add_issue_hints(function: Function) -> None:
     if function.optimize and "s_clause" in function.opcodes:
         _form_clauses(function)
-    if function.optimize and "s_delay_alu" in function.opcodes:
+    if function.optimize and function.announces_delays and "s_delay_alu" in function.opcodes:
         _announce_delays(function)
 
 

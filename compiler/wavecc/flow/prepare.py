@@ -11,18 +11,24 @@ from wavecc.ir.module import Function
 from wavecc.ir.values import Value
 
 
-def prepare(function: Function, is_source: Callable[[Value], bool], optimize: bool = True) -> Uniformity:
-    """Afterwards the graph is reducible, with two-way branches, one exit, and a preheader and a latch to each loop.
-
-    A value that leaves a loop passes through a phi wherever lanes may leave in different iterations.
-    """
+def reshape(function: Function, optimize: bool = True) -> None:
+    """Afterwards the graph is reducible, with two-way branches, one exit, and a preheader and a latch to each loop."""
     for block in list(function.blocks):
         if block.terminator.op == "switch":
             lower_switch(block)
         elif block.terminator.op not in ("br", "ret", "unreachable"):
             raise UnsupportedError(f"the terminator '{block.terminator.op}' is not supported")
     if len(function.blocks) > 1:
-        _reshape(function, optimize)
+        simplify_cfg(function)
+        canonical_cfg.unify_exits(function)
+        while optimize and convert_to_selects(function):
+            simplify_cfg(function)
+        canonical_cfg.make_reducible(function)
+        canonical_cfg.add_preheaders_and_latches(function)
+
+
+def find_divergence(function: Function, is_source: Callable[[Value], bool]) -> Uniformity:
+    """Afterwards a value that leaves a loop passes through a phi wherever lanes may leave in different iterations."""
     nest = canonical_cfg.loop_nest(function)
     closing = canonical_cfg.close_loops(nest)
     uniformity = Uniformity(function, nest, is_source)
@@ -31,12 +37,3 @@ def prepare(function: Function, is_source: Callable[[Value], bool], optimize: bo
             phi.replace_all_uses(phi.args[0])
             phi.erase()
     return uniformity
-
-
-def _reshape(function: Function, optimize: bool) -> None:
-    simplify_cfg(function)
-    canonical_cfg.unify_exits(function)
-    while optimize and convert_to_selects(function):
-        simplify_cfg(function)
-    canonical_cfg.make_reducible(function)
-    canonical_cfg.add_preheaders_and_latches(function)

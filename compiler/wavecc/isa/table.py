@@ -107,7 +107,7 @@ def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
         traits -= {word, *_EXCEPTIONS[word]}
 
     passes = int(fields.get("passes", 8 * ("wmma" in traits)))
-    latency, issue = (passes + 3, passes) if passes else timings(target)[_timing_class(encoding, defs + uses, traits)]
+    latency, issue = (passes + 3, passes) if passes else timings(target)[_timing_class(encoding, defs, uses, traits)]
 
     def present(other: str | None) -> str | None:
         return other if other in found else None
@@ -133,13 +133,15 @@ def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
     )
 
 
-def _timing_class(encoding: str, slots: tuple[Slot, ...], traits: set[str]) -> str:
+def _timing_class(encoding: str, defs: tuple[Slot, ...], uses: tuple[Slot, ...], traits: set[str]) -> str:
+    slots = defs + uses
     if UNITS[encoding] != "valu":
         return UNITS[encoding]
     is_double = any(slot.type == "f64" for slot in slots)
     if "transcendental" in traits:
         return "double_transcendental" if is_double else "transcendental"
     kinds = {"double": is_double, "multiply": "multiplies" in traits, "convert": "converts" in traits}
+    kinds["mask"] = any(slot.kind == "mask" for slot in defs)
     return next(
         (kind for kind, holds in kinds.items() if holds), "wide" if any(slot.size > 1 for slot in slots) else "valu"
     )

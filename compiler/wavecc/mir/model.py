@@ -129,6 +129,7 @@ class Function:
     optimize: bool = True  # False at -O0
     spill_sgprs_to_vgprs: bool = True
     dual_issue: bool = True
+    announces_delays: bool = True
     checks_allocation: bool = False  # runs the symbolic checker
     # Limits that the convention sets. The allocator lowers them for the processor and the attributes.
     max_sgprs: int = 106

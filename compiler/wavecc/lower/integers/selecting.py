@@ -5,6 +5,7 @@ from wavecc.graph.guards import is_power_of_two, log2
 from wavecc.graph.machine_nodes import machine, scc
 from wavecc.graph.nodes import SCALAR, Node
 
+_FARTHEST_SHIFT = 4  # of v_lshl_add_u64
 _CARRY_OUT = {"add": "carry", "sub": "borrow"}
 _SETS_SCC = {
     "carry": ("s_add_u32", "s_addc_u32"),
@@ -30,6 +31,19 @@ def bitwise(g: Graph, name: str, *sources: Node) -> Node:
 def is_chained(g: Graph, node: Node) -> bool:
     """Whether the carry out of a sum or difference is needed too, so that one instruction can give both."""
     return g.find(_CARRY_OUT[node.op], 1, *node.args, g.const(0, 1)) is not None
+
+
+def pair_sum(g: Graph, *halves: Node) -> Node | None:
+    """A 64-bit sum in one instruction, which can shift one operand too. The low halves come first."""
+    if not g.has("v_lshl_add_u64"):
+        return None
+    if is_register_pair(halves[0], halves[3]) or is_register_pair(halves[1], halves[2]):
+        halves = (*halves[:2], halves[3], halves[2])
+    first, second = sorted((g.concat(halves[::2]), g.concat(halves[1::2])), key=lambda each: each.op != "shl")
+    amount = first.args[1].bits if first.op == "shl" and first.bank != SCALAR else None
+    if amount is None or amount > _FARTHEST_SHIFT:
+        return machine(g, "v_lshl_add_u64", first, 0, second)
+    return machine(g, "v_lshl_add_u64", first.args[0], amount, second)
 
 
 def is_worth_fusing(g: Graph, inner: Node, other: Node) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from wavecc.graph.nodes import PURE, READS, VECTOR, WRITES, Node
-from wavecc.lower.memory.access import Access, may_alias, size_of
+from wavecc.lower.memory.access import Access, can_be_scalar, may_alias, size_of
 from wavecc.lower.memory.usage import Usage
 
 # These keep the work linear in the size of a block.
@@ -79,7 +79,7 @@ class Grouping:
     def _key(self, node: Node) -> Hashable:
         access: Access = node.detail
         kind: Hashable = "scalar"
-        if node.op == "store" or not self._usage.is_scalar(node):
+        if node.op == "store" or not can_be_scalar(node):
             # A value that lies across two registers of a wide access would cost more to shift than is saved.
             kind = access.offset % 4 if size_of(node) >= 4 else 0
             if node.op == "load" and size_of(node) < 4 and not self._usage.is_packed(node):

@@ -11,7 +11,7 @@ from wavecc.graph.bitfields import offset_of
 from wavecc.graph.graph import Graph, Region
 from wavecc.graph.nodes import Node
 from wavecc.ir.layout import align_up
-from wavecc.lower.memory.access import Access, alignment_at, size_of
+from wavecc.lower.memory.access import Access, alignment_at, can_be_scalar, size_of
 from wavecc.lower.memory.addressing import Address, Addresser
 from wavecc.lower.memory.groups import Grouping
 from wavecc.lower.memory.pieces import Piece, allows_scalar, cover, ds_pairs, pair_offsets, vector_limits
@@ -100,7 +100,7 @@ class _Loads(_Plan):
 
     def __init__(self, g: Graph, members: list[Node], usage: Usage) -> None:
         super().__init__(g, members)
-        self.is_scalar = usage.is_scalar(members[0])
+        self.is_scalar = can_be_scalar(members[0])
         self.needed = {member: self._needed_bytes(member, usage.wanted[member]) for member in members}
         self.signed_ends = {
             byte + 1

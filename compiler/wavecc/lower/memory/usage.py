@@ -6,7 +6,6 @@ from wavecc.graph.bitfields import offset_of
 from wavecc.graph.demanded_bits import wanted_bits
 from wavecc.graph.graph import Graph
 from wavecc.graph.nodes import Node
-from wavecc.lower.memory.access import can_be_scalar, size_of
 
 _DEEPEST = 4
 
@@ -14,7 +13,6 @@ _DEEPEST = 4
 class Usage:
     def __init__(self, g: Graph) -> None:
         self.wanted = wanted_bits(g)
-        self._has_scalar_bases = g.has("flat-global-insts")
         self._users: dict[Node, list[Node]] = defaultdict(list)
         self._signed_ends: set[tuple[Node, int]] = set()
         for node in g.nodes():
@@ -28,24 +26,6 @@ class Usage:
     def is_sign_extended(self, load: Node, end: int) -> bool:
         """Whether a part of the value that ends at this bit is."""
         return (load, end) in self._signed_ends
-
-    def is_scalar(self, load: Node) -> bool:
-        """Data that is only stored again goes straight to VGPRs, if their address costs less than copying it."""
-        if not can_be_scalar(load):
-            return False
-        is_descriptor, is_argument = load.args[0].width != 64, load.detail.readable > 0
-        has_cheap_address = self._has_scalar_bases or size_of(load) > 8
-        return is_descriptor or is_argument or not has_cheap_address or not self._is_only_stored(load, _DEEPEST)
-
-    def _is_only_stored(self, value: Node, depth: int) -> bool:
-        for user in self._users[value]:
-            # Dwords that are spread out must be moved wherever they start.
-            is_spread = value.op == "slice" and value.width >= 32
-            is_move = user.op == "slice" or (user.op in ("concat", "sext") and not is_spread)
-            is_data = user.op == "store" and user.args[0] is not value
-            if not is_data and not (is_move and depth > 1 and self._is_only_stored(user, depth - 1)):
-                return False
-        return True
 
     def is_packed(self, value: Node, depth: int = _DEEPEST) -> bool:
         """Whether a narrow value is joined with others or stored, so that it need not have a register of its own."""

@@ -39,6 +39,10 @@ class Unit:
     def reaches_memory(self) -> bool:
         return self.instructions[-1].opcode.unit in ("smem", "lds", "vmem")
 
+    @property
+    def is_vector_access(self) -> bool:
+        return self.instructions[-1].opcode.unit in ("lds", "vmem")
+
 
 @dataclass(eq=False)
 class Region:
@@ -50,7 +54,7 @@ class Region:
 def regions_of(function: Function, block: Block, live_out: set[int]) -> list[Region]:
     live, regions = set(live_out), []
     per_lane = sum(map(is_per_lane, live))
-    for units in reversed(list(_runs(_units(block.instructions)))):
+    for units in reversed(list(_runs(map(Unit, inseparable(block.instructions))))):
         values = _connect(function, units)
         for cell, value in values.items():
             value.outlives = cell in live
@@ -64,7 +68,7 @@ def regions_of(function: Function, block: Block, live_out: set[int]) -> list[Reg
     return regions[::-1]
 
 
-def _units(instructions: list[Instruction]) -> Iterator[Unit]:
+def inseparable(instructions: list[Instruction]) -> list[list[Instruction]]:
     """Nothing comes between SCC's writer and its readers, or between a copy and the fixed operand that it sets."""
     groups: list[list[Instruction]] = []
     is_joined = needs_scc = False
@@ -76,14 +80,14 @@ def _units(instructions: list[Instruction]) -> Iterator[Unit]:
             groups.append([instruction])
         needs_scc = "scc" in opcode.reads or (needs_scc and "scc" not in opcode.writes)
         is_joined = any(isinstance(use, Reg) and use.virtual and use.physical is not None for use in instruction.uses)
-    return (Unit(group[::-1]) for group in reversed(groups))
+    return [group[::-1] for group in reversed(groups)]
 
 
 def _runs(units: Iterator[Unit]) -> Iterator[list[Unit]]:
     """A barrier, a wait, a call or a change of exec is a region by itself, so arithmetic stays on its side."""
     run: list[Unit] = []
     for unit in units:
-        if any(map(_is_boundary, unit.instructions)) or "scc" in unit.instructions[0].opcode.reads:
+        if any(map(is_boundary, unit.instructions)) or "scc" in unit.instructions[0].opcode.reads:
             yield from filter(None, (run, [unit]))
             run = []
         else:
@@ -91,7 +95,7 @@ def _runs(units: Iterator[Unit]) -> Iterator[list[Unit]]:
     yield from filter(None, [run])
 
 
-def _is_boundary(instruction: Instruction) -> bool:
+def is_boundary(instruction: Instruction) -> bool:
     opcode = instruction.opcode
     is_access = opcode.unit in ("smem", "lds", "vmem") and "side_effect" not in opcode.traits
     return has_effect(instruction) and not (is_access and all(result.virtual for result in instruction.defs))

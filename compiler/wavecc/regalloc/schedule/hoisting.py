@@ -12,6 +12,7 @@ from wavecc.regalloc.schedule.pressure import SCALAR, VECTOR, profile
 
 # A unit moves up past at most this many, and this many are tried for each place. Both keep the work linear.
 _WINDOW, _MOST_TRIED = 500, 10
+_FILLER_REACH = 2
 
 
 def hide_latency(region: Region, budget: Sequence[int]) -> list[Unit]:
@@ -37,6 +38,8 @@ class _Hoister:
         self.done: dict[int, None] = {}
         self.first = self.clock = 0  # `first` is the first place that is not done
         self.priority = self._priorities()
+        self.awaited = self._awaited()
+        self.unloaded = sum(len(unit.writes) for unit in self.units if unit.is_vector_access)
         self.stalled = [(0, index) for index, count in enumerate(self.waiting[:_WINDOW]) if not count]
         self.ready: list[tuple[tuple[int, ...], int]] = []
 
@@ -56,6 +59,15 @@ class _Hoister:
         return [
             (-memory[index], access[index] if memory[index] else 0, -height[index]) for index in range(len(self.units))
         ]
+
+    def _awaited(self) -> list[int]:
+        """For each unit, the access that holds up the one it prepares, or -1. Itself if it prepares none."""
+        last = [-1] * len(self.units)
+        for index, unit in enumerate(self.units):
+            for follower, _ in self.followers[index]:
+                last[follower] = max(last[follower], index if unit.is_vector_access else last[index])
+        pairs = enumerate(self.priority)
+        return [last[access] if memory else index for index, (memory, access, _) in pairs]
 
     def run(self) -> list[Unit]:
         while len(self.done) < len(self.units):
@@ -101,6 +113,10 @@ class _Hoister:
             growth[value.is_per_lane] -= len(self.readers.get(value, ())) == 1
         if growth[VECTOR] > 0 and not may_grow:
             return False
+        awaited = self.awaited[index]
+        if growth[VECTOR] > 0 and awaited >= 0 and awaited not in self.done and not self.units[index].is_vector_access:
+            # It only fills a stall, so it leaves room for the loads to come.
+            growth[VECTOR] += min(self.unloaded, self.budget[VECTOR] // 2, (index - self.first) // _FILLER_REACH)
         files = zip(growth, self.pressure, self.budget, strict=True)
         return all(more <= 0 or max(counts[self.first : index + 1]) + more <= most for more, counts, most in files)
 
@@ -121,6 +137,7 @@ class _Hoister:
         for is_per_lane in (SCALAR, VECTOR) if index > self.first else ():
             self._change(is_per_lane, self.first, index, growth[is_per_lane])
         self.done[index] = None
+        self.unloaded -= len(unit.writes) * unit.is_vector_access
         start = max(self.clock, self.ready_at[index])
         self.clock = start + (len(unit.instructions) if unit.latency else 0)
         for follower, latency in self.followers[index]:

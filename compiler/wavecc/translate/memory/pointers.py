@@ -18,7 +18,8 @@ from wavecc.asm.symbols import binds_locally, symbol
 from wavecc.errors import UnsupportedError
 from wavecc.graph.deferred import instruction
 from wavecc.graph.graph import Graph
-from wavecc.graph.nodes import Node
+from wavecc.graph.guards import fits_signed, fits_unsigned
+from wavecc.graph.nodes import SCALAR, Node
 from wavecc.ir.constants import Const, splat_element
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.integers import signed
@@ -68,12 +69,26 @@ def translate_offset(t: Translator, gep: Instruction) -> Elements:
         if pointer.bits is not None and terms:
             pointer, moved = varying, moved + pointer.known.ones
         elif terms:
-            pointer = g.make("add", pointer, varying, flags=_POINTER)
+            pointer = _multiply_add(g, pointer, varying) or g.make("add", pointer, varying, flags=_POINTER)
         return g.make("add", pointer, fixed + moved, flags=_INBOUNDS if is_in_order and not moved else NO_FLAGS)
 
     addresses = t.each_element([gep.args[0], *indices], address)
     # The only vectors may have been constant indices.
     return [*addresses] * (len(t.element_widths(gep.type)) // len(addresses))
+
+
+def _multiply_add(g: Graph, pointer: Node, distance: Node) -> Node | None:
+    """One instruction for a scaled 32-bit index, unless the access itself can take it beside a scalar base."""
+    if distance.op not in ("shl", "mul") or distance.width != 64 or distance.bank == SCALAR:
+        return None
+    index, factor = distance.args[0], distance.args[1].bits
+    if factor is None or not g.has("flat-global-insts") or (pointer.bank == SCALAR and fits_unsigned(32, distance)):
+        return None
+    factor = 1 << factor if distance.op == "shl" else signed(64, factor)
+    if fits_signed(32, index) and abs(factor) < 1 << 31:
+        return g.make("smad_wide", g.slice(index, 0, 32), factor, pointer)
+    is_unsigned = fits_unsigned(32, index) and 0 < factor < 1 << 32
+    return g.make("umad_wide", g.slice(index, 0, 32), factor, pointer) if is_unsigned else None
 
 
 def _offset_of(t: Translator, indexed: Type, index: int) -> int:
@@ -88,7 +103,7 @@ def _without_constant(g: Graph, node: Node) -> tuple[Node, int]:
     is_extended = is_signed or (node.op == "concat" and len(node.args) == 2 and node.args[1].bits == 0)
     inner = node.args[0] if is_extended else node
     if inner.op not in ("add", "or") or (bits := inner.args[1].bits) is None:
-        return _without_inner_constant(g, node, inner) if is_signed else (node, 0)
+        return node, 0
     rest, number = inner.args[0], signed(inner.width, bits)
     if inner.op == "or" and bits & rest.known.umax and "disjoint" not in inner.flags:
         return node, 0
@@ -100,17 +115,6 @@ def _without_constant(g: Graph, node: Node) -> tuple[Node, int]:
         return (g.sext(rest, node.width), number) if fits or inner.op == "or" else (node, 0)
     fits = "nuw" in inner.flags or rest.known.umax + bits < 2 * limit
     return (g.zext(rest, node.width), bits) if fits or inner.op == "or" else (node, 0)
-
-
-def _without_inner_constant(g: Graph, node: Node, inner: Node) -> tuple[Node, int]:
-    """For `a[row + (i + 1)]` beside `a[row + i]`. Without its constant the narrow sum could wrap, so it is widened."""
-    if inner.op == "add" and "nsw" in inner.flags:
-        for first, second in (inner.args, inner.args[::-1]):
-            if second.op == "add" and second.args[1].bits is not None and second.uses > 1:
-                rest, number = _without_constant(g, g.sext(second, node.width))
-                if number:
-                    return g.make("add", g.sext(first, node.width), rest), number
-    return node, 0
 
 
 def translate_global(t: Translator, reference: Instruction) -> Elements:

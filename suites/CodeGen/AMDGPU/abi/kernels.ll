@@ -127,11 +127,10 @@ define amdgpu_kernel void @by_reference(ptr addrspace(1) %out, ptr addrspace(4) 
 ;
 ; GFX1100-LABEL: by_reference:
 ; GFX1100:       ; %bb.0:
-; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
-; GFX1100-NEXT:    s_load_b64 s[2:3], s[0:1], 0x0
-; GFX1100-NEXT:    global_load_b32 v1, v0, s[0:1] offset:28
-; GFX1100-NEXT:    s_waitcnt vmcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    global_store_b32 v0, v1, s[2:3]
+; GFX1100-NEXT:    s_load_b256 s[0:7], s[0:1], 0x0
+; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
+; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, s7
+; GFX1100-NEXT:    global_store_b32 v0, v1, s[0:1]
 ; GFX1100-NEXT:    s_endpgm
   %last = getelementptr inbounds i32, ptr addrspace(4) %table, i64 3
   %value = load i32, ptr addrspace(4) %last
@@ -184,11 +183,12 @@ define amdgpu_kernel void @group_size_from_the_packet(ptr addrspace(1) %out) {
 ;
 ; GFX1100-LABEL: group_size_from_the_packet:
 ; GFX1100:       ; %bb.0:
-; GFX1100-NEXT:    v_mov_b32_e32 v0, 0
+; GFX1100-NEXT:    s_clause 1
 ; GFX1100-NEXT:    s_load_b64 s[2:3], s[2:3], 0x0
-; GFX1100-NEXT:    global_load_u16 v1, v0, s[0:1] offset:6
-; GFX1100-NEXT:    s_waitcnt vmcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    global_store_b16 v0, v1, s[2:3]
+; GFX1100-NEXT:    s_load_b32 s0, s[0:1], 0x4
+; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
+; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, s0
+; GFX1100-NEXT:    global_store_d16_hi_b16 v0, v1, s[2:3]
 ; GFX1100-NEXT:    s_endpgm
   %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
   %field = getelementptr i8, ptr addrspace(4) %packet, i64 6

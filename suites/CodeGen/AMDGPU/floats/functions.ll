@@ -203,16 +203,15 @@ define float @remainder(float %a, float %b) {
 ; TAHITI-NEXT:    v_cvt_f64_f32_e32 v[2:3], v1
 ; TAHITI-NEXT:    v_cvt_f64_f32_e64 v[4:5], |v1|
 ; TAHITI-NEXT:    v_cvt_f64_f32_e64 v[14:15], |v0|
-; TAHITI-NEXT:    v_and_b32_e32 v16, 0x7fffffff, v0
-; TAHITI-NEXT:    v_frexp_exp_i32_f64_e64 v2, |v[2:3]|
-; TAHITI-NEXT:    v_and_b32_e32 v3, 0x7fffffff, v1
-; TAHITI-NEXT:    s_mov_b64 s[4:5], exec
-; TAHITI-NEXT:    v_add_i32_e32 v17, vcc, 48, v2
+; TAHITI-NEXT:    v_and_b32_e32 v16, 0x7fffffff, v1
+; TAHITI-NEXT:    v_frexp_exp_i32_f64_e64 v1, |v[2:3]|
+; TAHITI-NEXT:    s_mov_b32 s4, 0
+; TAHITI-NEXT:    s_mov_b32 s5, 0x80000000
+; TAHITI-NEXT:    s_mov_b64 s[6:7], exec
+; TAHITI-NEXT:    v_add_i32_e32 v3, vcc, 48, v1
 ; TAHITI-NEXT:  .LBB5_1: ; %frem.step
 ; TAHITI-NEXT:    v_frexp_exp_i32_f64_e32 v1, v[14:15]
-; TAHITI-NEXT:    s_mov_b32 s6, 0
-; TAHITI-NEXT:    s_mov_b32 s7, 0x80000000
-; TAHITI-NEXT:    v_sub_i32_e32 v1, vcc, v1, v17
+; TAHITI-NEXT:    v_sub_i32_e32 v1, vcc, v1, v3
 ; TAHITI-NEXT:    v_max_i32_e32 v1, 0, v1
 ; TAHITI-NEXT:    v_ldexp_f64 v[1:2], v[4:5], v1
 ; TAHITI-NEXT:    v_div_scale_f64 v[6:7], vcc, v[14:15], v[1:2], v[14:15]
@@ -234,7 +233,7 @@ define float @remainder(float %a, float %b) {
 ; TAHITI-NEXT:    v_cmp_gt_i32_e32 vcc, 11, v8
 ; TAHITI-NEXT:    v_min_i32_e32 v8, 63, v8
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v8, v8, 0, vcc
-; TAHITI-NEXT:    v_ashr_i64 v[8:9], s[6:7], v8
+; TAHITI-NEXT:    v_ashr_i64 v[8:9], s[4:5], v8
 ; TAHITI-NEXT:    v_and_b32_e32 v6, v6, v8
 ; TAHITI-NEXT:    v_and_b32_e32 v7, v7, v9
 ; TAHITI-NEXT:    v_fma_f64 v[6:7], -v[6:7], v[1:2], v[14:15]
@@ -246,10 +245,11 @@ define float @remainder(float %a, float %b) {
 ; TAHITI-NEXT:    s_and_b64 exec, exec, vcc
 ; TAHITI-NEXT:    s_cbranch_execnz .LBB5_1
 ; TAHITI-NEXT:  ; %bb.2: ; %frem.end
-; TAHITI-NEXT:    s_or_b64 exec, exec, s[4:5]
+; TAHITI-NEXT:    s_or_b64 exec, exec, s[6:7]
 ; TAHITI-NEXT:    v_cvt_f32_f64_e32 v1, v[14:15]
 ; TAHITI-NEXT:    s_mov_b32 s4, 0x7fffffff
-; TAHITI-NEXT:    v_cmp_lt_f32_e32 vcc, v16, v3
+; TAHITI-NEXT:    v_and_b32_e32 v2, 0x7fffffff, v0
+; TAHITI-NEXT:    v_cmp_lt_f32_e32 vcc, v2, v16
 ; TAHITI-NEXT:    v_bfi_b32 v1, s4, v1, v0
 ; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v1, v0, vcc
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]

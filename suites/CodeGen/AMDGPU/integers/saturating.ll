@@ -241,10 +241,10 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; TAHITI-NEXT:    v_lshl_b64 v[2:3], v[2:3], 24
 ; TAHITI-NEXT:    v_add_i32_e32 v4, vcc, v0, v2
 ; TAHITI-NEXT:    v_addc_u32_e32 v5, vcc, v1, v3, vcc
-; TAHITI-NEXT:    v_cmp_lt_i64_e32 vcc, v[4:5], v[0:1]
-; TAHITI-NEXT:    v_cmp_lt_i32_e64 s[4:5], v3, 0
+; TAHITI-NEXT:    v_cmp_gt_i32_e32 vcc, 0, v3
+; TAHITI-NEXT:    v_cmp_lt_i64_e64 s[4:5], v[4:5], v[0:1]
 ; TAHITI-NEXT:    v_ashrrev_i32_e32 v1, 31, v5
-; TAHITI-NEXT:    s_xor_b64 vcc, vcc, s[4:5]
+; TAHITI-NEXT:    s_xor_b64 vcc, s[4:5], vcc
 ; TAHITI-NEXT:    v_cndmask_b32_e32 v0, v4, v1, vcc
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v1, v5, -v1, vcc
 ; TAHITI-NEXT:    v_ashr_i64 v[0:1], v[0:1], 24
@@ -257,10 +257,10 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; FIJI-GISEL-NEXT:    v_lshlrev_b64 v[2:3], 24, v[2:3]
 ; FIJI-GISEL-NEXT:    v_add_u32_e32 v4, vcc, v0, v2
 ; FIJI-GISEL-NEXT:    v_addc_u32_e32 v5, vcc, v1, v3, vcc
-; FIJI-GISEL-NEXT:    v_cmp_lt_i64_e32 vcc, v[4:5], v[0:1]
-; FIJI-GISEL-NEXT:    v_cmp_lt_i32_e64 s[4:5], v3, 0
+; FIJI-GISEL-NEXT:    v_cmp_gt_i32_e32 vcc, 0, v3
+; FIJI-GISEL-NEXT:    v_cmp_lt_i64_e64 s[4:5], v[4:5], v[0:1]
 ; FIJI-GISEL-NEXT:    v_ashrrev_i32_e32 v1, 31, v5
-; FIJI-GISEL-NEXT:    s_xor_b64 vcc, vcc, s[4:5]
+; FIJI-GISEL-NEXT:    s_xor_b64 vcc, s[4:5], vcc
 ; FIJI-GISEL-NEXT:    v_cndmask_b32_e32 v0, v4, v1, vcc
 ; FIJI-GISEL-NEXT:    v_cndmask_b32_e64 v1, v5, -v1, vcc
 ; FIJI-GISEL-NEXT:    v_ashrrev_i64 v[0:1], 24, v[0:1]
@@ -273,10 +273,10 @@ define i40 @odd_width(i40 %a, i40 %b) {
 ; GFX900-NEXT:    v_lshlrev_b64 v[2:3], 24, v[2:3]
 ; GFX900-NEXT:    v_add_co_u32_e32 v4, vcc, v0, v2
 ; GFX900-NEXT:    v_addc_co_u32_e32 v5, vcc, v1, v3, vcc
-; GFX900-NEXT:    v_cmp_lt_i64_e32 vcc, v[4:5], v[0:1]
-; GFX900-NEXT:    v_cmp_lt_i32_e64 s[4:5], v3, 0
+; GFX900-NEXT:    v_cmp_gt_i32_e32 vcc, 0, v3
+; GFX900-NEXT:    v_cmp_lt_i64_e64 s[4:5], v[4:5], v[0:1]
 ; GFX900-NEXT:    v_ashrrev_i32_e32 v1, 31, v5
-; GFX900-NEXT:    s_xor_b64 vcc, vcc, s[4:5]
+; GFX900-NEXT:    s_xor_b64 vcc, s[4:5], vcc
 ; GFX900-NEXT:    v_cndmask_b32_e32 v0, v4, v1, vcc
 ; GFX900-NEXT:    v_cndmask_b32_e64 v1, v5, -v1, vcc
 ; GFX900-NEXT:    v_ashrrev_i64 v[0:1], 24, v[0:1]

@@ -322,15 +322,16 @@ define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, 
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
 ; FIJI-NEXT:    v_add_u32_e32 v1, vcc, s0, v1
 ; FIJI-NEXT:    v_mov_b32_e32 v3, s1
+; FIJI-NEXT:    v_mad_u32_u24 v0, v0, 32, s2
 ; FIJI-NEXT:    v_add_u32_e64 v2, s[0:1], v1, 4
 ; FIJI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v3, vcc
-; FIJI-NEXT:    v_mad_u32_u24 v0, v0, 32, s2
+; FIJI-NEXT:    v_add_u32_e32 v0, vcc, 4, v0
 ; FIJI-NEXT:    v_addc_u32_e64 v3, vcc, v1, 0, s[0:1]
 ; FIJI-NEXT:    s_bitcmp0_b32 s3, 0
 ; FIJI-NEXT:    s_cbranch_scc1 .LBB7_2
 ; FIJI-NEXT:  ; %bb.1: ; %copy
 ; FIJI-NEXT:    s_mov_b32 m0, -1
-; FIJI-NEXT:    ds_read2_b32 v[0:1], v0 offset0:1 offset1:5
+; FIJI-NEXT:    ds_read2_b32 v[0:1], v0 offset1:4
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
 ; FIJI-NEXT:    v_add_u32_e32 v0, vcc, v0, v1
 ; FIJI-NEXT:    flat_store_dword v[2:3], v0
@@ -340,13 +341,14 @@ define amdgpu_kernel void @offsets_follow_their_accesses(ptr addrspace(1) %out, 
 ; GFX1010-LABEL: offsets_follow_their_accesses:
 ; GFX1010:       ; %bb.0: ; %entry
 ; GFX1010-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
+; GFX1010-NEXT:    v_lshlrev_b32_e32 v1, 5, v0
 ; GFX1010-NEXT:    v_lshlrev_b32_e32 v2, 3, v0
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1010-NEXT:    v_lshl_add_u32 v0, v0, 5, s2
+; GFX1010-NEXT:    v_add3_u32 v0, s2, v1, 4
 ; GFX1010-NEXT:    s_bitcmp0_b32 s3, 0
 ; GFX1010-NEXT:    s_cbranch_scc1 .LBB7_2
 ; GFX1010-NEXT:  ; %bb.1: ; %copy
-; GFX1010-NEXT:    ds_read2_b32 v[0:1], v0 offset0:1 offset1:5
+; GFX1010-NEXT:    ds_read2_b32 v[0:1], v0 offset1:4
 ; GFX1010-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1010-NEXT:    v_add_nc_u32_e32 v0, v0, v1
 ; GFX1010-NEXT:    global_store_dword v2, v0, s[0:1] offset:4

@@ -59,9 +59,9 @@ define i32 @may_cross_pcie(ptr addrspace(1) %p, i32 %x) {
 ; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], 0
 ; TAHITI-NEXT:    buffer_load_dword v5, v[0:1], s[4:7], 0 addr64
+; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
 ; TAHITI-NEXT:    s_mov_b64 s[8:9], exec
 ; TAHITI-NEXT:  .LBB2_1: ; %atomic.start
-; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0)
 ; TAHITI-NEXT:    v_or_b32_e32 v3, v5, v2
 ; TAHITI-NEXT:    v_mov_b32_e32 v4, v5
@@ -187,11 +187,11 @@ define i32 @nand_is_a_loop(ptr addrspace(1) %p, i32 %x) {
 ; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], 0
 ; TAHITI-NEXT:    buffer_load_dword v5, v[0:1], s[4:7], 0 addr64
+; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
 ; TAHITI-NEXT:    s_mov_b64 s[8:9], exec
 ; TAHITI-NEXT:  .LBB6_1: ; %atomic.start
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0)
 ; TAHITI-NEXT:    v_and_b32_e32 v3, v5, v2
-; TAHITI-NEXT:    s_bfm_b64 s[6:7], 48, 0
 ; TAHITI-NEXT:    v_not_b32_e32 v3, v3
 ; TAHITI-NEXT:    v_mov_b32_e32 v4, v5
 ; TAHITI-NEXT:    buffer_atomic_cmpswap v[3:4], v[0:1], s[4:7], 0 addr64 glc
@@ -243,26 +243,26 @@ define i8 @byte_within_its_word(ptr addrspace(3) %p, i8 %x, i32 %word) {
 ; TAHITI-NEXT:    v_lshlrev_b32_e32 v0, 3, v0
 ; TAHITI-NEXT:    v_lshl_b32_e32 v3, 0xff, v0
 ; TAHITI-NEXT:    v_not_b32_e32 v3, v3
+; TAHITI-NEXT:    v_and_b32_e32 v4, 0xff, v1
 ; TAHITI-NEXT:    s_mov_b64 s[4:5], exec
 ; TAHITI-NEXT:  .LBB7_1: ; %atomic.start
 ; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    v_lshrrev_b32_e32 v4, v0, v5
-; TAHITI-NEXT:    v_add_i32_e32 v4, vcc, -1, v4
-; TAHITI-NEXT:    v_and_b32_e32 v6, 0xff, v1
-; TAHITI-NEXT:    v_and_b32_e32 v4, 0xff, v4
-; TAHITI-NEXT:    v_min_u32_e32 v4, v6, v4
+; TAHITI-NEXT:    v_lshrrev_b32_e32 v1, v0, v5
+; TAHITI-NEXT:    v_add_i32_e32 v1, vcc, -1, v1
+; TAHITI-NEXT:    v_and_b32_e32 v1, 0xff, v1
+; TAHITI-NEXT:    v_min_u32_e32 v1, v4, v1
 ; TAHITI-NEXT:    v_and_b32_e32 v6, v5, v3
-; TAHITI-NEXT:    v_lshlrev_b32_e32 v4, v0, v4
-; TAHITI-NEXT:    v_or_b32_e32 v4, v6, v4
-; TAHITI-NEXT:    ds_cmpst_rtn_b32 v4, v2, v5, v4
+; TAHITI-NEXT:    v_lshlrev_b32_e32 v1, v0, v1
+; TAHITI-NEXT:    v_or_b32_e32 v1, v6, v1
+; TAHITI-NEXT:    ds_cmpst_rtn_b32 v1, v2, v5, v1
 ; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
-; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, v4, v5
-; TAHITI-NEXT:    v_mov_b32_e32 v5, v4
+; TAHITI-NEXT:    v_cmp_eq_u32_e32 vcc, v1, v5
+; TAHITI-NEXT:    v_mov_b32_e32 v5, v1
 ; TAHITI-NEXT:    s_andn2_b64 exec, exec, vcc
 ; TAHITI-NEXT:    s_cbranch_execnz .LBB7_1
 ; TAHITI-NEXT:  ; %bb.2: ; %atomic.end
 ; TAHITI-NEXT:    s_or_b64 exec, exec, s[4:5]
-; TAHITI-NEXT:    v_lshrrev_b32_e32 v0, v0, v4
+; TAHITI-NEXT:    v_lshrrev_b32_e32 v0, v0, v1
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX1100-LABEL: byte_within_its_word:
@@ -270,8 +270,9 @@ define i8 @byte_within_its_word(ptr addrspace(3) %p, i8 %x, i32 %word) {
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    ds_store_b32 v0, v2
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, 2, v0
+; GFX1100-NEXT:    v_and_b32_e32 v1, 0xff, v1
 ; GFX1100-NEXT:    s_mov_b32 s0, exec_lo
-; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_3) | instid1(VALU_DEP_1)
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_3) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_and_b32_e32 v2, -4, v0
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 3, v0
 ; GFX1100-NEXT:    ds_load_b32 v5, v2
@@ -282,14 +283,13 @@ define i8 @byte_within_its_word(ptr addrspace(3) %p, i8 %x, i32 %word) {
 ; GFX1100-NEXT:  .LBB7_1: ; %atomic.start
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_lshrrev_b32_e32 v0, v3, v5
-; GFX1100-NEXT:    v_and_b32_e32 v6, 0xff, v1
-; GFX1100-NEXT:    v_and_b32_e32 v7, v5, v4
-; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_3) | instskip(NEXT) | instid1(VALU_DEP_1)
+; GFX1100-NEXT:    v_and_b32_e32 v6, v5, v4
+; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_2) | instskip(NEXT) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, -1, v0
 ; GFX1100-NEXT:    v_and_b32_e32 v0, 0xff, v0
 ; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
-; GFX1100-NEXT:    v_min_u32_e32 v0, v6, v0
-; GFX1100-NEXT:    v_lshl_or_b32 v0, v0, v3, v7
+; GFX1100-NEXT:    v_min_u32_e32 v0, v1, v0
+; GFX1100-NEXT:    v_lshl_or_b32 v0, v0, v3, v6
 ; GFX1100-NEXT:    ds_cmpstore_rtn_b32 v0, v2, v0, v5
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    v_cmp_eq_u32_e32 vcc_lo, v0, v5

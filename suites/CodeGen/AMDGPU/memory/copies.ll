@@ -48,21 +48,21 @@ define void @long_fill(ptr addrspace(1) %to, i8 %byte) {
 ; GFX900-LABEL: long_fill:
 ; GFX900:       ; %bb.0:
 ; GFX900-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX900-NEXT:    s_mov_b32 s5, 0
-; GFX900-NEXT:  .LBB2_1: ; %copy.loop
 ; GFX900-NEXT:    v_and_b32_e32 v3, 0xff, v2
 ; GFX900-NEXT:    s_mov_b32 s4, 0x1010101
 ; GFX900-NEXT:    v_mul_lo_u32 v3, v3, s4
-; GFX900-NEXT:    s_ashr_i32 s4, s5, 31
-; GFX900-NEXT:    v_add_co_u32_e32 v7, vcc, s5, v0
-; GFX900-NEXT:    v_mov_b32_e32 v4, s4
-; GFX900-NEXT:    v_addc_co_u32_e32 v8, vcc, v1, v4, vcc
+; GFX900-NEXT:    s_mov_b32 s4, 0
 ; GFX900-NEXT:    v_mov_b32_e32 v4, v3
 ; GFX900-NEXT:    v_mov_b32_e32 v5, v3
 ; GFX900-NEXT:    v_mov_b32_e32 v6, v3
+; GFX900-NEXT:  .LBB2_1: ; %copy.loop
+; GFX900-NEXT:    s_ashr_i32 s5, s4, 31
+; GFX900-NEXT:    v_add_co_u32_e32 v7, vcc, s4, v0
+; GFX900-NEXT:    v_mov_b32_e32 v8, s5
+; GFX900-NEXT:    v_addc_co_u32_e32 v8, vcc, v1, v8, vcc
 ; GFX900-NEXT:    global_store_dwordx4 v[7:8], v[3:6], off
-; GFX900-NEXT:    s_add_i32 s5, s5, 16
-; GFX900-NEXT:    s_cmpk_lg_u32 s5, 0x120
+; GFX900-NEXT:    s_add_i32 s4, s4, 16
+; GFX900-NEXT:    s_cmpk_lg_u32 s4, 0x120
 ; GFX900-NEXT:    s_cbranch_scc1 .LBB2_1
 ; GFX900-NEXT:  ; %bb.2: ; %copy.done
 ; GFX900-NEXT:    s_movk_i32 s4, 0x101
@@ -78,16 +78,16 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-LABEL: move_of_any_length:
 ; GFX900:       ; %bb.0:
 ; GFX900-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX900-NEXT:    v_ashrrev_i32_e32 v4, 27, v2
-; GFX900-NEXT:    v_add_co_u32_e32 v4, vcc, v0, v4
+; GFX900-NEXT:    v_ashrrev_i32_e32 v13, 27, v2
 ; GFX900-NEXT:    v_ashrrev_i32_e32 v2, 31, v2
+; GFX900-NEXT:    v_add_co_u32_e32 v4, vcc, v0, v13
 ; GFX900-NEXT:    v_addc_co_u32_e32 v2, vcc, v1, v2, vcc
 ; GFX900-NEXT:    v_add_co_u32_e32 v6, vcc, 16, v4
 ; GFX900-NEXT:    v_add_co_u32_e64 v4, s[4:5], v0, 16
 ; GFX900-NEXT:    v_addc_co_u32_e32 v7, vcc, 0, v2, vcc
 ; GFX900-NEXT:    v_addc_co_u32_e64 v5, vcc, v1, 0, s[4:5]
-; GFX900-NEXT:    v_cmp_lt_u64_e32 vcc, v[4:5], v[6:7]
 ; GFX900-NEXT:    v_and_b32_e32 v8, 63, v3
+; GFX900-NEXT:    v_cmp_lt_u64_e32 vcc, v[4:5], v[6:7]
 ; GFX900-NEXT:    s_and_saveexec_b64 s[4:5], vcc
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_7
 ; GFX900-NEXT:  ; %bb.1: ; %memmove.backwards
@@ -96,19 +96,26 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], s[6:7]
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_4
 ; GFX900-NEXT:  ; %bb.2:
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v0, v13
+; GFX900-NEXT:    v_ashrrev_i32_e32 v3, 31, v13
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, v3, s[8:9]
+; GFX900-NEXT:    v_add_co_u32_e64 v4, s[8:9], v2, v8
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[10:11], v0, v8
+; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[8:9], v3, 0, s[8:9]
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, 0, s[10:11]
 ; GFX900-NEXT:    v_mov_b32_e32 v9, 0
-; GFX900-NEXT:  .LBB3_3: ; %copy.loop
-; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v0, v8
-; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, v9, s[8:9]
-; GFX900-NEXT:    global_load_ubyte v4, v[2:3], off offset:15
-; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v6, v8
-; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v7, v9, s[8:9]
-; GFX900-NEXT:    v_add_co_u32_e64 v8, s[8:9], v8, -1
-; GFX900-NEXT:    v_addc_co_u32_e64 v9, s[8:9], v9, -1, s[8:9]
 ; GFX900-NEXT:    v_mov_b32_e32 v11, 0
+; GFX900-NEXT:  .LBB3_3: ; %copy.loop
+; GFX900-NEXT:    global_load_ubyte v6, v[2:3], off offset:15
+; GFX900-NEXT:    v_add_co_u32_e64 v8, s[8:9], v8, -1
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[10:11], v2, -1
+; GFX900-NEXT:    v_addc_co_u32_e64 v9, s[8:9], v9, -1, s[8:9]
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v3, -1, s[10:11]
 ; GFX900-NEXT:    v_cmp_ne_u64_e64 s[8:9], v[8:9], v[10:11]
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_byte v[2:3], v4, off offset:-1
+; GFX900-NEXT:    global_store_byte v[4:5], v6, off offset:15
+; GFX900-NEXT:    v_add_co_u32_e64 v4, s[10:11], v4, -1
+; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[10:11], v5, -1, s[10:11]
 ; GFX900-NEXT:    s_and_b64 exec, exec, s[8:9]
 ; GFX900-NEXT:    s_cbranch_execnz .LBB3_3
 ; GFX900-NEXT:  .LBB3_4: ; %copy.done
@@ -117,18 +124,25 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], s[6:7]
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_7
 ; GFX900-NEXT:  ; %bb.5:
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v0, v13
+; GFX900-NEXT:    v_ashrrev_i32_e32 v3, 31, v13
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, v3, s[8:9]
+; GFX900-NEXT:    v_add_co_u32_e64 v6, s[8:9], v2, v10
+; GFX900-NEXT:    v_add_co_u32_e64 v4, s[10:11], v0, v10
+; GFX900-NEXT:    v_addc_co_u32_e64 v7, s[8:9], v3, 0, s[8:9]
+; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[8:9], v1, 0, s[10:11]
 ; GFX900-NEXT:    v_mov_b32_e32 v11, 0
 ; GFX900-NEXT:  .LBB3_6: ; %copy.loop
-; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v0, v10
-; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, v11, s[8:9]
-; GFX900-NEXT:    global_load_dwordx4 v[2:5], v[2:3], off
-; GFX900-NEXT:    v_add_co_u32_e64 v8, s[8:9], v6, v10
-; GFX900-NEXT:    v_addc_co_u32_e64 v9, s[8:9], v7, v11, s[8:9]
+; GFX900-NEXT:    global_load_dwordx4 v[0:3], v[4:5], off
 ; GFX900-NEXT:    v_add_co_u32_e64 v10, s[8:9], v10, -16
+; GFX900-NEXT:    v_add_co_u32_e64 v4, s[10:11], v4, -16
 ; GFX900-NEXT:    v_addc_co_u32_e64 v11, s[8:9], v11, -1, s[8:9]
+; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[8:9], v5, -1, s[10:11]
 ; GFX900-NEXT:    v_cmp_ne_u64_e64 s[8:9], v[10:11], 0
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_dwordx4 v[8:9], v[2:5], off offset:-16
+; GFX900-NEXT:    global_store_dwordx4 v[6:7], v[0:3], off
+; GFX900-NEXT:    v_add_co_u32_e64 v6, s[10:11], v6, -16
+; GFX900-NEXT:    v_addc_co_u32_e64 v7, s[10:11], v7, -1, s[10:11]
 ; GFX900-NEXT:    s_and_b64 exec, exec, s[8:9]
 ; GFX900-NEXT:    s_cbranch_execnz .LBB3_6
 ; GFX900-NEXT:  .LBB3_7:
@@ -140,20 +154,24 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], vcc
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_11
 ; GFX900-NEXT:  ; %bb.9:
+; GFX900-NEXT:    v_add_co_u32_e32 v9, vcc, v0, v13
+; GFX900-NEXT:    v_ashrrev_i32_e32 v2, 31, v13
+; GFX900-NEXT:    v_addc_co_u32_e32 v10, vcc, v1, v2, vcc
 ; GFX900-NEXT:    s_mov_b64 s[8:9], 0
+; GFX900-NEXT:    v_mov_b32_e32 v12, 0
+; GFX900-NEXT:    v_mov_b32_e32 v6, v0
+; GFX900-NEXT:    v_mov_b32_e32 v7, v1
 ; GFX900-NEXT:  .LBB3_10: ; %copy.loop
-; GFX900-NEXT:    v_mov_b32_e32 v10, s9
-; GFX900-NEXT:    v_add_co_u32_e32 v2, vcc, s8, v0
-; GFX900-NEXT:    v_addc_co_u32_e32 v3, vcc, v1, v10, vcc
-; GFX900-NEXT:    global_load_dwordx4 v[2:5], v[2:3], off offset:16
-; GFX900-NEXT:    v_add_co_u32_e32 v9, vcc, s8, v6
-; GFX900-NEXT:    v_addc_co_u32_e32 v10, vcc, v7, v10, vcc
+; GFX900-NEXT:    global_load_dwordx4 v[2:5], v[6:7], off offset:16
+; GFX900-NEXT:    v_add_co_u32_e32 v6, vcc, 16, v6
 ; GFX900-NEXT:    s_add_u32 s8, s8, 16
 ; GFX900-NEXT:    s_addc_u32 s9, s9, 0
-; GFX900-NEXT:    v_mov_b32_e32 v12, 0
+; GFX900-NEXT:    v_addc_co_u32_e32 v7, vcc, 0, v7, vcc
 ; GFX900-NEXT:    v_cmp_ne_u64_e32 vcc, s[8:9], v[11:12]
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_dwordx4 v[9:10], v[2:5], off
+; GFX900-NEXT:    global_store_dwordx4 v[9:10], v[2:5], off offset:16
+; GFX900-NEXT:    v_add_co_u32_e64 v9, s[10:11], v9, 16
+; GFX900-NEXT:    v_addc_co_u32_e64 v10, s[10:11], v10, 0, s[10:11]
 ; GFX900-NEXT:    s_and_b64 exec, exec, vcc
 ; GFX900-NEXT:    s_cbranch_execnz .LBB3_10
 ; GFX900-NEXT:  .LBB3_11: ; %copy.done
@@ -162,19 +180,26 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], vcc
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_14
 ; GFX900-NEXT:  ; %bb.12:
+; GFX900-NEXT:    v_add_co_u32_e32 v2, vcc, v0, v13
+; GFX900-NEXT:    v_ashrrev_i32_e32 v3, 31, v13
+; GFX900-NEXT:    v_addc_co_u32_e32 v3, vcc, v1, v3, vcc
+; GFX900-NEXT:    v_add_co_u32_e32 v2, vcc, v2, v11
+; GFX900-NEXT:    v_add_co_u32_e64 v0, s[8:9], v0, v11
+; GFX900-NEXT:    v_addc_co_u32_e32 v3, vcc, 0, v3, vcc
+; GFX900-NEXT:    v_addc_co_u32_e64 v1, vcc, v1, 0, s[8:9]
 ; GFX900-NEXT:    v_mov_b32_e32 v12, 0
-; GFX900-NEXT:  .LBB3_13: ; %copy.loop
-; GFX900-NEXT:    v_add_co_u32_e32 v2, vcc, v0, v11
-; GFX900-NEXT:    v_addc_co_u32_e32 v3, vcc, v1, v12, vcc
-; GFX900-NEXT:    global_load_ubyte v4, v[2:3], off offset:16
-; GFX900-NEXT:    v_add_co_u32_e32 v2, vcc, v6, v11
-; GFX900-NEXT:    v_addc_co_u32_e32 v3, vcc, v7, v12, vcc
-; GFX900-NEXT:    v_add_co_u32_e32 v11, vcc, 1, v11
-; GFX900-NEXT:    v_addc_co_u32_e32 v12, vcc, 0, v12, vcc
 ; GFX900-NEXT:    v_mov_b32_e32 v9, 0
+; GFX900-NEXT:  .LBB3_13: ; %copy.loop
+; GFX900-NEXT:    global_load_ubyte v4, v[0:1], off offset:16
+; GFX900-NEXT:    v_add_co_u32_e32 v11, vcc, 1, v11
+; GFX900-NEXT:    v_add_co_u32_e64 v0, s[8:9], v0, 1
+; GFX900-NEXT:    v_addc_co_u32_e32 v12, vcc, 0, v12, vcc
+; GFX900-NEXT:    v_addc_co_u32_e64 v1, vcc, v1, 0, s[8:9]
 ; GFX900-NEXT:    v_cmp_ne_u64_e32 vcc, v[11:12], v[8:9]
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_byte v[2:3], v4, off
+; GFX900-NEXT:    global_store_byte v[2:3], v4, off offset:16
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v2, 1
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v3, 0, s[8:9]
 ; GFX900-NEXT:    s_and_b64 exec, exec, vcc
 ; GFX900-NEXT:    s_cbranch_execnz .LBB3_13
 ; GFX900-NEXT:  .LBB3_14: ; %memmove.done

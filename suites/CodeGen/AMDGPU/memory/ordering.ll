@@ -12,34 +12,34 @@ define amdgpu_kernel void @across_a_barrier(ptr addrspace(1) %out, i32 %salt) "a
 ; GFX1030-LABEL: across_a_barrier:
 ; GFX1030:       ; %bb.0:
 ; GFX1030-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
+; GFX1030-NEXT:    v_lshlrev_b32_e32 v1, 2, v0
+; GFX1030-NEXT:    v_xor_b32_e32 v2, 64, v0
+; GFX1030-NEXT:    v_lshlrev_b32_e32 v2, 2, v2
 ; GFX1030-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1030-NEXT:    v_xor_b32_e32 v1, s2, v0
-; GFX1030-NEXT:    v_lshlrev_b32_e32 v2, 2, v0
-; GFX1030-NEXT:    v_xor_b32_e32 v0, 64, v0
-; GFX1030-NEXT:    v_lshlrev_b32_e32 v0, 2, v0
-; GFX1030-NEXT:    ds_write_b32 v2, v1
+; GFX1030-NEXT:    v_xor_b32_e32 v0, s2, v0
+; GFX1030-NEXT:    ds_write_b32 v1, v0
 ; GFX1030-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1030-NEXT:    s_barrier
 ; GFX1030-NEXT:    buffer_gl0_inv
-; GFX1030-NEXT:    ds_read_b32 v0, v0
+; GFX1030-NEXT:    ds_read_b32 v0, v2
 ; GFX1030-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1030-NEXT:    global_store_dword v2, v0, s[0:1]
+; GFX1030-NEXT:    global_store_dword v1, v0, s[0:1]
 ; GFX1030-NEXT:    s_endpgm
 ;
 ; GFX942-LABEL: across_a_barrier:
 ; GFX942:       ; %bb.0:
 ; GFX942-NEXT:    s_load_dwordx4 s[4:7], s[0:1], 0x0
+; GFX942-NEXT:    v_lshlrev_b32_e32 v1, 2, v0
+; GFX942-NEXT:    v_xor_b32_e32 v2, 64, v0
+; GFX942-NEXT:    v_lshlrev_b32_e32 v2, 2, v2
 ; GFX942-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX942-NEXT:    v_xor_b32_e32 v1, s6, v0
-; GFX942-NEXT:    v_lshlrev_b32_e32 v2, 2, v0
-; GFX942-NEXT:    v_xor_b32_e32 v0, 64, v0
-; GFX942-NEXT:    v_lshlrev_b32_e32 v0, 2, v0
-; GFX942-NEXT:    ds_write_b32 v2, v1
+; GFX942-NEXT:    v_xor_b32_e32 v0, s6, v0
+; GFX942-NEXT:    ds_write_b32 v1, v0
 ; GFX942-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX942-NEXT:    s_barrier
-; GFX942-NEXT:    ds_read_b32 v0, v0
+; GFX942-NEXT:    ds_read_b32 v0, v2
 ; GFX942-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX942-NEXT:    global_store_dword v2, v0, s[4:5]
+; GFX942-NEXT:    global_store_dword v1, v0, s[4:5]
 ; GFX942-NEXT:    s_endpgm
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %letter = xor i32 %id, %salt

@@ -222,13 +222,13 @@ define amdgpu_kernel void @lds_variables(ptr addrspace(1) %out) "amdgpu-flat-wor
 ; FIJI-LABEL: lds_variables:
 ; FIJI:       ; %bb.0:
 ; FIJI-NEXT:    s_load_dwordx2 s[0:1], s[4:5], 0x0
-; FIJI-NEXT:    v_lshlrev_b32_e32 v1, 2, v0
+; FIJI-NEXT:    v_mov_b32_e32 v1, 0
+; FIJI-NEXT:    v_mov_b32_e32 v2, 1
 ; FIJI-NEXT:    s_mov_b32 m0, -1
-; FIJI-NEXT:    ds_write_b32 v1, v0
-; FIJI-NEXT:    v_mov_b32_e32 v0, 0
-; FIJI-NEXT:    ds_read_b32 v2, v0
-; FIJI-NEXT:    v_mov_b32_e32 v1, 1
-; FIJI-NEXT:    ds_write_b8 v0, v1 offset:256
+; FIJI-NEXT:    ds_write_b8 v1, v2 offset:256
+; FIJI-NEXT:    v_lshlrev_b32_e32 v2, 2, v0
+; FIJI-NEXT:    ds_write_b32 v2, v0
+; FIJI-NEXT:    ds_read_b32 v2, v1
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
 ; FIJI-NEXT:    v_mov_b32_e32 v0, s0
 ; FIJI-NEXT:    v_mov_b32_e32 v1, s1
