@@ -2,7 +2,7 @@
 
 import re
 
-from wavecc.flow.prepare import prepare
+from wavecc.flow.prepare import find_divergence, reshape
 from wavecc.ir.constants import TRUE, InlineAsm, Poison, integer
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
@@ -19,7 +19,8 @@ def add_waterfalls(function: Function, target: Target, optimize: bool) -> None:
     if not any(map(_scalar_positions, function.instructions())):
         return
     # A branch can make an operand differ too, and only the canonical graph shows which.
-    is_divergent = prepare(function, divergence_sources(function, target), optimize).is_divergent
+    reshape(function, optimize)
+    is_divergent = find_divergence(function, divergence_sources(function, target)).is_divergent
     for instruction in reversed(list(function.instructions())):
         if chosen := [at for at in _scalar_positions(instruction) if is_divergent(_operand(instruction, at))]:
             _loop(instruction, chosen)
