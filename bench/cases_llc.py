@@ -1,10 +1,15 @@
-"""`wavecc llc` beside llc: many small functions, and one large one."""
+"""`wavecc llc` beside llc: start-up, calls, many small functions, and one large one."""
 
 import random
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from timing import Case
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+from large_functions import calls_in_a_row, chain_of_callees
 
 FLAGS = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o", "/dev/null"]
 
@@ -27,6 +32,9 @@ def kernel(name: str, count: int) -> str:
 
 def cases(scratch: Path, scale: int) -> Iterator[Case]:
     inputs = {
+        f"a kernel of {20 * scale} instructions": kernel("short", 20 * scale),
+        f"a chain of {100 * scale} callees": chain_of_callees(300 * scale),
+        f"{200 * scale} calls in a row": calls_in_a_row(200 * scale),
         f"{40 * scale} small kernels": "".join(kernel(f"small{number}", 51) for number in range(40 * scale)),
         f"a kernel of {5000 * scale} instructions": kernel("long", 5000 * scale),
     }

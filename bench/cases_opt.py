@@ -8,14 +8,15 @@ from timing import Case
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from large_functions import diamonds, identities, mixed
+from large_functions import assumptions_about_many, diamonds, identities, mixed
 from random_identities import random_function
 
 
 def cases(scratch: Path, scale: int) -> Iterator[Case]:
     count, size = 100 * scale, 10_000 * scale
     inputs = {f"{count:,} small functions": "".join(map(random_function, range(10**6, 10**6 + count)))}
-    inputs |= {f"{size:,} instructions, {shape.__name__}": shape(size) for shape in (mixed, identities, diamonds)}
+    shapes = mixed, identities, diamonds, assumptions_about_many
+    inputs |= {f"{size:,} instructions, {shape.__name__}": shape(size) for shape in shapes}
     for index, (name, text) in enumerate(inputs.items()):
         path = scratch / f"opt-{scale}-{index}.ll"
         path.write_text(text)

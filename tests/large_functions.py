@@ -1,6 +1,7 @@
 """Functions of any size, in the shapes that could make a simplifier slow or overflow its stack."""
 
 import random
+import sys
 
 
 def _function(parameters, lines, result):
@@ -97,7 +98,49 @@ def wide_shuffle(size):
     return _function(f"{vector} %v, ptr %p", lines, "0")
 
 
+def assumptions_about_many(size):
+    """Each value of a chain has an assumption of its own."""
+    lines = ["  %v0 = add i32 %x, %y"]
+    for index in range(size // 4):
+        lines += [f"  %c{index} = icmp ult i32 %v{index}, %y", f"  call void @llvm.assume(i1 %c{index})"]
+        lines += [f"  %m{index} = mul i32 %v{index}, %x", f"  %v{index + 1} = xor i32 %m{index}, %y"]
+    return _function("i32 %x, i32 %y", lines, f"%v{size // 4}")
+
+
+def calls_in_a_row(size):
+    """Each call takes the result of the one before."""
+    calls = [f"  %v{index + 1} = call i32 @g(i32 %v{index}, i32 %x)" for index in range(size)]
+    return _function("i32 %x", ["  %v0 = add i32 %x, 1", *calls], f"%v{size}") + "declare i32 @g(i32, i32)\n"
+
+
+def chain_of_callees(size):
+    """Each function calls the next, and has a variable and metadata of its own."""
+    text = [
+        f"@g{index} = addrspace(1) global i32 0\n!{index} = !{{i32 {index}}}\n"
+        f"define i32 @f{index}(i32 %x) !note !{index} {{\n  store i32 %x, ptr addrspace(1) @g{index}\n"
+        f"  %r = call i32 @f{index + 1}(i32 %x)\n  ret i32 %r\n}}\n"
+        for index in range(size // 3)
+    ]
+    return "".join(text) + f"declare i32 @f{size // 3}(i32)\n"
+
+
 SHAPES = (
     *(mixed, identities, dead_chain, diamonds, backward_phis),
-    *(assumptions, wide_phi, users_of_wide_phi, lifetimes, wide_shuffle),
+    *(assumptions, assumptions_about_many, wide_phi, users_of_wide_phi, lifetimes, wide_shuffle),
 )
+
+
+def calls_during(work):
+    """Function calls are a measure of work that does not depend on the machine."""
+    calls, previous = 0, sys.getprofile()
+
+    def count(*_):
+        nonlocal calls
+        calls += 1
+
+    sys.setprofile(count)
+    try:
+        work()
+    finally:
+        sys.setprofile(previous)
+    return calls

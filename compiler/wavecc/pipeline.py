@@ -8,12 +8,13 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from wavecc.abi.attributes import code_object_version
+from wavecc.abi.inputs import reads_of_callees
 from wavecc.asm.printer import print_assembly, with_printed_body
 from wavecc.dag.graphviz import draw
 from wavecc.dag.schedule import schedule
 from wavecc.dag.selector import block_graphs
 from wavecc.entry.function import Abi
-from wavecc.entry.lds import mark_shared_lds
+from wavecc.entry.lds import shared_lds
 from wavecc.errors import CompileError
 from wavecc.finish.branch_folding import fold_branches, lower_branches
 from wavecc.finish.branch_relaxation import relay_long_branches
@@ -85,6 +86,11 @@ class Compilation:
         return Context(self.source, self.machine, self.options, abi, self.is_divergent)
 
 
+def _survey(c: Compilation) -> None:
+    shared_lds(c.source.module)
+    reads_of_callees(c.source.module)
+
+
 def _promote_allocas(c: Compilation) -> None:
     if c.options.optimize and c.options.promote_allocas and "promote-alloca" not in c.machine.target.disabled:
         promote_allocas(c.source, c.machine.target)
@@ -107,8 +113,7 @@ def _combine(g: Graph) -> None:
 
 # fmt: off
 PASSES = (
-    Pass("shared-lds", IR, lambda c: mark_shared_lds(c.source.module),
-         "must see every use of an LDS variable, before any function is rewritten"),
+    Pass("survey", IR, _survey, "must see every use of an LDS variable or an input, before any function is rewritten"),
     Pass("expand-calls", IR, lambda c: expand_calls(c.source), "adds an argument, whose place decides what is uniform"),
     Pass("expand-memory", IR, lambda c: expand_memory_operations(c.source, c.machine.target, c.options.optimize),
          "leaves plain loads and stores, through which allocas can be promoted"),

@@ -1,27 +1,13 @@
-import sys
-
 import pytest
 
-from large_functions import SHAPES, backward_phis, dead_chain, identities
+from large_functions import SHAPES, backward_phis, calls_during, dead_chain, identities
 from wavecc.ir.reader import read_module
 from wavecc.simplify import instsimplify
 
 
 def calls_to_simplify(text):
-    """Function calls are a measure of work that does not depend on the machine."""
-    function, calls = read_module(text).functions["f"], 0
-
-    def count(*_):
-        nonlocal calls
-        calls += 1
-
-    previous = sys.getprofile()
-    sys.setprofile(count)
-    try:
-        instsimplify.run(function)
-    finally:
-        sys.setprofile(previous)
-    return calls
+    function = read_module(text).functions["f"]
+    return calls_during(lambda: instsimplify.run(function))
 
 
 @pytest.mark.parametrize("shape", SHAPES)

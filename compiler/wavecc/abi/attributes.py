@@ -4,7 +4,7 @@ import re
 
 from wavecc.abi.convention import SHADERS
 from wavecc.errors import UnsupportedError
-from wavecc.ir.module import Function, Module
+from wavecc.ir.module import Function, Module, survey
 from wavecc.isa.processors import Target
 
 LARGEST_WORKGROUP = 1024
@@ -31,9 +31,14 @@ def max_workitem_id(function: Function, target: Target, dimension: int) -> int:
     return (required[dimension] if required else max_workgroup_size(function, target)) - 1
 
 
-def code_object_version(module: Module, default: int = 6) -> int:
+@survey
+def _stated_version(module: Module) -> int | None:
     flags = (re.search(r'!"amdhsa_code_object_version", i32 (\d+)', node) for node in module.metadata.values())
-    version = next((int(flag[1]) for flag in flags if flag), 100 * default)
+    return next((int(flag[1]) for flag in flags if flag), None)
+
+
+def code_object_version(module: Module, default: int = 6) -> int:
+    version = 100 * default if (stated := _stated_version(module)) is None else stated
     if version not in (400, 500, 600):
         raise UnsupportedError(f"code object version {version / 100:g}: wavecc writes 4, 5 and 6")
     return version // 100

@@ -7,12 +7,13 @@ from wavecc.abi.launch import Launch
 from wavecc.abi.spaces import FLAT, LOCAL, PRIVATE, space_of
 from wavecc.ir.constants import ConstExpr, InlineAsm
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.module import Function
+from wavecc.ir.module import Function, Module, survey
 from wavecc.ir.types import FunctionType
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import TTMP
 
+_APERTURES, _QUEUE = "apertures", "queue of a trap"  # inputs only on some processors
 # A kernel's user SGPRs, in the order that the hardware loads them, and their sizes.
 USER_SGPRS = {
     "private_segment_buffer": 4,
@@ -99,41 +100,67 @@ def is_variadic_call(value: Value) -> bool:
 
 def used_inputs(function: Function, target: Target) -> frozenset[str]:
     """What a function, or anything that it calls, reads."""
-    used: set[str] = set()
-    reached, pending = {function}, [function]
-    while pending:
-        current = pending.pop()
-        if current.is_declaration or (current.is_interposable and current is not function):
-            used |= permitted_inputs(current)
-            continue
-        for instruction in current.instructions():
-            used.update(_read_by(instruction, target))
-        for call in calls(current):
-            if not isinstance(call.callee, Function):
-                used |= PASSED
-            elif call.callee not in reached:
-                reached.add(call.callee)
-                pending.append(call.callee)
-    return frozenset(used)
+    used = _own_reads(function).union(*(reads_of_callees(function.module)[each] for each in _callees(function)))
+    return _as_inputs(used, target)
 
 
-def _read_by(value: Value, target: Target) -> Iterator[str]:
+def callee_inputs(callee: Function, target: Target) -> frozenset[str]:
+    return _as_inputs(reads_of_callees(callee.module)[callee], target)
+
+
+@survey
+def reads_of_callees(module: Module) -> dict[Function, set[str]]:
+    """For each function that is called, what the call may read. A set can grow only a few times, so this is linear."""
+    callers: dict[Function, list[Function]] = {}
+    for function in module.definitions:
+        for callee in _callees(function):
+            callers.setdefault(callee, []).append(function)
+    opaque = {each for each in callers if each.is_declaration or each.is_interposable}
+    reads = {each: set(permitted_inputs(each)) if each in opaque else _own_reads(each) for each in callers}
+    pending = list(reads)
+    for callee in pending:
+        for caller in callers[callee]:
+            if caller in reads and caller not in opaque and not reads[callee] <= reads[caller]:
+                reads[caller] |= reads[callee]
+                pending.append(caller)
+    return reads
+
+
+def _callees(function: Function) -> set[Function]:
+    return {call.callee for call in calls(function) if isinstance(call.callee, Function)}
+
+
+def _own_reads(function: Function) -> set[str]:
+    reads = {name for instruction in function.instructions() for name in _read_by(instruction)}
+    return reads if all(isinstance(call.callee, Function) for call in calls(function)) else reads | PASSED
+
+
+def _as_inputs(reads: set[str], target: Target) -> frozenset[str]:
+    """Without registers for them, the apertures and the queue's address are among the hidden arguments."""
+    lacks = {
+        _APERTURES: not target.has("aperture-regs"),
+        _QUEUE: target.os == "amdhsa" and not target.has("doorbell-id"),
+    }
+    return frozenset(reads - lacks.keys() | {"implicitarg_ptr" for name in lacks if lacks[name] and name in reads})
+
+
+def _read_by(value: Value) -> Iterator[str]:
     name = value.op.removeprefix("amdgcn_")
     if name in PASSED:
         yield name
     elif name.startswith("addrspacecast") and space_of(value) == FLAT and space_of(value.args[0]) in (LOCAL, PRIVATE):
-        yield from _aperture_inputs(target)
+        yield _APERTURES
         if space_of(value.args[0]) == PRIVATE:
             yield "flat_scratch_init"
     elif is_variadic_call(value):  # it will pass a flat pointer to its frame
-        yield from (*_aperture_inputs(target), "flat_scratch_init")
+        yield from (_APERTURES, "flat_scratch_init")
     elif name in ("is_shared", "is_private") or _may_compare_flat_addresses(value):
-        yield from _aperture_inputs(target)
-    elif name in ("trap", "ubsantrap") and target.os == "amdhsa" and not target.has("doorbell-id"):
-        yield "implicitarg_ptr"
+        yield _APERTURES
+    elif name in ("trap", "ubsantrap"):
+        yield _QUEUE
     for arg in value.args:
         if isinstance(arg, ConstExpr) or arg.op == "aggregate":
-            yield from _read_by(arg, target)
+            yield from _read_by(arg)
 
 
 def _may_compare_flat_addresses(value: Value) -> bool:
@@ -142,10 +169,6 @@ def _may_compare_flat_addresses(value: Value) -> bool:
         spaces = set(map(space_of, value.args[:2]))
         return FLAT in spaces and not spaces.isdisjoint((LOCAL, PRIVATE))
     return value.op in ("atomicrmw", "cmpxchg") and space_of(value.args[0]) == FLAT
-
-
-def _aperture_inputs(target: Target) -> list[str]:
-    return [] if "aperture-regs" in target.features else ["implicitarg_ptr"]
 
 
 def preload_kernel(launch: Launch, target: Target, inputs: frozenset[str], is_described: bool) -> None:

@@ -1,7 +1,6 @@
 """One function's side of its convention: what it finds in registers and memory when it starts."""
 
 from collections.abc import Hashable
-from functools import cache, partial
 
 from wavecc.abi import inputs
 from wavecc.abi.attributes import code_object_version, max_workgroup_size
@@ -28,8 +27,7 @@ class Abi:
         self.options = options
         self.target = machine.target
         self.is_kernel = source.calling_convention in KERNELS
-        self.inputs_of = cache(partial(inputs.used_inputs, target=self.target))
-        self.used_inputs = self.inputs_of(source) if self.is_kernel else frozenset()
+        self.used_inputs = inputs.used_inputs(source, self.target) if self.is_kernel else frozenset()
         self.result_address: Reg | None = None  # where a result too large for registers goes
         self.stack_slots: dict[Hashable, int] = {}
         self.live_ins = LiveIns(machine)

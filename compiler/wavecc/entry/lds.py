@@ -9,25 +9,23 @@ from wavecc.abi.spaces import LOCAL, REGION
 from wavecc.errors import CompileError, UnsupportedError
 from wavecc.ir.constants import Constant, Poison, Undef
 from wavecc.ir.layout import DataLayout, align_up
-from wavecc.ir.module import Function, Global, Module
+from wavecc.ir.module import Function, Global, Module, survey
 from wavecc.ir.values import Value
 from wavecc.isa.processors import Target
 
 WIDEST_ACCESS = 16
-_SHARED = "wavecc-used-outside-kernels"
 
 
 def _declared_alignment(variable: Global, layout: DataLayout) -> int:
     return variable.align or layout.alignment(variable.value_type)
 
 
-def mark_shared_lds(module: Module) -> None:
-    """Marks the LDS variables that callable functions use, once, before compiling removes any of the uses."""
-    unmarked = [each for each in module.globals.values() if _is_lds(each) and _SHARED not in each.attributes]
-    if unmarked:
-        shared = set(_lds_variables(function for function in module.definitions if not is_entry(function)))
-        for variable in unmarked:
-            variable.attributes = variable.attributes.with_string(_SHARED, "yes" * (variable in shared))
+@survey
+def shared_lds(module: Module) -> list[Global]:
+    """The LDS variables that callable functions use."""
+    variables = [*filter(_is_lds, module.globals.values())]
+    used = set(_lds_variables(each for each in module.definitions if variables and not is_entry(each)))
+    return [variable for variable in variables if variable in used]
 
 
 class LdsLayout:
@@ -54,7 +52,7 @@ class LdsLayout:
                 self.addresses[variable] = metadata_integers(function.module, fixed[1])[0]
                 self.size = max(self.size, self.addresses[variable] + self.layout.alloc_size(variable.value_type))
         if makes_calls or (own and not is_entry(function)):
-            self._place(each for each in function.module.globals.values() if each.attributes.get(_SHARED))
+            self._place(shared_lds(function.module))
         self._place(own)
         unsized = [variable for variable in own if variable not in self.addresses]
         self.is_open_ended = any(not self.layout.alloc_size(variable.value_type) for variable in own)

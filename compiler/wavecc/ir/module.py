@@ -1,7 +1,9 @@
 """Globals, functions and the module that holds them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, TypeVar
 
 from wavecc.ir.attributes import NO_ATTRIBUTES, Attributes
 from wavecc.ir.constants import Constant
@@ -9,6 +11,7 @@ from wavecc.ir.instructions import Argument, Block, Instruction
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import FunctionType, PointerType, Type
 
+T = TypeVar("T")
 _INTERPOSABLE = frozenset({"weak", "linkonce", "common", "extern_weak"})
 
 
@@ -103,6 +106,7 @@ class Module:
         self.globals: dict[str, Global] = {}  # variables and aliases
         self.functions: dict[str, Function] = {}  # declarations too
         self.metadata: dict[str, str] = {}  # {"!0": "!{i32 1}", "!llvm.ident": "!{!0}"}
+        self.surveys: dict[object, Any] = {}  # see `survey`
 
     @property
     def definitions(self) -> list[Function]:
@@ -120,3 +124,14 @@ class Module:
         """The operands of a tuple such as "!3", as text: ["i32 0", "i32 10"]."""
         body = self.metadata[node].removeprefix("distinct ")[2:-1]
         return [operand.strip() for operand in re.findall(r'(?:"[^"]*"|[^,"])+', body)]
+
+
+def survey(find: Callable[[Module], T]) -> Callable[[Module], T]:
+    """For a search of a whole module that each function needs: it runs once, and later edits change nothing."""
+
+    @wraps(find)
+    def remembered(module: Module) -> T:
+        found: T = module.surveys[find] if find in module.surveys else module.surveys.setdefault(find, find(module))
+        return found
+
+    return remembered

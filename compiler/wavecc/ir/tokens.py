@@ -39,7 +39,7 @@ _TOKEN_KINDS = (
     r"(?:null|undef|poison)\b",  # as callees these come right before a bracket
     ATTRIBUTE,  # and any other word
 )
-TOKEN = re.compile("|".join(_TOKEN_KINDS))
+TOKEN = re.compile(f"[ ,]*+({'|'.join(_TOKEN_KINDS)})")
 _TYPE_START = re.compile(r"i\d+$|ptr\b|target\(|[%<\[{]")
 _CONSTANT_WORDS = frozenset(
     {"true", "false", "null", "none", "undef", "poison", "zeroinitializer", "splat", "asm", "getelementptr"}

@@ -107,7 +107,7 @@ class _Call:
                     store(g, self._outgoing(part.stack_offset or 0), value, Access(PRIVATE, 4))
                 else:
                     self.values[part.register] = value
-        self._pass_inputs(permitted & (abi.inputs_of(self.callee) if self.callee else permitted))
+        self._pass_inputs(permitted & (inputs.callee_inputs(self.callee, abi.target) if self.callee else permitted))
 
     def _outgoing(self, offset: int) -> Node:
         return self.g.make("add", stack_top(self.g), offset, flags=frozenset({"inbounds"}))
