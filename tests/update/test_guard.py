@@ -256,6 +256,14 @@ def test_output_that_never_settles_is_refused(tmp_path, capfd):
     assert "changes with every update" in case.refusal(capfd)
 
 
+def test_output_that_holds_an_address_must_be_the_same_twice(tmp_path, capfd):
+    run = "; RUN: sh %S/tool | FileCheck %s\n"
+    case = Case(tmp_path, "a.t", run, tool="echo >> count; echo scope 0x5636b5e8a$(wc -l < count)d0")
+    assert "no checks can match it" in case.refusal(capfd)
+    case.print(tool="echo scope 0x5636b5e8a8d0")
+    assert "0x5636b5e8a8d0" in case.update()
+
+
 MIR_OUTPUT = "\n---\nname: {}\nbody: |\n  bb.0:\n    S_NOP 0\n  \n  bb.1:\n    S_ENDPGM 0\n...\n"
 
 

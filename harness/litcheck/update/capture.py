@@ -34,6 +34,10 @@ class Capture:
         by_feed = {_feed(step): output for step, output in printed.items()}
         return {step: by_feed[_feed(step)] for step in wanted}
 
+    def restart_tools(self) -> None:
+        """The calls of one warm tool share their addresses."""
+        self._session.close()
+
     def failing(self, steps: Sequence[Step], wanted: Sequence[Step]) -> Iterator[Step]:
         """Those of the wanted steps that fail when run whole."""
         with self._session.shell(self._test) as shell:

@@ -25,6 +25,8 @@ _IGNORE_COMMENTS = ("opt", "llc", "lli", "llvm-as", "llvm-link", "llvm-extract",
 _COUNT_LINES = ("clang", "clang++", "llvm-mc", "mlir-opt", "mlir-translate")
 # Output that holds line numbers settles after one more round.
 _ROUNDS = 3
+# Output with what may be a pointer is confirmed by a second run.
+_ADDRESS = re.compile(rb"0x[0-9a-f]{9,12}\b")
 
 
 def update(session: Session, test: Test, request: Request) -> Update:
@@ -166,13 +168,16 @@ class _Updater:
         for _ in range(_ROUNDS):
             self._write(done.file)
             again = [step for step in self._exposed(done.steps, moves_code=moves_code) if step in done.outputs]
+            if unsteady := [step for step, output in done.outputs.items() if _ADDRESS.search(output)]:
+                self.capture.restart_tools()
+                again += (step for step in unsteady if step not in again)
             outputs = self.capture.inputs(done.steps, again, self.request.jobs) if again else {}
             if any(done.outputs[step] != output for step, output in outputs.items()):
                 done = self._regenerate(done.file)
             if done.file.data == self.saved.data:
                 exposed = self._exposed(done.steps, moves_code=moves_code)
                 return self._confirm(done, [step for step in exposed if step not in done.outputs])
-        raise LitError(f"{self.path}: the output changes with every update, so no checks can match it")
+        raise LitError(f"{self.path}: the output changes with every update or run, so no checks can match it")
 
     def _write(self, file: TestFile) -> None:
         if file.data != self.saved.data:
