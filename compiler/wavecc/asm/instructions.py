@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from wavecc.errors import UnsupportedError
 from wavecc.isa.constants import inline_text, literal_text, slot_width
-from wavecc.isa.opcode import Opcode, Slot
+from wavecc.isa.opcode import Slot
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import register_name
 from wavecc.mir import pseudo
@@ -84,11 +84,12 @@ def _suffix(instruction: Instruction, target: Target) -> str:
 
 def _operands(instruction: Instruction, target: Target) -> list[str]:
     opcode = instruction.opcode
-    results = (as_written(instruction, result) for result in instruction.defs[: len(opcode.defs)])
     is_high = bool(instruction.modifiers.get("op_sel_dst"))
+    names_halves = target.has("real-true16") and opcode.encoding != "vop3p"
     texts = [
-        _operand(result, _ANY_DWORD, target) + _half(opcode, result, slot, is_high, target)
-        for result, slot in zip(results, opcode.defs, strict=False)
+        _operand(as_written(instruction, result), _ANY_DWORD, target)
+        + (_half(result, slot, is_high) if names_halves else "")
+        for result, slot in zip(instruction.defs, opcode.defs, strict=False)
     ]
     is_packed = opcode.encoding == "vop3p" and "mix" not in opcode.traits
     for slot, use in zip(opcode.uses, instruction.uses, strict=False):
@@ -98,16 +99,15 @@ def _operands(instruction: Instruction, target: Target) -> list[str]:
             texts.append(_listed(use, 4 if "sampler" in opcode.traits else 5))
         else:
             mods = mods_of(use)
-            text = _operand(as_written(instruction, use), slot, target) + _half(opcode, use, slot, mods.op_sel, target)
+            text = _operand(as_written(instruction, use), slot, target)
+            text += _half(use, slot, mods.op_sel) if names_halves else ""
             texts.append(text if mods is PLAIN or is_packed else _modified(text, mods, isinstance(use, Const)))
     return texts
 
 
-def _half(opcode: Opcode, operand: Operand, slot: Slot, is_high: bool, target: Target) -> str:
+def _half(operand: Operand, slot: Slot, is_high: bool) -> str:
     """With true 16-bit registers, assembly names the half of a VGPR that a 16-bit operand is."""
-    if target.has("real-true16") and slot.is_half and is_vgpr(operand) and opcode.encoding != "vop3p":
-        return ".h" if is_high else ".l"
-    return ""
+    return (".h" if is_high else ".l") if slot.is_half and is_vgpr(operand) else ""
 
 
 def _listed(address: Operand, fields: int) -> str:
@@ -155,6 +155,8 @@ def _vector_modifiers(instruction: Instruction) -> Iterator[str]:
         return
     opcode, modifiers = instruction.opcode, instruction.modifiers
     sources = [mods_of(use) for use in instruction.uses[: len(opcode.uses)]]
+    if not modifiers and opcode.encoding != "vop3p" and sources.count(PLAIN) == len(sources):
+        return
     is_mix = "mix" in opcode.traits
     halves = [mods.op_sel for mods in sources]
     yield from _bit_list(

@@ -1,6 +1,5 @@
 """The YAML that the assembler turns into a code object's metadata, laid out as llc lays it out."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -44,5 +43,7 @@ def _scalar(value: str | int, hexadecimal: bool) -> str:
         return f"'{value}'"  # a register and its name
     if re.fullmatch(r"\.?[A-Za-z_][\w.+:-]*(?<!:)", value, re.ASCII) and not _NOT_STRINGS.fullmatch(value):
         return value
+    import json
+
     # The assembler strips comments before it reads the YAML.
     return "!str " + re.sub("[;#/]", lambda found: f"\\x{ord(found[0]):02x}", json.dumps(value, ensure_ascii=False))

@@ -18,6 +18,7 @@ class DataLayout:
         self.function_pointer_alignment = ""  # as written after the `F`
         self._pointers: dict[int, tuple[int, int, int]] = {}
         self._alignments: dict[str, dict[int, int]] = {kind: {} for kind in "ifva"}
+        self._sizes: dict[Type, int] = {}
         self._structs: dict[StructType, tuple[list[int], int, int]] = {}
         for specification in filter(None, f"{_DEFAULTS}-{text}".split("-")):
             self._read(*specification.split(":"))
@@ -69,7 +70,9 @@ class DataLayout:
 
     def alloc_size(self, type: Type) -> int:
         """The distance between neighbours in an array."""
-        return align_up(self.store_size(type), self.alignment(type))
+        if type not in self._sizes:
+            self._sizes[type] = align_up(self.store_size(type), self.alignment(type))
+        return self._sizes[type]
 
     def alignment(self, type: Type) -> int:
         """The ABI alignment."""

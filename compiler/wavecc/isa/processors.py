@@ -101,6 +101,7 @@ def _subarchitecture(major: str, minor: str) -> str:
     return "-".join(filter(None, (f"gfx{major}", minor, "generic")))
 
 
+@lru_cache(maxsize=64)
 def make_target(triple: str, cpu: str = "", mattr: str = "") -> Target:
     """The target that llc's -mtriple, -mcpu and -mattr describe."""
     if named := re.match(r"amdgpu(?:(\d+)(?:\.(\w+))?)?(?![^-])", triple):  # LLVM 23's spelling

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from wavecc.isa.processors import Target
 
@@ -60,6 +61,7 @@ _NAMED = {
 _NAMES = {place: name for name, place in _NAMED.items()}
 
 
+@cache
 def register_name(first: int, size: int = 1) -> str:
     """How assembly writes `size` registers from number `first`."""
     if (first, size) in _NAMES:

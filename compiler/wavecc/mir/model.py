@@ -10,8 +10,20 @@ from wavecc.analysis.cfg.loops import LoopNest
 from wavecc.errors import UnsupportedError
 from wavecc.isa.opcode import Opcode
 from wavecc.isa.processors import Target
+from wavecc.isa.registers import AGPRS
 from wavecc.isa.table import opcodes
-from wavecc.mir.operands import EXEC, FRAME_POINTER, LARGEST_VALUE, STACK_POINTER, Operand, Reg, Virtual, physical
+from wavecc.mir.operands import (
+    EXEC,
+    FRAME_POINTER,
+    LARGEST_VALUE,
+    STACK_POINTER,
+    Operand,
+    Reg,
+    Virtual,
+    cells_of,
+    numbers_of,
+    physical,
+)
 
 Modifier = bool | int | str
 
@@ -51,10 +63,10 @@ class Instruction:
         return self.with_operands([change(result) for result in self.defs], uses)
 
     def read_cells(self) -> set[int]:
-        return {cell for use in self.uses if isinstance(use, Reg) for cell in use.cells}
+        return set(cells_of(self.uses))
 
     def written_cells(self) -> list[int]:
-        return [cell for result in self.defs for cell in result.cells]
+        return cells_of(self.defs)
 
     def changes_exec(self) -> bool:
         return "exec" in self.opcode.writes or any(result.physical in (EXEC, EXEC + 1) for result in self.defs)
@@ -65,11 +77,11 @@ class Instruction:
 
     def reads(self) -> list[int]:
         """The physical registers that its operands read."""
-        numbers = [number for use in self.uses if isinstance(use, Reg) for number in use.numbers]
+        numbers = numbers_of(self.uses)
         return numbers + self.partner.reads() if self.partner else numbers
 
     def writes(self) -> list[int]:
-        numbers = [number for result in self.defs for number in result.numbers]
+        numbers = numbers_of(self.defs)
         return numbers + self.partner.writes() if self.partner else numbers
 
 
@@ -161,6 +173,12 @@ class Function:
     @cached_property
     def opcodes(self) -> Mapping[str, Opcode]:
         return opcodes(self.target)
+
+    @cached_property
+    def names_agprs(self) -> bool:
+        """As selected, before spill code may add some."""
+        operands = (operand for each in self.instructions() for operand in (*each.defs, *each.uses))
+        return any(isinstance(operand, Reg) and operand.file is AGPRS for operand in operands)
 
     @property
     def exec(self) -> Reg:

@@ -1,5 +1,6 @@
 """The operands of machine instructions. All but `Virtual` are immutable and compare by value."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wavecc.isa import registers
@@ -163,7 +164,32 @@ def physical(number: int, size: int = 1) -> Reg:
 
 
 def mods_of(operand: Operand) -> Mods:
-    return operand.mods if isinstance(operand, Reg | Const) else PLAIN
+    return getattr(operand, "mods", PLAIN)
+
+
+# Every pass calls these two for every instruction, and most operands are one dword, for which a range is slow.
+
+
+def cells_of(operands: Iterable[Operand]) -> list[int]:
+    cells = []
+    for operand in operands:
+        if type(operand) is Reg and operand.virtual:
+            if operand.size == 1:
+                cells.append(operand.virtual.first_cell + operand.offset)
+            else:
+                cells += operand.cells
+    return cells
+
+
+def numbers_of(operands: Iterable[Operand]) -> list[int]:
+    numbers = []
+    for operand in operands:
+        if type(operand) is Reg and operand.physical is not None:
+            if operand.size == 1:
+                numbers.append(operand.physical)
+            else:
+                numbers += operand.numbers
+    return numbers
 
 
 def is_per_lane(cell: int) -> bool:

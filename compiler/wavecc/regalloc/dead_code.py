@@ -42,9 +42,8 @@ def _needed(function: Function) -> tuple[set[Instruction], set[int]]:
             for result, value in zip(instruction.defs, instruction.uses, strict=True):
                 (inputs[result.cells[0]] if result.virtual else work).append(value)
             continue
-        for result in instruction.defs:
-            for cell in result.cells:
-                inputs[cell].append(instruction)
+        for cell in instruction.written_cells():
+            inputs[cell].append(instruction)
         if scc_writer and "scc" in opcode.reads:
             scc_sources[instruction] = scc_writer
         if "scc" in opcode.writes:

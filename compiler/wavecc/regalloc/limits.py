@@ -7,7 +7,6 @@ from wavecc.ir.layout import align_up
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import AGPRS, SGPRS, VGPRS, RegisterFile
 from wavecc.mir.model import Function
-from wavecc.mir.operands import Reg
 
 SGPRS_WITH_INIT_BUG = 96
 _UNSAVED_VGPRS = 40
@@ -17,7 +16,7 @@ def register_limits(function: Function) -> dict[RegisterFile, int]:
     """How many of each file. AGPRs are there only for a function that names some."""
     vector = _vector_limit(function)
     limits = {VGPRS: min(function.max_vgprs, vector), SGPRS: _sgpr_limit(function)}
-    if function.target.has("mai-insts") and _names_agprs(function):
+    if function.target.has("mai-insts") and function.names_agprs:
         # From gfx90a on, both come out of one file.
         share = vector // 8 * 4 if function.target.has("gfx90a-insts") else vector
         return limits | {VGPRS: min(limits[VGPRS], share), AGPRS: share}
@@ -52,11 +51,6 @@ def special_sgprs(target: Target, uses_vcc: bool, uses_flat_scratch: bool) -> in
     if uses_flat_scratch and target.has("flat-scratch-in-sgprs"):
         return 6 if target.has("xnack-mask-in-sgprs") else 4
     return 4 if target.may_replay and target.has("xnack-mask-in-sgprs") else 2 * uses_vcc
-
-
-def _names_agprs(function: Function) -> bool:
-    operands = (operand for each in function.instructions() for operand in (*each.defs, *each.uses))
-    return any(isinstance(operand, Reg) and operand.file is AGPRS for operand in operands)
 
 
 def _sgpr_limit(function: Function) -> int:

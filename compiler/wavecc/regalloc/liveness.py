@@ -5,10 +5,10 @@ lanes follow, because an instruction leaves the inactive lanes of its result alo
 """
 
 from collections import Counter, defaultdict
-from itertools import count
+from itertools import count, filterfalse
 
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import Reg, Undef, Virtual, is_per_lane
+from wavecc.mir.operands import Reg, Undef, Virtual, cells_of, is_per_lane
 from wavecc.mir.pseudo import COPY, INLINE_ASM
 
 # Each instruction takes three positions: it reads, then clobbers, then writes.
@@ -53,7 +53,7 @@ def _summarize(block: Block) -> tuple[set[int], set[int]]:
     exposed: set[int] = set()
     written: set[int] = set()
     for instruction in block.instructions:
-        exposed |= instruction.read_cells() - written
+        exposed.update(filterfalse(written.__contains__, cells_of(instruction.uses)))
         written.update(instruction.written_cells())
     return exposed, written
 
@@ -96,10 +96,8 @@ class Liveness:
     def _scan(self, block: Block, position: int, live_out: set[int]) -> int:
         current = {cell: self._enter(cell, position) for cell in sorted(self.live_in[block])}
         for instruction in block.instructions:
-            for use in instruction.uses:
-                if isinstance(use, Reg):
-                    for cell in use.cells:
-                        current[cell][1] = position + CLOBBER
+            for cell in cells_of(instruction.uses):
+                current[cell][1] = position + CLOBBER
             if instruction.opcode is COPY:
                 self._copy(instruction, position, current, block.loop_depth)
             else:

@@ -11,7 +11,7 @@ from wavecc.ir import constants
 from wavecc.ir.constants import Const, Constant, ConstExpr, Poison, Undef
 from wavecc.ir.instructions import Block, Instruction, Local
 from wavecc.ir.module import Global
-from wavecc.ir.types import VOID, ArrayType, StructType, Type, VectorType
+from wavecc.ir.types import VOID, ArrayType, FloatType, IntType, StructType, Type, VectorType
 from wavecc.ir.values import Value
 from wavecc.translate.clobbers import unwritten_loads
 
@@ -46,6 +46,8 @@ class Translator:
         return self.g.concat(self.elements(value))
 
     def element_widths(self, type: Type) -> list[int]:
+        if isinstance(type, IntType | FloatType) and type.width <= MOST_ELEMENT_BITS:
+            return [type.width]
         if isinstance(type, StructType):
             widths = [width for field in type.fields for width in self.element_widths(field)]
         elif isinstance(type, VectorType | ArrayType):

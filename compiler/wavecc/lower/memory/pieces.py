@@ -66,7 +66,7 @@ def cover(
             continue
         choices = [
             (-sum(map(needed.__contains__, range(byte, start + size))), size, -start)
-            for start, align, largest in starts(byte)
+            for start, align, largest in set(starts(byte))
             for size in _sizes(start, largest, usable)
             if start + size > byte and allows(size, align)
         ]
