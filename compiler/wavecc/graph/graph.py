@@ -347,8 +347,11 @@ class Graph:
                         arg.uses += 1
             region.nodes = live[::-1]
 
-    def copy(self, node: Node, args: tuple[Node, ...]) -> Node:
-        """The node on other operands. If `rebuild` is at it and they are the same, it serves again."""
+    def copy(self, node: Node, args: tuple[Node, ...], rewrites: bool = True) -> Node:
+        """The node on other operands. If `rebuild` is at it and they are the same, it serves again.
+
+        Without `rewrites` the rules then skip it, which suits a pass that brings no new ones.
+        """
         if node is not self._visited or args != node.args or node.effect:
             return self.build(node.op, node.width, args, node.flags, node.detail)
         info = self.ops[node.op]
@@ -356,7 +359,7 @@ class Graph:
             return simpler
         key = (node.op, node.width, args, node.flags, node.detail, None)
         if (result := self.region.numbered.get(key)) is None:
-            result = self.region.numbered[key] = self._rewritten(node, info)
+            result = self.region.numbered[key] = self._rewritten(node, info) if rewrites else node
             if result is node:
                 self.region.nodes.append(node)
         return result

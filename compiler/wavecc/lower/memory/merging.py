@@ -42,7 +42,7 @@ def merge_accesses(g: Graph) -> None:
             store = forwarded[old]
             return g.slice(stored[store], 8 * (old.detail.offset - store.detail.offset), old.width)
         if old not in plans:
-            return g.copy(old, args)
+            return g.copy(old, args, rewrites=False)
         if old.op == "store":
             stored[old] = args[1]
         return plans[old].replace(old, args, addressers[g.region])
