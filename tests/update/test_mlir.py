@@ -117,6 +117,12 @@ def test_names_and_numbers_of_the_output_do_not_matter_but_operands_do():
     assert not passes(GENERATED, OUTPUT.replace("apply #map", "apply #map1"))
 
 
+@pytest.mark.parametrize("line", ["%arg1  : i32", "%arg1  "])
+def test_blanks_after_a_value(update, line):
+    output = OUTPUT.replace("%arg1 : i32", line)
+    assert not passes(update(RUN + SOURCE, output), output.replace(f", {line}", f", %arg10{line[5:]}"))
+
+
 def test_names_are_kept_between_updates(update):
     edited = update(RUN + SOURCE, OUTPUT).replace("APPLY", "NEXT_INDEX").replace("$SHIFT", "$PLUS_ONE")
     changed = OUTPUT.replace("#map", "#map1").replace("#map1 =", "#map = affine_map<(d0) -> (d0)>\n#map1 =")

@@ -158,7 +158,7 @@ class PartPatterns:
                 groups.append(value)
                 pieces[-1] += f"[[{self._variables[value]}:{_regex(text, mention)}]]"
             else:
-                pieces[-1] += use_of(self._variables[value], text[done : done + 2])
+                pieces[-1] += use_of(self._variables[value], text, done)
         pieces[-1] = (pieces[-1] + text[done:]).rstrip()
         return pieces
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from litcheck.lit.script.directives import KEYWORDS
 
+_BLANKS = re.compile(r"\s+")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\{\{.*?\}\}|//.*|[{}]|(?<![\w)\]])[%^#!][\w$.-]*[\w$]')
 _RESULTS = re.compile(r"\s*%[^=(){}]*= ")
 _ESCAPED_BRACES = r"{{\{"
@@ -84,6 +85,6 @@ def variable_for(spelling: str) -> str:
     return variable if variable[0].isalpha() else ("BB" if spelling[0] == "^" else "V") + variable
 
 
-def use_of(variable: str, rest_of_line: str) -> str:
+def use_of(variable: str, line: str, end: int) -> str:
     """At the end of a line, `%1` must not match the start of `%10`."""
-    return f"[[{variable}]]" + ("" if rest_of_line.strip() else "{{ +$}}" if rest_of_line else "{{$}}")
+    return f"[[{variable}]]" + ("{{$}}" if end == len(line) else "{{ +$}}" if _BLANKS.fullmatch(line, end) else "")

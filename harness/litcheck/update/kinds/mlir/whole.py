@@ -24,8 +24,6 @@ class WholeOutput(TextGenerator):
                         variable = free_name(f"{variable}_", set(holders))
                     variables[value], holders[variable] = variable, value
                 pattern += line[done:start]
-                pattern += (
-                    f"[[{variables[value]}:[^ ,]+]]" if is_first else use_of(variables[value], line[end : end + 2])
-                )
+                pattern += f"[[{variables[value]}:[^ ,]+]]" if is_first else use_of(variables[value], line, end)
                 done = end
             yield (pattern + line[done:]).rstrip() or line
