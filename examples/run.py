@@ -29,7 +29,7 @@ def source_of(name: str, cpu: str) -> Path | None:
 
 
 def run(name: str, cpu: str, global_isel: bool = False, llc: str | None = None) -> tuple[bool, int]:
-    """Whether the answer is right, and how many instructions the waves executed. `llc` compiles in wavecc's place."""
+    """Whether the answer is right, and the modelled cycles of the waves. `llc` compiles in wavecc's place."""
     path = source_of(name, cpu)
     assert path is not None
     options = Options(make_target(TRIPLE, cpu), global_isel=global_isel)
@@ -43,9 +43,11 @@ def run(name: str, cpu: str, global_isel: bool = False, llc: str | None = None) 
         assembly = compiled.assembly
     problem = PROBLEMS[name](np.random.default_rng(0))
     harness = Checker(assembly, options).harness(read_module(path.read_bytes()).functions[name])
-    done = run_function(harness, list(map(as_json, problem.arguments)), (GROUP_SIZE, 1, 1), (problem.groups, 1, 1))
+    done = run_function(
+        harness, list(map(as_json, problem.arguments)), (GROUP_SIZE, 1, 1), (problem.groups, 1, 1), is_timed=True
+    )
     result = np.array(done.buffers[0]).astype(problem.arguments[0].dtype)
-    return bool(np.allclose(result, problem.answer.ravel(), rtol=0, atol=problem.tolerance)), done.executed
+    return bool(np.allclose(result, problem.answer.ravel(), rtol=0, atol=problem.tolerance)), done.cycles
 
 
 def as_json(argument: Array | np.generic) -> object:
@@ -64,11 +66,11 @@ def main() -> int:
     parser.add_argument("--llc", metavar="PATH", help="also run the code of this llc")
     arguments = parser.parse_args()
     compilers = {"wavecc": None} | ({"llc": arguments.llc} if arguments.llc else {})
-    print(f"{'executed':12}", *(f"{compiler:>12}" for compiler in compilers))
+    print(f"{'cycles':12}", *(f"{compiler:>12}" for compiler in compilers))
     all_right = True
     for name in (name for name in PROBLEMS if source_of(name, arguments.cpu)):
         outcomes = [run(name, arguments.cpu, arguments.global_isel, llc) for llc in compilers.values()]
-        print(f"{name:12}", *(f"{executed if is_right else 'WRONG':>12}" for is_right, executed in outcomes))
+        print(f"{name:12}", *(f"{cycles if is_right else 'WRONG':>12}" for is_right, cycles in outcomes))
         all_right &= all(is_right for is_right, _ in outcomes)
     return 0 if all_right else 1
 

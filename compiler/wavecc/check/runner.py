@@ -15,6 +15,7 @@ from wavecc.check.interpreter.world import Group, Item
 from wavecc.check.json_values import from_json, to_json
 from wavecc.check.outcome import Mismatch
 from wavecc.check.scenario import Scenario
+from wavecc.emulator.clock import Clock
 from wavecc.emulator.memory import Memory, private_address, shared_address
 from wavecc.emulator.wave import Fault
 from wavecc.errors import CompileError
@@ -31,6 +32,7 @@ class Run(NamedTuple):
     result: Any  # of the first work-item, as JSON; None for void
     buffers: list[Any]  # the final content of each buffer, as JSON
     executed: int  # instructions, over all waves
+    cycles: int  # modelled, for each wave alone and summed; 0 unless they are asked for
 
 
 class _Buffer(NamedTuple):
@@ -63,13 +65,19 @@ def given_scenario(harness: Harness, arguments: Sequence[Any], shape: Size, coun
     return Scenario(Group(shape, counts=counts), arguments=values, memory=memory)
 
 
-def run_function(harness: Harness, arguments: Sequence[Any], shape: Size = (1, 1, 1), counts: Size = (1, 1, 1)) -> Run:
+def run_function(
+    harness: Harness,
+    arguments: Sequence[Any],
+    shape: Size = (1, 1, 1),
+    counts: Size = (1, 1, 1),
+    is_timed: bool = False,
+) -> Run:
     """`arguments` are JSON values. A pointer may be a buffer: {"type": "float", "data": [1, 2]}."""
     function = harness.function
     buffers: list[_Buffer] = []
     values = _arguments(harness, arguments, shape, buffers, has_gaps=False)
     try:
-        first, second = (_run(harness, values, buffers, shape, counts, seed) for seed in (1, 2))
+        first, second = (_run(harness, values, buffers, shape, counts, seed, is_timed and seed == 1) for seed in (1, 2))
     except (Fault, Mismatch) as fault:
         raise CompileError(f"@{function.name} fails: {fault}") from None
     if repr(first[:2]) != repr(second[:2]):
@@ -93,26 +101,31 @@ def _argument(harness: Harness, argument: Argument, value: Any, buffers: list[_B
     return pointer
 
 
-def _run(harness: Harness, values: list[Datum], buffers: list[_Buffer], shape: Size, counts: Size, seed: int) -> Run:
+def _run(
+    harness: Harness, values: list[Datum], buffers: list[_Buffer], shape: Size, counts: Size, seed: int, is_timed: bool
+) -> Run:
     memory, program, function = Memory(seed), harness.machine.program, harness.function
     for name in function.module.globals:
         memory.preset(program.address_of(name), program.data(name.strip('"')) or b"")
     for buffer in buffers:
         memory.preset(buffer.address, buffer.content)
-    results, executed = [], 0
+    results, executed, clocks = [], 0, []
     for z, y, x in product(*map(range, counts[::-1])):
         group = Group(shape, (x, y, z), counts)
         for address, cells in harness.launch_memory(group, values):
             memory.preset(address, bytes(cells))
         world = harness.new_world(group)
         started = harness.start(world, [Item(world, index, values, 0) for index in range(prod(shape))], memory)
+        for wave, _ in started if is_timed else ():
+            wave.on_step = clock = Clock(harness.machine)
+            clocks.append(clock)
         harness.run(started, _BUDGET)
         executed += sum(wave.executed for wave, _ in started)
         results.append(harness.result(started[0][0], started[0][1][0]))
     type = function.return_type
     result = None if type is VOID else to_json(type, _assemble(harness, type, iter(results[0])))
     contents = [to_json(codec.type, codec.decode(memory.read(address, codec.size))) for address, codec, _ in buffers]
-    return Run(result, contents, executed)
+    return Run(result, contents, executed, sum(clock.cycles for clock in clocks))
 
 
 def _assemble(harness: Harness, type: Type, members: Iterator[int | None]) -> Datum:

@@ -13,7 +13,7 @@ from wavecc.ir.types import VOID
 
 OPTIONS = (
     Option("function", "the function to run, if the file has several", "NAME"),
-    Option("stats", "print the number of executed instructions to standard error"),
+    Option("stats", "print the executed instructions and modelled cycles to standard error"),
     *EMULATION_OPTIONS,
 )
 
@@ -31,8 +31,8 @@ def main(argv: Sequence[str]) -> int:
         raise CompileError(f"in function @{function.name}: {failures[function.name]}")
     from wavecc.check.runner import run_function
 
-    run = run_function(checker.harness(function), values, shape, counts)
+    run = run_function(checker.harness(function), values, shape, counts, arguments.switch("stats"))
     print(json.dumps(run.buffers if function.return_type is VOID and run.buffers else run.result))
     if arguments.switch("stats"):
-        print(f"{run.executed} instructions executed", file=sys.stderr)
+        print(f"{run.executed} instructions executed, {run.cycles} cycles modelled", file=sys.stderr)
     return 0

@@ -115,14 +115,14 @@ def _from_wide_unsigned(g: Graph, value: Node, width: int) -> Node:
     return g.make("ldexp", g.make("uitofp", leading, width=width), g.make("sub", dropped, shift))
 
 
-def truncated_double(g: Graph, value: Node, bits: int, most_registers: int = WIDEST_INTEGER) -> Node:
-    """The integer part of a nonnegative double below 2**bits, or its leading registers with zeros after them."""
+def truncated(g: Graph, value: Node, bits: int, most_registers: int = WIDEST_INTEGER) -> Node:
+    """The integer part of a nonnegative float below 2**bits, or its leading registers with zeros after them."""
     count = round_up(bits) // 32
     registers = [g.const(0)] * count
     for index in reversed(range(max(count - most_registers, 0), count)):
         scale = 2.0 ** (32 * index)
         registers[index] = g.make("fptoui", g.make("fmul", value, 1 / scale) if index else value, width=32)
-        value = g.make("fma", g.make("uitofp", registers[index], width=64), -scale, value)
+        value = g.make("fma", g.make("uitofp", registers[index], width=value.width), -scale, value)
     return g.concat(registers)
 
 
@@ -137,8 +137,8 @@ def to_integer(g: Graph, node: Node) -> Node:
         return g.make(op, value, width=32)
     bits = min(width, 128 if value.width == 32 else WIDEST_INTEGER)
     if op == "fptoui":
-        return g.zext(truncated_double(g, resized(g, value, 64), bits), width)
-    magnitude = g.zext(truncated_double(g, resized(g, g.make("fabs", value), 64), bits), round_up(width))
+        return g.zext(truncated(g, resized(g, value, 64), bits), width)
+    magnitude = g.zext(truncated(g, resized(g, g.make("fabs", value), 64), bits), round_up(width))
     fill = g.sext(g.make("ashr", g.split(value)[-1], 31), magnitude.width)
     return g.make("sub", g.make("xor", magnitude, fill), fill)
 

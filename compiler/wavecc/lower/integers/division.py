@@ -4,20 +4,36 @@ A constant divisor becomes a multiplication. Otherwise a floating-point reciproc
 too large, and integer arithmetic corrects it.
 """
 
+from typing import NamedTuple
+
 from wavecc.errors import UnsupportedError
 from wavecc.graph.graph import Graph
 from wavecc.graph.guards import high, is_power_of_two, log2
 from wavecc.graph.nodes import Node, round_up
 from wavecc.ir.integers import signed
-from wavecc.lower.floats.conversions import truncated_double
+from wavecc.isa.timing import timings
+from wavecc.lower.floats.conversions import truncated
 
 WIDEST_DIVISION = 512
 # A float quotient has a relative error below 2**-22, which cannot cross an integer for dividends this small.
 EXACT_IN_FLOAT_BITS = 20
+
+
+class _Estimator(NamedTuple):
+    """A float format in which a wide division estimates its quotient, a step at a time."""
+
+    width: int
+    timing: str  # the class of its arithmetic
+    refinements: int  # of the hardware's reciprocal
+    bias: float  # keeps the estimate below the quotient
+    bits_per_step: int
+
+
 # Conversions, the reciprocal and the product err by less than 2**-47 together. With this bias the estimate is too
 # small by less than 2**-45, so each step leaves a quotient 44 bits shorter.
-DOUBLE_BIAS = 1 - 2.0**-46
-BITS_PER_STEP = 44
+_DOUBLE = _Estimator(64, "double", 2, 1 - 2.0**-46, 44)
+# Here they err by at most 8 * 2**-24: two for each conversion and for the reciprocal, and one for each product.
+_SINGLE = _Estimator(32, "valu", 0, 1 - 10 * 2.0**-24, 19)
 
 
 def divide(g: Graph, node: Node) -> Node:
@@ -91,30 +107,41 @@ def _corrected(g: Graph, quotient: Node, remainder: Node, divisor: Node) -> tupl
     return g.make("add", quotient, g.zext(is_short, quotient.width)), g.make("select", is_short, less, remainder)
 
 
-def _to_double(g: Graph, value: Node) -> Node:
+def _to_float(g: Graph, value: Node, width: int) -> Node:
     registers = g.split(value)[::-1]
     while len(registers) > 1 and registers[0].bits == 0:
         del registers[0]
-    result = g.make("uitofp", registers[0], width=64)
+    result = g.make("uitofp", registers[0], width=width)
     for register in registers[1:]:
-        result = g.make("fma", result, 2.0**32, g.make("uitofp", register, width=64))
+        result = g.make("fma", result, 2.0**32, g.make("uitofp", register, width=width))
     return result
 
 
-def _reciprocal_from_below(g: Graph, denominator: Node) -> Node:
+def _reciprocal_from_below(g: Graph, divisor: Node, estimator: _Estimator) -> Node:
+    denominator = _to_float(g, divisor, estimator.width)
     reciprocal = g.make("rcp", denominator)
-    for _ in range(2):
+    for _ in range(estimator.refinements):
         error = g.make("fma", g.make("fneg", denominator), reciprocal, 1.0)
         reciprocal = g.make("fma", reciprocal, error, reciprocal)
-    return g.make("fmul", reciprocal, DOUBLE_BIAS)
+    return g.make("fmul", reciprocal, estimator.bias)
+
+
+def _cycles(g: Graph, estimator: _Estimator, bits: int) -> int:
+    """Along the longest path. A step has about five float operations, two products and three sums."""
+    latency = {name: cycles for name, (cycles, _) in timings(g.target).items()}
+    steps = -(-bits // estimator.bits_per_step)
+    floats = 4 + 2 * estimator.refinements + 5 * steps
+    return floats * latency[estimator.timing] + steps * (2 * latency["multiply"] + 3 * latency["valu"])
 
 
 def _in_steps(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node, Node]:
-    reciprocal = _reciprocal_from_below(g, _to_double(g, divisor))
+    able = (_DOUBLE, _SINGLE) if dividend.width == 64 else (_DOUBLE,)
+    estimator = min(able, key=lambda each: _cycles(g, each, bits))
+    reciprocal = _reciprocal_from_below(g, divisor, estimator)
     quotient, remainder = g.const(0, dividend.width), dividend
-    for quotient_bits in range(bits, 0, -BITS_PER_STEP):
-        estimate = g.make("fmul", _to_double(g, remainder), reciprocal)
-        step = g.zext(truncated_double(g, estimate, quotient_bits, most_registers=3), dividend.width)
+    for quotient_bits in range(bits, 0, -estimator.bits_per_step):
+        estimate = g.make("fmul", _to_float(g, remainder, estimator.width), reciprocal)
+        step = g.zext(truncated(g, estimate, quotient_bits, most_registers=3), dividend.width)
         remainder = _with_remainder(g, remainder, divisor, step)[1]
         quotient = g.make("add", quotient, step)
     return _corrected(g, quotient, remainder, divisor)

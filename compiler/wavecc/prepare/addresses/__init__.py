@@ -19,7 +19,8 @@ def rewrite_addresses(function: Function, target: Target, has_hidden_sizes: bool
     narrow_indices(function)
     if has_hidden_sizes:
         mark_global_ids(function)
-    nest, expander = loop_nest(function), Expander(function.module.layout)
+    nest = loop_nest(function)
+    expander = Expander(function.module.layout, nest)
     places: dict[Value, int] = {}
     families: dict[object, Family] = {}
     for block in nest.order:

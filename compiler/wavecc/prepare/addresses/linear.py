@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from wavecc.analysis.cfg.loops import Loop, LoopNest
 from wavecc.ir.constants import Const, ConstExpr, zero
-from wavecc.ir.instructions import Instruction
+from wavecc.ir.instructions import Block, Instruction
 from wavecc.ir.integers import signed
 from wavecc.ir.layout import DataLayout
 from wavecc.ir.types import IntType
@@ -43,13 +44,16 @@ def number_of(constant: Const, extension: str) -> int:
 class Expander:
     """A form equals its address wherever that is not poison, as it cannot be at an access."""
 
-    def __init__(self, layout: DataLayout) -> None:
-        self._layout = layout
+    def __init__(self, layout: DataLayout, nest: LoopNest[Block] | None = None) -> None:
+        self._layout, self._loops = layout, nest.loop_of if nest else {}
         self._known: dict[Term, tuple[Terms, int]] = {}
 
     def address(self, pointer: Value) -> Linear:
         width, terms, constant = self._layout.size_in_bits(pointer.type), Counter[Term](), 0
+        loop = self._loop_of(pointer)
         for _ in range(_DEEPEST):
+            if terms and self._loop_of(pointer) is not loop:  # it has been hoisted, and serves as it is
+                break
             if (
                 pointer.op != "getelementptr"
                 or not isinstance(pointer, Instruction | ConstExpr)
@@ -67,6 +71,9 @@ class Expander:
         return Linear(
             pointer, {term: each for term, each in factors.items() if each}, signed(width, constant % (1 << width))
         )
+
+    def _loop_of(self, value: Value) -> Loop[Block] | None:
+        return self._loops.get(value.block) if isinstance(value, Instruction) and value.block else None
 
     def _add(self, total: Counter[Term], term: Term, scale: int, depth: int) -> int:
         """Adds a multiple of a term's own terms, and returns that of its constant."""
