@@ -5,6 +5,7 @@ from collections import defaultdict
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Wave
+from wavecc.isa.registers import EXEC
 
 _HINTS = ("s_clause", "s_delay_alu")
 
@@ -26,7 +27,8 @@ class Clock:
         opcode = halves[0].opcode
         # Nothing but a wait holds an instruction back for memory.
         awaited = [each for each in self._in_flight if each.done <= wave.executed] if "wait" in opcode.traits else []
-        operands = (self._ready[number] for half in halves for number in half.reads)
+        reads_exec = opcode.unit in ("valu", "lds", "vmem") or "exec" in opcode.name
+        operands = [self._ready[number] for half in halves for number in (*half.reads, *[EXEC] * reads_exec)]
         start = max(self.cycles, self._ready[opcode.unit], *operands, *map(self._in_flight.pop, awaited))
         self._in_flight |= dict.fromkeys(wave.waits.history[self._seen :], start + opcode.latency)
         self._seen = len(wave.waits.history)

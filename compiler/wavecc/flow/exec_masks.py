@@ -54,6 +54,12 @@ def _is_harmless(opcode: Opcode) -> bool:
     return opcode.unit in _HARMLESS and opcode.traits.isdisjoint(("side_effect", "indexed"))
 
 
+def _waits_for_a_load(block: Block) -> bool:
+    """Even for no lane, a load takes its time."""
+    loaded = {cell for each in block.instructions if "load" in each.opcode.traits for cell in each.written_cells()}
+    return any(each.opcode.unit != "pseudo" and not loaded.isdisjoint(each.read_cells()) for each in block.instructions)
+
+
 class _Layout:
     def __init__(self, function: Function) -> None:
         self.function, self.plan, self.masks = function, Plan(function), LaneMasks(function)
@@ -142,7 +148,7 @@ class _Layout:
         if self.plan.next_block(block, list(branch.blocks)) is not skip_target:
             return False
         real = [each.opcode for each in block.instructions[:-1] if each.opcode is not pseudo.CONCAT]
-        return len(real) <= _LONGEST_UNSKIPPED and all(map(_is_harmless, real))
+        return len(real) <= _LONGEST_UNSKIPPED and all(map(_is_harmless, real)) and not _waits_for_a_load(block)
 
     def _part(self, block: Block, branch: Instruction) -> Iterator[Instruction]:
         """Ends a block at which lanes may part."""

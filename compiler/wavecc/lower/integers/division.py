@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wavecc.errors import UnsupportedError
 from wavecc.graph.graph import Graph
-from wavecc.graph.guards import high, is_power_of_two, log2
+from wavecc.graph.guards import high, is_power_of_two, is_scalar, log2
 from wavecc.graph.nodes import Node, round_up
 from wavecc.ir.integers import signed
 from wavecc.isa.timing import timings
@@ -86,11 +86,18 @@ def _unsigned(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node,
         raised = g.make("fadd", g.make("uitofp", dividend, width=32), 0.5)
         return _with_remainder(g, dividend, divisor, g.make("fptoui", g.make("fmul", raised, reciprocal), width=32))
     # A fixed-point reciprocal from below, and one Newton step, leave the quotient at most two short.
-    inverse = g.make("fptoui", g.make("fmul", reciprocal, 2.0**32 - 512), width=32)
+    inverse = _beside(g, g.make("fptoui", g.make("fmul", reciprocal, 2.0**32 - 512), width=32), dividend, divisor)
     error = g.make("mul", g.make("sub", 0, divisor), inverse)
     inverse = g.make("add", inverse, g.make("umulh", inverse, error))
     results = _with_remainder(g, dividend, divisor, g.make("umulh", dividend, inverse))
     return _corrected(g, *_corrected(g, *results, divisor), divisor)
+
+
+def _beside(g: Graph, estimate: Node, *operands: Node) -> Node:
+    """Brings an estimate back to the scalar unit if the operands are there: its products are several times faster."""
+    if not is_scalar(*operands) or not g.has("s_mul_hi_u32"):
+        return estimate
+    return g.concat([each if is_scalar(each) else g.make("in_sgprs", each) for each in g.split(estimate)])
 
 
 def _small_signed_quotient(g: Graph, dividend: Node, divisor: Node) -> Node:
@@ -141,7 +148,8 @@ def _in_steps(g: Graph, dividend: Node, divisor: Node, bits: int) -> tuple[Node,
     quotient, remainder = g.const(0, dividend.width), dividend
     for quotient_bits in range(bits, 0, -estimator.bits_per_step):
         estimate = g.make("fmul", _to_float(g, remainder, estimator.width), reciprocal)
-        step = g.zext(truncated(g, estimate, quotient_bits, most_registers=3), dividend.width)
+        step = _beside(g, truncated(g, estimate, quotient_bits, most_registers=3), dividend, divisor)
+        step = g.zext(step, dividend.width)
         remainder = _with_remainder(g, remainder, divisor, step)[1]
         quotient = g.make("add", quotient, step)
     return _corrected(g, quotient, remainder, divisor)

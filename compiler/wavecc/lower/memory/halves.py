@@ -28,3 +28,8 @@ def store_high_half(g: Graph, store: Node) -> Node | None:
     operands = sources(store)
     operands[store.detail.opcode.data] = value.args[0]
     return machine(g, name, *operands, **dict(store.detail.modifiers))
+
+
+def is_far_load(node: Node) -> bool:
+    """A load into the other half of its register would wait for it, where two loads and a pack overlap."""
+    return loaded_bits(node) > 0 and node.detail.opcode.unit == "vmem"
