@@ -128,110 +128,151 @@ define i64 @long(i64 %a, i64 %b) {
 ; TAHITI-LABEL: long:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; TAHITI-NEXT:    v_cvt_f64_u32_e32 v[4:5], v3
-; TAHITI-NEXT:    v_cvt_f64_u32_e32 v[6:7], v2
-; TAHITI-NEXT:    s_mov_b32 s4, 0
-; TAHITI-NEXT:    s_mov_b32 s5, 0x41f00000
-; TAHITI-NEXT:    v_cvt_f64_u32_e32 v[8:9], v1
-; TAHITI-NEXT:    v_cvt_f64_u32_e32 v[10:11], v0
-; TAHITI-NEXT:    v_fma_f64 v[4:5], v[4:5], s[4:5], v[6:7]
-; TAHITI-NEXT:    s_movk_i32 s6, 0xff80
-; TAHITI-NEXT:    s_mov_b32 s7, 0x3fefffff
-; TAHITI-NEXT:    s_mov_b32 s8, 0
-; TAHITI-NEXT:    s_mov_b32 s9, 0x3df00000
-; TAHITI-NEXT:    v_fma_f64 v[6:7], v[8:9], s[4:5], v[10:11]
-; TAHITI-NEXT:    v_rcp_f64_e32 v[8:9], v[4:5]
-; TAHITI-NEXT:    s_mov_b32 s10, 0
-; TAHITI-NEXT:    s_mov_b32 s11, 0xc1f00000
-; TAHITI-NEXT:    v_fma_f64 v[10:11], -v[4:5], v[8:9], 1.0
-; TAHITI-NEXT:    v_fma_f64 v[8:9], v[8:9], v[10:11], v[8:9]
-; TAHITI-NEXT:    v_fma_f64 v[4:5], -v[4:5], v[8:9], 1.0
-; TAHITI-NEXT:    v_fma_f64 v[4:5], v[8:9], v[4:5], v[8:9]
-; TAHITI-NEXT:    v_mul_f64 v[4:5], v[4:5], s[6:7]
-; TAHITI-NEXT:    v_mul_f64 v[6:7], v[6:7], v[4:5]
-; TAHITI-NEXT:    v_mul_f64 v[8:9], v[6:7], s[8:9]
-; TAHITI-NEXT:    v_cvt_u32_f64_e32 v10, v[8:9]
-; TAHITI-NEXT:    v_cvt_f64_u32_e32 v[8:9], v10
-; TAHITI-NEXT:    v_mul_lo_u32 v11, v10, v2
-; TAHITI-NEXT:    v_fma_f64 v[6:7], v[8:9], s[10:11], v[6:7]
-; TAHITI-NEXT:    v_cvt_u32_f64_e32 v8, v[6:7]
-; TAHITI-NEXT:    v_mul_hi_u32 v6, v8, v2
-; TAHITI-NEXT:    v_mul_lo_u32 v7, v8, v3
-; TAHITI-NEXT:    v_mul_lo_u32 v9, v8, v2
-; TAHITI-NEXT:    v_add_i32_e32 v6, vcc, v6, v7
-; TAHITI-NEXT:    v_add_i32_e32 v6, vcc, v6, v11
-; TAHITI-NEXT:    v_sub_i32_e32 v9, vcc, v0, v9
-; TAHITI-NEXT:    v_subb_u32_e32 v11, vcc, v1, v6, vcc
-; TAHITI-NEXT:    v_cvt_f64_u32_e32 v[0:1], v11
-; TAHITI-NEXT:    v_cvt_f64_u32_e32 v[6:7], v9
-; TAHITI-NEXT:    v_fma_f64 v[0:1], v[0:1], s[4:5], v[6:7]
-; TAHITI-NEXT:    v_mul_f64 v[0:1], v[0:1], v[4:5]
-; TAHITI-NEXT:    v_cvt_u32_f64_e32 v0, v[0:1]
-; TAHITI-NEXT:    v_add_i32_e32 v4, vcc, v8, v0
-; TAHITI-NEXT:    v_mul_lo_u32 v1, v0, v2
-; TAHITI-NEXT:    v_mul_hi_u32 v5, v0, v2
-; TAHITI-NEXT:    v_mul_lo_u32 v6, v0, v3
-; TAHITI-NEXT:    v_addc_u32_e32 v7, vcc, 0, v10, vcc
-; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v9, v1
-; TAHITI-NEXT:    v_add_i32_e64 v1, s[4:5], v5, v6
-; TAHITI-NEXT:    v_subb_u32_e32 v1, vcc, v11, v1, vcc
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v4, v3
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v5, v2
+; TAHITI-NEXT:    s_mov_b32 s4, 0x4f800000
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v6, v1
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v7, v0
+; TAHITI-NEXT:    v_fma_f32 v4, v4, s4, v5
+; TAHITI-NEXT:    v_rcp_f32_e32 v4, v4
+; TAHITI-NEXT:    s_mov_b32 s5, 0xcf800000
+; TAHITI-NEXT:    v_fma_f32 v5, v6, s4, v7
+; TAHITI-NEXT:    v_mul_f32_e32 v4, 0x3f7ffff6, v4
+; TAHITI-NEXT:    v_mul_f32_e32 v5, v5, v4
+; TAHITI-NEXT:    v_mul_f32_e32 v6, 0x2f800000, v5
+; TAHITI-NEXT:    v_cvt_u32_f32_e32 v6, v6
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v7, v6
+; TAHITI-NEXT:    v_mul_lo_u32 v8, v6, v2
+; TAHITI-NEXT:    v_fma_f32 v5, v7, s5, v5
+; TAHITI-NEXT:    v_cvt_u32_f32_e32 v5, v5
+; TAHITI-NEXT:    v_mul_hi_u32 v7, v5, v2
+; TAHITI-NEXT:    v_mul_lo_u32 v9, v5, v3
+; TAHITI-NEXT:    v_mul_lo_u32 v10, v5, v2
+; TAHITI-NEXT:    v_add_i32_e32 v7, vcc, v7, v9
+; TAHITI-NEXT:    v_add_i32_e32 v7, vcc, v7, v8
+; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v0, v10
+; TAHITI-NEXT:    v_subb_u32_e32 v1, vcc, v1, v7, vcc
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v7, v1
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v8, v0
+; TAHITI-NEXT:    v_fma_f32 v7, v7, s4, v8
+; TAHITI-NEXT:    v_mul_f32_e32 v7, v7, v4
+; TAHITI-NEXT:    v_mul_f32_e32 v8, 0x2f800000, v7
+; TAHITI-NEXT:    v_cvt_u32_f32_e32 v8, v8
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v9, v8
+; TAHITI-NEXT:    v_mul_lo_u32 v10, v8, v2
+; TAHITI-NEXT:    v_fma_f32 v7, v9, s5, v7
+; TAHITI-NEXT:    v_cvt_u32_f32_e32 v7, v7
+; TAHITI-NEXT:    v_add_i32_e32 v5, vcc, v5, v7
+; TAHITI-NEXT:    v_mul_hi_u32 v9, v7, v2
+; TAHITI-NEXT:    v_mul_lo_u32 v11, v7, v3
+; TAHITI-NEXT:    v_mul_lo_u32 v7, v7, v2
+; TAHITI-NEXT:    v_addc_u32_e32 v6, vcc, v6, v8, vcc
+; TAHITI-NEXT:    v_add_i32_e32 v8, vcc, v9, v11
+; TAHITI-NEXT:    v_add_i32_e32 v8, vcc, v8, v10
+; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v0, v7
+; TAHITI-NEXT:    v_subb_u32_e32 v1, vcc, v1, v8, vcc
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v7, v1
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v8, v0
+; TAHITI-NEXT:    v_fma_f32 v7, v7, s4, v8
+; TAHITI-NEXT:    v_mul_f32_e32 v7, v7, v4
+; TAHITI-NEXT:    v_cvt_u32_f32_e32 v7, v7
+; TAHITI-NEXT:    v_add_i32_e32 v5, vcc, v5, v7
+; TAHITI-NEXT:    v_mul_hi_u32 v8, v7, v2
+; TAHITI-NEXT:    v_mul_lo_u32 v9, v7, v3
+; TAHITI-NEXT:    v_mul_lo_u32 v7, v7, v2
+; TAHITI-NEXT:    v_addc_u32_e32 v6, vcc, 0, v6, vcc
+; TAHITI-NEXT:    v_add_i32_e32 v8, vcc, v8, v9
+; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v0, v7
+; TAHITI-NEXT:    v_subb_u32_e32 v1, vcc, v1, v8, vcc
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v7, v1
+; TAHITI-NEXT:    v_cvt_f32_u32_e32 v8, v0
+; TAHITI-NEXT:    v_fma_f32 v7, v7, s4, v8
+; TAHITI-NEXT:    v_mul_f32_e32 v4, v7, v4
+; TAHITI-NEXT:    v_cvt_u32_f32_e32 v4, v4
+; TAHITI-NEXT:    v_add_i32_e32 v5, vcc, v5, v4
+; TAHITI-NEXT:    v_mul_lo_u32 v7, v4, v2
+; TAHITI-NEXT:    v_mul_hi_u32 v8, v4, v2
+; TAHITI-NEXT:    v_mul_lo_u32 v4, v4, v3
+; TAHITI-NEXT:    v_addc_u32_e32 v6, vcc, 0, v6, vcc
+; TAHITI-NEXT:    v_sub_i32_e32 v0, vcc, v0, v7
+; TAHITI-NEXT:    v_add_i32_e64 v4, s[4:5], v8, v4
+; TAHITI-NEXT:    v_subb_u32_e32 v1, vcc, v1, v4, vcc
 ; TAHITI-NEXT:    v_cmp_ge_u64_e32 vcc, v[0:1], v[2:3]
 ; TAHITI-NEXT:    v_cndmask_b32_e64 v0, 0, 1, vcc
-; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, v4, v0
-; TAHITI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v7, vcc
+; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, v5, v0
+; TAHITI-NEXT:    v_addc_u32_e32 v1, vcc, 0, v6, vcc
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
 ;
 ; GFX900-GISEL-LABEL: long:
 ; GFX900-GISEL:       ; %bb.0:
 ; GFX900-GISEL-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX900-GISEL-NEXT:    v_cvt_f64_u32_e32 v[4:5], v3
-; GFX900-GISEL-NEXT:    v_cvt_f64_u32_e32 v[6:7], v2
-; GFX900-GISEL-NEXT:    s_mov_b32 s4, 0
-; GFX900-GISEL-NEXT:    s_mov_b32 s5, 0x41f00000
-; GFX900-GISEL-NEXT:    v_cvt_f64_u32_e32 v[8:9], v1
-; GFX900-GISEL-NEXT:    v_cvt_f64_u32_e32 v[10:11], v0
-; GFX900-GISEL-NEXT:    s_movk_i32 s6, 0xff80
-; GFX900-GISEL-NEXT:    s_mov_b32 s7, 0x3fefffff
-; GFX900-GISEL-NEXT:    s_mov_b32 s8, 0
-; GFX900-GISEL-NEXT:    s_mov_b32 s9, 0x3df00000
-; GFX900-GISEL-NEXT:    s_mov_b32 s10, 0
-; GFX900-GISEL-NEXT:    s_mov_b32 s11, 0xc1f00000
-; GFX900-GISEL-NEXT:    v_fma_f64 v[4:5], v[4:5], s[4:5], v[6:7]
-; GFX900-GISEL-NEXT:    v_fma_f64 v[6:7], v[8:9], s[4:5], v[10:11]
-; GFX900-GISEL-NEXT:    v_rcp_f64_e32 v[8:9], v[4:5]
-; GFX900-GISEL-NEXT:    v_fma_f64 v[10:11], -v[4:5], v[8:9], 1.0
-; GFX900-GISEL-NEXT:    v_fma_f64 v[8:9], v[8:9], v[10:11], v[8:9]
-; GFX900-GISEL-NEXT:    v_fma_f64 v[4:5], -v[4:5], v[8:9], 1.0
-; GFX900-GISEL-NEXT:    v_fma_f64 v[4:5], v[8:9], v[4:5], v[8:9]
-; GFX900-GISEL-NEXT:    v_mul_f64 v[4:5], v[4:5], s[6:7]
-; GFX900-GISEL-NEXT:    v_mul_f64 v[6:7], v[6:7], v[4:5]
-; GFX900-GISEL-NEXT:    v_mul_f64 v[8:9], v[6:7], s[8:9]
-; GFX900-GISEL-NEXT:    v_cvt_u32_f64_e32 v10, v[8:9]
-; GFX900-GISEL-NEXT:    v_cvt_f64_u32_e32 v[8:9], v10
-; GFX900-GISEL-NEXT:    v_mul_lo_u32 v11, v10, v2
-; GFX900-GISEL-NEXT:    v_fma_f64 v[6:7], v[8:9], s[10:11], v[6:7]
-; GFX900-GISEL-NEXT:    v_cvt_u32_f64_e32 v8, v[6:7]
-; GFX900-GISEL-NEXT:    v_mad_u64_u32 v[6:7], vcc, v8, v2, 0
-; GFX900-GISEL-NEXT:    v_mul_lo_u32 v9, v8, v3
-; GFX900-GISEL-NEXT:    v_sub_co_u32_e32 v12, vcc, v0, v6
-; GFX900-GISEL-NEXT:    v_add3_u32 v0, v7, v9, v11
-; GFX900-GISEL-NEXT:    v_subb_co_u32_e32 v9, vcc, v1, v0, vcc
-; GFX900-GISEL-NEXT:    v_cvt_f64_u32_e32 v[0:1], v9
-; GFX900-GISEL-NEXT:    v_cvt_f64_u32_e32 v[6:7], v12
-; GFX900-GISEL-NEXT:    v_fma_f64 v[0:1], v[0:1], s[4:5], v[6:7]
-; GFX900-GISEL-NEXT:    v_mul_f64 v[0:1], v[0:1], v[4:5]
-; GFX900-GISEL-NEXT:    v_cvt_u32_f64_e32 v4, v[0:1]
-; GFX900-GISEL-NEXT:    v_mad_u64_u32 v[0:1], vcc, v4, v2, 0
-; GFX900-GISEL-NEXT:    v_mul_lo_u32 v5, v4, v3
-; GFX900-GISEL-NEXT:    v_add_co_u32_e32 v4, vcc, v8, v4
-; GFX900-GISEL-NEXT:    v_addc_co_u32_e32 v6, vcc, 0, v10, vcc
-; GFX900-GISEL-NEXT:    v_sub_co_u32_e32 v0, vcc, v12, v0
-; GFX900-GISEL-NEXT:    v_add_u32_e32 v1, v1, v5
-; GFX900-GISEL-NEXT:    v_subb_co_u32_e32 v1, vcc, v9, v1, vcc
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v4, v3
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v5, v2
+; GFX900-GISEL-NEXT:    s_mov_b32 s4, 0x4f800000
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v6, v1
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v7, v0
+; GFX900-GISEL-NEXT:    v_fma_f32 v4, v4, s4, v5
+; GFX900-GISEL-NEXT:    v_rcp_f32_e32 v4, v4
+; GFX900-GISEL-NEXT:    s_mov_b32 s5, 0xcf800000
+; GFX900-GISEL-NEXT:    v_fma_f32 v5, v6, s4, v7
+; GFX900-GISEL-NEXT:    v_mul_f32_e32 v6, 0x3f7ffff6, v4
+; GFX900-GISEL-NEXT:    v_mul_f32_e32 v4, v5, v6
+; GFX900-GISEL-NEXT:    v_mul_f32_e32 v5, 0x2f800000, v4
+; GFX900-GISEL-NEXT:    v_cvt_u32_f32_e32 v7, v5
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v5, v7
+; GFX900-GISEL-NEXT:    v_mul_lo_u32 v8, v7, v2
+; GFX900-GISEL-NEXT:    v_fma_f32 v4, v5, s5, v4
+; GFX900-GISEL-NEXT:    v_cvt_u32_f32_e32 v9, v4
+; GFX900-GISEL-NEXT:    v_mad_u64_u32 v[4:5], vcc, v9, v2, 0
+; GFX900-GISEL-NEXT:    v_mul_lo_u32 v10, v9, v3
+; GFX900-GISEL-NEXT:    v_sub_co_u32_e32 v4, vcc, v0, v4
+; GFX900-GISEL-NEXT:    v_add3_u32 v0, v5, v10, v8
+; GFX900-GISEL-NEXT:    v_subb_co_u32_e32 v5, vcc, v1, v0, vcc
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v0, v5
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v1, v4
+; GFX900-GISEL-NEXT:    v_fma_f32 v0, v0, s4, v1
+; GFX900-GISEL-NEXT:    v_mul_f32_e32 v0, v0, v6
+; GFX900-GISEL-NEXT:    v_mul_f32_e32 v1, 0x2f800000, v0
+; GFX900-GISEL-NEXT:    v_cvt_u32_f32_e32 v8, v1
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v1, v8
+; GFX900-GISEL-NEXT:    v_mul_lo_u32 v10, v8, v2
+; GFX900-GISEL-NEXT:    v_fma_f32 v0, v1, s5, v0
+; GFX900-GISEL-NEXT:    v_cvt_u32_f32_e32 v11, v0
+; GFX900-GISEL-NEXT:    v_mad_u64_u32 v[0:1], vcc, v11, v2, 0
+; GFX900-GISEL-NEXT:    v_mul_lo_u32 v12, v11, v3
+; GFX900-GISEL-NEXT:    v_add_co_u32_e32 v9, vcc, v9, v11
+; GFX900-GISEL-NEXT:    v_addc_co_u32_e32 v7, vcc, v7, v8, vcc
+; GFX900-GISEL-NEXT:    v_sub_co_u32_e32 v4, vcc, v4, v0
+; GFX900-GISEL-NEXT:    v_add3_u32 v0, v1, v12, v10
+; GFX900-GISEL-NEXT:    v_subb_co_u32_e32 v5, vcc, v5, v0, vcc
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v0, v5
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v1, v4
+; GFX900-GISEL-NEXT:    v_fma_f32 v0, v0, s4, v1
+; GFX900-GISEL-NEXT:    v_mul_f32_e32 v0, v0, v6
+; GFX900-GISEL-NEXT:    v_cvt_u32_f32_e32 v8, v0
+; GFX900-GISEL-NEXT:    v_mad_u64_u32 v[0:1], vcc, v8, v2, 0
+; GFX900-GISEL-NEXT:    v_mul_lo_u32 v10, v8, v3
+; GFX900-GISEL-NEXT:    v_add_co_u32_e32 v8, vcc, v9, v8
+; GFX900-GISEL-NEXT:    v_addc_co_u32_e32 v7, vcc, 0, v7, vcc
+; GFX900-GISEL-NEXT:    v_sub_co_u32_e32 v4, vcc, v4, v0
+; GFX900-GISEL-NEXT:    v_add_u32_e32 v0, v1, v10
+; GFX900-GISEL-NEXT:    v_subb_co_u32_e32 v5, vcc, v5, v0, vcc
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v0, v5
+; GFX900-GISEL-NEXT:    v_cvt_f32_u32_e32 v1, v4
+; GFX900-GISEL-NEXT:    v_fma_f32 v0, v0, s4, v1
+; GFX900-GISEL-NEXT:    v_mul_f32_e32 v0, v0, v6
+; GFX900-GISEL-NEXT:    v_cvt_u32_f32_e32 v6, v0
+; GFX900-GISEL-NEXT:    v_mad_u64_u32 v[0:1], vcc, v6, v2, 0
+; GFX900-GISEL-NEXT:    v_mul_lo_u32 v9, v6, v3
+; GFX900-GISEL-NEXT:    v_add_co_u32_e32 v6, vcc, v8, v6
+; GFX900-GISEL-NEXT:    v_addc_co_u32_e32 v7, vcc, 0, v7, vcc
+; GFX900-GISEL-NEXT:    v_sub_co_u32_e32 v0, vcc, v4, v0
+; GFX900-GISEL-NEXT:    v_add_u32_e32 v1, v1, v9
+; GFX900-GISEL-NEXT:    v_subb_co_u32_e32 v1, vcc, v5, v1, vcc
 ; GFX900-GISEL-NEXT:    v_cmp_ge_u64_e32 vcc, v[0:1], v[2:3]
 ; GFX900-GISEL-NEXT:    v_cndmask_b32_e64 v0, 0, 1, vcc
-; GFX900-GISEL-NEXT:    v_add_co_u32_e32 v0, vcc, v4, v0
-; GFX900-GISEL-NEXT:    v_addc_co_u32_e32 v1, vcc, 0, v6, vcc
+; GFX900-GISEL-NEXT:    v_add_co_u32_e32 v0, vcc, v6, v0
+; GFX900-GISEL-NEXT:    v_addc_co_u32_e32 v1, vcc, 0, v7, vcc
 ; GFX900-GISEL-NEXT:    s_setpc_b64 s[30:31]
   %quotient = udiv i64 %a, %b
   ret i64 %quotient

@@ -78,9 +78,9 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-LABEL: move_of_any_length:
 ; GFX900:       ; %bb.0:
 ; GFX900-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX900-NEXT:    v_ashrrev_i32_e32 v13, 27, v2
+; GFX900-NEXT:    v_ashrrev_i32_e32 v4, 27, v2
+; GFX900-NEXT:    v_add_co_u32_e32 v4, vcc, v0, v4
 ; GFX900-NEXT:    v_ashrrev_i32_e32 v2, 31, v2
-; GFX900-NEXT:    v_add_co_u32_e32 v4, vcc, v0, v13
 ; GFX900-NEXT:    v_addc_co_u32_e32 v2, vcc, v1, v2, vcc
 ; GFX900-NEXT:    v_add_co_u32_e32 v6, vcc, 16, v4
 ; GFX900-NEXT:    v_add_co_u32_e64 v4, s[4:5], v0, 16
@@ -96,24 +96,23 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], s[6:7]
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_4
 ; GFX900-NEXT:  ; %bb.2:
-; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v0, v13
-; GFX900-NEXT:    v_ashrrev_i32_e32 v3, 31, v13
-; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, v3, s[8:9]
-; GFX900-NEXT:    v_add_co_u32_e64 v4, s[8:9], v2, v8
-; GFX900-NEXT:    v_add_co_u32_e64 v2, s[10:11], v0, v8
-; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[8:9], v3, 0, s[8:9]
-; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, 0, s[10:11]
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v0, v8
+; GFX900-NEXT:    v_add_co_u32_e64 v4, s[10:11], v6, v8
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, 0, s[8:9]
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v2, 16
+; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[10:11], v7, 0, s[10:11]
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v3, 0, s[8:9]
 ; GFX900-NEXT:    v_mov_b32_e32 v9, 0
 ; GFX900-NEXT:    v_mov_b32_e32 v11, 0
 ; GFX900-NEXT:  .LBB3_3: ; %copy.loop
-; GFX900-NEXT:    global_load_ubyte v6, v[2:3], off offset:15
+; GFX900-NEXT:    global_load_ubyte v12, v[2:3], off offset:-1
 ; GFX900-NEXT:    v_add_co_u32_e64 v8, s[8:9], v8, -1
 ; GFX900-NEXT:    v_add_co_u32_e64 v2, s[10:11], v2, -1
 ; GFX900-NEXT:    v_addc_co_u32_e64 v9, s[8:9], v9, -1, s[8:9]
 ; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v3, -1, s[10:11]
 ; GFX900-NEXT:    v_cmp_ne_u64_e64 s[8:9], v[8:9], v[10:11]
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_byte v[4:5], v6, off offset:15
+; GFX900-NEXT:    global_store_byte v[4:5], v12, off offset:-1
 ; GFX900-NEXT:    v_add_co_u32_e64 v4, s[10:11], v4, -1
 ; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[10:11], v5, -1, s[10:11]
 ; GFX900-NEXT:    s_and_b64 exec, exec, s[8:9]
@@ -124,23 +123,22 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], s[6:7]
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_7
 ; GFX900-NEXT:  ; %bb.5:
-; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v0, v13
-; GFX900-NEXT:    v_ashrrev_i32_e32 v3, 31, v13
-; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v1, v3, s[8:9]
-; GFX900-NEXT:    v_add_co_u32_e64 v6, s[8:9], v2, v10
-; GFX900-NEXT:    v_add_co_u32_e64 v4, s[10:11], v0, v10
-; GFX900-NEXT:    v_addc_co_u32_e64 v7, s[8:9], v3, 0, s[8:9]
-; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[8:9], v1, 0, s[10:11]
+; GFX900-NEXT:    v_add_co_u32_e64 v0, s[8:9], v0, v10
+; GFX900-NEXT:    v_add_co_u32_e64 v6, s[10:11], v6, v10
+; GFX900-NEXT:    v_addc_co_u32_e64 v1, s[8:9], v1, 0, s[8:9]
+; GFX900-NEXT:    v_add_co_u32_e64 v4, s[8:9], v0, 16
+; GFX900-NEXT:    v_addc_co_u32_e64 v7, s[10:11], v7, 0, s[10:11]
+; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[8:9], v1, 0, s[8:9]
 ; GFX900-NEXT:    v_mov_b32_e32 v11, 0
 ; GFX900-NEXT:  .LBB3_6: ; %copy.loop
-; GFX900-NEXT:    global_load_dwordx4 v[0:3], v[4:5], off
+; GFX900-NEXT:    global_load_dwordx4 v[0:3], v[4:5], off offset:-16
 ; GFX900-NEXT:    v_add_co_u32_e64 v10, s[8:9], v10, -16
 ; GFX900-NEXT:    v_add_co_u32_e64 v4, s[10:11], v4, -16
 ; GFX900-NEXT:    v_addc_co_u32_e64 v11, s[8:9], v11, -1, s[8:9]
 ; GFX900-NEXT:    v_addc_co_u32_e64 v5, s[8:9], v5, -1, s[10:11]
 ; GFX900-NEXT:    v_cmp_ne_u64_e64 s[8:9], v[10:11], 0
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_dwordx4 v[6:7], v[0:3], off
+; GFX900-NEXT:    global_store_dwordx4 v[6:7], v[0:3], off offset:-16
 ; GFX900-NEXT:    v_add_co_u32_e64 v6, s[10:11], v6, -16
 ; GFX900-NEXT:    v_addc_co_u32_e64 v7, s[10:11], v7, -1, s[10:11]
 ; GFX900-NEXT:    s_and_b64 exec, exec, s[8:9]
@@ -149,55 +147,53 @@ define void @move_of_any_length(ptr addrspace(1) %middle, i32 %distance, i32 %le
 ; GFX900-NEXT:    s_andn2_b64 exec, s[4:5], vcc
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_14
 ; GFX900-NEXT:  ; %bb.8: ; %memmove.forwards
-; GFX900-NEXT:    v_and_b32_e32 v11, -16, v8
-; GFX900-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v11
+; GFX900-NEXT:    v_and_b32_e32 v13, -16, v8
+; GFX900-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v13
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], vcc
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_11
 ; GFX900-NEXT:  ; %bb.9:
-; GFX900-NEXT:    v_add_co_u32_e32 v9, vcc, v0, v13
-; GFX900-NEXT:    v_ashrrev_i32_e32 v2, 31, v13
-; GFX900-NEXT:    v_addc_co_u32_e32 v10, vcc, v1, v2, vcc
+; GFX900-NEXT:    v_add_co_u32_e32 v9, vcc, 16, v0
+; GFX900-NEXT:    v_addc_co_u32_e32 v10, vcc, 0, v1, vcc
 ; GFX900-NEXT:    s_mov_b64 s[8:9], 0
-; GFX900-NEXT:    v_mov_b32_e32 v12, 0
-; GFX900-NEXT:    v_mov_b32_e32 v6, v0
-; GFX900-NEXT:    v_mov_b32_e32 v7, v1
+; GFX900-NEXT:    v_mov_b32_e32 v14, 0
+; GFX900-NEXT:    v_mov_b32_e32 v11, v6
+; GFX900-NEXT:    v_mov_b32_e32 v12, v7
 ; GFX900-NEXT:  .LBB3_10: ; %copy.loop
-; GFX900-NEXT:    global_load_dwordx4 v[2:5], v[6:7], off offset:16
-; GFX900-NEXT:    v_add_co_u32_e32 v6, vcc, 16, v6
+; GFX900-NEXT:    global_load_dwordx4 v[2:5], v[9:10], off
+; GFX900-NEXT:    v_add_co_u32_e32 v9, vcc, 16, v9
 ; GFX900-NEXT:    s_add_u32 s8, s8, 16
 ; GFX900-NEXT:    s_addc_u32 s9, s9, 0
-; GFX900-NEXT:    v_addc_co_u32_e32 v7, vcc, 0, v7, vcc
-; GFX900-NEXT:    v_cmp_ne_u64_e32 vcc, s[8:9], v[11:12]
+; GFX900-NEXT:    v_addc_co_u32_e32 v10, vcc, 0, v10, vcc
+; GFX900-NEXT:    v_cmp_ne_u64_e32 vcc, s[8:9], v[13:14]
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_dwordx4 v[9:10], v[2:5], off offset:16
-; GFX900-NEXT:    v_add_co_u32_e64 v9, s[10:11], v9, 16
-; GFX900-NEXT:    v_addc_co_u32_e64 v10, s[10:11], v10, 0, s[10:11]
+; GFX900-NEXT:    global_store_dwordx4 v[11:12], v[2:5], off
+; GFX900-NEXT:    v_add_co_u32_e64 v11, s[10:11], v11, 16
+; GFX900-NEXT:    v_addc_co_u32_e64 v12, s[10:11], v12, 0, s[10:11]
 ; GFX900-NEXT:    s_and_b64 exec, exec, vcc
 ; GFX900-NEXT:    s_cbranch_execnz .LBB3_10
 ; GFX900-NEXT:  .LBB3_11: ; %copy.done
 ; GFX900-NEXT:    s_or_b64 exec, exec, s[6:7]
-; GFX900-NEXT:    v_cmp_ne_u32_e32 vcc, v11, v8
+; GFX900-NEXT:    v_cmp_ne_u32_e32 vcc, v13, v8
 ; GFX900-NEXT:    s_and_saveexec_b64 s[6:7], vcc
 ; GFX900-NEXT:    s_cbranch_execz .LBB3_14
 ; GFX900-NEXT:  ; %bb.12:
-; GFX900-NEXT:    v_add_co_u32_e32 v2, vcc, v0, v13
-; GFX900-NEXT:    v_ashrrev_i32_e32 v3, 31, v13
-; GFX900-NEXT:    v_addc_co_u32_e32 v3, vcc, v1, v3, vcc
-; GFX900-NEXT:    v_add_co_u32_e32 v2, vcc, v2, v11
-; GFX900-NEXT:    v_add_co_u32_e64 v0, s[8:9], v0, v11
-; GFX900-NEXT:    v_addc_co_u32_e32 v3, vcc, 0, v3, vcc
-; GFX900-NEXT:    v_addc_co_u32_e64 v1, vcc, v1, 0, s[8:9]
-; GFX900-NEXT:    v_mov_b32_e32 v12, 0
+; GFX900-NEXT:    v_add_co_u32_e32 v0, vcc, v0, v13
+; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v6, v13
+; GFX900-NEXT:    v_addc_co_u32_e32 v1, vcc, 0, v1, vcc
+; GFX900-NEXT:    v_add_co_u32_e32 v0, vcc, 16, v0
+; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v7, 0, s[8:9]
+; GFX900-NEXT:    v_addc_co_u32_e32 v1, vcc, 0, v1, vcc
+; GFX900-NEXT:    v_mov_b32_e32 v14, 0
 ; GFX900-NEXT:    v_mov_b32_e32 v9, 0
 ; GFX900-NEXT:  .LBB3_13: ; %copy.loop
-; GFX900-NEXT:    global_load_ubyte v4, v[0:1], off offset:16
-; GFX900-NEXT:    v_add_co_u32_e32 v11, vcc, 1, v11
+; GFX900-NEXT:    global_load_ubyte v4, v[0:1], off
+; GFX900-NEXT:    v_add_co_u32_e32 v13, vcc, 1, v13
 ; GFX900-NEXT:    v_add_co_u32_e64 v0, s[8:9], v0, 1
-; GFX900-NEXT:    v_addc_co_u32_e32 v12, vcc, 0, v12, vcc
+; GFX900-NEXT:    v_addc_co_u32_e32 v14, vcc, 0, v14, vcc
 ; GFX900-NEXT:    v_addc_co_u32_e64 v1, vcc, v1, 0, s[8:9]
-; GFX900-NEXT:    v_cmp_ne_u64_e32 vcc, v[11:12], v[8:9]
+; GFX900-NEXT:    v_cmp_ne_u64_e32 vcc, v[13:14], v[8:9]
 ; GFX900-NEXT:    s_waitcnt vmcnt(0)
-; GFX900-NEXT:    global_store_byte v[2:3], v4, off offset:16
+; GFX900-NEXT:    global_store_byte v[2:3], v4, off
 ; GFX900-NEXT:    v_add_co_u32_e64 v2, s[8:9], v2, 1
 ; GFX900-NEXT:    v_addc_co_u32_e64 v3, s[8:9], v3, 0, s[8:9]
 ; GFX900-NEXT:    s_and_b64 exec, exec, vcc
