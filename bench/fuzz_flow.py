@@ -9,6 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
+from random_addresses import random_kernel
 from random_flow import CPUS, NEW_CPUS, compile_and_check, random_program
 
 _SIGNS = {
@@ -23,11 +24,12 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--cpu", action="append", help="use only these processors")
+    parser.add_argument("--addresses", action="store_true", help="kernels of loads and barriers instead")
     parser.add_argument("--print", action="store_true", help="print the programs and their flags instead")
     arguments = parser.parse_args()
     tally: Counter[str] = Counter()
     for seed in range(arguments.first, arguments.first + arguments.count):
-        text, flags = random_program(seed, arguments.cpu or CPUS + NEW_CPUS)
+        text, flags = (random_kernel if arguments.addresses else random_program)(seed, arguments.cpu or CPUS + NEW_CPUS)
         if arguments.print:
             print(f"; {' '.join(flags)}\n{text}")
             continue

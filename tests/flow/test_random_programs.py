@@ -2,7 +2,8 @@
 
 import pytest
 
-from random_flow import NEW_CPUS, compile_and_check, random_program
+from random_addresses import random_kernel
+from random_flow import CPUS, NEW_CPUS, compile_and_check, random_program
 from wavecc.finish import branch_relaxation
 
 
@@ -14,6 +15,11 @@ def test_random_program(seed):
 @pytest.mark.parametrize("seed", range(40, 50))
 def test_random_program_on_a_newer_processor(seed):
     assert compile_and_check(*random_program(seed, [NEW_CPUS[seed % len(NEW_CPUS)]]), effort=0.1)[1] == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_addresses(seed):
+    assert compile_and_check(*random_kernel(seed, CPUS + NEW_CPUS), effort=0.1)[1] == []
 
 
 @pytest.mark.parametrize("seed", [31, 33, 34])
