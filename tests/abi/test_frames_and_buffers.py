@@ -197,3 +197,18 @@ def test_interpolation_after_a_branch_runs_in_every_lane():
 def test_a_buffer_pointer_arrives_as_its_descriptor_and_then_its_offset():
     text = "define i32 @f(ptr addrspace(7) %p) {\n%r = ptrtoint ptr addrspace(7) %p to i32\nret i32 %r\n}"
     assert "v_mov_b32_e32 v0, v4" in assembly_of(text, options_for("gfx900"))
+
+
+def test_a_single_image_coordinate_is_in_an_even_register_on_gfx90a():
+    text = """define amdgpu_ps float @f(<8 x i32> inreg %image, i32 %other, i32 %x) "InitialPSInputAddr"="3" {
+        %r = call float @llvm.amdgcn.image.load.1d(i32 1, i32 %x, <8 x i32> %image, i32 0, i32 0)
+        ret float %r }"""
+    assert re.search(r"image_load v\d+, v\d*[02468],", assembly_of(text, options_for("gfx90a")))
+
+
+def test_dpp_keeps_two_wait_states_from_a_load():
+    text = kernel(
+        "%v = load i32, ptr addrspace(3) null", "call i32 @llvm.amdgcn.mov.dpp(i32 %v, i32 1, i32 15, i32 15, i1 1)"
+    )
+    between = assembly_of(text, options_for("gfx942")).partition("ds_read")[2].partition("v_mov_b32_dpp")[0]
+    assert between.count("\n") >= 3

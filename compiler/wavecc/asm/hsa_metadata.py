@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from wavecc.abi.attributes import metadata_integers, required_size
 from wavecc.abi.inputs import HIDDEN_ARGUMENTS
 from wavecc.abi.launch import KernelArgument
-from wavecc.abi.spaces import LOCAL
+from wavecc.abi.spaces import BUFFER_POINTER, LOCAL
 from wavecc.asm.resource_usage import Resources
 from wavecc.asm.symbols import plain_name, section_name, symbol
 from wavecc.asm.yaml_text import Node, document
@@ -134,7 +134,7 @@ def _argument(source: Function, argument: Argument, place: KernelArgument) -> No
     type = source.module.type_named(attributes["byref"]) if "byref" in attributes else argument.type
     kind = "pipe" if "pipe" in qualifiers else _OPAQUE_KINDS.get(opencl("base_type"))
     entry: dict[str, Node] = {".name": opencl("name") or plain_name(argument.name), ".type_name": opencl("type")}
-    if isinstance(type, PointerType):
+    if isinstance(type, PointerType) and type.address_space != BUFFER_POINTER:
         is_local = type.address_space == LOCAL
         if not kind and type.address_space < len(_SPACE_NAMES):
             entry[".address_space"] = _SPACE_NAMES[type.address_space]

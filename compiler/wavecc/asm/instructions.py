@@ -95,6 +95,8 @@ def _operands(instruction: Instruction, target: Target) -> list[str]:
     for slot, use in zip(opcode.uses, instruction.uses, strict=False):
         if opcode.encoding == "smem" and isinstance(use, Const):
             texts.append(hex(use.bits))
+        elif "padded" in instruction.modifiers and len(texts) == 1 and isinstance(use, Reg):
+            texts.append(_register(use.part(0)))
         elif opcode.encoding == "mimg" and target.has("listed-image-addresses") and len(texts) == 1:
             texts.append(_listed(use, 4 if "sampler" in opcode.traits else 5))
         else:
@@ -187,7 +189,7 @@ def _bit_list(name: str, bits: list[bool], default: bool = False) -> Iterator[st
 
 
 def _memory_modifiers(instruction: Instruction) -> list[str]:
-    modifiers = instruction.modifiers
+    modifiers = {name: value for name, value in instruction.modifiers.items() if name != "padded"}
     return [_named(name, modifiers[name]) for name in sorted(modifiers, key=_MEMORY_MODIFIERS.index) if modifiers[name]]
 
 

@@ -48,8 +48,10 @@ def _pack(_width: int, low: int, high: int) -> int:
 
 
 def _on_halves(op: str, _width: int, a: int, b: int) -> int | None:
-    if op in SHIFTS and b & 0xFFF0FFF0:
-        return None
+    if op in SHIFTS:  # too large an amount spoils only its own half
+        if b & 0xFFF0 and b & 0xFFF00000:
+            return None
+        b &= 0x000F000F
     return _pack(32, OPERATIONS[op](16, wrap(16, a), wrap(16, b)), OPERATIONS[op](16, a >> 16, b >> 16))
 
 

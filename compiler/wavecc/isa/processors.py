@@ -60,7 +60,7 @@ class Target:
     @property
     def os(self) -> str:
         """amdhsa, amdpal, mesa3d, or the empty string."""
-        return next((name for name in ("amdhsa", "amdpal", "mesa3d") if name in self.triple.split("-")), "")
+        return next((name for name in ("amdhsa", "amdpal", "mesa3d") if f"-{name}" in self.triple), "")
 
     @property
     def sgpr_count(self) -> int:
@@ -108,7 +108,7 @@ def make_target(triple: str, cpu: str = "", mattr: str = "") -> Target:
         cpu, triple = cpu or _subarchitecture(*named.groups("")), f"amdgcn{triple[named.end() :]}"
     if triple.split("-")[0] != "amdgcn":
         raise UnsupportedError(f"unsupported target triple '{triple}': wavecc compiles for amdgcn")
-    is_hsa = "amdhsa" in triple.split("-")
+    is_hsa = "-amdhsa" in triple
     name, generation, own = _processor(cpu or ("generic-hsa" if is_hsa else "generic"))
     target = Target(triple, name, generation, 0, frozenset(own))
     defaults = (

@@ -14,6 +14,7 @@ Requirement = tuple[str, Iterable[int], int]
 _LIVES = {
     "valu": 5,
     "salu": 4,
+    "load": 2,
     "store data": 2,
     "setreg": 2,
     "forwarded": 1,
@@ -61,6 +62,7 @@ class WaitStates(Model):
             yield "valu", (VCC, VCC + 1), 4
         if is_dpp(instruction) or (opcode.unit == "valu" and "permutes" in opcode.traits):
             yield "valu", vectors(reads), 2
+            yield "load", reads, 2
             yield "valu", EXEC_PAIR, 5
         if "m0" in opcode.reads and (opcode.unit != "lds" or not opcode.uses or instruction.modifiers.get("gds")):
             is_message = opcode.unit in ("lds", "control")
@@ -116,6 +118,8 @@ class WaitStates(Model):
             count = instruction.uses[0] if opcode.generic == "s_nop" else None
             self.age(_LIVES, count.bits + 1 if isinstance(count, Const) else 1)
         self.extend_clause(instruction)
+        if self._tracks_vgprs and opcode.unit in ("lds", "vmem"):
+            self.note("load", instruction.writes())
         if opcode.unit == "valu" or opcode is INLINE_ASM or opcode is CALL:
             written = all_writes(instruction)
             self.note("valu", written if self._tracks_vgprs else scalars(written), opcode is CALL)

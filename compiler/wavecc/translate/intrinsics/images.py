@@ -89,6 +89,9 @@ class _Image:
             require(gradients[0].width == coordinates[0].width, g.target)
         groups = [*([part] for part in parts[:singles]), gradients[:axes], gradients[axes:], coordinates]
         address = g.concat([g.anyext(g.concat(group)) for group in groups if group])
+        if address.width == 32 and g.has("vgpr-align2"):  # even one register must be the first of an aligned pair
+            self.modifiers["padded"] = True
+            return g.anyext(address, 64)
         return g.anyext(address, 512) if address.width > 32 * _LONGEST_EXACT_ADDRESS else address
 
     def _make(self, mask: int, before: Sequence[Node] = (), tied: Sequence[Node] = (), width: int = 0) -> Node:
