@@ -19,8 +19,8 @@ HSA = "amdgcn-amd-amdhsa"
 FLUSHING = '"denormal-fp-math-f32"="preserve-sign,preserve-sign"'
 
 
-def not_ok(text, cpu, triple=HSA, mattr="", global_isel=False, effort=0.25):
-    flags = [f"-mtriple={triple}", f"-mcpu={cpu}", f"-mattr={mattr}", f"-global-isel={global_isel:d}"]
+def not_ok(text, cpu, triple=HSA, mattr="", global_isel=False, effort=0.25, flags=()):
+    flags = [*flags, f"-mtriple={triple}", f"-mcpu={cpu}", f"-mattr={mattr}", f"-global-isel={global_isel:d}"]
     assembly = subprocess.run([LLVM_BIN / "llc", *flags], input=text, capture_output=True, text=True, check=True).stdout
     options = Options(make_target(triple, cpu, mattr), global_isel)
     verdicts = list(check_module(read_module(text, "<test>", triple), assembly, options, effort=effort))
@@ -56,6 +56,57 @@ def test_each_operation(cpu, uniform, attributes):
 )
 def test_memory_and_calls(cpu, triple, mattr, global_isel):
     assert not_ok((INPUTS / "memory.ll").read_text(), cpu, triple, mattr, global_isel) == []
+
+
+def test_a_function_that_finds_its_lds_through_llcs_table():
+    kernel = """define amdgpu_kernel void @{0}(ptr %out) {{
+      store volatile i32 1, ptr addrspace(3) @own.{0}
+      store i32 5, ptr addrspace(3) @shared
+      %r = call i32 @f()
+      store i32 %r, ptr %out
+      ret void
+    }}
+    @own.{0} = internal addrspace(3) global i32 poison, align 16
+    """
+    text = """@shared = internal addrspace(3) global i32 poison
+    define i32 @f() noinline {
+      %r = atomicrmw add ptr addrspace(3) @shared, i32 2 syncscope("wavefront") monotonic
+      ret i32 %r
+    }
+    """
+    found = not_ok(
+        text + kernel.format("a") + kernel.format("b"), "gfx900", flags=["-amdgpu-lower-module-lds-strategy=table"]
+    )
+    assert found == ["skipped f: only a kernel can say where its LDS is"]
+
+
+GRAPHICS_CALL = """
+declare amdgpu_gfx void @outside()
+define amdgpu_gfx void @frame_pointer_across_a_call() {
+  call amdgpu_gfx void @outside()
+  ret void
+}
+"""
+RIGHT_BUT_UNUSUAL = """
+define amdgpu_kernel void @index_past_the_registers(ptr addrspace(1) %out, <16 x float> %v, i32 %i) {
+  %far = or i32 %i, 64
+  %w = insertelement <16 x float> %v, float 5.0, i32 %far
+  store <16 x float> %w, ptr addrspace(1) %out
+  store i32 1, ptr addrspace(1) %out
+  ret void
+}
+define amdgpu_kernel void @given_a_private_pointer(ptr addrspace(5) %p) {
+  store i32 1, ptr addrspace(5) %p
+  ret void
+}
+"""
+
+
+def test_right_but_unusual_code():
+    assert not any(
+        each.startswith("wrong")
+        for each in not_ok(RIGHT_BUT_UNUSUAL, "fiji") + not_ok(GRAPHICS_CALL, "fiji", "amdgcn-amd-amdpal")
+    )
 
 
 def test_a_kernel_need_not_allocate_what_a_callee_without_a_body_might_use():

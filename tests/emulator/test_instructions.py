@@ -61,6 +61,7 @@ ANSWERS = """
     gfx950  | v_cvt_pk_bf8_f32 v0, v1, v2 | v0=0 v1=0x47700000 v2=0x80000000 | v0=0x807c
     gfx942  | v_cvt_pk_fp8_f32 v0, v1, v2 | v0=0 v1=0x43800000 v2=0x80000000 | v0=0x80
     gfx1200 | v_cvt_sr_fp8_f32 v0, v1, v2 byte_sel:1 | v0=0 v1=0x3f880000 v2=0x80000000 | v0=0x3900
+    gfx1200 | v_dot4_f32_fp8_bf8 v0, v1, v2, v3 neg_hi:[0,0,1] | v1=0x38 v2=0x40 v3=0xbf800000 | v0=0x40400000
     gfx900  | v_sub_u16 v0, 1, v1 clamp | v1=2 | v0=0
     gfx900  | v_add_u16 v0, 1, v1 | v0=0x55550000 v1=2 | v0=3
     gfx1010 | v_add_nc_u16 v0, 1, v1 | v0=0x55550000 v1=2 | v0=0x55550003
@@ -136,6 +137,8 @@ def test_vector_instructions_leave_inactive_lanes_alone():
         ("gfx900", "LOAD v0 ; LOAD v1 ; s_waitcnt vmcnt(1) ; v_not_b32 v2, v1", False),
         ("gfx900", "LOAD v0 ; v_mov_b32 v0, 1", False),
         ("gfx900", "LOAD v0 ; LOAD v0", True),
+        ("tahiti", "STORE v0 ; " + "STORE v1 ; " * 6 + "v_mov_b32 v0, 1", False),
+        ("tahiti", "STORE v0 ; " + "STORE v1 ; " * 7 + "v_mov_b32 v0, 1", True),
         ("gfx900", "LOAD v0 ; ds_read_b32 v0, v8", False),
         ("gfx900", "LOAD v0 ; global_store_dword v[8:9], v8, off ; s_waitcnt vmcnt(1) ; v_not_b32 v2, v0", True),
         ("gfx1010", "LOAD v0 ; global_store_dword v[8:9], v8, off ; s_waitcnt vmcnt(1) ; v_not_b32 v2, v0", False),
@@ -148,6 +151,7 @@ def test_vector_instructions_leave_inactive_lanes_alone():
 )
 def test_waits(cpu, code, is_right):
     code = re.sub(r"LOAD (v\d)", r"global_load_dword \1, v[8:9], off", code)
+    code = re.sub(r"STORE (v\d)", r"buffer_store_dword \1, off, s[0:3], 0", code)
     if is_right:
         assert run(code, cpu).state == "fell through"
     else:

@@ -18,7 +18,7 @@ from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function
 from wavecc.isa.registers import FIRST_VGPR, M0, VCC
 
-_STACK_SGPR = 32
+_STACK_SGPR, _FRAME_SGPR = 32, 33
 _SCRAMBLE = 0x5A5A_A5A5
 
 
@@ -99,7 +99,11 @@ class CallPlayer:
                 raise Mismatch(f"{what} is not extended to 32 bits as its attribute says")
 
     def _clobber(self, wave: Wave, call: Instruction) -> None:
-        saved = callee_saved(call.calling_convention) | {_STACK_SGPR, *range(0 if wave.target.flat_scratch else 4)}
+        saved = callee_saved(call.calling_convention) | {
+            _STACK_SGPR,
+            _FRAME_SGPR,
+            *range(0 if wave.target.flat_scratch else 4),
+        }
         free = {*range(VCC + 2), M0, *range(FIRST_VGPR, FIRST_VGPR + len(wave.v))} - saved
         for register in filter(self._harness.allocates, free):
             if register < FIRST_VGPR:

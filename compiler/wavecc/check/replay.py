@@ -69,12 +69,16 @@ class _Replay:
         self._memory = CheckedMemory(trial.world, trial.items, seed, self._harness.own_stack, trials.own_lds)
         for name, (address, _) in trials.variables.items():
             self._memory.preset(address, program.data(name.strip('"')) or b"")
+        for name, data in program.tables.items():
+            self._memory.preset(program.address_of(name), data)
         if seed % 2:
             self._memory.contend()
         # A missing barrier shows when the wave that reads runs first.
         self.started = self._harness.start(trial.world, trial.items, self._memory)[:: -1 if seed & 2 else 1]
         self.culprit = trial.items[0]
         self._comments = CommentPlayer(self.culprit, self._harness.layout)
+        if (self.culprit.comments or self.culprit.definitions) and not program.keeps_comments:
+            raise UnsupportedError("its inline assembly is a comment, which a code object does not keep")
         self._calls = [CallPlayer(self._harness, items) for _, items in self.started]
         for (wave, _), player in zip(self.started, self._calls, strict=True):
             wave.on_comment, wave.on_call = self._comments, player
@@ -114,11 +118,15 @@ def _excuse(trials: Trials, started: Started, fault: Exception) -> None:
     traps = isinstance(fault, Trap) or any(wave.state == "ended" for wave, _ in started)
     if traps and isinstance(trials.harness, CallableHarness) and trials.own_lds:
         raise UnsupportedError("it traps, since only a kernel can allocate the LDS that it uses")
-    known = (name for name in trials.function.module.globals if name.startswith("llvm."))
-    if isinstance(fault, StrayJump) and (called := next(filter(trials.harness.machine.program.names, known), None)):
-        raise UnsupportedError(f"the compiler does not know @{called}, and calls it")
+    program = trials.harness.machine.program
+    # llc's functions find their LDS in a table, by a number that a kernel passes.
+    if isinstance(trials.harness, CallableHarness) and trials.own_lds and any("lds" in name for name in program.tables):
+        raise UnsupportedError("only a kernel can say where its LDS is")
+    for called in set(program.symbols("llvm.")) - program.tables.keys():
+        if isinstance(fault, StrayJump):
+            raise UnsupportedError(f"the compiler does not know @{called}, and calls it")
     for callee in trials.interpreter.functions:
-        if isinstance(fault, StrayJump) and not trials.harness.machine.program.entry(callee.name.strip('"')):
+        if isinstance(fault, StrayJump) and not program.entry(callee.name.strip('"')):
             raise UnsupportedError(f"it calls @{callee.name}, which the assembly does not have")
 
 

@@ -105,7 +105,7 @@ def _run(
     harness: Harness, values: list[Datum], buffers: list[_Buffer], shape: Size, counts: Size, seed: int, is_timed: bool
 ) -> Run:
     memory, program, function = Memory(seed), harness.machine.program, harness.function
-    for name in function.module.globals:
+    for name in (*function.module.globals, *program.tables):
         memory.preset(program.address_of(name), program.data(name.strip('"')) or b"")
     for buffer in buffers:
         memory.preset(buffer.address, buffer.content)

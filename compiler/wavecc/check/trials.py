@@ -64,6 +64,8 @@ class Trials:
         self.work = 0  # all operations that have been interpreted
         instructions = [each for reached in self.interpreter.functions for each in reached.instructions()]
         ops = {instruction.op for instruction in instructions}
+        if "amdgcn_s_barrier_wait" in ops and not any(op.startswith("amdgcn_s_barrier_signal") for op in ops):
+            raise UnsupportedError("it waits at a barrier that it never signals")
         self.size = self._item_work = len(instructions)
         self._budget = _FIRST_BUDGET
         self._has_finished = self._has_looped = False

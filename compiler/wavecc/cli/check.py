@@ -1,5 +1,6 @@
 """`wavecc check`: compare compiled code on the emulator with the IR interpreter."""
 
+import gc
 import shlex
 import sys
 from collections import Counter
@@ -80,6 +81,7 @@ def verdicts(argv: Sequence[str]) -> Iterator["Verdict"]:
     if is_given and arguments.switch("prove"):
         raise CompileError("-prove is about all inputs, so it takes no -args, -workgroup-size or -workgroups")
     for function in functions:
+        gc.collect(0)  # the command runs without automatic collections, and each function leaves cycles behind
         if function.name in failures:
             yield Verdict("skipped", function.name, f"{NOT_COMPILED}: {failures[function.name]}")
         elif arguments.switch("prove"):

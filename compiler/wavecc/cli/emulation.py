@@ -15,6 +15,8 @@ from wavecc.errors import CompileError
 from wavecc.ir import reader
 from wavecc.ir.module import Function, Module
 from wavecc.ir.printer import print_module
+from wavecc.isa.processors import function_target
+from wavecc.options import Options
 
 if TYPE_CHECKING:
     from wavecc.check.checker import Checker
@@ -73,8 +75,19 @@ def _compile_with_llc(arguments: Arguments, module: Module) -> bytes:
     return run_tool(arguments.value("llc"), flags, source.removeprefix(codecs.BOM_UTF8), _LLC_SECONDS)
 
 
+def _text_of(code: bytes, module: Module, options: Options) -> str:
+    if not code.startswith(b"\x7fELF"):
+        return code.decode("utf-8-sig", "surrogateescape")
+    from wavecc.cli.disassembly import disassemble
+
+    stated = [{name: each.attributes[name] for name in each.attributes} for each in module.definitions]
+    return disassemble(code, function_target(options.target, next(iter(stated), {})))
+
+
 def load(arguments: Arguments, module: Module) -> tuple[list[Function], "Checker", dict[str, str]]:
     """The functions that -function names, or all; a checker for their code; and why any did not compile."""
+    # Otherwise, importing numpy starts a thread for each core, and the emulator has no use for them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = parse_options(arguments, module)
     defined = {function.name.strip('"'): function for function in module.definitions}
     names = [name.removeprefix("@").strip('"') for name in arguments.values("function")] or list(defined)
@@ -84,15 +97,13 @@ def load(arguments: Arguments, module: Module) -> tuple[list[Function], "Checker
         raise CompileError("give either -asm, or -llc with any -llc-flag")
     if "asm" in arguments or "llc" in arguments:
         code = Path(arguments.value("asm")).read_bytes() if "asm" in arguments else _compile_with_llc(arguments, module)
-        assembly, failures = code.decode("utf-8-sig", "surrogateescape"), {}
+        assembly, failures = _text_of(code, module, options), {}
     else:
         from wavecc.pipeline import compile_module
 
         copy = reader.read_module(print_module(module), module.name)  # compiling rewrites it
         compiled = compile_module(copy, options, contains_faults=True)
         assembly, failures = compiled.assembly, compiled.failures
-    # Otherwise, importing numpy starts a thread for each core, and the emulator has no use for them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from wavecc.check.checker import Checker
 
     return [defined[name] for name in names], Checker(assembly, options), failures

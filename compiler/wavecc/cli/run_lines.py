@@ -1,5 +1,6 @@
 """`wavecc check --run-lines`: judges llc's code for tests, each under the flags of its own RUN lines."""
 
+import gc
 import os
 import re
 import shlex
@@ -82,6 +83,8 @@ def _judge(judge: Callable[[Sequence[str]], Iterator["Verdict"]], words: Sequenc
         return list(judge(words))
     except CompileError as error:
         return str(error)
+    finally:
+        gc.collect()
 
 
 def _key(baseline: Path, job: Job, function: str) -> str:

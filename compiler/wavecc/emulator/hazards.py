@@ -280,7 +280,7 @@ _HAZARDS = (
     _pair("8-9", _written(_SALU, {M0}), _is(_named("s_sendmsg", "s_ttracedata")), 1),
     _pair("8-9", _written(_SALU, {M0}), _is(lambda line: "gds" in line.first.modifiers), 1),
     _pair("9", _written(_SALU, {M0}), _is(_trait("to_lds")), 1),
-    _pair("9", _written(_SALU, {M0}), _is(_named("v_interp", "s_movrel")), 1),
+    _pair("9", _written(_SALU, {M0}), _is(_named("v_interp_p1_", "v_interp_p2_f32", "v_interp_mov", "s_movrel")), 1),
     _pair("7-9", _wide_data, _writes(_ANY_VALU), 1),
     _pair("8-9", _written(_VALU, _VECTORS), _touches(_is_dpp), 2),
     _pair("8-9", _VALU_EXEC, _is(_is_dpp), 5),
@@ -290,6 +290,7 @@ _HAZARDS = (
     _pair("gfx940-insts", _VALU_VECTORS, _shares(_named("v_readlane", "v_readfirst"), lambda line: line.source(0)), 1),
     _pair("gfx940-insts", _VALU_EXEC, _is(_trait("one_lane")), 4),
     _pair("gfx940-insts", _written(_writes_part, _VECTORS), _touches(_ANY_VALU), 1),
+    _pair("gfx940-insts", _written(_unit("comment"), _SCALARS), _touches(_ANY_VALU), 1),
     _pair(
         "gfx940-insts",
         _written(_trait("transcendental"), _VECTORS),

@@ -57,7 +57,7 @@ def _move_relative(instruction: Instruction) -> Step:
         # Out of range, a read gives v0 and a write is dropped.
         origin, destination = source.first + wave.s[M0], result.first + wave.s[M0] * ("d" in indexed)
         value = wave.vector(origin if origin < FIRST_VGPR + 256 else FIRST_VGPR) if "s" in indexed else read(wave)
-        if destination < FIRST_VGPR + 256:
+        if destination < FIRST_VGPR + 256 and (destination == result.first or wave.allocates(destination)):
             wave.set_vector(destination, 1, value)
 
     return step

@@ -89,7 +89,7 @@ def result_writer(instruction: Instruction, operand: Operand) -> Writer:
 
     def write_whole(wave: Wave, value: Lanes) -> None:
         moved = first + (wave.s[M0] & 0xFF) if "DST" in wave.indexed_operands else first
-        if moved + size - 1 <= _LAST_VGPR:
+        if moved == first or (moved + size - 1 <= _LAST_VGPR and wave.allocates(moved + size - 1)):
             wave.set_vector(moved, size, value)
 
     if width >= 32:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from wavecc.emulator.memory import CODE, DATA, MASK32, MASK64, SCRATCH
 from wavecc.errors import UnsupportedError
@@ -9,6 +10,8 @@ from wavecc.errors import UnsupportedError
 # Every instruction counts as this long.
 INSTRUCTION_SIZE = 8
 END_OF_FUNCTION = "end of function"
+DISASSEMBLED = "; from a code object"  # as the first line
+UNNAMED_DATA = ".Lconstants"
 COMMENT = ";"  # starts a line of inline assembly that is only a comment; such lines stay among the instructions
 
 _LABEL = re.compile(r'\s*("[^"]*"|[\w.$@-]+):')
@@ -16,6 +19,7 @@ _SYMBOL = r'("[^"]*"|[A-Za-z_.$][\w.$]*)'
 _RELOCATION = re.compile(rf"{_SYMBOL}(?:@(gotpcrel32|rel32|abs32)(?:@(lo|hi))?)?([+-]\d+)?")
 _DISTANCE = re.compile(rf"\({_SYMBOL}-{_SYMBOL}\)(&4294967295|>>32)")  # of a long branch
 _ALIAS = re.compile(rf"(?:\.set\s+)?{_SYMBOL}(?:,| =) {_SYMBOL}([+-]\d+)?")
+_SUM = re.compile(r"-?(0x[0-9a-fA-F]+|0|[1-9]\d*)(\+(0|[1-9]\d*))?")
 _LARGEST_FILL = 1 << 24
 _DATA_SIZES = {".byte": 1, ".short": 2, ".long": 4, ".quad": 8}
 _SYMBOL_SPACING = 1 << 28
@@ -34,6 +38,7 @@ class Entry:
 
 class Program:
     def __init__(self, assembly: str) -> None:
+        self.keeps_comments = not assembly.startswith(DISASSEMBLED)
         self.lines: list[str] = []
         self.line_numbers: list[int] = []  # of each in the file
         self.inline: set[int] = set()  # the indices of the instructions that the source itself holds
@@ -105,8 +110,14 @@ class Program:
     def entry(self, name: str) -> Entry | None:
         return self.entries.get(name) or self.entries.get(f".L{name}")
 
-    def names(self, symbol: str) -> bool:
-        return any(f"{symbol}@" in line for line in self.lines)
+    def symbols(self, prefix: str) -> list[str]:
+        """Those that the code refers to."""
+        return sorted(set(re.findall(rf"\b({re.escape(prefix)}[\w.]*)@", "\n".join(self.lines))))
+
+    @cached_property
+    def tables(self) -> dict[str, bytes]:
+        """The data that no variable of the IR stands for."""
+        return {name: self.data(name) or b"" for name in self._data if name.startswith(("llvm.amdgcn.", UNNAMED_DATA))}
 
     def address_of(self, name: str) -> int:
         """Where a function or variable is. Variables get a place when they are first asked for."""
@@ -158,13 +169,15 @@ class Program:
         directives = self._data.get(name, self._data.get(f".L{name}"))
         return None if directives is None else b"".join(self._bytes(*directive) for directive in directives)
 
+    def _number(self, text: str) -> int:
+        if not _SUM.fullmatch(text):
+            return self.relocate(text, -1)[0]
+        return sum(int(term, 0) for term in text.split("+"))
+
     def _bytes(self, word: str, text: str) -> bytes:
         if word in _DATA_SIZES:
             size = _DATA_SIZES[word]
-            values = (item.strip() for item in text.split(","))
-            numbers = (
-                int(item, 0) if item.lstrip("-")[:1].isdigit() else self.relocate(item, -1)[0] for item in values
-            )
+            numbers = (self._number(item.strip()) for item in text.split(","))
             return b"".join((number % (1 << 8 * size)).to_bytes(size, "little") for number in numbers)
         if word in (".zero", ".space"):
             count, _, fill = text.partition(",")

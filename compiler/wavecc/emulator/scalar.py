@@ -173,7 +173,7 @@ def _move_relative(instruction: Instruction) -> Step:
         in_range = first + result.size <= VCC
         if indexes_source:
             wave.set_scalar(result.first, result.size, wave.scalar(first * in_range, result.size))
-        elif in_range:
+        elif in_range and (first == result.first or wave.allocates(first + result.size - 1)):
             wave.set_scalar(first, result.size, read(wave))
 
     return step

@@ -8,7 +8,7 @@ import numpy as np
 from wavecc.emulator import floats
 from wavecc.emulator.floats import Doubles
 from wavecc.emulator.instruction import Instruction
-from wavecc.emulator.operands import source_reader
+from wavecc.emulator.operands import source_reader, with_sign_modifiers
 from wavecc.emulator.wave import Lanes, Wave
 from wavecc.isa.processors import Target
 
@@ -50,6 +50,11 @@ def small_float_operation(instruction: Instruction) -> Callable[[Wave], Sequence
     types = [word for word in name.split("_") if word in _FRACTION_BITS]
     tables = [values_of(type_, instruction.target) for type_ in types]
     sources = [source_reader(instruction, position) for position in range(len(instruction.uses))]
+
+    sources[2:] = [
+        with_sign_modifiers(read, 32, *(bool(instruction.bits(name)[2]) for name in ("neg_hi", "neg_lo")))
+        for read in sources[2:]
+    ]
 
     def widened(bits: Lanes) -> Lanes:
         return floats.to_bits(tables[0][bits & 255], 32, True)

@@ -10,6 +10,7 @@ from wavecc.isa.processors import Target
 
 # Before GFX12, kinds of operations share a counter.
 _SHARED = {"loadcnt": "vmcnt", "samplecnt": "vmcnt", "storecnt": "vmcnt", "dscnt": "lgkmcnt", "kmcnt": "lgkmcnt"}
+_MOST_EXPORTS = 7  # one more does not issue until the counter has room
 
 
 def counter_of(kind: str, target: Target) -> str:
@@ -52,6 +53,8 @@ class Waits:
             (self._unordered if kind == "kmcnt" else self._ordered)[counter].append(operation)
         if operation.sources and kind != "expcnt":
             self._ordered["expcnt"].append(operation)
+        if operation.sources:
+            self.wait("expcnt", _MOST_EXPORTS, operation.issued)
         self.pending.update(dict.fromkeys(operation.results, operation))
         self.locked.update(dict.fromkeys(operation.sources, operation))
 

@@ -104,6 +104,7 @@ class Wave:
         # The lanes of a pixel shader that run only to complete a quad, each with the live lane whose inputs it has.
         self.helpers: dict[int, int] = {}
         self.checks_quads = False  # whether a helper must then give a sample the same coordinates as that lane
+        self.allocates: Callable[[int], bool] = lambda register: True  # an indexed write to any other is dropped
         self.waits = Waits()
         self.hardware_registers: dict[int, int] = {}  # those that have been set, but for the mode
         self.indexed_operands: frozenset[str] = frozenset()  # what s_set_gpr_idx_on turned on

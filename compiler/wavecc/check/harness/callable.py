@@ -12,12 +12,13 @@ from wavecc.emulator.control import RETURN_ADDRESS
 from wavecc.emulator.machine import Machine
 from wavecc.emulator.memory import private_address
 from wavecc.emulator.wave import Flags, Lanes, Wave
+from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Argument
 from wavecc.ir.module import Function
 from wavecc.ir.types import Type
 from wavecc.isa.registers import EXEC, FIRST_VGPR, register_name
 
-_RETURN_SGPRS, _STACK_SGPR = 30, 32
+_RETURN_SGPRS, _STACK_SGPR, _FRAME_SGPR = 30, 32, 33
 
 
 class CallableHarness(RegisterHarness):
@@ -25,6 +26,8 @@ class CallableHarness(RegisterHarness):
 
     def __init__(self, function: Function, machine: Machine, global_isel: bool) -> None:
         super().__init__(function, machine, global_isel)
+        if len(self.result_parts or ()) > int(function.attributes.get("amdgpu-num-vgpr", "256")):
+            raise UnsupportedError("its result needs more VGPRs than it may use, so no convention says where it goes")
         self.argument_parts = inputs.callable_arguments(function, self.convention, self.target)
         self.outside_stack = range(places.STACK_POINTER + self.convention.stack_bytes)
         self.own_stack = range(places.STACK_POINTER, places.LARGE_RESULT + self._large_result_size())
@@ -33,6 +36,7 @@ class CallableHarness(RegisterHarness):
         self.preserved = {
             *callee_saved(function.calling_convention),
             _STACK_SGPR,
+            _FRAME_SGPR,
             *scratch_descriptor,
             *execution_mask,
         }

@@ -5,6 +5,7 @@ from itertools import filterfalse
 
 from wavecc.abi import inputs
 from wavecc.abi.launch import Launch
+from wavecc.abi.spaces import PRIVATE
 from wavecc.check import places
 from wavecc.check.harness import dispatch
 from wavecc.check.harness.base import Harness
@@ -18,6 +19,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
 from wavecc.ir.module import Function
+from wavecc.ir.types import PointerType
 from wavecc.isa.processors import Target
 from wavecc.isa.registers import FIRST_AGPR, FIRST_VGPR, VCC, register_name
 
@@ -73,7 +75,9 @@ class KernelHarness(Harness):
             if self._setting(f"system_sgpr_{name}", name == inputs.WORKGROUP_IDS[0]):
                 self._sgprs[name] = number
                 number += 1
-        if self.entry.descriptor.get(f"system_sgpr_{inputs.WAVE_OFFSET}", "0") != "0":
+        # A kernel can be given a private pointer only if it is also given scratch memory.
+        is_given = any(each.type is PointerType(PRIVATE) for each in self.function.arguments)
+        if is_given or self.entry.descriptor.get(f"system_sgpr_{inputs.WAVE_OFFSET}", "0") != "0":
             self._sgprs[inputs.WAVE_OFFSET] = number
         self._dimensions = 1 + self._setting("system_vgpr_workitem_id", 0)
 
@@ -105,6 +109,7 @@ class KernelHarness(Harness):
         for name, first in self._sgprs.items():
             if name in values:
                 wave.set_scalar(first, inputs.USER_SGPRS.get(name, 1), values[name])
+        wave.allocates = self.allocates
         wave.needs_flat_scratch = wave.target.os == "amdhsa" and "architected-flat-scratch" not in wave.target.features
 
     def vector_inputs(self, ids: tuple[Lanes, ...]) -> dict[int, Lanes | int]:

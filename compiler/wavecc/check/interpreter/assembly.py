@@ -25,7 +25,7 @@ def _places(call: Instruction, constraints: list[str], types: list[Type], target
     free = {"s": count(48, 4), "v": count(FIRST_VGPR + 128, 4), "a": count(FIRST_AGPR + 128, 4)}
     places: list[Place | None] = []
     for constraint, type in zip(constraints, types, strict=True):
-        kind = constraint.lstrip("=&")
+        kind = re.sub("^r$", "s", constraint.lstrip("=&"))
         size = target.mask_size if type is I1 else register_count(type, call.function.module.layout)
         if kind in free and size <= 4:
             places.append((next(free[kind]), size))

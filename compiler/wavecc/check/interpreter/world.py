@@ -195,6 +195,8 @@ class Item:
             return private_address(self.index, pointer), valid
         if not CODE <= pointer < 1 << 63 or SYSTEM <= pointer < SYSTEM + (1 << 33) or pointer >> 40 == IMAGES >> 40:
             return pointer, space != spaces.FLAT or pointer != 0
+        if pointer >> 32 == CODE >> 32:  # PAL keeps its tables near the code
+            return pointer, space == spaces.CONSTANT
         return pointer, any(0 <= pointer - start <= length - size for start, length in world.variables.items())
 
     def load(
