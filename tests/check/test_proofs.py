@@ -117,10 +117,28 @@ SWAP = """define void @f(ptr addrspace(1) NOALIAS %p, ptr addrspace(1) %q) {
 STORE = "global_store_dword v[0:1], v2, off"
 SWAPPED = "v_mov_b32 v4, 2 ; global_store_dword v[2:3], v4, off ; v_mov_b32 v4, 1 ; global_store_dword v[0:1], v4, off"
 
+FLAT_COPY = COPY.replace(" addrspace(1)", "")
+FLAT_AND_LOCAL = """define void @f(ptr %p, ptr addrspace(3) %q, i32 %x, i32 %y) {
+    store i32 %x, ptr %p
+    store i32 %y, ptr addrspace(3) %q
+    ret void }"""
+CANONICAL = "define float @f(float %x) { %r = call float @llvm.canonicalize(float %x) ret float %r }"
+STEP = "define ptr addrspace(3) @f(ptr addrspace(3) %p, i32 %n) { %q = getelementptr HOW ret ptr addrspace(3) %q }"
+UNSIGNED_STEP = STEP.replace("HOW", "nuw i8, ptr addrspace(3) %p, i32 %n")
+
 
 @pytest.mark.parametrize(
     ("text", "body", "is_right"),
     [
+        # A flat pointer may lead to LDS.
+        (FLAT_COPY, "flat_store_dword v[0:1], v2", True),
+        (FLAT_COPY, STORE, False),
+        (FLAT_AND_LOCAL, "ds_write_b32 v2, v4 ; flat_store_dword v[0:1], v3", False),
+        (CANONICAL, "v_max_f32 v0, v0, v0", True),
+        (CANONICAL, "s_nop 0", False),
+        (UNSIGNED_STEP, "v_add_u32 v0, v0, v1", True),
+        (UNSIGNED_STEP, "v_max_i32 v1, 0, v1 ; v_add_u32 v0, v0, v1", False),
+        (STEP.replace("HOW", "inbounds i32, ptr addrspace(3) %p, i32 -1"), "s_nop 0", False),
         (COPY, STORE, True),
         (COPY, f"v_readfirstlane_b32 s4, v2 ; v_mov_b32 v2, s4 ; {STORE}", False),
         (

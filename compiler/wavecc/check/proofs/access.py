@@ -13,7 +13,7 @@ from wavecc.check.proofs.terms import Formula, NoMeaning, both, field, joined, r
 from wavecc.check.proofs.wave import SymbolicWave
 from wavecc.emulator.access import data_operands, forced_alignment, is_paired
 from wavecc.emulator.instruction import Instruction, Operand
-from wavecc.emulator.memory import SCRATCH
+from wavecc.emulator.memory import SCRATCH, SHARED_APERTURE
 from wavecc.emulator.scalar import scalar_reader
 from wavecc.isa.registers import M0
 
@@ -47,6 +47,7 @@ class Accesses:
         if instruction.opcode.bits:
             raise NoMeaning(f"{instruction.opcode.name} has no symbolic meaning")
         address = ((base + offset + instruction.number("offset")) & ~3).bits(64)
+        self._require_global(address, both(guard, wave.active))
         if wave.active is True or self._places.find(memory.GLOBAL, address, guard):
             data = self._read(memory.GLOBAL, address, 4 * result.size, guard)
         else:  # the IR promises nothing of an address until a lane gets here
@@ -74,6 +75,11 @@ class Accesses:
             data = joined([wave.s[register].bits(32) for register in operand.registers])
             place = self._place(space, address, size, guard) or self._places.locate(space, address, guard)
             self.memory.write(guard, place, regrouped([Element(field(data, start, 8 * size))], 8))
+
+    def _require_global(self, address: Formula, guard: Formula) -> None:
+        """Only a flat instruction follows a flat pointer into LDS or private memory."""
+        if self._places.has_flat_accesses:
+            self._require(guard, z3.ULT(address, SHARED_APERTURE))
 
     def _place(self, space: str, address: Formula, size: int, guard: Formula) -> Place | None:
         if space != memory.PRIVATE:
@@ -121,6 +127,8 @@ class Accesses:
         else:
             address = _value(wave, uses[0]) + (0 if encoding == "flat" else _value(wave, uses[-1])) + offset
             found = [(memory.PRIVATE if encoding == "scratch" else memory.GLOBAL, address)]
+        if encoding != "flat" and found[0][0] == memory.GLOBAL:
+            self._require_global(found[0][1].bits(64), guard)
         mask = -forced_alignment(instruction, size)
         return [(space, (address & mask).bits(64 if space == memory.GLOBAL else 32)) for space, address in found]
 

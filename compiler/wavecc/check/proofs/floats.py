@@ -175,8 +175,8 @@ class FloatOperation:
         function = _ARITHMETIC.get("fma" if op == "fmuladd" else op) or _HARDWARE.get(op)
         if function is None:
             raise NoMeaning(f"the operation {op} has no symbolic meaning")
-        if op not in ("minnum", "maxnum"):
-            return self._result(function(*values))
+        if op not in ("minnum", "maxnum"):  # canonicalize may not give just any NaN: it must be quiet
+            return self._result(function(*values))._replace(any_nan=op != "canonicalize")
         a, b = values
         spreads = Flag(not self._choices.ignores_signalling and either(a.is_signalling, b.is_signalling))
         result = self._result(where(spreads, math.nan, function(a, b)))

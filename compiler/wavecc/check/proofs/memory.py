@@ -56,6 +56,7 @@ class Places:
 
     def __init__(self, solver: Solver, lane: Lane, has_flat_accesses: bool) -> None:
         self._solver, self._lane = solver, lane
+        self.has_flat_accesses = has_flat_accesses
         self._varies = (PRIVATE, STACK, GLOBAL) if has_flat_accesses else (PRIVATE, STACK)
         self._bases: dict[tuple[str, int], Base] = {}
         self._detached = 0

@@ -154,6 +154,7 @@ class Operations:
             # Only narrow addresses are worth it: no instruction minds how a wide one was summed.
             if width < 64 and not flags.isdisjoint(("inbounds", "nusw")):
                 poisons += [(offset != offset.signed(width)).truth, (exact >> width != 0).truth]
-            if width < 64 and "nuw" in flags:
-                poisons += [(offset < 0).truth, (exact >> width != 0).truth]
+                poisons.append("nuw" in flags and (offset < 0).truth)
+            elif width < 64 and "nuw" in flags:  # alone, it reads an index as unsigned
+                poisons.append((exact >= 1 << width).truth)
         return Element(address, either(*poisons))

@@ -115,7 +115,9 @@ class Source:
             for target, condition in self._leave(block.terminator):
                 edges[target][block] = either(edges[target].get(block, False), both(self._guard, condition))
         for first, second in combinations(self.accesses, 2):
-            if first.place.base.space == second.place.base.space and _cannot_overlap(first, second):
+            if first.place.base.space != second.place.base.space:
+                _refuse_flat_overlap(first, second)
+            elif _cannot_overlap(first, second):
                 apart = are_apart(first.place, first.size, second.place, second.size)
                 self._solver.assume(either(negation(both(first.guard, second.guard)), apart))
 
@@ -231,6 +233,13 @@ def _origin(pointer: Value) -> Value:
     while pointer.op == "getelementptr":
         pointer = pointer.args[0]
     return pointer
+
+
+def _refuse_flat_overlap(*pair: Access) -> None:
+    reached = {spaces.space_of(each.instruction.args[-1]) for each in pair}
+    is_mixed = spaces.FLAT in reached and not reached.isdisjoint((spaces.LOCAL, spaces.PRIVATE))
+    if is_mixed and any(each.instruction.op == "store" for each in pair):
+        raise NoMeaning("a flat pointer may lead to LDS or private memory that it also names directly")
 
 
 def _cannot_overlap(first: Access, second: Access) -> bool:
