@@ -166,3 +166,25 @@ define half @downward_rounding_changes_a_zero(half %x) strictfp {
   %r = call half @llvm.experimental.constrained.fadd(half %x, half -0.0, metadata !"round.downward", metadata !"fpexcept.ignore") strictfp
   ret half %r
 }
+
+define i1 @below_and_above_zeros_of_either_sign(float %x) {
+; CHECK-LABEL: define i1 @below_and_above_zeros_of_either_sign(
+; CHECK-SAME: float [[X:%.*]]) {
+; CHECK-NEXT:    ret i1 false
+;
+  %below = fcmp olt float %x, 0.0
+  %above = fcmp ogt float %x, -0.0
+  %r = and i1 %below, %above
+  ret i1 %r
+}
+
+define i1 @nothing_lies_above_infinity(float %x) {
+; CHECK-LABEL: define i1 @nothing_lies_above_infinity(
+; CHECK-SAME: float [[X:%.*]]) {
+; CHECK-NEXT:    ret i1 true
+;
+  %below = fcmp olt float %x, 0x7FF0000000000000
+  %rest = fcmp ueq float %x, 0x7FF0000000000000
+  %r = or i1 %below, %rest
+  ret i1 %r
+}

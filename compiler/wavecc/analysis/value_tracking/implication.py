@@ -152,9 +152,10 @@ def _split_offset(value: Value, flag: str) -> tuple[Value, int]:
 def _between_float_comparisons(fact: Comparison, asked: Comparison) -> bool | None:
     known_op, a, b = fact
     for op, c, d in readings(*asked):
-        if a is c and b is d:
-            return decide(op, FCMP[known_op])
-        if a is c and (order := _constant_order(b, d)):
+        order = _constant_order(b, d) if a is c else 0
+        if a is c and (b is d or order == predicates.EQUAL):
+            return decide(op, FCMP[known_op] & _possible_orders(b))
+        if order:
             # Being on the far side of one constant, or equal to it, puts a number on one side of the other.
             near = FCMP[known_op] & predicates.ORDERED & ~(order | predicates.EQUAL)
             ordered = predicates.ORDERED if near else order if FCMP[known_op] & predicates.ORDERED else 0
@@ -162,12 +163,19 @@ def _between_float_comparisons(fact: Comparison, asked: Comparison) -> bool | No
     return None
 
 
+def _possible_orders(bound: Value) -> int:
+    """Nothing lies beyond an infinity."""
+    bits = constant_bits(bound)
+    kind = 0 if bits is None else fc.classify(float_format(bound.type), bits)
+    return ~{fc.POS_INF: predicates.GREATER, fc.NEG_INF: predicates.LESS}.get(kind, 0)
+
+
 def _constant_order(a: Value, b: Value) -> int:
-    """LESS or GREATER if `a` and `b` are constants that compare so, in any denormal mode; else 0."""
+    """LESS, EQUAL or GREATER if `a` and `b` are constants that compare so, in any denormal mode; else 0."""
     format = float_format(a.type)
     keys = []
     for bits in (constant_bits(a), constant_bits(b)):
         if bits is None or format is PPC_FP128 or fc.classify(format, bits) & (fc.NAN | fc.SUBNORMAL):
             return 0
         keys.append(format.sign_bit - bits if bits & format.sign_bit else bits)
-    return predicates.LESS if keys[0] < keys[1] else predicates.GREATER if keys[0] > keys[1] else 0
+    return predicates.LESS if keys[0] < keys[1] else predicates.GREATER if keys[0] > keys[1] else predicates.EQUAL
