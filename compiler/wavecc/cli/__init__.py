@@ -78,8 +78,11 @@ def console() -> None:
     import gc
 
     gc.disable()  # nearly all that a run allocates lives to its end, so collections only cost time
+    only_compiles = sys.argv[1:2] in (["llc"], ["opt"])
+    if only_compiles:
+        import_module("wavecc.cli.bundle").install()
     status = main(sys.argv[1:])
-    if sys.argv[1:2] in (["llc"], ["opt"]):  # these leave nothing to clean up, and freeing a module takes a while
+    if only_compiles:  # these leave nothing to clean up, and freeing a module takes a while
         with suppress(OSError):
             sys.stdout.flush()
             os._exit(status)

@@ -2,35 +2,31 @@
 
 import ast
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(NamedTuple):
     """`x` or `x[16]`: any value. A repeated name means the same value, and `_` binds nothing."""
 
     name: str
     width: int | None = None
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     """`C`, or any capitalized name: a constant."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class Literal:
+class Literal(NamedTuple):
     """`-1`, `0.5`, or a name that the dialect reserves, such as `undef`."""
 
     value: int | float | str
     spelling: str  # keeps 0, 0.0 and -0.0 apart
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     """`add(x, y)`, `add.nsw[32](x, y)`, `(sum := add(x, y))`, or `concat(...)` for any operands."""
 
     op: str
@@ -56,7 +52,7 @@ def split_callee(callee: ast.expr) -> tuple[str, frozenset[str], ast.expr | None
 def read_pattern(tree: ast.expr, reserved: frozenset[str]) -> Pattern:
     match tree:
         case ast.NamedExpr(ast.Name(name), ast.Call() as call):
-            return replace(read_operation(call, reserved), name=name)
+            return read_operation(call, reserved)._replace(name=name)
         case ast.Call():
             return read_operation(tree, reserved)
         case ast.Name(name) if name in reserved:
@@ -85,6 +81,6 @@ def commuted_forms(pattern: Operation, commuted: Mapping[str, str]) -> Iterator[
         return
     choices = [list(commuted_forms(arg, commuted)) if isinstance(arg, Operation) else [arg] for arg in pattern.args]
     for args in product(*choices):
-        yield replace(pattern, args=args)
+        yield pattern._replace(args=args)
         if pattern.op in commuted:
-            yield replace(pattern, op=commuted[pattern.op], args=(args[1], args[0], *args[2:]))
+            yield pattern._replace(op=commuted[pattern.op], args=(args[1], args[0], *args[2:]))
