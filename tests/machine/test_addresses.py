@@ -11,9 +11,10 @@ from wavecc.options import Options
 pytestmark = pytest.mark.parametrize("global_isel", [False, True], ids=["dag", "gisel"])
 
 
-def compiled(body, global_isel, cpu="gfx1030"):
+def compiled(body, global_isel, cpu="gfx1030", attributes=""):
     text = f"""target triple = "amdgcn-amd-amdhsa"
-        define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out, ptr addrspace(3) %lds, i32 %n) {{
+        define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out, ptr addrspace(3) %lds, i32 %n)
+        {attributes} {{
         entry:
           %id = call i32 @llvm.amdgcn.workitem.id.x()
           {body}
@@ -121,3 +122,31 @@ def test_a_loop_does_not_repeat_the_reciprocal_of_its_divisor(global_isel):
     body = column_sum("nsw").replace("add i32 %sum, %x", "udiv i32 %x, %n")
     assembly = compiled(body, global_isel)
     assert "v_rcp" in assembly and "v_rcp" not in loop_of(assembly)
+
+
+def test_a_branch_on_an_invariant_condition_stays_in_its_loop(global_isel):
+    body = """%c = icmp ult i32 %id, 3
+        br label %loop
+        loop:
+          %k = phi i32 [0, %entry], [%next, %latch]
+          br i1 %c, label %then, label %latch
+        then:
+          store volatile i32 %k, ptr addrspace(1) %out
+          br label %latch
+        latch:
+          store volatile i32 %k, ptr addrspace(1) %in
+          %next = add i32 %k, 1
+          %again = icmp slt i32 %next, 3
+          br i1 %again, label %loop, label %done
+        done:"""
+    assert "saveexec" in loop_of(compiled(body, global_isel))
+
+
+def test_float_arithmetic_stays_under_the_mode_that_is_set_for_it(global_isel):
+    division = """%float = bitcast i32 %n to float
+        %quotient = fdiv float 3.0, %float
+        %bits = bitcast float %quotient to i32
+        %more = add i32 %x, %bits"""
+    body = column_sum("nsw").replace("%more = add i32 %sum, %x", division)
+    loop = loop_of(compiled(body, global_isel, attributes='"denormal-fp-math-f32"="preserve-sign"'))
+    assert re.search(r"s_denorm_mode.*v_fma.*s_denorm_mode", loop, re.S)

@@ -11,6 +11,7 @@ from wavecc.regalloc.schedule.dependences import inseparable
 
 Step = list[Instruction]  # they stay together
 _OWN_LANE = frozenset({"clamp", "omod", "dst_sel", "dst_unused"})  # the modifiers that are not DPP's
+_SET_MODE = ("s_setreg", "s_denorm_mode", "s_round_mode")
 _BOUND_TO_PLACE = frozenset({"side_effect", "indexed", "one_lane", "permutes", "hwreg", "mfma", "wmma", "branch"})
 
 
@@ -21,7 +22,7 @@ def is_lane_wise(instruction: Instruction) -> bool:
         pairs = zip(instruction.defs, instruction.uses, strict=True)
         return all(to.file.is_per_lane or not (isinstance(use, Reg) and use.file.is_per_lane) for to, use in pairs)
     is_arithmetic = opcode.unit in ("salu", "valu") and opcode.traits.isdisjoint(_BOUND_TO_PLACE)
-    return is_arithmetic and _OWN_LANE.issuperset(instruction.modifiers)
+    return is_arithmetic and opcode.reads | opcode.writes <= {"scc"} and _OWN_LANE.issuperset(instruction.modifiers)
 
 
 class Outline:
@@ -88,7 +89,14 @@ class Outline:
         return is_whole and all(self.written_at.get(cell, -1) >= 0 for cell in self.reads[place])
 
     def is_pure(self, place: int) -> bool:
-        return all(map(is_lane_wise, self.steps[place])) and self.is_steady(place)
+        step = self.steps[place]
+        slots = (slot for each in step for slot in (*each.opcode.defs, *each.opcode.uses))
+        needs_mode = self._changes_mode and any("f" in slot.type for slot in slots)
+        return all(map(is_lane_wise, step)) and not needs_mode and self.is_steady(place)
+
+    @cached_property
+    def _changes_mode(self) -> bool:
+        return any(each.opcode.generic.startswith(_SET_MODE) for each in self.function.instructions())
 
     def is_portable(self, place: int) -> bool:
         """Whether it may run under another exec mask. A lane mask's readers may count on its inactive lanes."""
