@@ -51,6 +51,7 @@ from wavecc.prepare.constructors import add_constructor_kernels
 from wavecc.prepare.divergence import divergence_sources
 from wavecc.prepare.frem import expand_remainders
 from wavecc.prepare.kills import expand_kills
+from wavecc.prepare.known_spaces import use_known_spaces
 from wavecc.prepare.memory import expand_memory_operations
 from wavecc.prepare.waterfall import add_waterfalls
 from wavecc.processes import spread
@@ -117,6 +118,8 @@ PASSES = (
     Pass("expand-calls", IR, lambda c: expand_calls(c.source), "adds an argument, whose place decides what is uniform"),
     Pass("expand-memory", IR, lambda c: expand_memory_operations(c.source, c.machine.target, c.options.optimize),
          "leaves plain loads and stores, through which allocas can be promoted"),
+    Pass("known-spaces", IR, lambda c: use_known_spaces(c.source) if c.options.optimize else None,
+         "takes the accesses that copies have become, and lets their allocas be promoted", is_optional=True),
     Pass("buffer-pointers", IR, lambda c: expand_buffer_accesses(c.source, c.machine.target),
          "takes the loads, stores and atomics that expansion has made"),
     Pass("expand-kills", IR, lambda c: expand_kills(c.source),

@@ -41,3 +41,9 @@ def test_refusal(cpu, header, line, message):
     assert message in compiled.failures["f"]
     assert "\nfine:" in compiled.assembly
     assert "\nf:" not in compiled.assembly
+
+
+def test_a_feature_that_changes_the_convention_is_not_passed_over():
+    text = 'define void @f() "target-features"="+dynamic-vgpr" { ret void }'
+    compiled = compile_module(read_module(text, triple="amdgcn--"), Options(make_target("amdgcn--", "gfx1200")))
+    assert "dynamic-vgpr" in compiled.failures["f"]

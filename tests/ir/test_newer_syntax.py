@@ -70,3 +70,17 @@ def test_a_triple_names_the_processor(tmp_path, capsys, architecture, flags, pro
     assert main(["llc", *flags, str(source), "-o", "-"]) == 0
     assembly = capsys.readouterr().out
     assert f'.amdgcn_target "amdgcn-amd-amdhsa--{processor}"' in assembly and "_b64" not in assembly.split(".rodata")[0]
+
+
+def test_an_alloca_with_no_address_space_is_private(tmp_path, capsys):
+    (source := tmp_path / "k.ll").write_text("""define float @f(float %x) {
+      %sums = alloca [2 x float]
+      %second = getelementptr inbounds float, float* %sums, i32 1
+      store float %x, float* %second
+      %r = load float, float* %second
+      ret float %r
+    }""")
+    flags = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", str(source)]
+    assert main(["check", "--strict", *flags]) == 0
+    assert main(["llc", *flags, "-o", "-"]) == 0
+    assert "; ScratchSize: 0" in (assembly := capsys.readouterr().out) and "flat_store" not in assembly

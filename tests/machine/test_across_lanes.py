@@ -74,3 +74,5 @@ def test_idle_agprs_take_spills(cpu):
     assert "v_accvgpr_read" in assembly
     assert "; ScratchSize: 0" in assembly
     assert found == {"ok"}
+    declined = text.replace(asm or "?", "").replace(' "amdgpu-num', ' "amdgpu-agpr-alloc"="0" "amdgpu-num')
+    assert "v_accvgpr" not in statuses(declined, cpu)[0]

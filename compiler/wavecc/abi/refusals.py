@@ -15,13 +15,15 @@ _FUNCTION_ATTRIBUTES = """
 _SWITCHED_OFF = ("0", "false", "skip", "xray-never")
 _ARGUMENT_ATTRIBUTES = ("swifterror", "inalloca", "preallocated", "amdgpu-hidden-argument")
 _CLAUSES = re.compile(r"\b(prefix|prologue|gc) ")
-_MODULE_FLAGS = re.compile(r'!"(amdgpu\.xnack|amdgpu\.sramecc)", i32')
+_MODULE_FLAGS = re.compile(r'!"(amdgpu\.xnack|amdgpu\.sramecc|nosanitize_address)", i32')
 
 
 def check_function(function: Function) -> None:
     for name in _FUNCTION_ATTRIBUTES.split():
         if name in function.attributes and function.attributes[name] not in _SWITCHED_OFF:
             raise UnsupportedError(f"the attribute '{name}'")
+    if "+dynamic-vgpr" in function.attributes.get("target-features"):
+        raise UnsupportedError("the feature 'dynamic-vgpr'")
     for name in _ARGUMENT_ATTRIBUTES:
         if any(name in argument.attributes for argument in function.arguments):
             raise UnsupportedError(f"an argument with the attribute '{name}'")
@@ -35,4 +37,4 @@ def check_module(module: Module) -> None:
             if word.startswith(("thread_local", "ifunc")):
                 raise UnsupportedError(f"@{variable.name} is {word}")
     if flag := _MODULE_FLAGS.search("\n".join(module.metadata.values())):
-        raise UnsupportedError(f"the module flag '{flag[1]}': give -mattr instead")
+        raise UnsupportedError(f"the module flag '{flag[1]}'" + ": give -mattr instead" * ("." in flag[1]))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from wavecc.abi.convention import SHADERS
 from wavecc.asm.resource_usage import Resources
 from wavecc.asm.shader_registers import PIXEL_INPUTS_LOADED, PIXEL_INPUTS_PLACED, RSRC1, stage_of
 from wavecc.asm.symbols import symbol
@@ -133,5 +134,5 @@ def _settings(needs: Resources) -> Iterator[tuple[int, int]]:
             (PIXEL_INPUTS_LOADED, launch.pixel_inputs_loaded),
             (PIXEL_INPUTS_PLACED, launch.pixel_inputs_placed),
         )
-    if needs.function.target.wave_size == 32 and needs.function.is_entry and stage in _WAVE32_BITS:
+    if needs.function.target.wave_size == 32 and needs.function.convention in SHADERS and stage in _WAVE32_BITS:
         yield _WAVE32_BITS[stage]

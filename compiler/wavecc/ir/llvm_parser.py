@@ -12,6 +12,9 @@ _TARGET_LINE = r'(?<![^\r\n])[ \t]*target[ \t]+{}[ \t]*=[ \t]*"([^"]*)"'
 _DEBUG_VERSION = r'(!"Debug Info Version",\s*i32\s+){}\b'
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # plain, and in the wrapper that Apple's targets use
 _PRINT_BITCODE = "import sys, llvmlite.binding as llvm; print(llvm.parse_bitcode(sys.stdin.buffer.read()))"
+# tinygrad prints allocas with no address space, and leaves them to an optimizer that does not verify its input.
+_FLAT_ALLOCA = r"(?m)^([ \t]*)%([A-Za-z_][\w.]*) = (alloca (?:(?!addrspace\(\d+\)\s*$)[^;!\r\n])*)(?=\r?$)"
+_PRIVATE_ALLOCA = r"\1%\2.private = \3, addrspace(5) %\2 = addrspacecast ptr addrspace(5) %\2.private to ptr"
 
 
 def canonical_text(source: str | bytes, name: str, triple: str = "", layout: str = "") -> str:
@@ -53,6 +56,8 @@ def _verified(text: str, source: str, name: str, triple: str) -> str:
             module.verify()
         except RuntimeError as error:
             report = str(error).rstrip()
+            if "alloca on amdgpu" in report and (moved := re.sub(_FLAT_ALLOCA, _PRIVATE_ALLOCA, text)) != text:
+                return _verified(moved, source, name, triple)
             raise CompileError(f"{name}:{_line_of(report, source)}: error: input module is broken: {report}") from None
         return str(module)
 

@@ -141,7 +141,7 @@ MODES = """
 PERMISSIONS = """
     load-store-opt enable-ds128 si-scheduler half-rate-64-ops full-rate-64-ops ldsbankcount32 dumpcode DumpCode
     max-private-element-size-4 max-private-element-size-8 max-private-element-size-16 relaxed-buffer-oob-mode
-    enable-prt-strict-null safe-smem-prefetch block-vgpr-csr
+    enable-prt-strict-null safe-smem-prefetch block-vgpr-csr atomic-csub-no-rtn-insts
 """
 # Front ends list these, which say no more than the processor's name. They cannot be turned off.
 DESCRIPTIONS = """

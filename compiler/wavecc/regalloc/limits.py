@@ -41,6 +41,8 @@ def idle_agprs(function: Function) -> range:
     """The AGPRs that the budget leaves once every VGPR is taken. Spilling to them is as cheap as a move."""
     if not function.target.has("mai-insts") or not function.spill_sgprs_to_vgprs:
         return range(0)
+    if not function.is_entry and function.attributes.get("amdgpu-agpr-alloc", "") in ("0", "0,0"):
+        return range(0)  # its callers were promised that it needs none
     budget, limits = _vector_limit(function), register_limits(function)
     count = limits.get(AGPRS, budget - limits[VGPRS] if function.target.has("gfx90a-insts") else budget)
     return range(AGPRS.first, AGPRS.first + min(count, AGPRS.size))

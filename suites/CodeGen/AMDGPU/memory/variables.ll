@@ -261,31 +261,19 @@ define amdgpu_kernel void @flat_reaches_lds(ptr addrspace(3) %local, i32 %x) {
 ; FIJI-LABEL: flat_reaches_lds:
 ; FIJI:       ; %bb.0:
 ; FIJI-NEXT:    s_load_dwordx2 s[0:1], s[4:5], 0x0
-; FIJI-NEXT:    s_load_dword s2, s[4:5], 0xcc
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
-; FIJI-NEXT:    v_mov_b32_e32 v2, s1
-; FIJI-NEXT:    s_cmp_lg_u32 s0, -1
-; FIJI-NEXT:    s_cselect_b32 s0, s0, 0
-; FIJI-NEXT:    s_cselect_b32 s1, s2, 0
 ; FIJI-NEXT:    v_mov_b32_e32 v0, s0
 ; FIJI-NEXT:    v_mov_b32_e32 v1, s1
-; FIJI-NEXT:    flat_store_dword v[0:1], v2
-; FIJI-NEXT:    s_waitcnt vmcnt(0)
+; FIJI-NEXT:    s_mov_b32 m0, -1
+; FIJI-NEXT:    ds_write_b32 v0, v1
 ; FIJI-NEXT:    s_endpgm
 ;
 ; GFX1100-LABEL: flat_reaches_lds:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1100-NEXT:    s_cmp_lg_u32 s0, -1
-; GFX1100-NEXT:    s_cselect_b32 s0, s0, 0
-; GFX1100-NEXT:    s_mov_b64 s[2:3], src_shared_base
-; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)
-; GFX1100-NEXT:    s_cselect_b32 s2, s3, 0
-; GFX1100-NEXT:    v_dual_mov_b32 v0, s0 :: v_dual_mov_b32 v1, s2
-; GFX1100-NEXT:    v_mov_b32_e32 v2, s1
-; GFX1100-NEXT:    flat_store_b32 v[0:1], v2 dlc
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
+; GFX1100-NEXT:    v_dual_mov_b32 v0, s0 :: v_dual_mov_b32 v1, s1
+; GFX1100-NEXT:    ds_store_b32 v0, v1
 ; GFX1100-NEXT:    s_endpgm
   %flat = addrspacecast ptr addrspace(3) %local to ptr
   store volatile i32 %x, ptr %flat
@@ -295,44 +283,34 @@ define amdgpu_kernel void @flat_reaches_lds(ptr addrspace(3) %local, i32 %x) {
 define amdgpu_kernel void @flat_reaches_scratch(ptr addrspace(1) %out, i64 %x) {
 ; FIJI-LABEL: flat_reaches_scratch:
 ; FIJI:       ; %bb.0:
-; FIJI-NEXT:    s_mov_b32 flat_scratch_lo, s7
-; FIJI-NEXT:    s_add_i32 s6, s6, s9
-; FIJI-NEXT:    s_lshr_b32 flat_scratch_hi, s6, 8
-; FIJI-NEXT:    s_load_dwordx4 s[12:15], s[4:5], 0x0
-; FIJI-NEXT:    s_load_dword s4, s[4:5], 0xd0
+; FIJI-NEXT:    s_load_dwordx4 s[8:11], s[4:5], 0x0
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
-; FIJI-NEXT:    v_mov_b32_e32 v2, s14
-; FIJI-NEXT:    v_mov_b32_e32 v0, 0
-; FIJI-NEXT:    v_mov_b32_e32 v1, s4
-; FIJI-NEXT:    flat_store_dword v[0:1], v2
+; FIJI-NEXT:    v_mov_b32_e32 v0, s10
+; FIJI-NEXT:    buffer_store_dword v0, off, s[0:3], s7
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
-; FIJI-NEXT:    v_mov_b32_e32 v0, 4
-; FIJI-NEXT:    v_mov_b32_e32 v2, s15
-; FIJI-NEXT:    flat_store_dword v[0:1], v2
+; FIJI-NEXT:    v_mov_b32_e32 v0, s11
+; FIJI-NEXT:    buffer_store_dword v0, off, s[0:3], s7 offset:4
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
-; FIJI-NEXT:    buffer_load_dword v2, off, s[0:3], s9 glc
+; FIJI-NEXT:    buffer_load_dword v2, off, s[0:3], s7 glc
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
-; FIJI-NEXT:    buffer_load_dword v3, off, s[0:3], s9 offset:4 glc
+; FIJI-NEXT:    buffer_load_dword v3, off, s[0:3], s7 offset:4 glc
 ; FIJI-NEXT:    s_waitcnt vmcnt(0)
-; FIJI-NEXT:    v_mov_b32_e32 v0, s12
-; FIJI-NEXT:    v_mov_b32_e32 v1, s13
+; FIJI-NEXT:    v_mov_b32_e32 v0, s8
+; FIJI-NEXT:    v_mov_b32_e32 v1, s9
 ; FIJI-NEXT:    flat_store_dwordx2 v[0:1], v[2:3]
 ; FIJI-NEXT:    s_endpgm
 ;
 ; GFX1100-LABEL: flat_reaches_scratch:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_load_b128 s[0:3], s[0:1], 0x0
-; GFX1100-NEXT:    s_mov_b64 s[4:5], src_private_base
-; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
-; GFX1100-NEXT:    v_dual_mov_b32 v4, 0 :: v_dual_mov_b32 v1, s5
 ; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
-; GFX1100-NEXT:    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v3, s3
-; GFX1100-NEXT:    v_mov_b32_e32 v2, s2
-; GFX1100-NEXT:    flat_store_b64 v[0:1], v[2:3] dlc
+; GFX1100-NEXT:    v_dual_mov_b32 v2, 0 :: v_dual_mov_b32 v1, s3
+; GFX1100-NEXT:    v_mov_b32_e32 v0, s2
+; GFX1100-NEXT:    scratch_store_b64 off, v[0:1], off dlc
 ; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    scratch_load_b64 v[0:1], off, off glc dlc
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
-; GFX1100-NEXT:    global_store_b64 v4, v[0:1], s[0:1]
+; GFX1100-NEXT:    global_store_b64 v2, v[0:1], s[0:1]
 ; GFX1100-NEXT:    s_endpgm
   %slot = alloca i64, addrspace(5)
   %flat = addrspacecast ptr addrspace(5) %slot to ptr
