@@ -145,7 +145,7 @@ def sign_test(op: str, right: Value) -> bool | None:
     bits = constant_bits(right)
     if bits is None or not isinstance(right.type.scalar, IntType):
         return None
-    sign = 1 << scalar_width(right.type) - 1
+    sign = 1 << (scalar_width(right.type) - 1)
     negative = {"icmp_slt": 0, "icmp_sle": 2 * sign - 1, "icmp_ugt": sign - 1, "icmp_uge": sign}
     if negative.get(op) == bits:
         return True

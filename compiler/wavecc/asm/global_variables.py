@@ -126,7 +126,7 @@ def _packed(vector: Aggregate, width: int, layout: DataLayout) -> Iterator[str]:
 
 def _number(bits: int, size: int) -> Iterator[str]:
     while size:
-        step = min(8, 1 << size.bit_length() - 1)
+        step = min(8, 1 << (size.bit_length() - 1))
         bits, low = divmod(bits, 1 << 8 * step)
         size -= step
         yield commented(f"\t.{_DIRECTIVES[step]}\t{low}", hex(low))

@@ -103,7 +103,7 @@ class Resources:
         """COMPUTE_PGM_RSRC2: what is loaded into registers."""
         launch = self.function.launch
         ids = sum(1 << bit for bit, axis in enumerate("xyz", 7) if f"workgroup_id_{axis}" in launch.preloaded)
-        inputs = launch.user_sgprs << 1 | self.has_trap_handler << 6 | ids | launch.workitem_dimensions - 1 << 11
+        inputs = launch.user_sgprs << 1 | self.has_trap_handler << 6 | ids | (launch.workitem_dimensions - 1) << 11
         return self.uses_scratch | inputs | self.lds_blocks << 15
 
     @property

@@ -23,7 +23,7 @@ def from_json(type: Type, value: Any, layout: DataLayout) -> Datum:
     elif isinstance(type, FloatType):
         if isinstance(value, int | float) or value in ("nan", "inf", "-inf"):
             return from_python(type, float(str(value) if not isinstance(value, bool) else value))
-    elif isinstance(value, int) and -(1 << layout.size_in_bits(type) - 1) <= value < 1 << layout.size_in_bits(type):
+    elif isinstance(value, int) and -(1 << (layout.size_in_bits(type) - 1)) <= value < 1 << layout.size_in_bits(type):
         return value % (1 << layout.size_in_bits(type))
     raise CompileError(f"{json.dumps(value)} is not a value of type {type}")
 

@@ -295,7 +295,7 @@ def _updated(name: str, kind: str, old: bytes, data: bytes) -> bytes:
     if kind == "b":
         bits = int.from_bytes(_updated(name, "f", bytes(2) + old, bytes(2) + data), "little")
         rounding = 0 if bits & 0x7FFF_FFFF > 0x7F80_0000 else 0x7FFF + (bits >> 16 & 1)
-        return (bits + rounding >> 16).to_bytes(2, "little")
+        return ((bits + rounding) >> 16).to_bytes(2, "little")
     size = len(old)
     new = _ATOMICS[name](*np.frombuffer(old + data, f"<{kind}{size}").tolist())
     return (np.array(new, f"<f{size}") if kind == "f" else np.array(new % (1 << 8 * size), f"<u{size}")).tobytes()

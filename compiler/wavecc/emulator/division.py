@@ -60,7 +60,7 @@ def div_fixup(width: int, quotient: Doubles, denominator: Doubles, numerator: Do
 @cache
 def _two_over_pi(bits: int) -> int:
     """So many bits after the point, by Machin's formula."""
-    one = 1 << bits + 32
+    one = 1 << (bits + 32)
 
     def arctangent_of_inverse(n: int) -> int:
         return sum((-1) ** (k // 2) * (one // (k * n**k)) for k in range(1, int(bits / math.log2(n)) + 20, 2))
@@ -73,6 +73,6 @@ def segment_of_two_over_pi(angle: Doubles, segment: Any) -> Doubles:
     values = []
     for exponent, number in zip(_exponent(angle, 64).tolist(), segment.tolist(), strict=True):
         skipped = 53 * (number & 31) + max(exponent - 1077, 0)
-        bits = _two_over_pi(1201) << skipped >> 1201 - 53 & (1 << 53) - 1
+        bits = _two_over_pi(1201) << skipped >> (1201 - 53) & (1 << 53) - 1
         values.append(math.ldexp(bits, -53 - skipped + 128 * (exponent >= 1968)))
     return np.array(values)

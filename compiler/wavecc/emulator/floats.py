@@ -49,7 +49,7 @@ def from_bits(bits: Lanes, width: int) -> Doubles:
 def from_bits_signalling(bits: Lanes, width: int) -> Doubles:
     """Like `from_bits`, but a signalling NaN stays one."""
     value = from_bits(bits, width)
-    was_quiet = bits >> FORMATS[width].fraction_bits - 1 & 1
+    was_quiet = bits >> (FORMATS[width].fraction_bits - 1) & 1
     return np.where(np.isnan(value), value.view(np.int64) & ~_QUIET | was_quiet << 51, value.view(np.int64)).view(
         np.float64
     )
@@ -62,13 +62,13 @@ def to_bits(value: Doubles, width: int, keep_denormals: bool) -> Lanes:
     if not keep_denormals:
         value = flushed(rounded(value, width), width)
     bits: Lanes = value.astype(format_.dtype).view(format_.unsigned).astype(np.int64)
-    return bits | np.isnan(value).astype(np.int64) << format_.fraction_bits - 1
+    return bits | np.isnan(value).astype(np.int64) << (format_.fraction_bits - 1)
 
 
 @primitive
 def saturated(value: Doubles, type_: str) -> Lanes:
     width = int(type_[1:])
-    least = -(1 << width - 1) if type_[0] == "i" else 0
+    least = -(1 << (width - 1)) if type_[0] == "i" else 0
     clipped: Doubles = np.minimum(np.maximum(np.where(np.isnan(value), 0.0, value), least), least + (1 << width) - 1)
     return clipped.astype(np.int64)
 

@@ -47,7 +47,7 @@ def field_of(code: int) -> tuple[int, int, int]:
 
 
 def _write(wave: Wave, number: int, offset: int, size: int, value: int) -> None:
-    field = (1 << size) - 1 << offset & MASK32
+    field = ((1 << size) - 1) << offset & MASK32
     bits = read_register(wave, number) & ~field | value << offset & field
     if number == MODE:
         wave.mode.bits = bits

@@ -93,7 +93,7 @@ def decode_image(instruction: Instruction) -> Step:
         lanes, fetch = wave.active_lanes, sample if is_sampled and wave.memory.has_smooth_images else load
         for (register, shift), values in zip(places, fetch(wave, lanes), strict=True):
             row = wave.vector(register)
-            row[lanes] = row[lanes] & ~((1 << width) - 1 << shift) | values << shift
+            row[lanes] = row[lanes] & ~(((1 << width) - 1) << shift) | values << shift
         if has_status:
             wave.vector(places[-1][0] + 1 if places else data.first)[lanes] = textures.STATUS
 

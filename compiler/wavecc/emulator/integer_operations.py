@@ -41,7 +41,7 @@ def _permute_bytes(high: Lanes, low: Lanes, selectors: Lanes) -> Any:
     both = high << 32 | low
 
     def pick(selector: Lanes) -> Any:
-        sign = -(both >> 16 * (selector & 3) + 15 & 1)
+        sign = -(both >> (16 * (selector & 3) + 15) & 1)
         return np.where(selector < 8, both >> 8 * (selector & 7), np.where(selector < 12, sign, -1 * (selector > 12)))
 
     return _joined([pick(selector) for selector in _parts(selectors, 8)], 8)
@@ -65,12 +65,12 @@ def _sliding_differences(is_masked: bool, a: Lanes, b: Lanes, addends: Lanes) ->
 
 
 def _lower_lanes(count: int, half: int) -> Lanes:
-    return np.array([(1 << lane) - 1 >> 32 * half & MASK32 for lane in range(count)])
+    return np.array([((1 << lane) - 1) >> 32 * half & MASK32 for lane in range(count)])
 
 
 def _lerp(a: Lanes, b: Lanes, rounding: Lanes) -> Any:
     triples = zip(_parts(a, 8), _parts(b, 8), _parts(rounding, 8), strict=True)
-    return _joined([x + y + (up & 1) >> 1 for x, y, up in triples], 8)
+    return _joined([(x + y + (up & 1)) >> 1 for x, y, up in triples], 8)
 
 
 # By generic name or by operation. Sources are negative only if the opcode's type is signed, or is 64 bits wide.
@@ -95,7 +95,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "subbrev": lambda a, b, borrow: b - a - borrow,
     "add3": lambda a, b, c: a + b + c,
     "xad": lambda a, b, c: (a ^ b) + c,
-    "add_lshl": lambda a, b, c: a + b << (c & 31),
+    "add_lshl": lambda a, b, c: (a + b) << (c & 31),
     "lshl_add": lambda a, b, c: (a << (b & 31)) + c,
     "lshl_or": lambda a, b, c: a << (b & 31) | c,
     "mul": operator.mul,
@@ -112,11 +112,11 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "maxmin": lambda a, b, c: np.minimum(np.maximum(a, b), c),
     "v_bfe_u32": lambda a, offset, size: a >> (offset & 31) & (1 << (size & 31)) - 1,
     "v_bfe_i32": _signed_field,
-    "bfm": lambda size, offset: (1 << (size & 31)) - 1 << (offset & 31),
+    "bfm": lambda size, offset: ((1 << (size & 31)) - 1) << (offset & 31),
     "alignbit": lambda a, b, c: (a << 32 | b) >> (c & 31),
     "alignbyte": lambda a, b, c: (a << 32 | b) >> 8 * (c & 3),
     "perm": _permute_bytes,
-    "bfrev": lambda a: sum((a >> bit & 1) << 31 - bit for bit in range(32)),
+    "bfrev": lambda a: sum((a >> bit & 1) << (31 - bit) for bit in range(32)),
     "ffbh": _leading_bits,
     "ffbl": lambda a: bit_length(a & -a) - 1,
     "bcnt": lambda a, b: _bit_count(a) + b,
@@ -199,7 +199,7 @@ def integer_operation(instruction: Instruction, stem: str, types: list[str]) -> 
     if clamps and (instruction.defs[0].size > 1 or "int-clamp-insts" not in instruction.target.features):
         instruction.refuse()
     limit_width = 32 if "sad" in stem else width
-    least = -(1 << limit_width - 1) if types[0][0] == "i" else 0
+    least = -(1 << (limit_width - 1)) if types[0][0] == "i" else 0
 
     def operation(wave: Wave, *sources: Lanes) -> Sequence[Lanes]:
         values = [extend(source) if extend else source for source, extend in zip(sources, extensions, strict=False)]

@@ -23,7 +23,7 @@ def shared_address(offset: int) -> int:
 
 def private_address(item: int, offset: int) -> int:
     """Every work-item has a private space of its own."""
-    return PRIVATE_APERTURE + (item + 1 << 32) + (offset & MASK32)
+    return PRIVATE_APERTURE + ((item + 1) << 32) + (offset & MASK32)
 
 
 def synchronizer_address(operation: str, resource: int) -> int:

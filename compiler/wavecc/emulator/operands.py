@@ -55,7 +55,7 @@ def field_reader(read: Reader, offset: int, size: int, extend_sign: bool = False
 def with_sign_modifiers(read: Reader, width: int, absolute: bool, negate: bool) -> Reader:
     if not (absolute or negate):
         return read
-    sign = signed(1 << width - 1, 64)
+    sign = signed(1 << (width - 1), 64)
     keep, flip = ~sign if absolute else -1, sign if negate else 0
     return lambda wave: read(wave) & keep ^ flip
 

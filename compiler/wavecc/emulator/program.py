@@ -139,7 +139,7 @@ class Program:
     def relocate(self, text: str, index: int) -> tuple[int, dict[int, bytes]]:
         """The value of a symbolic operand of instruction `index`, and the memory that it relies on."""
         if far := _DISTANCE.fullmatch(text):
-            return self.address_of(far[1]) - self.address_of(far[2]) >> 32 * (far[3] == ">>32") & MASK32, {}
+            return (self.address_of(far[1]) - self.address_of(far[2])) >> 32 * (far[3] == ">>32") & MASK32, {}
         if not (match := _RELOCATION.fullmatch(text)):
             raise UnsupportedError(f"the emulator cannot read the operand '{text}'")
         name, kind, half, addend = match.groups()

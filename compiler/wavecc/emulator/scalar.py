@@ -58,7 +58,7 @@ _OPERATIONS: dict[str, Callable[..., int]] = {
     "lshl": lambda w, a, b: a << b % w,
     "lshr": lambda w, a, b: a >> b % w,
     "ashr": lambda w, a, b: a >> b % w,
-    "bfm": lambda w, a, b: (1 << a % w) - 1 << b % w,
+    "bfm": lambda w, a, b: ((1 << a % w) - 1) << b % w,
     "s_bfe_u": lambda w, a, b: _bit_field(w, a, b, False),
     "s_bfe_i": lambda w, a, b: _bit_field(w, a, b, True),
     "add": lambda w, a, b: a + b,
@@ -69,11 +69,11 @@ _OPERATIONS: dict[str, Callable[..., int]] = {
 }
 # These take SCC, then the sources, and give the result and the new SCC.
 _WITH_SCC: dict[str, Callable[..., tuple[int, int]]] = {
-    "s_add_u32": lambda c, a, b: (a + b, a + b >> 32),
+    "s_add_u32": lambda c, a, b: (a + b, (a + b) >> 32),
     "s_sub_u32": lambda c, a, b: (a - b, a < b),
     "s_add_i32": lambda c, a, b: (a + b, a + b != signed(a + b, 32)),
     "s_sub_i32": lambda c, a, b: (a - b, a - b != signed(a - b, 32)),
-    "addc": lambda c, a, b: (a + b + c, a + b + c >> 32),
+    "addc": lambda c, a, b: (a + b + c, (a + b + c) >> 32),
     "subb": lambda c, a, b: (a - b - c, a < b + c),
     "min": lambda c, a, b: (min(a, b), a < b),
     "max": lambda c, a, b: (max(a, b), a > b),

@@ -21,7 +21,7 @@ def values_of(type_: str, target: Target) -> Doubles:
     has_one_nan = target.has("gfx940-insts") and not target.has("gfx950-insts")
     fraction_bits, codes = _FRACTION_BITS[type_], np.arange(128)
     exponent, fraction = codes >> fraction_bits, codes % (1 << fraction_bits)
-    bias = (1 << 6 - fraction_bits) - (not has_one_nan)
+    bias = (1 << (6 - fraction_bits)) - (not has_one_nan)
     sizes = np.ldexp(fraction + ((exponent > 0) << fraction_bits), np.maximum(exponent, 1) - bias - fraction_bits)
     sizes = sizes.astype(np.float64)
     if not has_one_nan:
@@ -68,12 +68,12 @@ def small_float_operation(instruction: Instruction) -> Callable[[Wave], Sequence
             return widened(a >> 8 * instruction.number("byte_sel"))
         if name.startswith("cvt_pk_f32"):
             half = 16 * (select[0] or "h" in instruction.uses[0].modifiers)
-            return widened(a >> half) | widened(a >> half + 8) << 32
+            return widened(a >> half) | widened(a >> (half + 8)) << 32
         if name.startswith("cvt_pk"):
             low, high = (_encoded(floats.from_bits(each, 32), tables[0], False) for each in (a, others[0]))
             new, mask, shift = low | high << 8, 0xFFFF, 16 * (select[2] or "h" in instruction.defs[0].modifiers)
         else:  # rounds at random, by adding to the bits that it then drops
-            noisy = np.where(np.isfinite(floats.from_bits(a, 32)), a + (others[0] >> 9 + _FRACTION_BITS[types[0]]), a)
+            noisy = np.where(np.isfinite(floats.from_bits(a, 32)), a + (others[0] >> (9 + _FRACTION_BITS[types[0]])), a)
             new, mask = _encoded(floats.from_bits(noisy, 32), tables[0], True), 0xFF
             shift = 8 * (instruction.number("byte_sel") or select[2] + 2 * select[3])
         return wave.vector(instruction.defs[0].first) & ~(mask << shift) | new << shift

@@ -119,7 +119,7 @@ class Wave:
 
     def check_flat_scratch(self) -> None:
         """It must hold an address, or before GFX9 an offset in units of 256 bytes and a size."""
-        offset_and_size = SCRATCH_QUEUE_OFFSET + self.scratch_offset >> 8 << 32 | SCRATCH_LANE_SIZE
+        offset_and_size = (SCRATCH_QUEUE_OFFSET + self.scratch_offset) >> 8 << 32 | SCRATCH_LANE_SIZE
         if self.scalar(FLAT_SCRATCH, 2) != (self.scratch_base if self.target.generation >= 9 else offset_and_size):
             raise Fault("FLAT_SCRATCH is not set up to reach this wave's private memory")
 

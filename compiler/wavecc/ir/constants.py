@@ -49,7 +49,7 @@ class Const(Constant, metaclass=Interned):
 
     @property
     def signed(self) -> int:
-        if isinstance(self.type, IntType) and self.bits >> self.type.width - 1:
+        if isinstance(self.type, IntType) and self.bits >> (self.type.width - 1):
             return self.bits - (1 << self.type.width)
         return self.bits
 

@@ -25,7 +25,7 @@ def _leading_bit(format: FloatType) -> int:
 
 
 def _quiet_bit(format: FloatType) -> int:
-    return 1 << format.exponent_shift - 1 - (format is X86_FP80)
+    return 1 << (format.exponent_shift - 1 - (format is X86_FP80))
 
 
 def infinity(format: FloatType, negative: bool = False) -> int:
@@ -108,7 +108,7 @@ def decode(format: FloatType, bits: int) -> tuple[int, int]:
 
 def exact_sum(a: tuple[int, int], b: tuple[int, int]) -> tuple[int, int]:
     exponent = min(a[1], b[1])
-    return (a[0] << a[1] - exponent) + (b[0] << b[1] - exponent), exponent
+    return (a[0] << (a[1] - exponent)) + (b[0] << (b[1] - exponent)), exponent
 
 
 def round_shift(mantissa: int, places: int, rounding: Rounding) -> int:
@@ -121,7 +121,7 @@ def round_shift(mantissa: int, places: int, rounding: Rounding) -> int:
         return floor
     if rounding in ("upward", "towardzero"):
         return floor + (rounding == "upward" or mantissa < 0)
-    half = 1 << places - 1
+    half = 1 << (places - 1)
     if rest == half:
         return floor + (floor & 1 if rounding == "tonearest" else mantissa > 0)
     return floor + (rest > half)
@@ -138,8 +138,8 @@ def encode(format: FloatType, mantissa: int, exponent: int = 0, rounding: Roundi
     if format is PPC_FP128:
         return _pair_of_doubles(rounded, unit) if rounded else zero(format, negative)
     # The leading one adds to the exponent field, which also takes care of denormals and of a carry.
-    bits = (unit - smallest << format.fraction_bits) + abs(rounded)
-    overflow = (1 << format.exponent_bits) - 1 << format.fraction_bits
+    bits = ((unit - smallest) << format.fraction_bits) + abs(rounded)
+    overflow = ((1 << format.exponent_bits) - 1) << format.fraction_bits
     if bits >= overflow:
         bits = overflow - (rounding in ("towardzero", "upward" if negative else "downward"))
     if format is X86_FP80 and bits >> 63:

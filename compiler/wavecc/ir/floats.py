@@ -134,8 +134,8 @@ def remainder(format: FloatType, a: int, b: int, quotient_rounding: Rounding = "
         return a
     (dividend, exponent_a), (divisor, exponent_b) = decode(format, a), decode(format, b)
     exponent = min(exponent_a, exponent_b)
-    divisor = abs(divisor) << exponent_b - exponent
-    quotient, rest = divmod(abs(dividend) << exponent_a - exponent, divisor)
+    divisor = abs(divisor) << (exponent_b - exponent)
+    quotient, rest = divmod(abs(dividend) << (exponent_a - exponent), divisor)
     if quotient_rounding == "tonearest" and 2 * rest + (quotient & 1) > divisor:
         rest -= divisor
     return encode(format, -rest if dividend < 0 else rest, exponent) if rest else a & format.sign_bit
@@ -171,7 +171,7 @@ def to_integer(format: FloatType, a: int, rounding: Rounding = "towardzero") -> 
 
 def to_fixed_width(format: FloatType, a: int, width: int, is_signed: bool, saturate: bool = False) -> int | None:
     """fptosi, fptoui and their saturating intrinsics, as unsigned bits; None where the result is poison."""
-    lowest = -(1 << width - 1) if is_signed else 0
+    lowest = -(1 << (width - 1)) if is_signed else 0
     highest = lowest + (1 << width) - 1
     number = to_integer(format, a)
     if not saturate and (number is None or not lowest <= number <= highest):

@@ -10,7 +10,7 @@ Operation = Callable[..., int]
 
 
 def signed(width: int, bits: int) -> int:
-    return bits - (bits >> width - 1 << width)
+    return bits - (bits >> (width - 1) << width)
 
 
 def wrap(width: int, number: int) -> int:
@@ -18,7 +18,7 @@ def wrap(width: int, number: int) -> int:
 
 
 def saturate_signed(width: int, number: int) -> int:
-    return wrap(width, max(-1 << width - 1, min(number, (1 << width - 1) - 1)))
+    return wrap(width, max(-1 << (width - 1), min(number, (1 << (width - 1)) - 1)))
 
 
 def saturate_unsigned(width: int, number: int) -> int:
@@ -26,7 +26,7 @@ def saturate_unsigned(width: int, number: int) -> int:
 
 
 def fits_signed(width: int, number: int) -> bool:
-    return -1 << width - 1 <= number < 1 << width - 1
+    return -1 << (width - 1) <= number < 1 << (width - 1)
 
 
 def _quotient(dividend: int, divisor: int) -> int:
@@ -127,7 +127,7 @@ def with_overflow(op: str, width: int, a: int, b: int) -> tuple[int, int]:
 
 def is_undefined(op: str, width: int, a: int, b: int) -> bool:
     """Whether one of `DIVISIONS` has undefined behaviour."""
-    return b == 0 or (op[0] == "s" and a == 1 << width - 1 and b == (1 << width) - 1)
+    return b == 0 or (op[0] == "s" and a == 1 << (width - 1) and b == (1 << width) - 1)
 
 
 def can_be_poison(op: str, flags: frozenset[str]) -> bool:
@@ -140,21 +140,21 @@ def is_poison(op: str, flags: frozenset[str], width: int, a: int, b: int = 0, *_
     if op in SHIFTS and b >= width:
         return True
     if op in ("abs", "ctlz", "cttz"):
-        return b == 1 and a == (1 << width - 1 if op == "abs" else 0)
+        return b == 1 and a == (1 << (width - 1) if op == "abs" else 0)
     if "exact" in flags:
         return bool(a & (1 << b) - 1 if op in SHIFTS else OPERATIONS[op[0] + "rem"](width, a, b))
     return (
         ("nuw" in flags and overflows(op, False, width, a, b))
         or ("nsw" in flags and overflows(op, True, width, a, b))
         or ("disjoint" in flags and a & b != 0)
-        or ("samesign" in flags and (a ^ b) >> width - 1 != 0)
+        or ("samesign" in flags and (a ^ b) >> (width - 1) != 0)
     )
 
 
 def cast_is_poison(flags: frozenset[str], width: int, result_width: int, a: int) -> bool:
     """Whether the flags of a trunc, zext or uitofp make its result poison."""
     return (
-        ("nneg" in flags and a >> width - 1 != 0)
+        ("nneg" in flags and a >> (width - 1) != 0)
         or ("nuw" in flags and a >> result_width != 0)
         or ("nsw" in flags and not fits_signed(result_width, signed(width, a)))
     )

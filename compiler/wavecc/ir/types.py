@@ -47,10 +47,10 @@ class FloatType(Type):
         self.exponent_bits = exponent_bits
         self.precision = precision
         self.fraction_bits = precision - 1
-        self.bias = (1 << exponent_bits - 1) - 1
-        self.sign_bit = 1 << width - 1
+        self.bias = (1 << (exponent_bits - 1)) - 1
+        self.sign_bit = 1 << (width - 1)
         self.exponent_shift = width - 1 - exponent_bits
-        self.exponent_mask = (1 << exponent_bits) - 1 << self.exponent_shift
+        self.exponent_mask = ((1 << exponent_bits) - 1) << self.exponent_shift
 
 
 class PointerType(Type):

@@ -20,7 +20,7 @@ STACK = RegisterFile("stack", FIRST_STACK, FIRST_STACK, is_per_lane=True)
 BANKS = {file.prefix: file for file in (SGPRS, VGPRS, AGPRS, LANES, STACK)}
 # A cell is a virtual register's number, then a bit that says whether each lane has its own, then a dword's offset.
 CELL_BITS = 11
-LARGEST_VALUE = _PER_LANE = 1 << CELL_BITS - 1
+LARGEST_VALUE = _PER_LANE = 1 << (CELL_BITS - 1)
 
 
 class Virtual:

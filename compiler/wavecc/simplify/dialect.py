@@ -35,7 +35,7 @@ def literal_bits(type: Type, literal: int | float | str) -> int | None:
         return None
     if isinstance(literal, int):
         return literal & scalar.mask
-    return scalar.mask >> 1 if literal == "max_int" else 1 << scalar.width - 1
+    return scalar.mask >> 1 if literal == "max_int" else 1 << (scalar.width - 1)
 
 
 def _is_literal(value: Value, literal: float | str) -> bool:

@@ -43,7 +43,7 @@ class Range(NamedTuple):
         if op == "icmp_ne":
             return Range.wrapping(width, bits + 1, bits)
         is_signed = op[5] == "s"
-        least, pivot = (-(1 << width - 1), signed(width, bits)) if is_signed else (0, bits)
+        least, pivot = (-(1 << (width - 1)), signed(width, bits)) if is_signed else (0, bits)
         strict = op[7] == "t"
         if op[6] == "l":
             return Range.between(width, least, pivot - strict)
@@ -96,7 +96,7 @@ class Range(NamedTuple):
         low, high = self.spans[0][0], self.spans[-1][1] - 1
         if not is_signed:
             return low, high
-        sign = 1 << self.width - 1
+        sign = 1 << (self.width - 1)
         if high >= sign:
             low = next(max(start, sign) for start, end in self.spans if end > sign)
         if self.spans[0][0] < sign:

@@ -234,7 +234,7 @@ def _never_reaches_zero(phi: Value) -> bool:
     _, update, step = found
     stride = constant_bits(step)
     if update.op == "add":
-        same_sign = stride is not None and not (start ^ stride) >> scalar_width(phi.type) - 1
+        same_sign = stride is not None and not (start ^ stride) >> (scalar_width(phi.type) - 1)
         return "nuw" in update.flags or ("nsw" in update.flags and same_sign)
     if update.op == "mul":
         return has_wrap_flag(update) and bool(stride)

@@ -28,7 +28,7 @@ def is_power_of_two(value: Value, site: Site, depth: int = 0, or_zero: bool = Fa
     if value.op == "vscale":
         return "vscale_range" in site.facts.function.attributes
     if (value.op == "shl" and is_number(value.args[0], 1)) or (
-        value.op == "lshr" and is_number(value.args[0], 1 << width - 1)
+        value.op == "lshr" and is_number(value.args[0], 1 << (width - 1))
     ):
         return True
     return depth < MAX_DEPTH and _by_operation(value, site, depth + 1, or_zero)

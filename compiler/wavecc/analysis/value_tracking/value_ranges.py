@@ -51,7 +51,7 @@ def _range(width: int, bounds: Bounds) -> Range:
 
 
 def _regardless_of_operands(value: Value, width: int) -> Bounds:
-    smax = (1 << width - 1) - 1
+    smax = (1 << (width - 1)) - 1
     match value.op:
         case "ctpop":
             return 0, width
@@ -97,13 +97,13 @@ def _with_wrap_flags(value: Value, width: int, right: int) -> Range | None:
 
 
 def _saturating(op: str, width: int, right: int) -> Bounds:
-    low, high = (-(1 << width - 1), (1 << width - 1) - 1) if op[0] == "s" else (0, (1 << width) - 1)
+    low, high = (-(1 << (width - 1)), (1 << (width - 1)) - 1) if op[0] == "s" else (0, (1 << width) - 1)
     step = (signed(width, right) if op[0] == "s" else right) * (1 if "add" in op else -1)
     return max(low, low + step), min(high, high + step)
 
 
 def _by_right_operand(value: Value, width: int, right: int) -> Bounds:
-    umax, smin, smax = (1 << width) - 1, -(1 << width - 1), (1 << width - 1) - 1
+    umax, smin, smax = (1 << width) - 1, -(1 << (width - 1)), (1 << (width - 1)) - 1
     number = signed(width, right)
     match value.op:
         case "and":
@@ -132,7 +132,7 @@ def _by_right_operand(value: Value, width: int, right: int) -> Bounds:
 
 
 def _by_left_operand(value: Value, width: int, left: int) -> Bounds:
-    smin, smax = -(1 << width - 1), (1 << width - 1) - 1
+    smin, smax = -(1 << (width - 1)), (1 << (width - 1)) - 1
     number = signed(width, left)
     longest_shift = count_trailing_zeros(left, width) if left and "exact" in value.flags else width - 1
     match value.op:
@@ -158,8 +158,8 @@ def _by_left_operand(value: Value, width: int, left: int) -> Bounds:
 def _of_shifted_constant(flags: frozenset[str], width: int, left: int) -> Bounds:
     number = signed(width, left)
     if "nsw" in flags and (number >= 0 or "nuw" not in flags):
-        farthest = number << width - 1 - (~number if number < 0 else number).bit_length()
+        farthest = number << (width - 1 - (~number if number < 0 else number).bit_length())
         return min(number, farthest), max(number, farthest)
     if "nuw" in flags:
-        return left, left << width - left.bit_length()
-    return left & 1, (1 << left.bit_count()) - 1 << width - left.bit_count()
+        return left, left << (width - left.bit_length())
+    return left & 1, ((1 << left.bit_count()) - 1) << (width - left.bit_count())

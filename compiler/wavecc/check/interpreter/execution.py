@@ -140,7 +140,7 @@ class Interpreter:
         if variable not in self.variables and variable.type.address_space == spaces.LOCAL:
             size = self.layout.alloc_size(variable.value_type)
             # All arrays without a size start at the same place.
-            base = LDS_VARIABLES + (len(self.variables) + 1 << 32 if size else 0)
+            base = LDS_VARIABLES + ((len(self.variables) + 1) << 32 if size else 0)
             self.variables[variable] = Placed(Allocation(base, size or self._dynamic_lds), 0)
         return self.variables.setdefault(variable, self._address_of(variable.name))
 

@@ -30,7 +30,7 @@ def _read(mode: Mode, item: Item, number: int, offset: int, size: int) -> Scalar
 
 
 def _write(mode: Mode, item: Item, number: int, offset: int, size: int, value: Scalar) -> None:
-    field = (1 << size) - 1 << offset & MASK32
+    field = ((1 << size) - 1) << offset & MASK32
     pairs = zip(known_bits(_read(mode, item, number, 0, 32), 32), known_bits(value, 32), strict=True)
     item.hardware_registers[number] = partial_bits(*(old & ~field | new << offset & field for old, new in pairs))
 

@@ -51,7 +51,7 @@ def _integer_edges(width: int) -> list[int]:
     ends = {
         sign * (1 << power) + step for power in powers if 0 <= power <= width for sign in (1, -1) for step in (-1, 0, 1)
     }
-    return [0, -1, 1 << width - 1, (1 << width - 1) - 1] * 6 + sorted(ends)
+    return [0, -1, 1 << (width - 1), (1 << (width - 1)) - 1] * 6 + sorted(ends)
 
 
 @cache
@@ -171,7 +171,7 @@ class Inputs:
     def _integer(self, type: IntType) -> int:
         kind, bits = self.random.random(), self.random.getrandbits
         if self.mood == PAIRED:
-            least = 1 << type.width - 1
+            least = 1 << (type.width - 1)
             named = {
                 _LEAST: least,
                 _GREATEST: least - 1,
@@ -203,7 +203,7 @@ class Inputs:
         kind, bits = self.random.random(), self.random.getrandbits
         sign = format.sign_bit * bits(1)
         if self.mood in (TAME, ROOMY, SQUARE):
-            return format.bias - bits(1) << format.fraction_bits | bits(format.fraction_bits)
+            return (format.bias - bits(1)) << format.fraction_bits | bits(format.fraction_bits)
         if self.mood == SPREAD:
             exponent = format.bias + max(-format.bias, min(self._scale + bits(2), format.bias))
             return sign * (kind < self._negatives) | exponent << format.fraction_bits | bits(format.fraction_bits)

@@ -30,7 +30,7 @@ _WITHOUT_EFFECT = re.compile(
 def _count_below(half: int, item: Item, mask: Scalar, addend: Scalar) -> Scalar:
     if not (isinstance(mask, int) and isinstance(addend, int)):
         return POISON
-    return (mask & (1 << item.lane) - 1 >> 32 * half).bit_count() + addend & MASK32
+    return (mask & ((1 << item.lane) - 1) >> 32 * half).bit_count() + addend & MASK32
 
 
 def _require(reason: str, item: Item, condition: Scalar = 0) -> None:

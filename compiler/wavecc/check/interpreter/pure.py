@@ -150,7 +150,7 @@ def _element_pointer(value: Instruction | ConstExpr, layout: DataLayout) -> Mean
                 return POISON
             term = integers.signed(index_width, index) * stride + offset
             total += term
-            if (is_unsigned and term < 0) or (is_signed and max(term, ~term, total, ~total) >> width - 1):
+            if (is_unsigned and term < 0) or (is_signed and max(term, ~term, total, ~total) >> (width - 1)):
                 return POISON
         if isinstance(pointer, Placed):
             moved = integers.signed(width, integers.wrap(width, pointer.offset + total))

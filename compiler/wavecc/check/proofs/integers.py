@@ -34,7 +34,7 @@ def _bits(a: Formula) -> list[Formula]:
 
 
 def _least(a: Formula) -> Formula:
-    return z3.BitVecVal(1 << a.size() - 1, a.size())
+    return z3.BitVecVal(1 << (a.size() - 1), a.size())
 
 
 def _overflows(op: str, sign: str, a: Formula, b: Formula) -> Formula:

@@ -170,7 +170,7 @@ def _shift_right(a: Number, count: Number) -> Number:
 
 def _divide(a: Number, b: Number) -> tuple[Number, Number]:
     if b.value and b.value > 0 and b.value.bit_count() == 1:
-        return a >> b.value.bit_length() - 1, a & b.value - 1
+        return a >> (b.value.bit_length() - 1), a & b.value - 1
     if not b:
         raise ZeroDivisionError
     if b < 0:
@@ -246,7 +246,7 @@ class Number(Value):
 
     def signed(self, width: int) -> Number:
         """The low bits, read as a signed number."""
-        half = 1 << width - 1
+        half = 1 << (width - 1)
         if self.value is not None:
             return number((self.value + half) % (2 * half) - half)
         return self if -half <= self.least and self.most < half else Number(-half, half - 1, self.bits)

@@ -36,7 +36,7 @@ def sign_bit(bits: Formula) -> int:
 
 def in_classes(bits: Formula, classes: int) -> Formula:
     x, negative = number(bits), bits & sign_bit(bits) != 0
-    quiet = bits & 1 << _FORMATS[bits.size()].fraction_bits - 1 != 0
+    quiet = bits & 1 << (_FORMATS[bits.size()].fraction_bits - 1) != 0
     kinds = {
         fc.POS_INF: z3.fpIsInf(x),
         fc.POS_NORMAL: z3.fpIsNormal(x),
@@ -109,7 +109,7 @@ def apply(op: str, flags: frozenset[str], format: FloatType, args: Sequence[Term
 
 
 def _nan(format: FloatType, choice: Choice) -> Formula:
-    default = z3.BitVecVal(format.exponent_mask | 1 << format.fraction_bits - 1, format.width)
+    default = z3.BitVecVal(format.exponent_mask | 1 << (format.fraction_bits - 1), format.width)
     if choice.nan.size() != format.width:
         return default
     return z3.If(z3.fpIsNaN(number(choice.nan)), choice.nan, default)

@@ -26,7 +26,7 @@ def _plain(op: str, type: Type, *args: Constant) -> Constant | None:
 
 
 def _with_undef(op: str, type: Type, *args: Constant) -> Constant | None:
-    sign_bit = 1 << scalar_width(type) - 1
+    sign_bit = 1 << (scalar_width(type) - 1)
     saturated = {"umin": 0, "umax": -1, "smin": sign_bit, "smax": sign_bit - 1}
     saturated |= {"uadd_sat": -1, "sadd_sat": -1, "usub_sat": 0, "ssub_sat": 0}
     if op in saturated:

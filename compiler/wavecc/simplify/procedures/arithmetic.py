@@ -49,7 +49,7 @@ def _smaller_in_magnitude(dividend: Value, divisor: Value, query: Query) -> bool
     if dividend.op == "srem" and dividend.args[1] is divisor:
         return True
     type, width = dividend.type, scalar_width(dividend.type)
-    least = 1 << width - 1
+    least = 1 << (width - 1)
     if (fixed := constant_bits(dividend)) is not None and fixed != least:
         size = abs(integers.signed(width, fixed))
         if query.proves("icmp_slt", divisor, integer(type, -size)):

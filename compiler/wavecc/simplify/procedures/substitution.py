@@ -76,7 +76,7 @@ def _by_folding(changed: Value, original: Instruction, query: Query) -> Value | 
         return None
     if can_create_poison(original):
         elements = constant_elements(changed.args[0]) if changed.op == "abs" and not is_promised(original) else None
-        if elements is None or 1 << scalar_width(changed.type) - 1 in elements:
+        if elements is None or 1 << (scalar_width(changed.type) - 1) in elements:
             return None
     folded = fold_constants(changed, query)
     return None if folded and may_vary(original, folded) else folded

@@ -103,7 +103,7 @@ def whole_wave(g: Graph, value: Node) -> Node:
 
 def wave_total(g: Graph, name: str, value: Node) -> Node:
     """With the identity in the inactive lanes, four steps leave each row's total in its last lane."""
-    op, identity = _REDUCTIONS[name][0], g.const(_REDUCTIONS[name][1](1 << value.width - 1), value.width)
+    op, identity = _REDUCTIONS[name][0], g.const(_REDUCTIONS[name][1](1 << (value.width - 1)), value.width)
 
     def each_dword(make: Callable[..., Node], *values: Node) -> Node:
         columns = [g.split(g.anyext(each)) for each in values]
