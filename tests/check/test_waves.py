@@ -46,6 +46,10 @@ LEAVING_A_LOOP = """define i64 @f(i32 %n) { entry: br label %loop
 WHOLE_WAVE = """define i32 @f(i32 %x) { %all = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 7)
     %moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %all, i32 276, i32 15, i32 15, i1 false)
     %r = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %moved) | ret i32 %r }"""
+WHOLE_QUADS = """define amdgpu_ps float @f(i32 %x, i32 %y) { entry: %odd = trunc i32 %y to i1
+    br i1 %odd, label %some, label %all | some: %moved = call i32 @llvm.amdgcn.ds.swizzle(i32 %x, i32 1055)
+    %q = call i32 @llvm.amdgcn.strict.wqm(i32 %moved) | br label %all
+    all: %p = phi i32 [0, %entry], [%q, %some] | %r = uitofp i32 %p to float | ret float %r }"""
 KILL = """define amdgpu_ps float @f(i32 %x, float %y) { %lives = icmp ugt i32 %x, 9
     call void @llvm.amdgcn.kill(i1 %lives) | ret float %y }"""
 BOUNDED = """define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %n) { %at = and i32 %n, 252
@@ -148,6 +152,7 @@ CASES = {
     "reduction": (on_lanes("call i32 @llvm.amdgcn.wave.reduce.umin(i32 %x, i32 1)"), "gfx900", "min", "max", "result"),
     "lanes that leave a loop": (LEAVING_A_LOOP, "gfx900", "exec_lo", "-1", "result"),
     "inactive lanes": (WHOLE_WAVE, "gfx900", ", 7,", ", 8,", "result"),
+    "whole quads": (WHOLE_QUADS, "gfx900", "SWAP,1", "SWAP,2", "result"),
     "kill": (KILL, "gfx900", r"s_and_b64 exec.*", "", "killed, but still on"),
     "barrier": (EXCHANGE, "gfx900", "s_barrier", "", ""),
     "split barrier": (EXCHANGE, "gfx1200", "s_barrier_signal -1", "", "barriers"),

@@ -30,7 +30,7 @@ from wavecc.options import Options
 _ENOUGH_TRIALS, _ENOUGH_ITEMS, _ENOUGH_WORK = 24, 160, 8_000
 _WORK_EACH = 30  # times its instructions, for a large function
 _LARGE = 1500  # instructions, up to which a kernel with loops or bounds gets three times as much
-_LEAST_TRIALS = 4
+_LEAST_TRIALS, _CASES_OF_A_WAVE = 4, 12
 # It goes on while something has not run or had no known value, but never beyond these.
 _MOST_TRIALS, _MOST_WORK = 100, 300_000
 
@@ -120,7 +120,9 @@ def _run_trials(trials: Trials, seed: int, effort: float) -> Verdict:
             if trial.items:
                 replay(trials, trial, seed * 7919 + launches * 101)
                 coverage.add(trial.items)
-                launches, items = launches + 1, items + len(trial.items)
+                # Lanes that work together need more launches, to be tried with more sets of them off.
+                cases = min(len(trial.items), _CASES_OF_A_WAVE) if trials.interpreter.across_lanes else len(trial.items)
+                launches, items = launches + 1, items + cases
             steering.learn(trial)
     name = trials.function.name
     if not launches:

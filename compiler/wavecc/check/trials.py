@@ -21,6 +21,7 @@ from wavecc.check.interpreter.values import Datum, Misaligned, OverBudget, Place
 from wavecc.check.interpreter.world import Cell, Group, Item, World
 from wavecc.check.scenario import Scenario
 from wavecc.errors import UnsupportedError
+from wavecc.ir.amdgcn import MASK_OPERATIONS
 from wavecc.ir.float_bits import SIGNALLING_NAN
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
@@ -28,7 +29,7 @@ from wavecc.ir.types import HALF, FloatType, IntType, Type
 
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
 # These act once for a whole wave, on operands that must be uniform.
-_FOR_THE_WAVE = (*SETTERS, "amdgcn_ds_append", "amdgcn_ds_consume", "amdgcn_ds_gws", "amdgcn_endpgm")
+_FOR_THE_WAVE = (*SETTERS, "amdgcn_ds_append", "amdgcn_ds_consume", "amdgcn_ds_gws", "amdgcn_endpgm", *MASK_OPERATIONS)
 _FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000  # operations, for one work-item
 _LAUNCH_BUDGET = 30_000  # operations that decide how many work-items a launch can afford
 _FEW_ITEMS = 6

@@ -1,8 +1,9 @@
 """The intrinsics whose result depends on the other lanes of the wave."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 
+from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.check.interpreter.encoding import filled
 from wavecc.check.interpreter.floats import FloatOperation
 from wavecc.check.interpreter.integers import Meaning, integer_meaning
@@ -23,6 +24,12 @@ _FLOAT_TESTS = ("false", *(f"o{each}" for each in _ORDERS), "ord", "uno", *(f"u{
 _INTEGER_TESTS = ("eq", "ne", *(sign + each for sign in "us" for each in _ORDERS[1:5]))
 
 
+@lru_cache(maxsize=64)
+def _feeds_whole_quads(instruction: Instruction) -> bool:
+    users, _ = depth_first(instruction, lambda each: list(each.users))
+    return any(user.op in ("amdgcn_wqm", "amdgcn_strict_wqm") for user in users)
+
+
 class _Lanes:
     """One operation's operands, in the lanes that are active."""
 
@@ -31,6 +38,8 @@ class _Lanes:
     ) -> None:
         self.type, self.size, self.span, self.first = instruction.type, size, span, min(frames)
         self.operands = {lane: [frame[arg] for arg in instruction.args] for lane, frame in frames.items()}
+        # Whole-quad mode may turn on the other lanes of these.
+        self._widened_quads = {lane // 4 for lane in frames} if _feeds_whole_quads(instruction) else ()
         self.unknown, self.zero = filled(self.type, POISON), filled(self.type, 0)
 
     def column(self, position: int) -> list[Datum]:
@@ -42,7 +51,9 @@ class _Lanes:
         return first if all(other == first for other in others) else POISON
 
     def read(self, position: int, lane: Scalar | None, otherwise: Datum) -> Datum:
-        return self.operands[lane][position] if lane in self.operands else otherwise
+        if lane in self.operands:
+            return self.operands[lane][position]
+        return self.unknown if isinstance(lane, int) and lane // 4 in self._widened_quads else otherwise
 
     def mask(self, flags: Sequence[Scalar]) -> Scalar:
         assert isinstance(self.type, IntType)
