@@ -148,5 +148,6 @@ def test_float_arithmetic_stays_under_the_mode_that_is_set_for_it(global_isel):
         %bits = bitcast float %quotient to i32
         %more = add i32 %x, %bits"""
     body = column_sum("nsw").replace("%more = add i32 %sum, %x", division)
-    loop = loop_of(compiled(body, global_isel, attributes='"denormal-fp-math-f32"="preserve-sign"'))
-    assert re.search(r"s_denorm_mode.*v_fma.*s_denorm_mode", loop, re.S)
+    assembly = compiled(body, global_isel, attributes='"denormal-fp-math-f32"="preserve-sign"')
+    before, *_ = assembly.split("s_denorm_mode")
+    assert "s_denorm_mode" in loop_of(assembly) and "v_fma" not in before

@@ -1,7 +1,7 @@
 """The machine scheduler, which serves both selectors.
 
-It starts from an order that needs few registers, takes the budget that keeps that order's occupancy, and then runs
-instructions early only while the budget holds. So it never costs a wave, and never causes a spill.
+It moves code between blocks, starts from an order that needs few registers, takes the budget of that order's occupancy,
+and runs instructions early only while the budget holds. So it never causes a spill.
 """
 
 from wavecc.abi.convention import SHADERS

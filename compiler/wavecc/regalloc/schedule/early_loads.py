@@ -7,17 +7,9 @@ from wavecc.abi.spaces import CONSTANT, FLAT, GLOBAL, may_overlap
 from wavecc.mir.aliasing import ORDERED, UNKNOWN, are_distinct
 from wavecc.mir.model import Block, Instruction
 from wavecc.mir.pseudo import ARGUMENTS, WAIT
-from wavecc.regalloc.schedule.dependences import is_boundary
 from wavecc.regalloc.schedule.outline import Outline, dwords_of
 
 _FARTHEST, _MOST_MOVED = 400, 10  # steps
-
-
-def _is_plain_access(each: Instruction) -> bool:
-    is_ordered = (
-        each.is_volatile or each.origin == ORDERED or not each.opcode.traits.isdisjoint(("atomic", "side_effect"))
-    )
-    return each.opcode.unit in ("smem", "lds", "vmem") and not is_ordered
 
 
 def _is_fence(each: Instruction) -> bool:
@@ -30,18 +22,10 @@ def _written(each: Instruction) -> str | None:
     opcode = each.opcode
     if opcode.unit == "lds" or _is_fence(each) or not may_overlap(GLOBAL, FLAT if each.space is None else each.space):
         return None
-    if _is_plain_access(each):
-        return each.origin if "store" in opcode.traits else None
-    only_steers = opcode.unit == "salu" or "branch" in opcode.traits or opcode is ARGUMENTS
-    return (
-        UNKNOWN
-        if opcode.unit == "vmem" or (is_boundary(each) and not (only_steers and not _has_effect(each)))
-        else None
-    )
-
-
-def _has_effect(each: Instruction) -> bool:
-    return "side_effect" in each.opcode.traits and each.opcode.unit != "pseudo"
+    is_ordered = each.is_volatile or each.origin == ORDERED or not opcode.traits.isdisjoint(("atomic", "side_effect"))
+    if is_ordered:
+        return None if opcode is ARGUMENTS else UNKNOWN
+    return each.origin if "store" in opcode.traits else None
 
 
 class EarlyLoads:
@@ -92,8 +76,8 @@ class EarlyLoads:
         home = outline.blocks[place]
         for block in (home, *self._twins(home, limit)):
             span = outline.spans[block]
-            changes = self.exec_changes[bisect_left(self.exec_changes, span.start) :]
-            end = min([place if block is home else span[-1], *changes[:1]])
+            first = bisect_left(self.exec_changes, span.start)
+            end = min([place if block is home else span[-1], *self.exec_changes[first : first + 1]])
             if block is home and end < place:
                 return
             ends = [end] * (block is not home) + [each for each in reversed(fences) if span.start <= each < end]
@@ -103,7 +87,7 @@ class EarlyLoads:
         """The earlier blocks from which every lane comes to this one, and no lane comes from elsewhere."""
         function = self.outline.function
         sources = list(self.sources.get(block, ()))
-        for earlier in reversed(function.blocks[: block.number]):
+        for earlier in map(function.blocks.__getitem__, reversed(range(block.number))):
             targets = [each.number for each in earlier.lane_successors]
             if self.outline.spans[earlier].stop <= limit or max(sources, default=0) >= block.number:
                 return

@@ -9,6 +9,7 @@ from wavecc.regalloc.schedule.outline import Outline, is_lane_wise
 
 _SHORTEST_GAP = 32  # steps
 _MOST_STEPS, _MOST_CYCLES = 4, 8
+_MOST_TRIED = 512  # the longest-lived, which keeps the work linear
 _SHARED = 4  # readers, from which on keeping an operand for all of them costs less than keeping their results
 
 
@@ -25,7 +26,7 @@ def recompute(outline: Outline, ceiling: Sequence[int]) -> None:
             longest = max(later - earlier for earlier, later in pairwise([place, *readers]))
             candidates += [(longest, place, readers)] * (longest >= _SHORTEST_GAP)
     recomputer = _Recomputer(outline, ceiling, crowded)
-    for _, place, readers in sorted(candidates, reverse=True):
+    for _, place, readers in sorted(candidates, reverse=True)[:_MOST_TRIED]:
         recomputer.attempt(place, readers)
 
 
