@@ -52,13 +52,14 @@ class _Scheduler:
             for node in nodes
         }
         self.order = _demand_order(nodes, before)
+        self.reads = {node: _values_read(node) for node in self.order}
         self.waiting = {node: len(before[node]) for node in nodes}
         self.followers: dict[Node, list[Node]] = defaultdict(list)
         self.readers: dict[Node, dict[Node, None]] = defaultdict(dict)
         for node in self.order:
             for earlier in before[node]:
                 self.followers[earlier].append(node)
-            for value in _values_read(node):
+            for value in self.reads[node]:
                 self.readers[value][node] = None
         self.done: dict[Node, None] = {}
         self.urgent: list[Node] = []
@@ -84,13 +85,13 @@ class _Scheduler:
         """Whether it is the last reader of a value, and would not disturb SCC."""
         if node.op != "machine" or node.effect or "scc" in node.detail.opcode.writes | node.detail.opcode.reads:
             return False
-        return any(len(self.readers[value]) == 1 and value.width >= node.width > 1 for value in _values_read(node))
+        return any(len(self.readers[value]) == 1 and value.width >= node.width > 1 for value in self.reads[node])
 
     def _place(self, node: Node) -> None:
         if node in self.done:
             return
         self.done[node] = None
-        for value in _values_read(node):
+        for value in self.reads[node]:
             readers = self.readers[value]
             del readers[node]
             if len(readers) == 1 and not self.waiting[last := next(iter(readers))] and self._frees_register(last):

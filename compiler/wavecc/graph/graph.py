@@ -292,18 +292,19 @@ class Graph:
             return node
         self._depth += 1
         rules, next_rules, _ = self.phase
-        result = self.apply(rules, node)
-        if result is None and next_rules and (more := next_rules(self, node)):
-            result = self.apply(more, node)
+        found = rules.apply(node, self)
+        if found is None and next_rules and (more := next_rules(self, node)):
+            found = more.apply(node, self)
+        result = self._fitted(node, *found) if found else node
         self._depth -= 1
-        return result or node
+        return result
 
     def apply(self, rules: RuleSet, node: Node) -> Node | None:
         """What the first matching rule makes of a node. A wider result is truncated, and a number is a constant."""
         found = rules.apply(node, self)
-        if found is None:
-            return None
-        rule, result = found
+        return found and self._fitted(node, *found)
+
+    def _fitted(self, node: Node, rule: Rule, result: Source) -> Node:
         if not isinstance(result, Node):
             return self.const(result, node.width)
         if result.width == node.width or not node.width:

@@ -46,7 +46,7 @@ def inline_text(bits: int, slot_type: str, target: Target) -> str | None:
 
 
 def is_inline(bits: int, slot_type: str, target: Target) -> bool:
-    return inline_text(bits, slot_type, target) is not None
+    return 0 <= bits <= 64 or inline_text(bits, slot_type, target) is not None
 
 
 def literal_text(bits: int, slot_type: str) -> str | None:

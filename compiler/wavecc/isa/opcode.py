@@ -1,6 +1,6 @@
 """The shape of one row of the instruction table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 VARIABLE = -1
 
@@ -119,7 +119,7 @@ class Opcode:
     passes: int = 0  # a matrix product's time in its pipeline
     latency: int = 1  # cycles until its result can be read
     issue: int = 1  # cycles until its unit takes another
+    unit: str = field(init=False)
 
-    @property
-    def unit(self) -> str:
-        return UNITS[self.encoding]
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "unit", UNITS[self.encoding])

@@ -39,11 +39,13 @@ def field_of(node: Node) -> Field | None:
 
 
 def without_sign_operations(node: Node) -> tuple[Node, Mods]:
+    if node.op not in ("fneg", "fabs", "xor", "and"):
+        return node, PLAIN
     neg = absolute = False
     while True:
         op = _SIGN_OPERATIONS.get((node.op, node.args[-1].bits if node.args and node.width == 32 else None), node.op)
         if op not in ("fneg", "fabs"):
-            return node, Mods(neg=neg, abs=absolute) if neg or absolute else PLAIN
+            return node, Mods(neg=neg, abs=absolute)
         neg ^= op == "fneg" and not absolute
         absolute |= op == "fabs"
         node = node.args[0]

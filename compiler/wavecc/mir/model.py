@@ -69,7 +69,10 @@ class Instruction:
         return cells_of(self.defs)
 
     def changes_exec(self) -> bool:
-        return "exec" in self.opcode.writes or any(result.physical in (EXEC, EXEC + 1) for result in self.defs)
+        for result in self.defs:
+            if result.physical in (EXEC, EXEC + 1):
+                return True
+        return "exec" in self.opcode.writes
 
     def has_fixed_operand(self) -> bool:
         operands = (*self.defs, *self.uses)

@@ -90,6 +90,8 @@ class Reg(NamedTuple):
         return range(0) if self.physical is None else range(self.physical, self.physical + self.size)
 
     def part(self, offset: int, size: int = 1) -> "Reg":
+        if size == self.size and not offset:
+            return self
         physical = None if self.physical is None else self.physical + offset
         return Reg(self.virtual, self.offset + offset, size, physical, self.mods)
 

@@ -1,7 +1,8 @@
 """Chooses the registers of one file: copy-related virtual registers form groups, and each group is placed whole."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from wavecc.isa.registers import RegisterFile
 from wavecc.mir.operands import VCC, Reg, Virtual
@@ -101,9 +102,9 @@ class Assignment:
                 self._try(first, [second.base - shift])
             elif is_fixed and second.base is None and first.base is not None:
                 self._try(second, [first.base + shift])
-        voted = [(self._votes(group), group) for group in self._unplaced()]
-        for votes, group in sorted(voted, key=lambda pair: max(pair[0].values(), default=0), reverse=True):
-            self._try(group, (base for base, _ in votes.most_common()))
+        voted = [(votes, group) for group in self._unplaced() if (votes := self._votes(group))]
+        for votes, group in sorted(voted, key=lambda pair: pair[0][0][1], reverse=True):
+            self._try(group, (base for base, _ in votes))
 
     def place_rest(self, parities: Parities) -> bool:
         """Places what `coalesce` left, the widest first, and returns whether all of it found room."""
@@ -138,19 +139,19 @@ class Assignment:
         if first is not second and first.absorb(second, shift):
             self._group.update(dict.fromkeys(second.members, first))
 
-    def _votes(self, group: _Group) -> Counter[int]:
-        """For each base, the weight of the copies that it would remove."""
-        votes: Counter[int] = Counter()
+    def _votes(self, group: _Group) -> list[tuple[int, int]]:
+        """Each base, with the weight of the copies that it would remove. The heaviest come first."""
+        votes: defaultdict[int, int] = defaultdict(int)
         for virtual, offset in group.members.items():
             for partner, shift, weight in self._partners.get(virtual, ()):
                 other = self._group[partner]
                 if other.base is not None:
                     votes[other.base + other.members[partner] + shift - offset] += weight
-        return votes
+        return sorted(votes.items(), key=itemgetter(1), reverse=True) if votes else []
 
     def _wishes(self, group: _Group, parities: Parities) -> Iterator[int]:
         """Bases that remove a copy, allow a shorter encoding, or allow dual issue."""
-        for base, _ in self._votes(group).most_common():
+        for base, _ in self._votes(group):
             yield base
         for virtual, offset in group.members.items():
             addend = self.liveness.preferences.get(virtual)

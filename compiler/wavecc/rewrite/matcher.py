@@ -32,6 +32,8 @@ class RuleSet:
             return None
         if len(args) == 2:  # most are, and a comprehension costs more than a failed match
             shape: Shape = op, args[0].op, args[1].op
+        elif len(args) == 3:
+            shape = op, args[0].op, args[1].op, args[2].op
         else:
             shape = op, *[arg.op for arg in args[:MOST_INDEXED_OPERANDS]]
         attempts = self._by_shape.get(shape)

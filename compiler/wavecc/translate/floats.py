@@ -1,7 +1,7 @@
 """Translates floating-point instructions and intrinsics."""
 
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import chain
 
 from wavecc.analysis.effects import float_environment
@@ -42,6 +42,7 @@ _RENAMED = {
 }
 
 
+@cache
 def _format(type: Type) -> Type:
     scalar = (type.fields[0] if isinstance(type, StructType) else type).scalar
     if isinstance(scalar, FloatType) and scalar not in (HALF, BFLOAT, FLOAT, DOUBLE):
