@@ -26,7 +26,7 @@ def cached(name: str, inputs: Iterable[os.DirEntry[str]], make: Callable[[], Any
     path = cache_from_source(f"{name}.py").removesuffix(".pyc") + ".cache"
     stamps = sorted((entry.path, entry.stat().st_mtime_ns, entry.stat().st_size) for entry in inputs)
     key = crc32(repr((sys.version, stamps)).encode(errors="surrogateescape"))
-    with suppress(OSError), open(path, "rb") as file:
+    with suppress(OSError), open(path, "rb", buffering=0) as file:  # a buffer would copy megabytes once more
         checksum, content = file.read(4), file.read()
         if checksum == crc32(content, key).to_bytes(4):
             return marshal.loads(content)

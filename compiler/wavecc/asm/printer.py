@@ -48,7 +48,7 @@ def print_assembly(module: Module, target: Target, functions: Sequence[Function]
     for number, (source, needs) in enumerate(described):
         lines += _function_lines(source, needs, number)
     if functions and target.limits.code_padding and target.os in ("amdhsa", "amdpal"):
-        filler = _S_CODE_END if "s_code_end" in opcodes(target) else _S_NOP
+        filler = _S_CODE_END if "s_code_end" in opcodes(functions[0].target) else _S_NOP
         lines += ["\t.text", f"\t.p2alignl {target.limits.code_line.bit_length() - 1}, {filler}"]
         lines.append(f"\t.fill {target.limits.code_padding // 4}, 4, {filler}")
     lines += data_lines(module)

@@ -6,6 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from wavecc.errors import UnsupportedError
 
 Node = str | int | Mapping[str, "Node"] | Sequence["Node"]
+_PLAIN = re.compile(r"\.?[A-Za-z_][\w.+:-]*(?<!:)", re.ASCII)
+# The assembler strips comments before it reads the YAML, so their signs are escaped too.
+_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), *b";#/")}
+_ESCAPES |= str.maketrans({"\n": "\\n", "\t": "\\t", "\r": "\\r", '"': '\\"', "\\": "\\\\"})
 _NOT_STRINGS = re.compile("y|n|yes|no|true|false|on|off|null|nan|inf|infinity", re.I)
 
 
@@ -39,11 +43,8 @@ def _scalar(value: str | int, hexadecimal: bool) -> str:
         return str(value).lower()
     if isinstance(value, int):
         return hex(value) if hexadecimal and value else str(value)
-    if re.fullmatch(r"0x\w+ \(\w+\)", value, re.ASCII):
+    if value.startswith("0x") and re.fullmatch(r"0x\w+ \(\w+\)", value, re.ASCII):
         return f"'{value}'"  # a register and its name
-    if re.fullmatch(r"\.?[A-Za-z_][\w.+:-]*(?<!:)", value, re.ASCII) and not _NOT_STRINGS.fullmatch(value):
+    if _PLAIN.fullmatch(value) and not _NOT_STRINGS.fullmatch(value):
         return value
-    import json
-
-    # The assembler strips comments before it reads the YAML.
-    return "!str " + re.sub("[;#/]", lambda found: f"\\x{ord(found[0]):02x}", json.dumps(value, ensure_ascii=False))
+    return f'!str "{value.translate(_ESCAPES)}"'
