@@ -12,6 +12,7 @@ from litcheck.lit.shell.wrappers import Call, crash_message, status_through_prog
 
 
 def _finish(reply: Reply) -> int:
+    sys.stdout.buffer.write(reply.stdout)
     sys.stderr.buffer.write(reply.stderr)
     return reply.status
 
