@@ -48,3 +48,16 @@ def test_an_edit_of_the_text_reaches_the_code():
     text = _from_ir(SUITE / "GlobalISel/irtranslator.ll", options, Stages.named(stop_after="legalizer")).assembly
     assert "v_pk_sub_u16" not in _from_mir(text, options, Stages())
     assert "v_pk_sub_u16" in _from_mir(text.replace("G_UADDSAT", "G_USUBSAT"), options, Stages())
+
+
+@pytest.mark.parametrize("stage", NAMES[GENERIC])
+def test_a_wide_product_and_an_empty_promise_survive(stage, tmp_path):
+    (path := tmp_path / "f.ll").write_text("""define i64 @f(ptr addrspace(1) %p, i32 %a, i64 %c) {
+      %b = load i32, ptr addrspace(1) %p, !range !{i32 -2147483648, i32 2147483647}
+      %at = getelementptr [3 x i64], ptr addrspace(1) %p, i32 %b
+      %d = load i64, ptr addrspace(1) %at
+      %q = udiv i64 %d, 7
+      ret i64 %q }""")
+    options = options_for("gfx900", global_isel=True)
+    text = _from_ir(path, options, Stages.named(stop_after=stage)).assembly
+    assert _from_mir(text, options, Stages.named(only=["none"])) == text

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from compiling import compile_text, function, opcodes, options_for, read
+from compiling import compile_text, function, opcodes, options_for, read, verdicts
 from wavecc.abi.inputs import used_inputs
 from wavecc.check.checker import Checker
 from wavecc.check.runner import run_function
@@ -225,3 +225,10 @@ def test_a_canonical_bfloat_is_flushed_where_float_is_not():
 
 def test_a_cast_to_a_space_above_the_defined_ones_keeps_the_address():
     assert opcodes(function("ptr addrspace(99) @f(ptr %p)", "addrspacecast ptr %p to ptr addrspace(99)"), "fiji") == []
+
+
+def test_a_negative_integer_power_may_overflow_before_its_reciprocal():
+    text, options = function("float @f(float %x)", "call float @llvm.powi(float %x, i32 -2)"), options_for("gfx1100")
+    assert [verdict.status for verdict in verdicts(text, compile_text(text, options).assembly, options, effort=4)] == [
+        "ok"
+    ]

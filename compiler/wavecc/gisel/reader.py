@@ -205,12 +205,22 @@ class _GraphReader(ControlReader):
             first = next(index for index, value in enumerate(values) if value.width > 1)
             values[first] = g.slice(g.make("in_vgprs", g.anyext(values[first])), 0, values[first].width)
             node = g.build(op, widths[0], tuple(values), flags)
+        if op.endswith("mad_wide"):
+            return [node, *[self._carry_of_product(node, values[2], op[0] == "s")] * (len(widths) - 1)]
         if opcode not in PAIRS:
             return [node]
         flag = PAIRS[opcode][1]
         if g.is_legal and flag in ("uadd_overflow", "usub_overflow") and widths[0] == 32:
             flag, values = "carry" if op == "add" else "borrow", [*values, g.const(0, 1)]
         return [node, g.zext(g.make(flag, *values), widths[1])]
+
+    def _carry_of_product(self, total: Node, addend: Node, is_signed: bool) -> Node:
+        """Bit 64 of the exact sum. A signed product is too small to wrap a sum whose addend has the other sign."""
+        g = self.g
+        if not is_signed:
+            return g.make("icmp_ult", total, addend)
+        product, base, low = (g.make("icmp_slt", each, 0) for each in (g.make("sub", total, addend), addend, total))
+        return g.make("select", g.make("xor", product, base), low, base)
 
     def _suits(self, op: str, width: int, values: list[Node]) -> bool:
         info = self.g.ops[op]

@@ -9,7 +9,7 @@ from wavecc.ir.integers import signed
 
 
 def bounded(g: Graph, register: Node, facts: Facts) -> Node:
-    if facts.known is None and facts.sign_bits == 1:
+    if facts.known in (None, KnownBits(register.width)) and facts.sign_bits == 1:
         return register
     return g.build(
         "bounded", register.width, (register,), detail=(facts.known or KnownBits(register.width), facts.sign_bits)

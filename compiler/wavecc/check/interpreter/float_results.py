@@ -168,6 +168,9 @@ def integer_power(format: FloatType, width: int, a: int, b: int) -> Results:
     result = _power(format, a, from_python(format, count)) if a and abs(count) < 64 else None
     if not isinstance(result, tuple) or not result[0]:
         return None
+    exponent, top = (each >> format.fraction_bits for each in (result[0] & format.exponent_mask, format.exponent_mask))
+    if count < 0 and not 1 < exponent < top - 2:
+        return None  # the product may overflow, or be denormal, before its reciprocal is taken
     return within_ulps(format, result[0], 2 * abs(count))[0], within_ulps(format, result[1], 2 * abs(count))[1]
 
 
