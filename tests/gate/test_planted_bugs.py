@@ -1,5 +1,6 @@
 """A compiler bug must fail `.ci/gate`, even after the checks are regenerated with the buggy compiler."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -25,7 +26,7 @@ class Checkout:
     def edit(self, path, old, new):
         source = self.folder / "compiler/wavecc" / path
         text = source.read_text()
-        assert text.count(old) == 1
+        assert text.count(old) == 1, f"{path} has changed: plant this fault in another way"
         source.write_text(text.replace(old, new))
 
     def keep_rules(self, name):
@@ -46,8 +47,14 @@ class Checkout:
         return done.returncode, done.stdout + done.stderr
 
 
+@pytest.fixture(scope="module")
+def bytecode():
+    """Or else each copy of the compiler compiles all of it again."""
+    compileall.compile_dir(ROOT / "compiler", quiet=1)
+
+
 @pytest.fixture
-def checkout(tmp_path):
+def checkout(tmp_path, bytecode):
     def make(test):
         made = Checkout(tmp_path / "checkout", test)
         made.keep_rules("arithmetic.rules")
