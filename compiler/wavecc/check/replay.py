@@ -55,8 +55,9 @@ def _explained(trials: Trials, trial: Trial, seed: int, culprit: Item, error: Ex
     trace = wave.on_step = Trace(trials.harness.machine, wave, culprit.lane)
     again.ended()
     message = f"{_describe(trials.function, culprit, len(trial.items))}: {error}"
-    lines = list(trace.lines())  # none for MIR, which has no assembly lines to name
-    if lines and (address is not None or register is not None):
+    lines = list(trace.lines())
+    # MIR has no assembly lines to name, but for those of the functions that it calls.
+    if len(lines) == wave.executed and (address is not None or register is not None):
         message += (
             f"; {trace.origin_of_register(register) if register is not None else trace.origin_of_byte(address or 0)}"
         )
