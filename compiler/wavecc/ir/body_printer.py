@@ -56,7 +56,8 @@ class BodyPrinter:
         for block, predecessors in self.function.predecessors().items():
             lines += self._label(block, predecessors)
             for instruction in block.instructions:
-                lines += map(self._debug_record, instruction.debug_records)
+                if instruction.debug_records:
+                    lines += map(self._debug_record, instruction.debug_records)
                 lines.append("  " + self.instruction(instruction))
         return lines
 

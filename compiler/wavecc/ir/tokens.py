@@ -40,6 +40,7 @@ _TOKEN_KINDS = (
     ATTRIBUTE,  # and any other word
 )
 TOKEN = re.compile(f"[ ,]*+({'|'.join(_TOKEN_KINDS)})")
+_JUST_WORDS = re.compile(r"  [-+\w.$%@ ,=]*", re.ASCII)  # most instructions, and `split` is far quicker
 _TYPE_START = re.compile(r"i\d+$|ptr\b|target\(|[%<\[{]")
 _CONSTANT_WORDS = frozenset(
     {"true", "false", "null", "none", "undef", "poison", "zeroinitializer", "splat", "asm", "getelementptr"}
@@ -62,7 +63,11 @@ class Tokens:
         self.rest: list[str] = []  # reversed, above an empty token that marks the end
 
     def start(self, line: str) -> None:
-        self.rest = TOKEN.findall(line)
+        words, _, alignment = line.partition(", align ")
+        if _JUST_WORDS.fullmatch(words) and (not alignment or alignment.isdigit()):
+            self.rest = words.replace(",", "").split() + [f"align {alignment}"] * bool(alignment)
+        else:
+            self.rest = TOKEN.findall(line)
         self.rest.append("")
         self.rest.reverse()
 

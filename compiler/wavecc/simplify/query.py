@@ -1,6 +1,7 @@
 """A question to the simplifier: what does this operation on these values come to, if anything that exists?"""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from wavecc.analysis.domains.predicates import OUTCOMES
 from wavecc.analysis.value_tracking.site import Site
@@ -82,12 +83,12 @@ class Query:
 
         An operand of None gives None, so that questions can be nested.
         """
-        operands = [arg for arg in args if arg]
-        if self.budget <= 0 or len(operands) < len(args):
+        if self.budget <= 0 or None in args:
             return None
+        operands = cast("Sequence[Value]", args)
         if type is None:
             type = with_scalar(operands[0].type, I1) if op in OUTCOMES else operands[0].type
-        return self.simplify(Hypothetical(op, type, operands, flags))
+        return self.simplify(Hypothetical(op, type, [*operands], flags))
 
     def proves(self, op: str, left: Value, right: Value) -> bool:
         """Whether a comparison simplifies to true."""

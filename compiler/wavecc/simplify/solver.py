@@ -10,7 +10,7 @@ from wavecc.rewrite.cache import load_rules
 from wavecc.rewrite.compiler import RuleCompiler
 from wavecc.rewrite.matcher import RuleSet
 from wavecc.simplify.dialect import IRDialect
-from wavecc.simplify.procedures import AFTER_RULES, BEFORE_RULES
+from wavecc.simplify.procedures import BEFORE_RULES, after_rules
 from wavecc.simplify.procedures.constants import fold_constants
 from wavecc.simplify.procedures.floats import may_vary
 from wavecc.simplify.query import Answer, Query
@@ -38,13 +38,15 @@ def _first_answer(value: Value, query: Query) -> Answer | None:
     for procedure in BEFORE_RULES.get(value.op, ()):
         if found := procedure(value, query):
             return procedure.__name__, found
-    if found := fold_constants(value, query):
-        return "constant_folding", found
-    if value.op in OUTCOMES and all(isinstance(arg, Constant) for arg in value.args):
-        return None  # folding has the last word on these: it knows what the linker may still do
+    args = value.args
+    if not args or isinstance(args[0], Constant):
+        if found := fold_constants(value, query):
+            return "constant_folding", found
+        if value.op in OUTCOMES and isinstance(args[1], Constant):
+            return None  # folding has the last word on these: it knows what the linker may still do
     if matched := rule_set().apply(value, query):
         return matched[0].name, matched[1]
-    for procedure in AFTER_RULES.get(value.op, ()):
+    for procedure in after_rules(value.op, args[0].op, args[-1].op) if args else after_rules(value.op):
         if found := procedure(value, query):
             return procedure.__name__, found
     return None

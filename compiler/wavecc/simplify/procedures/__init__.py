@@ -1,7 +1,8 @@
 """The folds that need recursion or analysis, and so cannot be one-line rules. They are tried in the order below."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 
 from wavecc.analysis.domains.predicates import EXTREMUM_ORDER, FCMP, ICMP
 from wavecc.analysis.value_tracking.poison import STRICT_INTRINSICS
@@ -109,3 +110,26 @@ AFTER_RULES = _by_op(
     (calls.fixed_vscale, ["vscale"]),
     (calls.relocation_of_nothing, ["experimental_gc_relocate"]),
 )
+
+# These look only at an operand of certain opcodes, so most instructions need not call them.
+_WANTED_OPERANDS: Mapping[Procedure, Collection[str]] = {
+    arithmetic.pointer_difference: ("ptrtoint", "ptrtoaddr"),
+    logic.zero_test_before_overflow: ICMP,
+    logic.logic_under_equality: ICMP,
+    logic.redundant_nan_test: FCMP,
+    logic.logic_of_extended_comparisons: ("zext", "sext", "bitcast"),
+    algebra.reassociate: ("add", "mul", "xor", *_LOGIC),
+    algebra.distribute: ("add", "xor", *_LOGIC),
+    algebra.thread_over_select: ("select",),
+    algebra.compare_over_select: ("select",),
+    algebra.thread_over_phi: ("phi",),
+    icmp.compare_before_cast: ("zext", "sext", "ptrtoint", "ptrtoaddr"),
+    icmp.compare_extremum: ("select", *EXTREMUM_ORDER),
+}
+
+
+@cache
+def after_rules(op: str, *operands: str) -> list[Procedure]:
+    """Those that may answer for an operation, given the opcodes of its first and last operands."""
+    wanted = ((each, _WANTED_OPERANDS.get(each)) for each in AFTER_RULES.get(op, ()))
+    return [each for each, ops in wanted if ops is None or any(operand in ops for operand in operands)]

@@ -8,8 +8,6 @@ from wavecc.simplify.query import Query
 
 
 def fold_constants(value: Value, query: Query) -> Constant | None:
-    if value.args and not isinstance(value.args[0], Constant):
-        return None
     args = [arg for arg in value.args if isinstance(arg, Constant)]
     if len(args) < len(value.args) or value.op == "phi" or is_too_long(value.type):
         return None
