@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NoReturn, TypeVar
 
@@ -16,12 +17,9 @@ R = TypeVar("R")
 def usable_cores() -> int:
     """One where a fork is missing or unsafe: on other systems, and beside threads."""
     if sys.platform == "linux":
-        return len(os.sched_getaffinity(0)) if _is_only_thread() else 1
+        with suppress(OSError):
+            return len(os.sched_getaffinity(0)) if len(os.listdir("/proc/self/task")) == 1 else 1
     return 1
-
-
-def _is_only_thread() -> bool:
-    return "threading" not in sys.modules or sys.modules["threading"].active_count() == 1
 
 
 def side_by_side(own: Callable[[], T], others: Sequence[Callable[[], R]]) -> tuple[T, list[R]]:
@@ -39,8 +37,9 @@ def side_by_side(own: Callable[[], T], others: Sequence[Callable[[], R]]) -> tup
     finally:
         for child, reading in children:
             os.close(reading)
-            os.kill(child, 9)  # it has finished, unless there was an error
-            os.waitpid(child, 0)
+            with suppress(ProcessLookupError, ChildProcessError):  # a caller that ignores SIGCHLD has no zombies
+                os.kill(child, 9)  # it has finished, unless there was an error
+                os.waitpid(child, 0)
 
 
 def _serve(work: Callable[[], object], pipe: int) -> NoReturn:

@@ -3,12 +3,13 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from wavecc.errors import CompileError
-from wavecc.processes import side_by_side, spread
+from wavecc.processes import side_by_side, spread, usable_cores
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="other systems use one process"),
@@ -51,3 +52,8 @@ def test_a_child_that_fails_or_dies_is_an_error():
         side_by_side(int, [lambda: 1 // 0])
     with pytest.raises(CompileError, match="died"):
         side_by_side(int, [lambda: os._exit(1)])
+
+
+def test_a_process_with_threads_never_forks():
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(usable_cores).result() == 1
