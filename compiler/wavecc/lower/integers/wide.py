@@ -77,7 +77,7 @@ def by_elements(g: Graph, node: Node) -> Node:
     op = node.op.removeprefix("pk_")
     columns = [g.split(arg, 16) for arg in node.args]
     if op in ("shl", "lshr", "ashr"):
-        columns[1] = [g.zext(amount) for amount in columns[1]]
+        columns[1] = [g.make("and", g.zext(amount), 15) for amount in columns[1]]
     return g.concat([g.make(op, *args, flags=node.flags) for args in zip(*columns, strict=True)])
 
 
