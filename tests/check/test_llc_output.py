@@ -109,6 +109,27 @@ def test_right_but_unusual_code():
     )
 
 
+def test_a_quotient_through_a_correctly_rounded_reciprocal_can_be_wrong():
+    text = """define i32 @f(i24 %a, i24 %b) {
+      %q = udiv i24 %a, %b
+      %r = zext i24 %q to i32
+      ret i32 %r
+    }"""
+    assert [each[:8] for each in not_ok(text, "gfx900", effort=1)] == ["wrong f:"]
+
+
+@pytest.mark.parametrize("triple", [HSA, "amdgcn-mesa-mesa3d"])
+def test_the_trap_for_lds_that_no_kernel_allocates_is_not_wrong(triple):
+    text = """@cell = internal addrspace(3) global i16 poison
+    define void @f(i16 %v) {
+      store volatile i16 %v, ptr addrspace(3) @cell
+      ret void
+    }"""
+    assert not_ok(text, "gfx900", triple) == [
+        "skipped f: it traps, since only a kernel can allocate the LDS that it uses"
+    ]
+
+
 def test_a_kernel_need_not_allocate_what_a_callee_without_a_body_might_use():
     text = "declare void @g()\ndefine amdgpu_kernel void @f() {\ncall void @g()\nret void\n}"
     assembly = subprocess.run(

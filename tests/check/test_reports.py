@@ -116,6 +116,15 @@ def test_run_lines_give_the_flags_and_a_baseline_excuses_known_faults(wavecc, fa
     assert "@f is no longer wrong" in wavecc(*words, f"--llc={LLVM_BIN / 'llc'}", "--baseline=known")[2]
 
 
+@needs_llvm
+@pytest.mark.parametrize(("flags", "status"), [("-mcpu=gfx1250", 0), ("-mcpu=gfx900 -no-such-flag", 1)])
+def test_a_run_line_fails_the_run_if_llc_fails_but_not_if_its_processor_is_unknown(wavecc, flags, status):
+    lines = "".join(f"; RUN: llc -mtriple=amdgcn {each} < %s\n" for each in ("-mcpu=gfx900", flags))
+    found = wavecc("check", "--run-lines", "f.ll", f"--llc={LLVM_BIN / 'llc'}", files={"f.ll": lines + DIFFERENCE})
+    assert found[0] == status
+    assert flags in found[2]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -1,9 +1,11 @@
 """`wavecc reduce`: shrink a function that `wavecc check` calls wrong, through llvm-reduce."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from hashlib import sha256
 from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,6 +39,7 @@ def _is_wrong(words: Sequence[str]) -> bool:
 
 
 def _reduce(tool: str, source: Path, result: Path, flags: Sequence[str]) -> None:
+    answers: dict[bytes, bool] = {}  # llvm-reduce offers the same text again and again
     with ThreadPoolExecutor(1) as pool, Listener() as listener:
         test = [f"--test={sys.executable}", *(f"--test-arg={word}" for word in ("-Sc", _TEST, listener.address))]
         running = pool.submit(run_tool, tool, [*test, f"-o={result}", str(source)])
@@ -44,7 +47,10 @@ def _reduce(tool: str, source: Path, result: Path, flags: Sequence[str]) -> None
         with suppress(EOFError):
             while True:
                 with listener.accept() as candidate:
-                    candidate.send(_is_wrong([candidate.recv(), *flags]))
+                    if (key := sha256(Path(path := candidate.recv()).read_bytes()).digest()) not in answers:
+                        answers[key] = _is_wrong([path, *flags])
+                        gc.collect()
+                    candidate.send(answers[key])
         running.result()
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wavecc.cli.llc import CODEGEN_OPTIONS
 from wavecc.cli.options import Arguments
+from wavecc.cli.tools import ToolError
 from wavecc.errors import CompileError
 
 if TYPE_CHECKING:
@@ -39,6 +40,11 @@ class Job(NamedTuple):
         """The same check without --run-lines."""
         own = (flag if _DESCRIBES_CODE.match(flag) else f"--llc-flag={flag}" for flag in self.flags)
         return [str(self.test), f"--llc={llc}", *own]
+
+
+class _NoVerdicts(NamedTuple):
+    word: str  # refused if llc failed; skipped if the checker cannot read the test or does not know its target
+    reason: str
 
 
 def _commands(text: str) -> Iterator[list[str]]:
@@ -77,12 +83,13 @@ def find_jobs(paths: Sequence[str]) -> list[Job]:
     return jobs
 
 
-def _judge(judge: Callable[[Sequence[str]], Iterator["Verdict"]], words: Sequence[str]) -> "list[Verdict] | str":
-    """The verdicts, or why there are none."""
+def _judge(
+    judge: Callable[[Sequence[str]], Iterator["Verdict"]], words: Sequence[str]
+) -> "list[Verdict] | _NoVerdicts":
     try:
         return list(judge(words))
     except CompileError as error:
-        return str(error)
+        return _NoVerdicts("refused" if isinstance(error, ToolError) else "skipped", str(error))
     finally:
         gc.collect()
 
@@ -113,9 +120,9 @@ def check_run_lines(
         commands = ([*job.words(arguments.value("llc", "llc")), *shared] for job in jobs)
         for job, verdicts in zip(jobs, pool.map(partial(_judge, judge), commands), strict=True):
             place = f"{job.test} {shlex.join(job.flags)}".rstrip()
-            if isinstance(verdicts, str):
-                print(f"wavecc check: {place}: {verdicts}", file=sys.stderr)
-                counts["refused"] += 1
+            if isinstance(verdicts, _NoVerdicts):
+                print(f"wavecc check: {place}: {verdicts.reason}", file=sys.stderr)
+                counts[verdicts.word] += 1
                 continue
             for verdict in verdicts:
                 key, word = _key(baseline, job, verdict.function), str(verdict.status)
