@@ -183,7 +183,9 @@ def test_lds_that_was_laid_out_before_keeps_its_place():
     assert in_order(assembly, "offset:40", "group_segment_fixed_size 64")
 
 
-@pytest.mark.parametrize("clause", ["naked", "sspreq", '"amdgpu-gds-size"="16"', '"split-stack"', "prologue i32 1"])
+@pytest.mark.parametrize(
+    "clause", ["naked", "sspreq", '"amdgpu-dynamic-vgpr-block-size"="16"', '"split-stack"', "prologue i32 1"]
+)
 def test_what_a_function_asks_for_is_not_passed_over(clause):
     assert re.search(r"[\w-]+", clause)[0] in compiled("gfx900", f"void @f() {clause}", "unreachable").failures["f"]
 
