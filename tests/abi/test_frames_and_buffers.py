@@ -212,3 +212,13 @@ def test_dpp_keeps_two_wait_states_from_a_load():
     )
     between = assembly_of(text, options_for("gfx942")).partition("ds_read")[2].partition("v_mov_b32_dpp")[0]
     assert between.count("\n") >= 3
+
+
+@everywhere
+def test_an_index_into_a_promoted_array_wraps_as_its_address_does(cpu, global_isel):
+    text = kernel(
+        "%a = alloca [4 x i32], addrspace(5)\nstore <4 x i32> <i32 5, i32 6, i32 7, i32 8>, ptr addrspace(5) %a",
+        "%p = getelementptr i32, ptr addrspace(5) %a, i32 %x",
+        "load i32, ptr addrspace(5) %p",
+    )
+    assert run(text, cpu, global_isel, [1 << 31, 1, (1 << 30) + 2, (3 << 30) + 1]) == [5, 6, 7, 6]

@@ -147,6 +147,9 @@ class _Promotion:
             index = editor.binary(
                 "add", editor.with_number("mul", editor.resize(term, I32, "sext"), stride // unit), index
             )
+        if offset.terms and any("inbounds" not in address.flags for address, _ in self.addresses[1:]):
+            # The offset in bytes may wrap around into the array, which drops the index's top bits.
+            return editor.with_number("and", index, (1 << (self.size // unit - 1).bit_length()) - 1)
         return index
 
 
