@@ -202,6 +202,14 @@ def test_what_a_module_asks_for_is_not_passed_over(line, named):
         compiled("gfx900", KERNEL, more=line)
 
 
+def test_a_result_that_may_overlap_no_source_keeps_clear_of_an_undefined_one():
+    text = code(
+        "gfx900", KERNEL, "%v = load <4 x i32>, ptr addrspace(4) poison", "store <4 x i32> %v, ptr addrspace(1) %p"
+    )
+    first, last, address = map(int, re.search(r"s_load_dwordx4 s\[(\d+):(\d+)\], s\[(\d+):", text).groups())
+    assert not first <= address <= last
+
+
 @pytest.fixture
 def llc(tmp_path, capsys):
     (tmp_path / "a kernel.ll").write_text(f"define {KERNEL} {{ ret void }}")

@@ -71,6 +71,7 @@ class Liveness:
         self._values = count()
         self._lasting_values: dict[int, int] = {}  # of the cells that are set once
         self._undefined: set[int] = set()
+        self._kept_apart: set[int] = set()  # the assembler refuses an overlap even with an undefined source
         self.live_in, live_out = live_at_edges(function)
         for instruction in function.instructions():
             for operand in (*instruction.uses, *instruction.defs):
@@ -80,7 +81,7 @@ class Liveness:
         position = 0
         for block in function.blocks:
             position = self._scan(block, position, live_out[block])
-        for cell in self._undefined:
+        for cell in self._undefined - self._kept_apart:
             del self.segments[cell]
 
     def segments_of(self, virtual: Virtual) -> dict[int, list[Segment]]:
@@ -123,6 +124,8 @@ class Liveness:
     def _compute(self, instruction: Instruction, position: int, current: dict[int, Segment]) -> None:
         opcode = instruction.opcode
         is_early = "early_clobber" in opcode.traits or instruction.modifiers.get("early_clobber")
+        if is_early:
+            self._kept_apart.update(cells_of(instruction.uses))
         for result in instruction.defs:
             starts_early = is_early and (opcode is not INLINE_ASM or result not in instruction.uses)
             for cell in result.cells:
