@@ -95,16 +95,21 @@ def test_a_tool_cannot_read_the_runners_stdin(project):
 def test_a_flood_of_output_is_not_kept(project):
     flood = "RUN: sh -c 'echo first; head -c 400000000 /dev/zero; echo last; exit 1'"
     project.suite({"a.test": flood})
-    with open("log", "w") as log:
-        process = project.start("litcheck", "run", "-v", ".", stdout=log)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    output = Path("log").read_text()
+    # A process starts with its parent's peak of memory, so a small one comes between.
+    measure = """
+        import resource, subprocess, sys
+        status = subprocess.call([sys.executable, "-m", "litcheck", "run", "-v", "."])
+        print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+        sys.exit(status)
+    """
+    project.write({"measure.py": measure})
+    process = project.start("measure")
+    output = process.communicate()[0]
     assert process.returncode == 1
     assert output.index("| first") < output.index("bytes left out") < output.index("last\n# `")
     assert len(output) < 1_000_000
     if sys.platform == "linux":
-        assert usage.ru_maxrss < 300_000
+        assert int(output.split()[-1]) < 300_000
 
 
 def test_a_killed_worker_costs_one_test_and_leaves_nothing(project):

@@ -10,6 +10,11 @@ import pytest
 TOOL = "#!/bin/sh\necho {}\n"
 
 
+def hear_ctrl_c():
+    """A shell's background job ignores it, and passes that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def rounds(project):
     """Starts watching, and gives the verdicts of one round after another."""
@@ -25,7 +30,7 @@ def rounds(project):
     )
     flags = ["--watch", "-j1", "--order=lexical", "--path=bin", "."]
     with open(project.root.parent / "log", "w") as log:
-        process = project.start("litcheck", "run", *flags, stdout=log)
+        process = project.start("litcheck", "run", *flags, stdout=log, preexec_fn=hear_ctrl_c)
     seen = []
 
     def next_round():

@@ -25,7 +25,7 @@ from wavecc.ir.amdgcn import MASK_OPERATIONS
 from wavecc.ir.float_bits import SIGNALLING_NAN
 from wavecc.ir.instructions import Argument
 from wavecc.ir.layout import align_up
-from wavecc.ir.types import HALF, FloatType, IntType, Type
+from wavecc.ir.types import BFLOAT, HALF, FloatType, IntType, Type
 
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
 # These act once for a whole wave, on operands that must be uniform.
@@ -104,8 +104,8 @@ class Trials:
 
     def _promise(self, argument: Argument) -> Promise | None:
         promise = promise_of(argument.type, argument.attributes, {}, self.function.module)
-        if self.harness.widens_halves and argument.type.scalar is HALF:
-            return Promise(HALF, excluded_classes=SIGNALLING_NAN | (promise.excluded_classes if promise else 0))
+        if self.harness.widens_halves and (scalar := argument.type.scalar) in (HALF, BFLOAT):
+            return Promise(scalar, excluded_classes=SIGNALLING_NAN | (promise.excluded_classes if promise else 0))
         return promise
 
     def _local_start(self) -> int:

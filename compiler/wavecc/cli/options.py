@@ -50,7 +50,7 @@ class Arguments:
         try:
             return int(self.value(name, str(default)), 0)
         except ValueError:
-            raise CompileError(f"-{name} takes a number, not '{self.value(name)}'") from None
+            raise CompileError(f"-{name} takes a whole number, not '{self.value(name)}'") from None
 
     def switch(self, name: str, default: bool = False) -> bool:
         return _BOOLEANS[self.value(name).lower()] if name in self else default

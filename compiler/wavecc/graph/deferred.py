@@ -53,8 +53,8 @@ def select_instruction(g: Graph, node: Node) -> Node:
 
 
 def loaded_bits(node: Node) -> int:
-    """How many bits a narrow load reads; 0 for anything else."""
-    return int(node.detail.opcode.bits) if node.op == "deferred" and node.width else 0
+    """How many bits a narrow load reads; 0 for anything else, and where a fault status follows the data."""
+    return int(node.detail.opcode.bits) if node.op == "deferred" and 0 < node.width <= 32 else 0
 
 
 def stored_bits(node: Node) -> int:

@@ -91,7 +91,8 @@ class Harness(ABC):
             self._pass_arguments(wave, own)
             if self.target.os == "amdpal":
                 # PAL's table, whose address is in s0, has the scratch descriptor for graphics and for compute.
-                for address, byte in enumerate(SCRATCH.to_bytes(16, "little") * 2, CODE + wave.s[0] & ~3):
+                high = int(self.function.attributes.get("amdgpu-git-ptr-high", str(CODE >> 32)), 0) << 32
+                for address, byte in enumerate(SCRATCH.to_bytes(16, "little") * 2, high + wave.s[0] & ~3):
                     memory.setdefault(address, byte)
             started.append((wave, own))
         return started

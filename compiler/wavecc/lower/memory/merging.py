@@ -17,6 +17,7 @@ from wavecc.lower.memory.groups import Grouping
 from wavecc.lower.memory.pieces import Piece, allows_scalar, cover, ds_pairs, pair_offsets, vector_limits
 from wavecc.lower.memory.transfers import read, transfer, write
 from wavecc.lower.memory.usage import Usage
+from wavecc.mir.aliasing import UNKNOWN
 
 
 def merge_accesses(g: Graph) -> None:
@@ -73,6 +74,13 @@ class _Plan(ABC):
 
     def _alignment(self, offset: int) -> int:
         return max(alignment_at(member, offset) for member in (self.best_aligned, self.owner.get(offset)) if member)
+
+    def _access_for(self, piece: Piece) -> Access:
+        """Neighbours may be different objects, as LDS variables are, so each instruction has its own origin."""
+        together = (piece, self.partners.get(piece, piece))
+        owners = (self.owner.get(byte) for each in together for byte in range(each.start, each.end))
+        origins = {owner.detail.origin for owner in owners if owner}
+        return self.access._replace(origin=origins.pop() if len(origins) == 1 else UNKNOWN)
 
     def _pair_up(self) -> None:
         if self.access.space == LOCAL and not self.access.is_atomic:
@@ -171,7 +179,7 @@ class _Loads(_Plan):
         return g.concat(parts)
 
     def _read(self, piece: Piece, base: Node, effect: int, addresser: Addresser) -> None:
-        g, access = self.g, self.access
+        g, access = self.g, self._access_for(piece)
         if paired := self._paired_address(base, piece, addresser):
             suffix, address = paired
             both = transfer(g, f"ds_read{suffix}", address, access, width=16 * piece.size, effect=effect)
@@ -235,12 +243,13 @@ class _Stores(_Plan):
         return "constant" if value.op == "const" else (value, position)
 
     def replace(self, old: Node, args: tuple[Node, ...], addresser: Addresser) -> Node:
-        g, access = self.g, self.access
+        g = self.g
         base, self.data[old] = args
         written: set[Piece] = set()
         for piece in self.due[old]:
             if piece in written:
                 continue
+            access = self._access_for(piece)
             if paired := self._paired_address(base, piece, addresser):
                 (suffix, address), partner = paired, self.partners[piece]
                 written.add(partner)
