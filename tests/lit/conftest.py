@@ -106,7 +106,22 @@ def unix_programs(tmp_path_factory):
                 for name in unix_tools.NAMES:
                     write_executable(str(folder / name), f"unix_tools:{name}")
             patch.setenv("PATH", str(folder), prepend=os.pathsep)
+            patch.setattr("_winapi.CreateProcess", persistent(sys.modules["_winapi"].CreateProcess))
         yield
+
+
+def persistent(create_process):
+    """About one start in 500 fails under Wine with an internal error, before the program runs."""
+
+    def create(*arguments):
+        for tries_left in (2, 1, 0):
+            try:
+                return create_process(*arguments)
+            except OSError as error:
+                if error.winerror != 1359 or not tries_left:
+                    raise
+
+    return create
 
 
 @pytest.fixture
