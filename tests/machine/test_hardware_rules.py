@@ -210,6 +210,18 @@ def test_a_result_that_may_overlap_no_source_keeps_clear_of_an_undefined_one():
     assert not first <= address <= last
 
 
+def test_an_acquiring_load_whose_value_is_unused_still_orders_what_follows():
+    body = "%flag = load atomic i32, ptr addrspace(1) %q acquire, align 4", "%v = load i32, ptr addrspace(1) %p"
+    text = code("gfx900", KERNEL, *body, "store i32 %v, ptr addrspace(1) %q")
+    assert in_order(text, "global_load_dword", "buffer_wbinvl1", "global_load_dword")
+
+
+def test_an_access_to_gds_waits_for_m0():
+    text = code("gfx900", KERNEL, "%old = atomicrmw add ptr addrspace(2) null, i32 1 monotonic")
+    assert not re.search(r" m0, .*\n\s*ds_add", text)
+    assert in_order(text, " m0, ", "ds_add")
+
+
 @pytest.fixture
 def llc(tmp_path, capsys):
     (tmp_path / "a kernel.ll").write_text(f"define {KERNEL} {{ ret void }}")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from wavecc.mir.aliasing import ORDERED
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import NULL, Operand, Reg
 from wavecc.mir.pseudo import COPY
@@ -12,6 +13,8 @@ _EFFECTS = frozenset({"side_effect", "store", "branch"})
 def has_effect(instruction: Instruction) -> bool:
     opcode = instruction.opcode
     if not _EFFECTS.isdisjoint(opcode.traits) or instruction.is_volatile or "exec" in opcode.writes:
+        return True
+    if instruction.origin == ORDERED:  # an atomic load orders later accesses even if nothing reads its value
         return True
     return any(result.virtual is None and result.physical != NULL for result in instruction.defs)
 

@@ -24,8 +24,7 @@ def scalar_input(g: Graph, name: str) -> Node:
         return g.make("add", scalar_input(g, "kernarg_segment_ptr"), abi.machine.launch.hidden_offset)
     if name in inputs.WORKGROUP_IDS and g.has("architected-sgprs"):
         ids = g.live_in(physical(inputs.ARCHITECTED_IDS[name]), Facts(SCALAR))
-        is_alone = name.endswith("x") or (abi.is_kernel and "workgroup_id_z" not in abi.machine.launch.preloaded)
-        return ids if is_alone else g.make("and", ids, 0xFFFF) if name.endswith("y") else g.make("lshr", ids, 16)
+        return ids if name[-1] == "x" else g.make("and", ids, 0xFFFF) if name[-1] == "y" else g.make("lshr", ids, 16)
     size = 1 if name in inputs.WORKGROUP_IDS else 2
     if abi.is_kernel:
         number = abi.machine.launch.preloaded.get(name)

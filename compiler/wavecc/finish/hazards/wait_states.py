@@ -64,7 +64,7 @@ class WaitStates(Model):
             yield "valu", vectors(reads), 2
             yield "load", reads, 2
             yield "valu", EXEC_PAIR, 5
-        if "m0" in opcode.reads and (opcode.unit != "lds" or not opcode.uses or instruction.modifiers.get("gds")):
+        if instruction.modifiers.get("gds") or ("m0" in opcode.reads and (opcode.unit != "lds" or not opcode.uses)):
             is_message = opcode.unit in ("lds", "control")
             yield "salu", (M0,), target.has("m0-message-hazard" if is_message else "m0-index-hazard")
         if "hwreg" in opcode.traits:

@@ -74,7 +74,9 @@ def _float_instruction(g: Graph, node: Node, trait: str, uses: int = 1) -> Node 
     return chosen if chosen.op == "machine" and trait in chosen.detail.opcode.traits else None
 
 
-def with_clamp(g: Graph, value: Node) -> Node | None:
+def with_clamp(g: Graph, clamp: Node, value: Node) -> Node | None:
+    if clamp.op.startswith("pk_") != value.op.startswith("pk_"):  # a float has the width of two halves
+        return None
     chosen = _float_instruction(g, value, "clamp")
     return chosen and with_modifiers(g, chosen, clamp=True)
 
