@@ -245,3 +245,26 @@ def test_the_summary_suggests_warm_tools_only_where_they_help(probe):
     compile_c("bin/slow", PROBE, "-DEARLY=while (++kept < 1500000000)")
     assert "starting slow. --warm=all would" in warm_hint([(os.path.abspath("bin/slow"), "")] * 100, 40, "--warm")
     assert warm_hint([(os.path.abspath("bin/probe"), "")] * 100, 40, "--warm") is None
+
+
+HEAP_USER = r"""
+char *early;
+__attribute__((constructor)) void start(void) { early = strcpy(malloc(9000), "kept"); }
+int main(void) {
+  char *late = malloc(9000), *large = calloc(50 << 20, 1);
+  printf("%s %d %d\n", early, (long)(late + 8999) >> 21 != (long)early >> 21, large[49 << 20]);
+  return sbrk(0) < (void *)(late + 9000);
+}
+"""
+
+
+def test_a_warm_call_has_the_early_heap_and_a_huge_page_of_its_own(probe):
+    setting = Path("/sys/kernel/mm/transparent_hugepage/enabled")
+    version = tuple(map(int, platform.libc_ver()[1].split(".")))
+    if not setting.exists() or "[madvise]" not in setting.read_text() or version < (2, 35):
+        pytest.skip("malloc asks for huge pages only from glibc 2.35 on, and where they must be asked for")
+    Path("heap.c").write_text(HEAP_USER)
+    compile_c("bin/heap", "heap.c", *(f"-include{name}.h" for name in ("stdio", "stdlib", "string", "unistd")))
+    probe.write({"a.test": "RUN: heap > %t"})
+    assert probe.run("--warm=heap").status == 0
+    assert Path("Output/a.test.tmp").read_text() == "kept 1 0\n"

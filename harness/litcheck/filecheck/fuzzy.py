@@ -1,6 +1,7 @@
 """Finds the "possible intended match" of a pattern that failed."""
 
-from collections.abc import Iterator
+from itertools import accumulate
+from operator import sub
 
 SEARCHED_CHARACTERS = 4096
 WORST_SCORE = 50
@@ -8,69 +9,55 @@ LINES_PER_EDIT = 100
 
 
 class _Distances:
-    """Edit distances to one string, by Myers's bit-parallel method."""
+    """Edit distances to the prefixes of one string, all at once, by Myers's bit-parallel method."""
 
-    def __init__(self, target: str) -> None:
+    def __init__(self, target: str, characters: str) -> None:
+        """Only `characters` will be compared with it."""
         self.length = len(target)
-        self.places: dict[str, int] = {}
-        for index, character in enumerate(target):
-            self.places[character] = self.places.get(character, 0) | 1 << index
+        backwards, zeros = target[::-1], dict.fromkeys(map(ord, set(target)), "0")
+        self.places = {each: int(backwards.translate(zeros | {ord(each): "1"}) or "0", 2) for each in set(characters)}
 
-    def along(self, text: str, from_start: bool) -> Iterator[int]:
-        """For each prefix of `text`: its distance or, if not `from_start`, the least distance of its suffixes."""
-        places, distance = self.places, self.length
-        top = 1 << self.length >> 1
-        every = rises = (1 << self.length) - 1
-        falls = 0
+    def _steps(self, text: str, from_start: bool) -> tuple[int, int]:
+        """The characters of the target at which the distance of `text` rises, and those at which it falls."""
+        places, every = self.places, (1 << self.length) - 1
+        rises, falls = every * from_start, 0
         for character in text:
             equal = places.get(character, 0) | falls
             diagonal = (((equal & rises) + rises) ^ rises) | equal
-            up = falls | (every ^ (diagonal | rises))
-            down = diagonal & rises
-            if up & top:
-                distance += 1
-            elif down & top:
-                distance -= 1
-            up = up << 1 | from_start
+            up = (falls | (every ^ (diagonal | rises))) << 1 | 1
+            rises = ((diagonal & rises) << 1 | (every ^ (up | diagonal))) & every
             falls = up & diagonal & every
-            rises = (down << 1 | (every ^ (up | diagonal))) & every
-            yield distance
+        return rises, falls
 
     def to(self, text: str) -> int:
-        if not self.length or not text:
-            return self.length or len(text)
-        return list(self.along(text, from_start=True))[-1]
+        rises, falls = self._steps(text, from_start=True)
+        return len(text) + rises.bit_count() - falls.bit_count()
+
+    def least_by_end(self, text: str) -> list[int]:
+        """For each length of prefix, from none to all: the least distance of `text` to a suffix of that prefix."""
+        rises, falls = (f"{bits | 1 << self.length:b}".encode()[:0:-1] for bits in self._steps(text, from_start=False))
+        return [*accumulate(map(sub, rises, falls), initial=len(text))]
 
 
 def edit_distance(first: str, second: str) -> int:
-    return _Distances(first).to(second)
-
-
-def _candidates(example: str, window: str) -> Iterator[tuple[float, int, float, str]]:
-    """For each position: a lower bound on its score, the position, its penalty for distance, and its text."""
-    size = len(example)
-    backwards = _Distances(example[::-1])
-    bounds_of: dict[str, list[int]] = {}
-    start = 0
-    for number, line in enumerate(window.split("\n")):
-        penalty = number / LINES_PER_EDIT
-        if 0 < start <= SEARCHED_CHARACTERS:
-            yield size + penalty, start - 1, penalty, ""  # The newline before this line.
-        if line not in bounds_of:  # A line that is repeated can only score worse than it did.
-            bounds = bounds_of[line] = list(backwards.along(line[::-1], from_start=False))[::-1]
-            for column, character in enumerate(line[: max(SEARCHED_CHARACTERS - start, 0)]):
-                if character not in " \t" and bounds[column] < WORST_SCORE:
-                    yield bounds[column] + penalty, start + column, penalty, line[column : column + size]
-        start += len(line) + 1
+    return _Distances(first, first).to(second)
 
 
 def nearest_miss(example: str, text: str, start: int, end: int) -> int | None:
     """The position whose text is fewest edits from `example`, unless it is `start` or nothing comes close."""
-    window = text[start : min(start + SEARCHED_CHARACTERS + len(example), end)]
-    distances = _Distances(example)
+    size = len(example)
+    window = text[start : min(start + SEARCHED_CHARACTERS + size, end)]
+    # No text that starts at a position, however long, is closer than its bound.
+    bounds = _Distances(window[::-1], example).least_by_end(example[::-1])[:0:-1]
+    distances, seen = _Distances(example, example), dict[str, int]()
     best: tuple[float, int] = (WORST_SCORE, 0)
-    for bound, offset, penalty, candidate in sorted(_candidates(example, window)):
-        if (bound, offset) > best:
+    for offset in sorted(range(min(len(window), SEARCHED_CHARACTERS)), key=bounds.__getitem__):
+        if bounds[offset] > best[0]:
             break
-        best = min(best, (distances.to(candidate) + penalty, offset))
+        if window[offset] not in " \t":
+            candidate = window[offset : offset + size].partition("\n")[0]
+            if candidate not in seen:
+                seen[candidate] = distances.to(candidate)
+            if seen[candidate] <= best[0]:
+                best = min(best, (seen[candidate] + window.count("\n", 0, offset + 1) / LINES_PER_EDIT, offset))
     return start + best[1] if best[1] else None

@@ -43,16 +43,12 @@ class Conduct:
         self.stamps = Stamps()
         self.arguments: dict[str, list[int]] = {}  # of the latest call of each name
         self.known_streams: set[int] = set()  # a call's must be of the same kind as the server's
-        self.results: dict[str, int] = {}
         self._read_path = read_path
 
     def before(self, call: SystemCall) -> None:
         self.arguments[call.name] = call.arguments
         if deed := self._objection(*call):
             raise CannotWarm(f"it {deed} before main")
-
-    def after(self, name: str, result: int) -> None:
-        self.results[name] = result
 
     def _objection(self, name: str, arguments: list[int]) -> str | None:
         if name in _ON_A_PATH:

@@ -20,6 +20,7 @@ from itertools import accumulate
 from typing import BinaryIO
 
 from litcheck.lit.process.model import Launch, Process
+from litcheck.lit.process.warm import pages
 from litcheck.lit.process.warm.processor import PROCESSORS, Processor
 from litcheck.lit.process.warm.server import CannotWarm, kind_of
 from litcheck.lit.process.warm.startup import (
@@ -30,7 +31,7 @@ from litcheck.lit.process.warm.startup import (
     BindingFailed,
     Startup,
 )
-from litcheck.lit.process.warm.tracee import Tracee, regions_of
+from litcheck.lit.process.warm.tracee import Tracee
 
 assert sys.platform == "linux"
 
@@ -42,7 +43,6 @@ _MEMORY_MAP = struct.Struct("12QIi")
 _CONTROL = 0  # the server's end of the socket is its stdin
 _RECEIVED = (3, 4, 5)
 _ID_BYTES = 4
-_MADV_COLLAPSE, _HUGE_PAGE, _LARGE_CODE_BYTES = 25, 2 << 20, range(20 << 20, 256 << 20)
 _TRACED_START_SECONDS, _STOP_SECONDS = 0.002, 0.00001
 # Offsets in the room that the server's first argument took.
 _MESSAGE, _VECTOR, _BYTE, _RIGHTS, _GIVE_UP, _CALL_STEPS, _CALL_DATA = 0, 64, 80, 96, 160, 1024, 2560
@@ -127,19 +127,20 @@ class NativeServer:
 
     def _set_up(self, model: Launch, is_eager: bool) -> None:
         cpu, program = self._cpu, model.program
-        # Calls do not get these variables, only their effect: the heap grows in huge pages, and functions are bound.
-        env = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **model.env, **({EAGER_BINDING: "1"} if is_eager else {})}
+        # Calls do not get these variables, only their effect.
+        env = {"GLIBC_TUNABLES": pages.MALLOC_SETTINGS, **model.env, **({EAGER_BINDING: "1"} if is_eager else {})}
         tracee = self._tracee = Tracee(cpu, program, [model.argv[0], *STAND_IN_ARGUMENTS], env, model.streams)
         try:
             tracee.attach()
+            pages.align_heap(tracee)
             self._startup = Startup(tracee, is_eager)
             self._startup.conduct.stamps.add(program)
             self._room = self._startup.room + -self._startup.room % 16
+            pages.use_huge_pages(tracee)
             self._layout = self._memory_layout()
             flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
             stepper = tracee.call("mmap", 0, mmap.PAGESIZE, mmap.PROT_READ | mmap.PROT_EXEC, flags, -1, 0)
             tracee.patch(stepper, cpu.stepper)
-            self._use_huge_pages()
             self._write_server_steps()
             self._preserved = tracee.registers[cpu.step_pointer]
             tracee.registers[cpu.step_pointer] = self._serve
@@ -149,22 +150,12 @@ class NativeServer:
             tracee.kill()
             raise
 
-    def _use_huge_pages(self) -> None:
-        """Each fork maps the program's code anew, page by page. For LLVM that is a third of a small call."""
-        regions = [r for r in regions_of(self._tracee.pid) if r.path and r.permissions in ("r--p", "r-xp")]
-        large = {r.path for r in regions if r.permissions == "r-xp" and r.end - r.start in _LARGE_CODE_BYTES}
-        for region in regions:
-            start, end = region.start + -region.start % _HUGE_PAGE, region.end - region.end % _HUGE_PAGE
-            if region.path in large and start < end:
-                with contextlib.suppress(OSError):  # only some kernels and file systems can
-                    self._tracee.call("madvise", start, end - start, _MADV_COLLAPSE)
-
     def _memory_layout(self) -> list[int]:
         """The bounds of the code, the data, the heap and the stack, as `prctl` wants them repeated."""
         with open(f"/proc/{self._tracee.pid}/stat", "rb") as file:
             fields = dict(enumerate(file.read().rpartition(b")")[2].split(), 3))
         *bounds, heap, stack = (int(fields[number]) for number in (26, 27, 45, 46, 47, 28))
-        return [*bounds, heap, self._startup.conduct.results.get("brk", heap), stack]
+        return [*bounds, heap, self._tracee.call("brk", 0), stack]
 
     def _write_server_steps(self) -> None:
         room, write = self._room, self._tracee.write

@@ -18,6 +18,7 @@ class Processor(NamedTuple):
     # Machine code.
     breakpoint: bytes
     system_call: bytes
+    function_call: bytes  # of the address in `call_result`, from the start of another function
     longest_instruction: int
     stepper: bytes  # runs the steps of `native.py`
     calls: Mapping[str, int]
@@ -44,6 +45,7 @@ _X86_64 = Processor(
     step_pointer=5,  # rbx
     breakpoint=b"\xcc",
     system_call=b"\x0f\x05",
+    function_call=b"\x50\xff\xd0",  # push rax, which aligns the stack; call rax
     longest_instruction=15,
     stepper=bytes.fromhex(
         "488b03"  # step:  mov   rax, [rbx]

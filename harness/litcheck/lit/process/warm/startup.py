@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from litcheck.lit.process.warm.conduct import Conduct
 from litcheck.lit.process.warm.server import CannotWarm
-from litcheck.lit.process.warm.tracee import Region, Tracee, regions_of
+from litcheck.lit.process.warm.tracee import Region, Tracee, own_regions, regions_of
 
 assert sys.platform == "linux"
 
@@ -25,6 +25,7 @@ _UNREADABLE = struct.pack("Q", 0xDEAD_A265_DEAD_A265)  # an address that no prog
 _AT_BASE, _AT_ENTRY = 7, 9
 _START_INSTRUCTIONS = 32
 _NEARBY_BYTES = 32
+_UNUSED = bytes(16 << 10)
 
 
 class BindingFailed(CannotWarm):
@@ -61,7 +62,7 @@ class Startup:
 
     def _run_loader(self, entry: int, loader_base: int, is_eager: bool) -> None:
         try:
-            self._tracee.run_to(entry, self.conduct.before, self.conduct.after)
+            self._tracee.run_to(entry, self.conduct.before)
         except CannotWarm as refusal:
             if self._has_sanitizer_library():
                 raise CannotWarm(SANITIZER) from None
@@ -81,7 +82,7 @@ class Startup:
         """
         regions = regions_of(self._tracee.pid)
         loader = next(region.path for region in regions if region.start == loader_base)
-        theirs, ours = _settings_of(loader, regions), _settings_of(loader, regions_of(os.getpid()))
+        theirs, ours = _settings_of(loader, regions), _settings_of(loader, own_regions())
         switches = []
         if theirs and ours and (size := theirs.end - theirs.start) == ours.end - ours.start:
             words = (memoryview(data).cast("I") for data in (self._read(theirs), ctypes.string_at(ours.start, size)))
@@ -97,7 +98,7 @@ class Startup:
         self.main, argc, argv = (tracee.registers[index] for index in cpu.function_arguments)
         if not has_called or (argc & 0xFFFFFFFF, argv) != (_ARGC, self.argv):
             raise CannotWarm("it does not start as a C program does")
-        tracee.run_to(self.main, self.conduct.before, self.conduct.after)
+        tracee.run_to(self.main, self.conduct.before)
         if tracee.registers[cpu.function_arguments[2]] != self.envp:
             raise CannotWarm("it changes its environment before main")
 
@@ -115,7 +116,7 @@ class Startup:
         if size > MOST_MEMORY:
             raise CannotWarm(f"it takes more than {MOST_MEMORY >> 20} MB before main")
         for region in regions:
-            data = self._read(region)
+            data = _without_unused_end(self._read(region))
             if _UNREADABLE in data:
                 raise CannotWarm("it keeps its arguments from before main")
             self.envp_copies += (region.start + at for at in _places(data, struct.pack("Q", self.envp)))
@@ -131,6 +132,13 @@ class Startup:
 def _settings_of(loader: str, regions: list[Region]) -> Region | None:
     """The loader's data that is read-only once it has run."""
     return next((region for region in regions[::-1] if (region.permissions, region.path) == ("r--p", loader)), None)
+
+
+def _without_unused_end(data: bytes) -> bytes:
+    end = len(data)
+    while data.endswith(_UNUSED, 0, end):
+        end -= len(_UNUSED)
+    return data[: end + _NEARBY_BYTES]
 
 
 def _places(data: bytes, value: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from litcheck.lit.process.warm.processor import Processor
@@ -37,6 +38,12 @@ def regions_of(pid: int) -> list[Region]:
     with open(f"/proc/{pid}/maps", "rb") as file:
         rows = re.findall(r"(\w+)-(\w+) (\S+) \S+ \S+ \S+ *(.*)\n", os.fsdecode(file.read()))
     return [Region(int(start, 16), int(end, 16), permissions, path) for start, end, permissions, path in rows]
+
+
+@cache
+def own_regions() -> list[Region]:
+    """Good for the loader and the C library, which never move."""
+    return regions_of(os.getpid())
 
 
 class Tracee:
@@ -101,15 +108,14 @@ class Tracee:
             self._request(_POKETEXT, address + offset, int.from_bytes(new[offset : offset + _WORD], sys.byteorder))
         return old
 
-    def run_to(self, address: int, before: Callable[[SystemCall], None], after: Callable[[str, int], None]) -> None:
-        """Calls `before` ahead of each system call, which does not happen if that raises, and `after` behind it."""
+    def run_to(self, address: int, before: Callable[[SystemCall], None]) -> None:
+        """Calls `before` ahead of each system call, which does not happen if that raises."""
         cpu, registers = self.cpu, self.registers
         code = self.patch(address, cpu.breakpoint)
         while self._resume(_SYSCALL) == _CALL_STOP:
             name = self._names.get(registers[cpu.call_number], f"system call {registers[cpu.call_number]}")
             before(SystemCall(name, [registers[index] for index in cpu.call_arguments]))
             self._resume(_SYSCALL)
-            after(name, registers[cpu.call_result])
         if registers[cpu.program_counter] != address + len(cpu.breakpoint):
             raise CannotWarm("it stops at a breakpoint of its own before main")
         self.patch(address, code)
@@ -130,9 +136,19 @@ class Tracee:
 
     def call(self, name: str, *arguments: int) -> int:
         """Makes the program do one system call, where it stands."""
+        result = self._execute(self.cpu.system_call, self.cpu.calls[name], self.cpu.call_arguments, arguments)
+        if result < 0:
+            raise OSError(-result, os.strerror(-result))
+        return result
+
+    def call_function(self, address: int, *arguments: int) -> int:
+        """The program must stand at the first instruction of a function."""
+        return self._execute(self.cpu.function_call, address, self.cpu.function_arguments, arguments)
+
+    def _execute(self, instructions: bytes, target: int, places: Sequence[int], arguments: Sequence[int]) -> int:
         cpu, saved = self.cpu, self.registers[:]
-        code = self.patch(saved[cpu.program_counter], cpu.system_call + cpu.breakpoint)
-        for index, value in zip((cpu.call_result, *cpu.call_arguments), (cpu.calls[name], *arguments), strict=False):
+        code = self.patch(saved[cpu.program_counter], instructions + cpu.breakpoint)
+        for index, value in zip((cpu.call_result, *places), (target, *arguments), strict=False):
             self.registers[index] = value
         self._store_registers()
         self._resume(_CONT)
@@ -140,8 +156,7 @@ class Tracee:
         self.patch(saved[cpu.program_counter], code)
         for index, value in enumerate(saved):
             self.registers[index] = value
-        if result < 0:
-            raise OSError(-result, os.strerror(-result))
+        self._store_registers()
         return result
 
     def _resume(self, request: int) -> int:
