@@ -151,3 +151,45 @@ def test_flat_pointers_and_the_dispatch_packet(cpu):
 )
 def test_shaders(cpu, triple):
     assert not_ok((INPUTS / "shaders.ll").read_text(), cpu, triple, effort=1) == []
+
+
+UNUSUAL = {
+    "a variable without a name": """
+        @0 = external addrspace(1) global i16
+        define i16 @f(i16 %x) {
+          %old = load i16, ptr addrspace(1) @0
+          store i16 %x, ptr addrspace(1) @0
+          ret i16 %old
+        }""",
+    "a name with escapes": r"""
+        define i32 @"\01tw\69ce"(i32 %x) {
+          %r = shl i32 %x, 1
+          ret i32 %r
+        }""",
+    "an atomic on four halves": """
+        define amdgpu_cs void @f(<8 x i32> inreg %image, i32 %x, <4 x half> %v) "target-cpu"="gfx1200" {
+          call <4 x half> @llvm.amdgcn.image.atomic.pk.add.f16.1d(<4 x half> %v, i32 %x, <8 x i32> %image, i32 0, i32 0)
+          ret void
+        }""",
+    "a matrix product in a callable function": """
+        define <4 x float> @f(float %a, float %b, <4 x float> %c) "target-cpu"="gfx90a" {
+          %r = call <4 x float> @llvm.amdgcn.mfma.f32.4x4x1f32(float %a, float %b, <4 x float> %c, i32 0, i32 0, i32 0)
+          ret <4 x float> %r
+        }""",
+    "a primitive that differs between lanes": """
+        define amdgpu_ps float @f(i32 %primitive, float %i) {
+          %r = call float @llvm.amdgcn.interp.p1(float %i, i32 2, i32 1, i32 %primitive)
+          ret float %r
+        }""",
+}
+
+
+@pytest.mark.parametrize("name", UNUSUAL)
+def test_unusual_functions(name):
+    cpu = re.findall(r'"target-cpu"="(\w+)"', f'"target-cpu"="gfx900" {UNUSUAL[name]}')[-1]
+    assert not_ok(UNUSUAL[name], cpu, "amdgcn--amdpal", effort=1) == []
+
+
+def test_a_comment_cannot_define_exec():
+    text = 'define i64 @f() {\n %m = call i64 asm sideeffect "; sets $0", "={exec}"()\n ret i64 %m\n}'
+    assert not_ok(text, "gfx900") == ["skipped f: inline assembly writes exec"]

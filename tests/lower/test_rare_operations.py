@@ -71,3 +71,22 @@ def test_a_range_that_wraps_does_not_bound_an_id():
 def test_an_arithmetic_fence_keeps_a_product_from_being_fused():
     body = "%p = fmul fast float %x, %y", "%q = call float @llvm.arithmetic.fence(float %p)", "fadd fast float %q, %y"
     assert "v_mul_f32" in compile_text(function("float @f(float %x, float %y)", *body), options_for("gfx900")).assembly
+
+
+@pytest.mark.parametrize("kind", ["imumnum", "imum"])
+@pytest.mark.parametrize(("low", "high"), [("%y", "%z"), ("-2.0", "0.0")])
+def test_a_median_keeps_the_order_of_zeros(kind, low, high):
+    """v_med3 finds the largest operand by equality, which does not tell the zeros apart."""
+    least, most = (f"call nnan float @llvm.{name}{kind}(float {{}}, float {{}})".format for name in ("min", "max"))
+    body = [f"%a = {most('%x', low)}", f"%b = {least('%a', high)}"]
+    body += [f"%c = {least('%x', low)}", most("%c", "%b")] if low == "%y" else ["fneg float %b"]
+    text = function("float @f(float %x, float %y, float %z)", *body)
+    assert "med3" not in compile_text(text, options_for("gfx900")).assembly
+    assert "med3" in compile_text(text.replace(kind, "num"), options_for("gfx900")).assembly
+
+
+def test_an_image_store_of_more_channels_than_it_has():
+    store = "call void @llvm.amdgcn.image.store.1d(<2 x float> %v, i32 13, i32 %x, <8 x i32> %image, i32 0, i32 0)"
+    text = f"define amdgpu_cs void @f(<8 x i32> inreg %image, i32 %x, <2 x float> %v) {{\n{store}\nret void\n}}"
+    options = options_for("gfx900", triple="amdgcn--amdpal")
+    assert verdicts(text, compile_text(text, options).assembly, options)[0].status == "ok"

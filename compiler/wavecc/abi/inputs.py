@@ -71,6 +71,12 @@ def _declining(name: str) -> set[str]:
     return {attribute, attribute.replace("workgroup", "cluster")}
 
 
+def permitted_by_call(call: Instruction) -> frozenset[str]:
+    if call.calling_convention == "amdgpu_gfx":
+        return frozenset()
+    return permitted_inputs(call.callee) if isinstance(call.callee, Function) else PASSED
+
+
 def taken_sgprs(passed: frozenset[str], target: Target) -> set[int]:
     """The SGPRs that a callable function's `inreg` arguments cannot use."""
     taken = {

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from wavecc.abi.attributes import metadata_integers, required_size
 from wavecc.abi.inputs import HIDDEN_ARGUMENTS
 from wavecc.abi.launch import KernelArgument
+from wavecc.abi.names import plain_name
 from wavecc.abi.spaces import BUFFER_POINTER, LOCAL
 from wavecc.asm.resource_usage import Resources
-from wavecc.asm.symbols import plain_name, section_name, symbol
+from wavecc.asm.symbols import section_name, symbol
 from wavecc.asm.yaml_text import Node, document
 from wavecc.ir.instructions import Argument
 from wavecc.ir.module import Function, Module

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wavecc.abi.attributes import code_object_version
 from wavecc.abi.convention import KERNELS
+from wavecc.abi.names import plain_name
 from wavecc.abi.refusals import check_module
 from wavecc.asm import hsa, hsa_metadata, pal, shader_registers
 from wavecc.asm.global_variables import data_lines, declaration_lines
@@ -14,7 +15,6 @@ from wavecc.asm.symbols import (
     COMMENT_COLUMN,
     commented,
     linkage_lines,
-    plain_name,
     section_name,
     symbol,
     visibility_lines,

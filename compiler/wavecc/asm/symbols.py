@@ -2,24 +2,16 @@
 
 import re
 
+from wavecc.abi.names import symbol_name
 from wavecc.errors import UnsupportedError
-from wavecc.ir.constant_text import unescape
 from wavecc.ir.module import Function, Global
 
 COMMENT_COLUMN = 40
 _WEAK = frozenset({"weak", "weak_odr", "linkonce", "linkonce_odr", "extern_weak"})
 
 
-def plain_name(name: str) -> str:
-    """An IR name without its quotes and escapes."""
-    if not name.startswith('"'):
-        return name
-    return unescape(name[1:-1]).decode(errors="replace").removeprefix("\1")
-
-
 def symbol(value: Global, suffix: str = "") -> str:
-    name = f"__unnamed_{int(value.name) + 1}" if value.name.isdigit() else plain_name(value.name)
-    name = ".L" * ("private" in value.keywords) + name + suffix
+    name = ".L" * ("private" in value.keywords) + symbol_name(value.name) + suffix
     if re.fullmatch(r"[A-Za-z_.$][\w.$]*", name, re.ASCII):
         return name
     if not name.isprintable():

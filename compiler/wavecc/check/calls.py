@@ -74,8 +74,7 @@ class CallPlayer:
         if convention.results(instruction.type) is None:
             raise UnsupportedError(f"it calls {_name(instruction)}, which has no body and returns in memory")
         signature = [(arg.type, own) for arg, own in zip(instruction.args, attributes, strict=True)]
-        is_graphics = instruction.calling_convention == "amdgpu_gfx"
-        taken = inputs.taken_sgprs(frozenset() if is_graphics else inputs.PASSED, wave.target)
+        taken = inputs.taken_sgprs(inputs.permitted_by_call(instruction), wave.target)
         placed = convention.arguments(parameters_of(signature, instruction.function.module, False), taken)
         stack = wave.s[_STACK_SGPR] // (1 if wave.target.flat_scratch else wave.size)
 

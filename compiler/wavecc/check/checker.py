@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from wavecc.abi.convention import KERNELS, SHADERS
+from wavecc.abi.names import symbol_name
 from wavecc.abi.spaces import CONSTANT_32BIT, LOCAL
 from wavecc.check.coverage import Coverage
 from wavecc.check.harness.base import Harness
@@ -49,9 +50,9 @@ class Checker:
         # The compiler places the LDS variables that are defined here, from 0 up.
         for name, variable in sorted(module.globals.items(), key=lambda pair: pair[1].initializer is None):
             if variable.type.address_space == CONSTANT_32BIT:
-                self._program.low_variables.add(name.strip('"'))
+                self._program.low_variables.add(symbol_name(name))
             elif variable.type.address_space == LOCAL:
-                start = self._program.lds_offsets[name.strip('"')] = align_up(end, max(variable.align, 16))
+                start = self._program.lds_offsets[symbol_name(name)] = align_up(end, max(variable.align, 16))
                 end = start + module.layout.alloc_size(variable.value_type)
 
     def harness(self, function: Function) -> Harness:

@@ -67,6 +67,8 @@ def assembly_meaning(call: Instruction, inputs: Inputs, target: Target, mode: Mo
     assert isinstance(call.callee, InlineAsm)
     if not is_entry(call.function) and _RESERVED.search(call.callee.constraints):
         raise UnsupportedError("inline assembly names a register that the calling convention reserves")
+    if re.search("=&?{exec", call.callee.constraints):
+        raise UnsupportedError("inline assembly writes exec")
     lines = [line.strip() for line in call.callee.template.splitlines()]
     lines = [line for line in lines if not _IDLE.fullmatch(line)]
     if not all(line.startswith(";") for line in lines):

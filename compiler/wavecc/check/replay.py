@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from wavecc.abi.names import symbol_name
 from wavecc.check.calls import CallPlayer
 from wavecc.check.harness.base import Harness, Started
 from wavecc.check.harness.callable import CallableHarness
@@ -69,7 +70,7 @@ class _Replay:
         self._trial, self._harness, program = trial, trials.harness, trials.harness.machine.program
         self._memory = CheckedMemory(trial.world, trial.items, seed, self._harness.own_stack, trials.own_lds)
         for name, (address, _) in trials.variables.items():
-            self._memory.preset(address, program.data(name.strip('"')) or b"")
+            self._memory.preset(address, program.data(symbol_name(name)) or b"")
         for name, data in program.tables.items():
             self._memory.preset(program.address_of(name), data)
         if seed % 2:
@@ -127,7 +128,7 @@ def _excuse(trials: Trials, started: Started, fault: Exception) -> None:
         if isinstance(fault, StrayJump):
             raise UnsupportedError(f"the compiler does not know @{called}, and calls it")
     for callee in trials.interpreter.functions:
-        if isinstance(fault, StrayJump) and not program.entry(callee.name.strip('"')):
+        if isinstance(fault, StrayJump) and not program.entry(symbol_name(callee.name)):
             raise UnsupportedError(f"it calls @{callee.name}, which the assembly does not have")
 
 

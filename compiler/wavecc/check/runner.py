@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from wavecc.abi import spaces
 from wavecc.abi.attributes import max_workgroup_size, required_size
+from wavecc.abi.names import symbol_name
 from wavecc.check import places
 from wavecc.check.harness.base import Harness
 from wavecc.check.interpreter.encoding import Codec
@@ -106,7 +107,7 @@ def _run(
 ) -> Run:
     memory, program, function = Memory(seed), harness.machine.program, harness.function
     for name in (*function.module.globals, *program.tables):
-        memory.preset(program.address_of(name), program.data(name.strip('"')) or b"")
+        memory.preset(program.address_of(symbol_name(name)), program.data(symbol_name(name)) or b"")
     for buffer in buffers:
         memory.preset(buffer.address, buffer.content)
     results, executed, clocks = [], 0, []

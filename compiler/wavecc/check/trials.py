@@ -30,6 +30,7 @@ from wavecc.ir.types import BFLOAT, HALF, FloatType, IntType, Type
 _ALIASING_PROMISES = frozenset({"invariant.load", "noalias", "alias.scope", "tbaa", "amdgpu.noclobber"})
 # These act once for a whole wave, on operands that must be uniform.
 _FOR_THE_WAVE = (*SETTERS, "amdgcn_ds_append", "amdgcn_ds_consume", "amdgcn_ds_gws", "amdgcn_endpgm", *MASK_OPERATIONS)
+_OF_A_PRIMITIVE = ("amdgcn_interp_p", "amdgcn_interp_mov")  # which their last operand gives for the whole wave
 _FIRST_BUDGET, _LAST_BUDGET = 2_000, 200_000  # operations, for one work-item
 _LAUNCH_BUDGET = 30_000  # operations that decide how many work-items a launch can afford
 _FEW_ITEMS = 6
@@ -80,6 +81,12 @@ class Trials:
             each.callee and each.callee.op == "asm" and (each.args or each.uses) for each in instructions
         )
         has_assembly |= any(map(is_transfer, instructions)) or any(op.startswith(_FOR_THE_WAVE) for op in ops)
+        has_assembly |= any(
+            each.op.startswith(_OF_A_PRIMITIVE)
+            and isinstance(each.args[-1], Argument)
+            and not harness.is_uniform(each.args[-1])
+            for each in instructions
+        )
         self._runs_alone = has_assembly or not (varies or self.interpreter.across_lanes or self._has_barrier)
         self._checks_bounds = self._has_uniform_inputs and len(function.blocks) > 1 and "amdgcn_workgroup_id_x" in ops
         self._promises = [self._promise(argument) for argument in function.arguments]

@@ -291,7 +291,7 @@ def _atomic_meaning(instruction: Instruction) -> tuple[str, str]:
 def _updated(name: str, kind: str, old: bytes, data: bytes) -> bytes:
     """`kind` is u, i, f, or b for bfloat. A packed operation works on each half."""
     if name.startswith("pk_"):
-        return b"".join(_updated(name[3:], kind, old[at : at + 2], data[at : at + 2]) for at in (0, 2))
+        return b"".join(_updated(name[3:], kind, old[at : at + 2], data[at : at + 2]) for at in range(0, len(old), 2))
     if kind == "b":
         bits = int.from_bytes(_updated(name, "f", bytes(2) + old, bytes(2) + data), "little")
         rounding = 0 if bits & 0x7FFF_FFFF > 0x7F80_0000 else 0x7FFF + (bits >> 16 & 1)

@@ -10,6 +10,7 @@ import numpy as np
 from wavecc.abi.convention import (
     SHADERS,
 )
+from wavecc.abi.names import symbol_name
 from wavecc.check import places
 from wavecc.check.harness import dispatch
 from wavecc.check.interpreter.values import Datum
@@ -47,7 +48,7 @@ class Harness(ABC):
     lds_size: int | None = None  # if the assembly states it
 
     def __init__(self, function: Function, machine: Machine, global_isel: bool) -> None:
-        entry = machine.program.entry(function.name.strip('"'))
+        entry = machine.program.entry(symbol_name(function.name))
         if entry is None:
             raise UnsupportedError(f"the assembly has no function {function.name}")
         self.function = function

@@ -6,6 +6,7 @@ from wavecc.check import places
 from wavecc.check.harness import dispatch
 from wavecc.check.harness.registers import RegisterHarness, extended
 from wavecc.check.interpreter.hardware import sets_mode
+from wavecc.check.interpreter.machine_code import MATRIX_PRODUCTS
 from wavecc.check.interpreter.world import Group, Item
 from wavecc.check.outcome import Mismatch
 from wavecc.emulator.control import RETURN_ADDRESS
@@ -41,6 +42,7 @@ class CallableHarness(RegisterHarness):
             *execution_mask,
         }
         self._sets_mode = any(map(sets_mode, function.instructions()))
+        self._writes_all_lanes = any(each.op.startswith(MATRIX_PRODUCTS) for each in function.instructions())
         self.preserved -= {part.register for part in self.result_parts or ()}
 
     def _large_result_size(self) -> int:
@@ -84,7 +86,7 @@ class CallableHarness(RegisterHarness):
     def _check_changes(self, wave: Wave, registers: list[int], lanes: Flags) -> None:
         if clobbered := self.preserved & set(registers):
             raise Mismatch(f"{register_name(min(clobbered))} is not preserved")
-        if (rows := lanes[:, ~wave.active].nonzero()[0]).size:
+        if (rows := lanes[:, ~wave.active].nonzero()[0]).size and not self._writes_all_lanes:
             raise Mismatch(f"the inactive lanes of {register_name(FIRST_VGPR + int(rows[0]))} are not preserved")
         if wave.mode != self.mode and not self._sets_mode:
             raise Mismatch("the floating-point mode is not preserved")

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from wavecc.abi import spaces
+from wavecc.abi.names import symbol_name
 from wavecc.analysis.cfg.loops import LoopNest
 from wavecc.check.inline_assembly import assembly_meaning
 from wavecc.check.interpreter.encoding import filled, is_known
@@ -131,10 +132,10 @@ class Interpreter:
         if variable.is_alias and variable.initializer:
             return self.constant(variable.initializer)
         if isinstance(variable, Function):
-            self._functions[self._address_of(variable.name)] = variable
+            self._functions[self._address_of(symbol_name(variable.name))] = variable
             if variable.blocks and variable not in self._constants:
                 self._prepare(variable)
-            return self._address_of(variable.name)
+            return self._address_of(symbol_name(variable.name))
         if variable.type.address_space == spaces.REGION:
             raise UnsupportedError(f"the interpreter does not place @{variable.name} in GDS")
         if variable not in self.variables and variable.type.address_space == spaces.LOCAL:
@@ -142,7 +143,7 @@ class Interpreter:
             # All arrays without a size start at the same place.
             base = LDS_VARIABLES + ((len(self.variables) + 1) << 32 if size else 0)
             self.variables[variable] = Placed(Allocation(base, size or self._dynamic_lds), 0)
-        return self.variables.setdefault(variable, self._address_of(variable.name))
+        return self.variables.setdefault(variable, self._address_of(symbol_name(variable.name)))
 
     def _prepare(self, function: Function) -> None:
         constants = self._constants[function] = {}

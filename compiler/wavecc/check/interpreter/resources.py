@@ -12,7 +12,17 @@ from wavecc.check.interpreter.inputs import Inputs, descriptor_position
 from wavecc.check.interpreter.integers import Meaning
 from wavecc.check.interpreter.memory import ATOMIC_NAMES, Accessor, atomic_update
 from wavecc.check.interpreter.pure import address_space
-from wavecc.check.interpreter.values import NEVER_NAN, POISON, Datum, Scalar, UndefinedBehaviour, hull, join, moved
+from wavecc.check.interpreter.values import (
+    NEVER_NAN,
+    POISON,
+    UNDEF,
+    Datum,
+    Scalar,
+    UndefinedBehaviour,
+    hull,
+    join,
+    moved,
+)
 from wavecc.check.interpreter.world import Item
 from wavecc.emulator import textures
 from wavecc.emulator.addressing import buffer_address, is_in_buffer
@@ -177,7 +187,9 @@ def _image(instruction: Instruction, inputs: Inputs, operation: str, kind: str, 
         else:
             own_kind = textures.texel_kind(operation.removesuffix("_x"), mask * gathers)
             texel = textures.texel_address(own_kind, descriptors, address) if is_placed else None
-            data = zip(*([each] if is_atomic else _elements(type, each) for each in operands[:data_count]), strict=True)
+            # A store's channels past its data get whatever the next registers hold.
+            given = ([each] if is_atomic else _elements(type, each) + [UNDEF] * 3 for each in operands[:data_count])
+            data = zip(*given, strict=True)
             values = [
                 operate(item, texel and texel + 4 * (channel % 4), *own)
                 for channel, own in zip(channels, data if data_count else [()] * 4, strict=False)

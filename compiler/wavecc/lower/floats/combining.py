@@ -42,8 +42,9 @@ def is_never_nan_in(g: Graph, user: Node, *operands: Node) -> bool:
     return "nnan" in user.flags or never_nan(g, *operands)
 
 
-def has_median(g: Graph, width: int) -> bool:
-    return g.has(f"v_med3_f{width}")
+def has_median(g: Graph, node: Node, may_be_zero: bool = True) -> bool:
+    """Where the two largest operands are zeros, v_med3 may give the wrong one."""
+    return g.has(f"v_med3_f{node.width}") and not (may_be_zero and "nsz" not in node.flags and g.context.orders_zeros)
 
 
 def is_median(g: Graph, node: Node, value: Node, least: int, most: int) -> bool:
@@ -51,7 +52,7 @@ def is_median(g: Graph, node: Node, value: Node, least: int, most: int) -> bool:
     bounds = [g.const(bits, node.width) for bits in (least, most)]
     literals = sum(not inline(g, bound.known.ones, f"f{node.width}") for bound in bounds)
     are_in_order = least == most or g.make("fcmp_olt", *bounds).bits == 1
-    if not has_median(g, node.width) or not are_in_order or literals > 1:
+    if not has_median(g, node, not most & node.mask >> 1) or not are_in_order or literals > 1:
         return False
     return "nnan" in node.args[0].flags or not mode(g).ieee or never_snan(g, value)
 

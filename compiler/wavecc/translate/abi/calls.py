@@ -93,9 +93,7 @@ class _Call:
         g, abi = self.g, self.abi
         signature = [(argument.type, self._attributes(index)) for index, argument in enumerate(self.call.args)]
         parameters = parameters_of(signature, abi.source.module, is_indirect)
-        permitted = inputs.permitted_inputs(self.callee) if self.callee else inputs.PASSED
-        if self.call.calling_convention == "amdgpu_gfx":
-            permitted = frozenset()
+        permitted = inputs.permitted_by_call(self.call)
         placed = self.convention.arguments(parameters, inputs.taken_sgprs(permitted, abi.target))
         for elements, parameter, parts in zip(arguments, parameters, placed, strict=True):
             if "byval" in parameter.attributes:
