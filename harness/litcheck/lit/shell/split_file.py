@@ -26,9 +26,9 @@ def split_file(arguments: list[str], state: State, stdin: Stdin) -> Reply:
         return Reply(stdout=_HELP)
     if unknown := [flag for flag in flags if flag not in ("leading-lines", "no-leading-lines")]:
         return complaint(f"split-file: Unknown command line argument '--{unknown[0]}'")
-    source, folder, *_ = *operands, "", ""
-    if problem := _objection(operands, state.path(folder)):
+    if problem := _objection(operands, state):
         return complaint(f"split-file: error: {problem}")
+    source, folder = operands
     try:
         parts, errors = _parts(stdin() if source == "-" else state.read(source, stdin), "leading-lines" in flags)
         if errors:
@@ -41,13 +41,14 @@ def split_file(arguments: list[str], state: State, stdin: Stdin) -> Reply:
     return Reply()
 
 
-def _objection(operands: list[str], target: str) -> str:
+def _objection(operands: list[str], state: State) -> str:
     if len(operands) > 2:
         return "expected only an input file and an output directory"
     if not operands or not operands[0]:
         return "input filename is not specified"
     if not operands[1:] or not operands[1]:
         return "output directory is not specified"
+    target = state.path(operands[1])
     is_special = os.path.exists(target) and not (os.path.isfile(target) or os.path.isdir(target))
     return f"{operands[1]}: output cannot be a special file" if is_special else ""
 

@@ -59,11 +59,10 @@ class _Tool:
                 self._streams[redirect.fd or 1] = ""
         self._commands = [*others, Command(last.words)]
 
-    def run(self, lines: Sequence[str]) -> tuple[str, dict[int, str]]:
-        """The text, and by the index of its line the first diagnostic."""
+    def run(self, lines: Sequence[str]) -> tuple[str, str]:
+        """What FileCheck would see of the output, and of the errors."""
         reply = self._ask(self._commands, "".join(f"{line}\n" for line in lines))
-        text, errors = reply.stdout if self._streams[1] else "", reply.stderr if self._streams[2] else ""
-        return text, _first_diagnostics(errors + text)
+        return reply.stdout if self._streams[1] else "", reply.stderr if self._streams[2] else ""
 
 
 def _reading_stdin(command: Command, path: str) -> Command:
@@ -75,7 +74,8 @@ def _disassembled(tool: _Tool, lines: Sequence[str]) -> list[str]:
     """Bytes have no labels, so a line that is known to be one instruction serves as the mark between the others."""
     known: dict[str, str] = {}
     distinct = list(dict.fromkeys(lines))
-    text, diagnostics = tool.run([f"{line}\n[]" for line in distinct])
+    text, errors = tool.run([f"{line}\n[]" for line in distinct])
+    diagnostics = _first_diagnostics(errors + text)
     known |= {line: diagnostics[2 * index] for index, line in enumerate(distinct) if 2 * index in diagnostics}
     rest = [line for line in distinct if line not in known and _instructions(text)]
     while rest:
