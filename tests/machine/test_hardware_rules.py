@@ -5,10 +5,16 @@ import re
 import pytest
 
 from llvm_tools import needs_llvm
+from machine_code import lines, new_function, s, v, with_body
 from wavecc.cli.llc import main
 from wavecc.errors import CompileError
+from wavecc.finish.hazards import avoid_hazards
+from wavecc.finish.workarounds import work_around_bugs
 from wavecc.ir.reader import read_module
 from wavecc.isa.processors import make_target
+from wavecc.mir.model import Instruction
+from wavecc.mir.operands import OFF, Const
+from wavecc.mir.pseudo import USE
 from wavecc.options import Options
 from wavecc.pipeline import compile_module
 
@@ -16,6 +22,8 @@ KERNEL = "amdgpu_kernel void @f(ptr addrspace(1) %p, ptr addrspace(1) %q)"
 TEXTURED = "amdgpu_ps float @f(<8 x i32> inreg %r, <4 x i32> inreg %s, float %x, i32 %i, i1 %c)"
 SAMPLE = "%t = call float @llvm.amdgcn.image.sample.1d(i32 1, float {}, <8 x i32> %r, <4 x i32> %s, i1 0, i32 0, i32 0)"
 KILL = "call void @llvm.amdgcn.kill(i1 %c)"
+MESSAGE = "call void @llvm.amdgcn.s.sendmsg(i32 3, i32 0)"
+CALLEE = "declare hidden amdgpu_gfx void @g()"
 
 
 def compiled(processor, header, *body, more=""):
@@ -119,7 +127,7 @@ def test_a_volatile_buffer_load_goes_past_the_caches(processor, bits):
 
 @pytest.mark.parametrize(("processor", "wait"), [("gfx900", r"vmcnt\(0\)"), ("gfx1030", "s_waitcnt_vscnt")])
 def test_a_message_follows_the_stores_before_it(processor, wait):
-    body = "store i32 1, ptr addrspace(1) null", "call void @llvm.amdgcn.s.sendmsg(i32 3, i32 0)"
+    body = "store i32 1, ptr addrspace(1) null", MESSAGE
     assert in_order(code(processor, "amdgpu_gs void @f()", *body), "global_store", wait, "s_sendmsg")
 
 
@@ -220,6 +228,102 @@ def test_an_access_to_gds_waits_for_m0():
     text = code("gfx900", KERNEL, "%old = atomicrmw add ptr addrspace(2) null, i32 1 monotonic")
     assert not re.search(r" m0, .*\n\s*ds_add", text)
     assert in_order(text, " m0, ", "ds_add")
+
+
+@pytest.mark.parametrize(("derivative", "is_masked"), [("", True), (SAMPLE.format("%x"), False)])
+def test_a_call_that_no_derivative_follows_is_made_without_helpers(derivative, is_masked):
+    body = "call void @llvm.amdgcn.wqm.demote(i1 %c)", "call amdgpu_gfx void @g()", derivative
+    assembly = code("gfx1030", TEXTURED, *body, f"ret float {'%x' if is_masked else '%t'}", more=CALLEE)
+    live = re.search(r"s_mov_b32 (s\d+), exec_lo", assembly)[1]
+    assert in_order(assembly, rf"saveexec_b32 \w+, {live}\b", "s_swappc") == is_masked
+
+
+@pytest.mark.parametrize("has_derivative", [False, True])
+def test_a_soft_request_for_quads_keeps_the_helpers_that_are_there(has_derivative):
+    body = (
+        SAMPLE.format("%x") if has_derivative else "%t = fadd float %x, 1.0",
+        "%bits = bitcast float %t to i32",
+        "%beside = call i32 @llvm.amdgcn.ds.swizzle(i32 %bits, i32 32945)",
+        "%kept = call i32 @llvm.amdgcn.softwqm(i32 %beside)",
+        "%y = bitcast i32 %kept to float",
+    )
+    assembly = code("gfx1030", TEXTURED, *body, "ret float %y")
+    assert ("s_wqm" in assembly) == in_order(assembly, "ds_swizzle", "s_and_b32 exec") == has_derivative
+
+
+def test_whole_quads_are_given_to_any_shader_that_asks_and_refused_to_a_callee():
+    body = "%y = fadd float %x, %x", "%z = call float @llvm.amdgcn.wqm(float %y)", "ret float %z"
+    assert in_order(code("gfx1030", "amdgpu_gs float @f(float %x)", *body), "s_wqm", "v_add_f32", "s_and_b32 exec")
+    assert "llvm.amdgcn.wqm" in compiled("gfx1030", "float @f(float %x)", *body).failures["f"]
+
+
+def test_a_parameter_load_under_a_branch_has_the_other_lanes_of_its_register():
+    body = (
+        "br i1 %c, label %then, label %end\nthen:",
+        "%p = call float @llvm.amdgcn.lds.param.load(i32 0, i32 0, i32 0)",
+        "br label %end\nend:",
+        "%y = phi float [%p, %then], [%x, %0]",
+    )
+    assembly = code("gfx1100", TEXTURED, *body, "ret float %y")
+    loaded = re.search(r"lds_param_load (v\d+)", assembly)[1]
+    assert not re.search(rf"\b{loaded}\b", assembly.partition("lds_param_load")[0])
+    assert loaded != "v0"
+
+
+@pytest.mark.parametrize("processor", ["gfx906", "gfx942", "gfx1100", "gfx1200"])
+def test_only_the_first_dot_products_choose_halves(processor):
+    swapped = "%swapped = shufflevector <2 x half> %a, <2 x half> poison, <2 x i32> <i32 1, i32 0>"
+    dot = "%y = call float @llvm.amdgcn.fdot2(<2 x half> %swapped, <2 x half> splat (half 2.0), float %x, i1 true)"
+    assembly = code(processor, "float @f(<2 x half> %a, float %x)", swapped, dot, "ret float %y")
+    assert bool(re.search("v_dot2.*op_sel", assembly)) == (processor == "gfx906")
+
+
+def test_a_release_waits_for_the_invalidation_of_an_acquire():
+    fences = 'fence syncscope("agent") acquire', 'fence syncscope("workgroup") release'
+    assembly = code("gfx1200", KERNEL, *fences, "call void @llvm.amdgcn.s.barrier()")
+    assert in_order(assembly, "global_inv", "s_wait_loadcnt", "s_barrier_signal")
+
+
+def test_a_message_follows_the_loads_before_it():
+    body = "%x = load atomic float, ptr addrspace(1) %p monotonic, align 4", MESSAGE, "ret float %x"
+    assembly = code("gfx1030", "amdgpu_gs float @f(ptr addrspace(1) %p)", *body)
+    assert in_order(assembly, "global_load", r"vmcnt\(0\)", "s_sendmsg")
+
+
+def test_a_wave_does_not_end_right_after_the_wait_for_gds():
+    assembly = code("gfx1100", KERNEL, "call void @llvm.amdgcn.ds.gws.barrier(i32 1, i32 0)")
+    assert re.search(r"lgkmcnt\(0\)\n\ts_nop 0\n\ts_endpgm", assembly)
+
+
+def test_a_scheduling_hint_does_not_wait_for_a_load_into_lds():
+    load = "call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %p, ptr addrspace(3) null, i32 4, i32 0, i32 0)"
+    assert "vmcnt" not in code("gfx942", KERNEL, load, "call void @llvm.amdgcn.sched.barrier(i32 0)")
+    assert "vmcnt" in code("gfx942", KERNEL, load, 'fence syncscope("workgroup") release')
+
+
+def without_hazards(function, *instructions):
+    work_around_bugs(with_body(function, *instructions))
+    avoid_hazards(function)
+    return lines(function)
+
+
+def test_what_prints_nothing_is_no_wait_state():
+    f = new_function("gfx900")
+    use, read = Instruction(USE, [], [s(0)]), f.make("v_readlane_b32", [s(1)], v(0), s(0))
+    assert "s_nop 3" in without_hazards(f, f.make("v_readfirstlane_b32", [s(0)], v(1)), use, read)
+
+
+@pytest.mark.parametrize(("processor", "waits"), [("gfx1010", True), ("gfx1030", True), ("gfx1100", False)])
+def test_the_denormal_mode_stays_until_an_atomic_has_read_it(processor, waits):
+    f = new_function(processor)
+    atomic = f.make("global_atomic_fmin", [], v(0, 2), v(2), OFF)
+    assert ("s_nop 2" in without_hazards(f, atomic, f.make("s_denorm_mode", [], Const(0)))) == waits
+
+
+def test_a_direct_load_waits_until_a_store_has_read_its_register():
+    f = new_function("gfx1100", convention="amdgpu_cs")
+    store = f.make("global_store_dword", [], v(0, 2), v(2), OFF)
+    assert "vm_vsrc(0)" in without_hazards(f, store, f.make("lds_direct_load", [v(2)]))[1]
 
 
 @pytest.fixture

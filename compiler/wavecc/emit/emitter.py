@@ -9,7 +9,7 @@ from wavecc.mir.model import Instruction
 from wavecc.mir.operands import M0, V0, VCC, Operand, Reg, Undef
 
 _IMPLICIT = {"m0": M0, "vcc": VCC}
-_FIELDS = ("space", "is_volatile", "needs_quads", "origin", "base", "start")
+_FIELDS = ("space", "is_volatile", "needs_quads", "keeps_quads", "origin", "base", "start")
 
 
 class Emitter(Values):

@@ -77,7 +77,8 @@ class OperandLegalizer:
     def _packed_constant(self, constant: Const, slot: Slot) -> Const:
         half = constant.bits & 0xFFFF
         splat = half if slot.type == "v2f16" else signed(16, half) & 0xFFFFFFFF
-        if constant.bits == half * 0x10001 and self.opcode.encoding == "vop3p" and self._is_free(Const(splat), slot):
+        chooses_halves = self.opcode.encoding == "vop3p" and "op_sel" in self.opcode.traits
+        if constant.bits == half * 0x10001 and chooses_halves and self._is_free(Const(splat), slot):
             return Const(splat, mods=PLAIN._replace(op_sel_hi=False))
         return constant
 

@@ -90,7 +90,8 @@ class _Scoreboard:
         assert isinstance(wait, Wait)
         if instruction.opcode is WAIT:
             kinds = [kind for kind, _ in wait.counts]
-            self._due |= self._all_of(kinds + ["load"] * (_LDS in self._pending[self._counter["load"]]))
+            is_filling_lds = "lds" in kinds and _LDS in self._pending[self._counter["load"]]
+            self._due |= self._all_of(kinds + ["load"] * is_filling_lds)
         else:
             self.output.append(instruction)
             self._finish({name: count for name, count in wait.counts if name in self._pending})
@@ -121,8 +122,8 @@ class _Scoreboard:
             return KINDS
         if "gds" in traits:
             return ("lds",)
-        if "message" in traits:  # its receiver may read what the wave stored
-            return ("store",)
+        if "message" in traits:  # its receiver may read what the wave stored, and reuse what it loads
+            return ("load", "store")
         if instruction.modifiers.get("scope") == "SCOPE_SYS" and "store" in traits and "load" not in traits:
             return ("load", "sample", "scalar", "store")
         return ()
@@ -143,6 +144,8 @@ class _Scoreboard:
             self._due |= {used[0]: 0} if "gds" in opcode.traits else {}
         elif "to_lds" in opcode.traits:
             used = [self._note("load", [_LDS])]
+        elif "counts_as_load" in opcode.traits:
+            used = [self._note("load", ())]
         elif opcode.unit == "lds":
             used = [self._note("lds", results)]
         elif opcode.unit != "vmem":

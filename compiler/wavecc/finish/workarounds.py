@@ -1,6 +1,7 @@
-"""Sequences that keep clear of hardware bugs, where no wait will do."""
+"""Sequences that keep clear of hardware bugs, where no counter will do."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from wavecc.abi.convention import COMPUTE
 from wavecc.mir.model import Function, Instruction
@@ -9,12 +10,18 @@ from wavecc.mir.pseudo import RETURN
 
 _ALLOCATION = 8  # VGPRs
 _NORMAL_PRIORITY, _HIGHEST_PRIORITY = 2, 3
+_MODE_DELAY = 3  # wait states
 
 
 def work_around_bugs(function: Function) -> None:
     if function.target.has("shift64-high-register-bug"):
         for block in function.blocks:
             block.instructions = [each for old in block.instructions for each in _with_safe_amount(function, old)]
+    if function.target.has("atomic-mode-hazard"):
+        for block in function.blocks:
+            _delay_mode_changes(function, block.instructions)
+    if function.target.has("global-data-share") and function.is_entry:
+        _end_well_after_gds(function)
     if function.target.has("required-export-priority") and function.convention not in COMPUTE:
         _lower_priority_after_exports(function)
 
@@ -26,6 +33,27 @@ def _with_safe_amount(function: Function, shift: Instruction) -> Iterator[Instru
         shift.uses[0] = shift.defs[0].part(0)
         yield Instruction(function.opcodes["v_mov_b32"], [shift.defs[0].part(0)], [amount], is_short=True)
     yield shift
+
+
+def _delay_mode_changes(function: Function, instructions: list[Instruction]) -> None:
+    """An atomic reads the denormal mode late. Any vector arithmetic in between is delay enough."""
+    for index, change in reversed(list(enumerate(instructions))):
+        if "sets_mode" in change.opcode.traits and change.opcode.encoding == "sopp":
+            earlier = (instructions[at].opcode for at in reversed(range(index)))
+            near = list(islice((each for each in earlier if each.unit != "pseudo"), _MODE_DELAY))
+            units = [
+                each.unit for each in near if each.unit == "valu" or (each.unit == "vmem" and "atomic" in each.traits)
+            ]
+            if units[:1] == ["vmem"] or (not units and len(near) < _MODE_DELAY):  # another block may end in one
+                instructions.insert(index, function.make("s_nop", [], Const(_MODE_DELAY - 1)))
+
+
+def _end_well_after_gds(function: Function) -> None:
+    """A wave must not end right after its wait for the global data share, which goes before this no-op."""
+    if any("gds" in each.opcode.traits for each in function.instructions()):
+        for block in function.blocks:
+            if block.instructions[-1].opcode is RETURN:
+                block.instructions.insert(-1, function.make("s_nop", [], Const(0)))
 
 
 def _lower_priority_after_exports(function: Function) -> None:

@@ -1,8 +1,10 @@
 """Whole-quad mode: a pixel shader runs helper lanes for as long as a derivative may need their values."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from wavecc.abi.spaces import PRIVATE
+from wavecc.analysis.cfg.dominators import depth_first
 from wavecc.mir import pseudo
 from wavecc.mir.encoding import is_vgpr
 from wavecc.mir.model import Block, Function, Instruction
@@ -12,18 +14,20 @@ _ON_LIVE_LANES = (pseudo.DEMOTE, pseudo.LIVE_LANES)
 
 
 def run_whole_quads(function: Function) -> None:
-    is_pixel_shader = function.convention == "amdgpu_ps"
-    if is_pixel_shader and "amdgpu-ps-wqm-outputs" in function.attributes:
+    if function.convention == "amdgpu_ps" and "amdgpu-ps-wqm-outputs" in function.attributes:
         _return_in_whole_quads(function)
-    widens = is_pixel_shader and any(each.needs_quads for each in function.instructions())
+    widens = any(each.needs_quads for each in function.instructions())
     if not widens and not any(each.opcode in _ON_LIVE_LANES for each in function.instructions()):
         return
-    live = function.new_exec_copy()
+    for each in function.instructions():
+        each.needs_quads |= widens and each.keeps_quads
+    live, feeding_calls = function.new_exec_copy(), _calls_before_derivatives(function)
     blocks, is_left = _blocks_with_helpers(function)
     for block in function.blocks:
         block.instructions = [new for old in block.instructions for new in _with_live_mask(function, old, live)]
     for block in blocks:
-        block.instructions = list(_rewritten(function, block, live, leaves=is_left and block is blocks[-1]))
+        leaves = is_left and block is blocks[-1]
+        block.instructions = list(_rewritten(function, block, live, leaves, feeding_calls))
     entry = function.blocks[0].instructions
     start = next(index for index, each in enumerate(entry) if not _is_scalar(each, live))
     needs_scc = _scc_liveness(entry)
@@ -78,7 +82,21 @@ def _blocks_with_helpers(function: Function) -> tuple[list[Block], bool]:
     return nest.order, False
 
 
-def _rewritten(function: Function, block: Block, live: Reg, leaves: bool) -> Iterator[Instruction]:
+def _calls_before_derivatives(function: Function) -> set[Instruction]:
+    """A derivative may need their results, so helpers make them too."""
+    found: set[Instruction] = set()
+    for block in function.blocks:
+        for index, call in enumerate(block.instructions):
+            if call.opcode is pseudo.CALL:
+                later = (each for start in block.successors for each in depth_first(start, lambda at: at.successors)[1])
+                following = chain(block.instructions[index:], *(each.instructions for each in later))
+                found |= {call} if any(each.needs_quads for each in following) else set()
+    return found
+
+
+def _rewritten(
+    function: Function, block: Block, live: Reg, leaves: bool, feeding_calls: set[Instruction]
+) -> Iterator[Instruction]:
     instructions, active = block.instructions, function.exec
     needs_scc = _scc_liveness(instructions)
     fixed = (index for index, each in enumerate(instructions) if each.needs_quads or each.opcode is pseudo.PHI)
@@ -92,7 +110,7 @@ def _rewritten(function: Function, block: Block, live: Reg, leaves: bool) -> Ite
             yield from _keeping_scc(function, function.make("s_and_{mask}", [active], active, live), needs_scc[index])
             yield from instructions[index:]
             return
-        if is_visible and instruction.opcode is not pseudo.CALL:
+        if is_visible and instruction not in feeding_calls:
             saved = function.new_exec_copy()
             yield from _keeping_scc(function, function.make("s_and_saveexec_{mask}", [saved], live), needs_scc[index])
             yield instruction

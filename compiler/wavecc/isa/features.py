@@ -127,6 +127,8 @@ IMPLIED = (
     ("8-9", "m0-message-hazard"),  # a read of m0 right after its write
     ("9", "m0-index-hazard"),  # likewise
     ("gfx90a-insts&!gfx940-insts", "shift64-high-register-bug"),  # an amount in the last register of an allocation
+    ("gfx940-insts,11+", "dot-op-sel-hazard"),  # a dot product cannot choose halves
+    ("10", "atomic-mode-hazard"),  # a change of the denormal mode right after an atomic on floats
     ("11", "valu-partial-forwarding-hazard valu-mask-write-hazard"),  # in wave64
     ("12", "valu-read-sgpr-hazard"),  # a write of an SGPR that the vector unit has read
 )

@@ -32,6 +32,8 @@ TRAITS = {
     "barrier": "tells the work-group that this wave has arrived",
     "message": "sends a message",
     "hwreg": "reads or writes a hardware register",
+    "sets_mode": "may change how floats are rounded or flushed",
+    "counts_as_load": "an invalidation that can be waited for",
     "writes_back": "flushes a cache, and counts as a store",
     # Operands
     "tied": "the result is also a last, unwritten source",
@@ -63,6 +65,7 @@ TRAITS = {
     "omod": "can scale its result",
     "op_sel": "can choose halves",
     "modifiers": "takes abs and neg on b32 sources too",
+    "neg_hi_is_abs": "a packed instruction that can take the magnitude of a float",
     "mix": "op_sel_hi chooses each source's format",
     # Pipelines
     "move": "copies its source",

@@ -95,8 +95,8 @@ SCALAR = {
         s_mulk_i32 | * | b32 = imm | tied signed
         s_cmpk_{_SCALAR_ORDERS}_{{i32:signed,u32:}} | 6-11 | = s:b32 imm | >scc $2.1
         s_getreg_b32 | * | b32 = name | side_effect hwreg
-        s_setreg_b32 | * | = name s:b32 | side_effect hwreg
-        s_setreg_imm32_b32 | * | = name imm | side_effect hwreg
+        s_setreg_b32 | * | = name s:b32 | side_effect hwreg sets_mode
+        s_setreg_imm32_b32 | * | = name imm | side_effect hwreg sets_mode
         s_waitcnt_{{vscnt,vmcnt,expcnt,lgkmcnt}} | 10-11 | = name imm | side_effect wait
     """,
     "sopc": _comparisons(
@@ -128,7 +128,8 @@ SCALAR = {
         s_cbranch_{vccz,vccnz} | * | = label | branch <vcc
         s_cbranch_{execz,execnz} | * | = label | branch
         s_set_gpr_idx_off | vgpr-index-mode | = | side_effect
-        s_{clause,round_mode,denorm_mode} | 10+ | = imm | side_effect
+        s_clause | 10+ | = imm | side_effect
+        s_{round,denorm}_mode | 10+ | = imm | side_effect sets_mode
         s_waitcnt_depctr | 10+ | = name | side_effect
         s_inst_prefetch | 10-11 | = imm | side_effect
         s_code_end | 10+ | = | side_effect
@@ -397,13 +398,13 @@ VECTOR = {
         v_pk_mad_{i16,u16} | 9+ | v2b16 = v2b16 v2b16 v2b16 | commutes clamp
         v_mad_{mix_f32:f32,mixlo_f16:f16,mixhi_f16:f16} | mad-mix-insts | $1.1 = f32 f32 f32 | mix
         v_fma_{mix_f32:f32,mixlo_f16:f16,mixhi_f16:f16} | fma-mix-insts | $1.1 = f32 f32 f32 | mix
-        v_dot2_f32_f16 | dot10-insts | f32 = v2f16 v2f16 f32 | commutes dot no_op_sel@gfx940-insts
-        v_dot2_f32_bf16 | dot12-insts | f32 = v2b16 v2b16 f32 | commutes dot no_op_sel@gfx940-insts
-        v_dot2_{i32_i16,u32_u16} | dot2-insts | b32 = v2b16 v2b16 b32 | commutes clamp dot
+        v_dot2_f32_f16 | dot10-insts | f32 = v2f16 v2f16 f32 | commutes dot no_op_sel@dot-op-sel-hazard
+        v_dot2_f32_bf16 | dot12-insts | f32 = v2b16 v2b16 f32 | commutes dot no_op_sel@dot-op-sel-hazard
+        v_dot2_{i32_i16,u32_u16} | dot2-insts | b32 = v2b16 v2b16 b32 | commutes clamp dot op_sel@!dot-op-sel-hazard
         v_{dot4_i32_i8,dot8_i32_i4} | dot1-insts | b32 = b32 b32 b32 | commutes clamp dot
         v_{dot4_u32_u8,dot8_u32_u4} | dot7-insts | b32 = b32 b32 b32 | commutes clamp dot
         v_{dot4_i32_iu8,dot8_i32_iu4} | dot8-insts | b32 = b32 b32 b32 | clamp dot
-        v_dot4_f32_{fp8,bf8}_{fp8,bf8} | dot11-insts | b32 = b32 b32 b32 | dot
+        v_dot4_f32_{fp8,bf8}_{fp8,bf8} | dot11-insts | b32 = b32 b32 f32 | dot neg_hi_is_abs
         v_accvgpr_read_b32 | mai-insts | b32 = a:b32
         v_accvgpr_write_b32 | mai-insts | a:b32 = b32
         v_wmma_{f32_16x16x16_f16,f32_16x16x16_bf16,f16_16x16x16_f16,bf16_16x16x16_bf16} | 11 | b256/wave = v:b256 v:b256 b256/wave | wmma early_clobber
@@ -563,7 +564,7 @@ MEMORY = {
     + """
         global_load_tr_b{64,128} | 12 | b$1/wave = any s:b64? | load permutes
         global_atomic_ordered_add_b64_rtn | 12 | b64 = any *b64 s:b64? | load store atomic returns
-        global_inv | 12 | = | side_effect
+        global_inv | 12 | = | side_effect counts_as_load
         global_{wb,wbinv} | 12 | = | side_effect writes_back
     """,
     "scratch": _accesses("scratch", "9+", "b32?", "s:b32?"),

@@ -66,7 +66,7 @@ def half_of(node: Node, is_high: bool = False) -> tuple[Node, bool]:
             return node, is_high
 
 
-def _packed_source(g: Graph, node: Node, is_float: bool) -> Node:
+def _packed_source(g: Graph, node: Node, is_float: bool, chooses_halves: bool) -> Node:
     halves = []
     for is_high in (False, True):
         source, is_high = half_of(node, is_high)
@@ -77,7 +77,8 @@ def _packed_source(g: Graph, node: Node, is_float: bool) -> Node:
         halves.append((source, is_high, negated))
     (source, op_sel, neg), (other, op_sel_hi, neg_hi) = halves
     mods = Mods(neg=neg, neg_hi=neg_hi, op_sel=op_sel, op_sel_hi=op_sel_hi)
-    return modified(g, source, mods) if source is other and source.bits is None and mods != PLAIN else node
+    is_allowed = source is other and source.bits is None and (chooses_halves or (op_sel_hi and not op_sel))
+    return modified(g, source, mods) if is_allowed and mods != PLAIN else node
 
 
 def _sdwa_source(g: Graph, node: Node, is_float: bool) -> tuple[Node, str, bool] | None:
@@ -104,8 +105,13 @@ def suits_sdwa(g: Graph, opcode: Opcode, sources: list[Node]) -> bool:
     return not has_literal and sum(source.bits is None for source in bus) <= g.target.constant_bus_limit()
 
 
-def _takes_sign_modifiers(opcode: Opcode, slot: Slot, source: Node) -> bool:
-    return slot.type == f"f{source.width}" or ("modifiers" in opcode.traits and source.width == 32)
+def _signed_source(opcode: Opcode, slot: Slot, source: Node) -> tuple[Node, Mods]:
+    if slot.type != f"f{source.width}" and not ("modifiers" in opcode.traits and source.width == 32):
+        return source, PLAIN
+    value, mods = without_sign_operations(source)
+    if mods.abs and opcode.encoding == "vop3p" and "mix" not in opcode.traits:  # the encoding has no bit for abs
+        return (value, Mods(neg=mods.neg, neg_hi=True)) if "neg_hi_is_abs" in opcode.traits else (source, PLAIN)
+    return value, mods
 
 
 def fold_modifiers(g: Graph, node: Node) -> tuple[Node, ...]:
@@ -125,10 +131,9 @@ def fold_modifiers(g: Graph, node: Node) -> tuple[Node, ...]:
             continue
         if slot.type.startswith("v2"):
             if opcode.encoding == "vop3p":
-                sources[index] = _packed_source(g, sources[index], slot.type == "v2f16")
+                sources[index] = _packed_source(g, sources[index], slot.type == "v2f16", "op_sel" in opcode.traits)
             continue
-        if _takes_sign_modifiers(opcode, slot, sources[index]):
-            sources[index], mods[index] = without_sign_operations(sources[index])
+        sources[index], mods[index] = _signed_source(opcode, slot, sources[index])
         is_float = slot.type in _FLOAT_TYPES or "modifiers" in opcode.traits
         if slot.type in ("f16", "b16") and "op_sel" in opcode.traits:
             register, is_high = half_of(sources[index])

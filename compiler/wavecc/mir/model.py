@@ -47,6 +47,7 @@ class Instruction:
     clobbers: frozenset[int] = frozenset()  # physical registers that a call or inline assembly destroys
     is_volatile: bool = False  # a volatile access, which is waited for at once
     needs_quads: bool = False  # takes derivatives, so its inputs are computed in whole-quad mode
+    keeps_quads: bool = False  # the same, but only if something else needs that mode
     origin: str = ""  # what a memory operation's address derives from: see `aliasing`
     base: int = 0  # if not 0, it is `start` bytes from the same address as the block's others with this number
     start: int = 0
@@ -54,8 +55,9 @@ class Instruction:
     partner: "Instruction | None" = None  # the second half of a dual-issue pair; set after allocation
 
     def with_operands(self, defs: list[Reg], uses: list[Operand]) -> "Instruction":
-        described = self.modifiers, self.blocks, self.space, self.clobbers, self.is_volatile, self.needs_quads
-        return Instruction(self.opcode, defs, uses, *described, self.origin, self.base, self.start)
+        described = self.modifiers, self.blocks, self.space, self.clobbers, self.is_volatile
+        quads = self.needs_quads, self.keeps_quads
+        return Instruction(self.opcode, defs, uses, *described, *quads, self.origin, self.base, self.start)
 
     def mapped(self, change: Callable[[Reg], Reg]) -> "Instruction":
         """The same instruction with each register operand changed."""

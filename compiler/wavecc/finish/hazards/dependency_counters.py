@@ -1,12 +1,13 @@
 """RDNA, whose hazards need a wait on one of the counters of s_waitcnt_depctr. RDNA2 has none."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import ClassVar
 
 from wavecc.finish.hazards.events import EXEC_PAIR, WAVE, Model, all_writes, scalars, vectors
 from wavecc.mir.model import Instruction
 from wavecc.mir.operands import VCC, Keyword, Reg, Wait
-from wavecc.mir.pseudo import ARGUMENTS, CALL, INLINE_ASM, JUMP
+from wavecc.mir.pseudo import ARGUMENTS, CALL, INLINE_ASM, JUMP, USE
 
 _MEMORY = ("vmem", "lds")
 
@@ -41,8 +42,11 @@ class _Rdna(Model):
 
     def read_late(self, access: Instruction) -> Iterable[int]:
         """The registers of a memory access that another unit could overwrite too soon."""
-        is_pixel_shader = self.function.convention in ("amdgpu_ps", "amdgpu_gfx")
-        return vectors([*access.reads(), *access.writes()]) if is_pixel_shader else ()
+        return vectors([*access.reads(), *access.writes()]) if self._has_direct_loads else ()
+
+    @cached_property
+    def _has_direct_loads(self) -> bool:
+        return any(each.opcode.encoding == "ldsdir" for each in self.function.instructions())
 
 
 def _zeroed(instruction: Instruction) -> list[str]:
@@ -77,7 +81,7 @@ class Rdna1(_Rdna):
     def issue(self, instruction: Instruction) -> None:
         opcode = instruction.opcode
         super().issue(instruction)
-        if opcode is not JUMP:
+        if opcode is not JUMP and opcode is not USE:
             self.extend_clause(instruction)
         if opcode.unit in _MEMORY and opcode.encoding != "flat":
             self.forget(*self.RESOLVED["vscnt"])

@@ -6,7 +6,7 @@ from wavecc.finish.hazards.events import EXEC_PAIR, WAVE, Model, all_writes, sca
 from wavecc.mir.encoding import is_dpp, writes_part
 from wavecc.mir.model import Function, Instruction
 from wavecc.mir.operands import M0, RETURN_ADDRESS, VCC, Const, Reg
-from wavecc.mir.pseudo import ARGUMENTS, CALL, INLINE_ASM, JUMP, RETURN
+from wavecc.mir.pseudo import ARGUMENTS, CALL, INLINE_ASM, JUMP, RETURN, USE
 
 # What must not have happened to which registers within how many wait states.
 Requirement = tuple[str, Iterable[int], int]
@@ -26,6 +26,7 @@ _LIVES = {
     "short product": 2,
     "addend": 1,
 }
+_UNWRITTEN = (ARGUMENTS, USE, JUMP)  # a jump may become a fall-through
 _DOUBLE_PASSES = {4: 6, 8: 15, 16: 16}  # products of doubles reach memory as late as others with this many passes
 _TUPLE = 64  # a matrix's event goes by its first register times this, plus its size
 
@@ -112,7 +113,7 @@ class WaitStates(Model):
 
     def issue(self, instruction: Instruction) -> None:
         opcode, target = instruction.opcode, self.target
-        if opcode is JUMP or opcode is ARGUMENTS:  # a jump may become a fall-through
+        if opcode in _UNWRITTEN:
             return
         if self.events and opcode is not INLINE_ASM:
             count = instruction.uses[0] if opcode.generic == "s_nop" else None

@@ -11,7 +11,6 @@ from wavecc.regalloc.schedule.dependences import inseparable
 
 Step = list[Instruction]  # they stay together
 _OWN_LANE = frozenset({"clamp", "omod", "dst_sel", "dst_unused"})  # the modifiers that are not DPP's
-_SET_MODE = ("s_setreg", "s_denorm_mode", "s_round_mode")
 _BOUND_TO_PLACE = frozenset({"side_effect", "indexed", "one_lane", "permutes", "hwreg", "mfma", "wmma", "branch"})
 
 
@@ -96,7 +95,7 @@ class Outline:
 
     @cached_property
     def _changes_mode(self) -> bool:
-        return any(each.opcode.generic.startswith(_SET_MODE) for each in self.function.instructions())
+        return any("sets_mode" in each.opcode.traits for each in self.function.instructions())
 
     def is_portable(self, place: int) -> bool:
         """Whether it may run under another exec mask. A lane mask's readers may count on its inactive lanes."""

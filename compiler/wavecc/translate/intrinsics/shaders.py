@@ -57,19 +57,19 @@ def _has_whole_quads(t: Translator) -> bool:
 
 
 def _load_parameter(t: Translator, call: Instruction) -> Elements:
-    """Each lane of a quad gets one of the three parameters."""
+    """Each lane of a quad gets one of the three parameters, even an inactive one."""
     *place, m0 = call.args
     name, operands = call.op.removeprefix("amdgcn_"), [_attribute(*place)] if place else []
     is_early = _has_whole_quads(t)
     loaded = instruction(
         t.g, name, *operands, _in_m0(t, m0), width=32, effect=READS, bank=DIVERGENT, needs_quads=is_early
     )
-    return t.split(loaded, call.type)
+    return t.split(loaded if is_early else whole_wave(t.g, loaded), call.type)
 
 
-def _interpolate_in_registers(name: str, t: Translator, call: Instruction) -> Elements:
+def _interpolate_in_registers(name: str, is_first: bool, t: Translator, call: Instruction) -> Elements:
     """It reads the parameters in a quad's other lanes, so it runs for the whole wave where those may be inactive."""
-    g, is_first = t.g, "_p10" in name
+    g = t.g
     parameters, weight, addend = map(t.node, call.args[:3])
     if len(call.args) > 3 and number(call.args[3]):
         parameters, addend = g.make("lshr", parameters, 16), g.make("lshr", addend, 16 * is_first)
@@ -109,11 +109,18 @@ def _export(t: Translator, call: Instruction) -> None:
     instruction(t.g, name, _export_target(target, t.g), *sources, width=0, effect=WRITES, bank=None, **modifiers)
 
 
-def _in_whole_quads(t: Translator, call: Instruction) -> Elements:
+def _in_whole_quads(is_soft: bool, t: Translator, call: Instruction) -> Elements:
     """A copy that helper lanes run too, and with it all that comes before."""
-    g = t.g
+    g, machine = t.g, t.context.machine
+    if is_soft and machine.convention != "amdgpu_ps":
+        return t.elements(call.args[0])
+    if not machine.is_entry:
+        raise UnsupportedError("llvm.amdgcn.wqm in a callable function")
     dwords = g.split(g.anyext(t.node(call.args[0])))
-    copies = [instruction(g, "v_mov_b32", dword, width=32, effect=READS, needs_quads=True) for dword in dwords]
+    copies = [
+        instruction(g, "v_mov_b32", dword, width=32, effect=READS, needs_quads=not is_soft, keeps_quads=is_soft)
+        for dword in dwords
+    ]
     return t.split(g.concat(copies), call.type)
 
 
@@ -124,15 +131,17 @@ def _vote(t: Translator, call: Instruction) -> Elements:
 
 
 HANDLERS: dict[str, Handler] = {
-    "amdgcn_wqm": _in_whole_quads,
-    "amdgcn_softwqm": lambda t, call: t.elements(call.args[0]),
+    "amdgcn_wqm": partial(_in_whole_quads, False),
+    "amdgcn_softwqm": partial(_in_whole_quads, True),
     "amdgcn_wqm_vote": _vote,
     **dict.fromkeys(("amdgcn_interp_p1", "amdgcn_interp_p2", "amdgcn_interp_mov"), _interpolate),
     **dict.fromkeys(("amdgcn_exp", "amdgcn_exp_compr", "amdgcn_exp_row"), _export),
     **dict.fromkeys(("amdgcn_interp_p1_f16", "amdgcn_interp_p2_f16"), _interpolate_half),
     **dict.fromkeys(("amdgcn_lds_param_load", "amdgcn_lds_direct_load"), _load_parameter),
     **{
-        f"amdgcn_interp_{intrinsic.format(step)}": partial(_interpolate_in_registers, f"v_interp_{step}_{ending}")
+        f"amdgcn_interp_{intrinsic.format(step)}": partial(
+            _interpolate_in_registers, f"v_interp_{step}_{ending}", step == "p10"
+        )
         for intrinsic, ending in (("inreg_{}", "f32"), ("inreg_{}_f16", "f16_f32"), ("{}_rtz_f16", "rtz_f16_f32"))
         for step in ("p10", "p2")
     },

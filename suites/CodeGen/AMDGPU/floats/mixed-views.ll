@@ -15,6 +15,13 @@ define float @dot_with_a_magnitude(i32 %a, i32 %b, float %c) {
   ret float %dot
 }
 
+; The addend of a dot product of halves can be negated, but has no modifier for its magnitude.
+define float @dot_of_halves_with_a_magnitude(<2 x half> %a, <2 x half> %b, float %c) {
+  %size = call float @llvm.fabs(float %c)
+  %dot = call float @llvm.amdgcn.fdot2(<2 x half> %a, <2 x half> %b, float %size, i1 false)
+  ret float %dot
+}
+
 ; The y and z of a work-group share a register, whether or not the kernel asks for z.
 define amdgpu_kernel void @row_of_group(ptr addrspace(1) %out) {
   %y = call i32 @llvm.amdgcn.workgroup.id.y()
