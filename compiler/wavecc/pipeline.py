@@ -269,14 +269,14 @@ def assemble(
 ) -> None:
     """Leaves out, as failures, the functions that cannot be printed."""
     with suppress(caught):
-        compiled.assembly = print_assembly(module, options.target, functions)
+        compiled.assembly = print_assembly(module, options, functions)
     if not compiled.assembly:
-        print_assembly(module, options.target, [])  # raises again if no function is to blame
+        print_assembly(module, options, [])  # raises again if no function is to blame
         for function in functions:
             with failures_of(function.name, compiled.failures, caught):
-                print_assembly(module, options.target, [function])
+                print_assembly(module, options, [function])
         printable = [function for function in functions if function.name not in compiled.failures]
-        compiled.assembly = print_assembly(module, options.target, printable)
+        compiled.assembly = print_assembly(module, options, printable)
 
 
 def new_machine_function(source: Function, options: Options) -> mir.Function:

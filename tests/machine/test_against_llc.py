@@ -1,5 +1,6 @@
 """What the emulator cannot see: cache policies, and what the driver is told."""
 
+import re
 import subprocess
 from itertools import product
 
@@ -83,6 +84,35 @@ def test_descriptors_and_metadata_agree(cpu, version):
     assert {"image", "sampler", "hidden_printf_buffer", "fini", "ushort4"} <= set(launch_facts(ours).values())
     assert differences(ours, theirs) == {}
     assert '.fini_array.7,"aw",@fini_array' in ours
+
+
+@pytest.mark.parametrize("triple", ["amdgcn--amdpal", "amdgcn--mesa3d"])
+@pytest.mark.parametrize("attributes", ["", '"amdgpu-no-workgroup-id-z" "amdgpu-no-cluster-id-z"'])
+def test_a_compute_shader_asks_for_the_ids_of_its_work_group(triple, attributes):
+    text = f"""define amdgpu_cs i32 @main() {attributes} {{
+        %y = call i32 @llvm.amdgcn.workgroup.id.y()
+        ret i32 %y }}"""
+    ours, theirs = (
+        re.search(r"(?:RSRC2\)':|47180\n\t.long)\s+(\w+)", each)[1] for each in both(text, "gfx1200", "", triple)
+    )
+    assert ours == theirs
+
+
+def test_the_arguments_of_a_kernel_end_with_a_dword():
+    for assembly in both('define amdgpu_kernel void @f() "amdgpu-implicitarg-num-bytes"="6" { ret void }', "gfx900"):
+        assert launch_facts(assembly)["f", "kernarg_size"] == "8"
+
+
+def test_a_comdat_is_a_group_of_sections():
+    text = """$f = comdat any
+        $"a b" = comdat nodeduplicate
+        define void @f() comdat { ret void }
+        @zero = addrspace(1) global i32 0, comdat($f)
+        @one = addrspace(1) global i32 1, section "own", comdat($f)
+        @two = addrspace(1) constant i32 2, comdat($"a b")"""
+    ours, theirs = ({*re.findall(r'\.section\t"?([\w.]+)"?(,"\w*G.*)', each)} for each in both(text, "gfx900"))
+    assert ours == theirs
+    assert len(ours) == 4
 
 
 @pytest.mark.parametrize("stage", ["cs", "ps"])

@@ -182,7 +182,42 @@ def test_the_stack_has_a_limit_and_before_version_5_a_reserve():
 
 def test_the_target_id_follows_the_functions():
     assert "--gfx942:xnack-" in code("generic-hsa", f'{KERNEL} "target-cpu"="gfx942" "target-features"="-xnack"')
-    assert "does not match" in compiled("gfx942 +xnack", f'{KERNEL} "target-features"="-xnack"').failures["f"]
+    other = 'define void @g() "target-features"="+xnack" { ret void }'
+    with pytest.raises(CompileError, match="does not match"):
+        compiled("gfx942", f'{KERNEL} "target-features"="-xnack"', more=other)
+
+
+def test_the_command_line_has_the_last_word_on_features():
+    assembly = code("gfx1010 +cumode,+xnack", f'{KERNEL} "target-features"="-cumode,-xnack"')
+    assert in_order(assembly, "gfx1010:xnack\\+", "workgroup_processor_mode 0")
+    assert "wavefront_size32 1" in code("gfx1030 -wavefrontsize32", KERNEL)
+    both = compiled("gfx1030 +wavefrontsize64", f'{KERNEL} "target-features"="+wavefrontsize32"')
+    assert "exactly one of wavefrontsize32 and wavefrontsize64" in both.failures["f"]
+
+
+def test_a_work_group_whose_bounds_make_no_sense_keeps_its_barriers():
+    header = f'{KERNEL} "amdgpu-flat-work-group-size"="256,64"'
+    assert "s_barrier" in code("gfx900", header, "call void @llvm.amdgcn.s.barrier()")
+
+
+def test_tail_calls_can_be_turned_off():
+    header, call = 'void @f() "disable-tail-calls"="{}"', "tail call void @g()"
+    for value in ("true", "false"):
+        assert ("s_swappc" in code("gfx900", header.format(value), call, more="declare void @g()")) == (value == "true")
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        ('call void @g() ["deopt"(i32 1)]', "deopt"),
+        ('call void @llvm.trap() "trap-func-name"="die"', "trap-func-name"),
+        ("call void @twice()", "returns_twice"),
+        ("%e = alloca swifterror ptr, addrspace(5)\ncall void @g(ptr addrspace(5) swifterror %e)", "swifterror"),
+    ],
+)
+def test_what_a_call_asks_for_is_not_passed_over(call, named):
+    declarations = "declare void @g()\ndeclare void @twice() returns_twice"
+    assert named in compiled("gfx900", "void @f()", call, more=declarations).failures["f"]
 
 
 def test_lds_that_was_laid_out_before_keeps_its_place():
@@ -192,7 +227,11 @@ def test_lds_that_was_laid_out_before_keeps_its_place():
 
 
 @pytest.mark.parametrize(
-    "clause", ["naked", "sspreq", '"amdgpu-dynamic-vgpr-block-size"="16"', '"split-stack"', "prologue i32 1"]
+    "clause",
+    [
+        *("naked", "sspreq", '"amdgpu-dynamic-vgpr-block-size"="16"', '"split-stack"', "prologue i32 1"),
+        *("alignstack(64)", '"stackrealign"', '"amdgpu-sgpr-hazard-boundary-cull"', '"amdgpu-cluster-dims"="2,2,2"'),
+    ],
 )
 def test_what_a_function_asks_for_is_not_passed_over(clause):
     assert re.search(r"[\w-]+", clause)[0] in compiled("gfx900", f"void @f() {clause}", "unreachable").failures["f"]
@@ -337,11 +376,33 @@ def llc(tmp_path, capsys):
     return run
 
 
-@pytest.mark.parametrize("option", ["-relocation-model=rwpi", "-misched=best", "-tail-dup-size=x", "-mattr=-fp64"])
+@pytest.mark.parametrize(
+    "option", ["-relocation-model=rwpi", "-misched=best", "-tail-dup-size=x", "-mattr=-fp64", "-mattr=-wait-states"]
+)
 def test_an_option_with_a_meaning_that_is_not_kept_is_refused(llc, option):
     status, message = llc(option)
     assert status == 1
     assert option.partition("=")[2].lstrip("-") in message
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "expected"),
+    [
+        ('target triple = "amdgcn-amd-amdhsa"', "-march=amdgcn", '.amdgcn_target "amdgcn-amd-amdhsa--gfx900"'),
+        ('target triple = "r600--"', "-march=amdgcn", ".amd_amdgpu_isa"),
+        ('target triple = "amdgcn-amd-amdhsa"', "-amdhsa-code-object-version=4", ".amdhsa_code_object_version 4"),
+    ],
+)
+def test_options_that_leave_the_module_its_say(tmp_path, text, option, expected):
+    (tmp_path / "m.ll").write_text(text)
+    assert main([option, "-mcpu=gfx900", str(tmp_path / "m.ll")]) == 0
+    assert expected in (tmp_path / "m.s").read_text()
+
+
+def test_a_data_layout_with_other_pointers_is_refused(tmp_path, capsys):
+    (tmp_path / "m.ll").write_text('target datalayout = "A5"')
+    assert main(["-mtriple=amdgcn", str(tmp_path / "m.ll")]) == 1
+    assert 'data layout "A5' in capsys.readouterr().err
 
 
 def test_asking_for_debug_information_gets_an_answer(llc):

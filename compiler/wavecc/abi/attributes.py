@@ -20,9 +20,9 @@ def required_size(function: Function) -> list[int] | None:
 
 
 def max_workgroup_size(function: Function, target: Target) -> int:
-    _, _, largest = function.attributes.get("amdgpu-flat-work-group-size").partition(",")
-    if largest.strip().isdigit() and 1 <= int(largest) <= LARGEST_WORKGROUP:
-        return int(largest)
+    bounds = re.fullmatch(r" *(\d+) *, *(\d+) *", function.attributes.get("amdgpu-flat-work-group-size"))
+    if bounds and 1 <= int(bounds[1]) <= int(bounds[2]) <= LARGEST_WORKGROUP:
+        return int(bounds[2])
     return target.wave_size if function.calling_convention in SHADERS - {"amdgpu_cs"} else LARGEST_WORKGROUP
 
 

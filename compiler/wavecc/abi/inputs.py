@@ -62,13 +62,13 @@ def permitted_inputs(function: Function) -> frozenset[str]:
     """All that no `amdgpu-no-...` attribute rules out."""
     if function.calling_convention in SHADERS | {"amdgpu_gfx"}:
         return frozenset()
-    return frozenset(name for name in PASSED if not all(each in function.attributes for each in _declining(name)))
+    return frozenset(name for name in PASSED if not declines(function, name))
 
 
-def _declining(name: str) -> set[str]:
-    """The attributes that together rule an input out. A cluster's id is worked out from the work-group's."""
+def declines(function: Function, name: str) -> bool:
+    """Whether attributes rule an input out. A cluster's id is worked out from the work-group's."""
     attribute = f"amdgpu-no-{name.replace('_', '-')}"
-    return {attribute, attribute.replace("workgroup", "cluster")}
+    return attribute in function.attributes and attribute.replace("workgroup", "cluster") in function.attributes
 
 
 def permitted_by_call(call: Instruction) -> frozenset[str]:

@@ -42,7 +42,6 @@ class Launch:
 
     @property
     def kernarg_bytes(self) -> int:
-        if self.hidden_bytes:
-            return self.hidden_offset + self.hidden_bytes
-        end = max((argument.offset + argument.size for argument in self.arguments), default=0)
+        own = max((argument.offset + argument.size for argument in self.arguments), default=0)
+        end = self.hidden_offset + self.hidden_bytes if self.hidden_bytes else own
         return end + -end % 4

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from wavecc.abi.spaces import LOCAL, REGION, null_address
-from wavecc.asm.symbols import commented, linkage_lines, section_name, symbol, visibility_lines
+from wavecc.asm.symbols import commented, linkage_lines, section_line, section_name, symbol, visibility_lines
 from wavecc.errors import UnsupportedError
 from wavecc.ir.constants import Aggregate, Const, Constant, ConstExpr, Poison, Undef, is_zero
 from wavecc.ir.layout import DataLayout
@@ -28,7 +28,7 @@ def data_lines(module: Module) -> Iterator[str]:
             yield from (*linkage_lines(variable), *visibility_lines(variable))
             yield f".set {symbol(variable)}, {_expression(variable.initializer, module.layout)}"
         else:
-            yield from _definition(variable, variable.initializer, module.layout, written)
+            yield from _definition(module, variable, variable.initializer, written)
 
 
 def _function_array(name: str, entries: Constant, layout: DataLayout) -> Iterator[str]:
@@ -44,8 +44,9 @@ def declaration_lines(value: Global) -> list[str]:
     return visibility_lines(value) + (linkage_lines(value) if "extern_weak" in value.keywords else [])
 
 
-def _definition(variable: Global, initializer: Constant, layout: DataLayout, written: Set[str | None]) -> Iterator[str]:
+def _definition(module: Module, variable: Global, initializer: Constant, written: Set[str | None]) -> Iterator[str]:
     """`written` has the named sections that cannot be read-only."""
+    layout = module.layout
     name, size = symbol(variable), layout.alloc_size(variable.value_type)
     alignment = _preferred_alignment(variable, size, layout).bit_length() - 1
     first, *rest = *visibility_lines(variable), f"\t.type\t{name},@object"
@@ -53,7 +54,7 @@ def _definition(variable: Global, initializer: Constant, layout: DataLayout, wri
     if "common" in variable.keywords:
         yield f"\t.comm\t{name},{max(size, 1)},{alignment}"
         return
-    yield _section(variable, initializer, written)
+    yield _section(module, variable, initializer, written)
     yield from (*linkage_lines(variable), f"\t.p2align\t{alignment}, 0x0", f"{name}:")
     yield from _contents(initializer, size, layout)
     yield from (f"\t.size\t{name}, {size}", "")
@@ -68,16 +69,18 @@ def _preferred_alignment(variable: Global, size: int, layout: DataLayout) -> int
     return variable.align or max(layout.alignment(variable.value_type), least)
 
 
-def _section(variable: Global, initializer: Constant, written: Set[str | None]) -> str:
-    name = section_name(variable)
-    if name is None and not variable.is_constant and not _is_blank(initializer):
-        return "\t.data"
-    if name is None:
-        name = ".data.rel.ro" if _has_addresses(initializer) else ".rodata" if variable.is_constant else ".bss"
+def _section(module: Module, variable: Global, initializer: Constant, written: Set[str | None]) -> str:
+    if variable.is_constant:
+        usual = ".data.rel.ro" if _has_addresses(initializer) else ".rodata"
+    else:
+        usual = ".bss" if _is_blank(initializer) else ".data"
+    name = section_name(variable) or usual
     # The assembler has its own idea of the flags of the standard sections.
     family = name.strip('"').split(".")[:2]
     is_written = family in (["", "bss"], ["", "data"]) or (name in written and family != ["", "rodata"])
-    return f'\t.section\t{name},"{"aw" if is_written else "a"}",@{"nobits" if family == ["", "bss"] else "progbits"}'
+    return section_line(
+        module, variable, usual, "aw" if is_written else "a", "nobits" if family == ["", "bss"] else "progbits"
+    )
 
 
 def _is_written(variable: Global) -> bool:

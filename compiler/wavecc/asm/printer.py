@@ -15,7 +15,7 @@ from wavecc.asm.symbols import (
     COMMENT_COLUMN,
     commented,
     linkage_lines,
-    section_name,
+    section_line,
     symbol,
     visibility_lines,
 )
@@ -25,18 +25,19 @@ from wavecc.ir.module import Module
 from wavecc.isa.processors import Target, function_target
 from wavecc.isa.table import opcodes
 from wavecc.mir.model import Block, Function
+from wavecc.options import Options
 
 _S_CODE_END, _S_NOP = 0xBF9F0000, 0xBF800000
 
 
-def print_assembly(module: Module, target: Target, functions: Sequence[Function]) -> str:
+def print_assembly(module: Module, options: Options, functions: Sequence[Function]) -> str:
     """`functions` are those that compiled, each named as in the IR. Any other is left out, like a declaration."""
     check_module(module)
     needed = module_resources({function.name: function for function in functions})
     described = [(module.functions[function.name], needed[function.name]) for function in functions]
-    target = module_target(target, functions)
+    target = module_target(options.target, functions)
     identity = target_id(target)
-    version = functions[0].launch.code_object_version if functions else code_object_version(module)
+    version = code_object_version(module, options.code_object_version)
     if target.has("requires-cov6") and target.os == "amdhsa" and version < 6:
         raise CompileError(f"{target.cpu} is only available on code object version 6 or better")
     lines = []
@@ -97,7 +98,7 @@ def _function_lines(source: Source, needs: Resources, number: int) -> Iterator[s
     is_kernel = function.convention in KERNELS
     if system not in ("amdhsa", "amdpal"):
         yield from shader_registers.config_lines(needs)
-    section = f'\t.section\t{chosen},"ax",@progbits' if (chosen := section_name(source)) else "\t.text"
+    section = section_line(source.module, source, ".text", "ax")
     alignment = max(256 if function.is_entry else 4, source.align).bit_length() - 1
     first, *rest = *visibility_lines(source), *linkage_lines(source), f"\t.p2align\t{alignment}"
     yield from (section, commented(first, f"-- Begin function {name.strip(chr(34))}"), *rest)

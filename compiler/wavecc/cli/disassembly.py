@@ -133,4 +133,4 @@ def disassemble(code: bytes, target: Target) -> str:
         if code[16:18] == _RELOCATABLE:
             run_llvm_tool("ld.lld", ["-shared", str(given), "-o", str(loadable)])
         found = _Object(loadable if loadable.exists() else given, target)
-        return "\n".join(found.text(states_sgprs=target.generation < 10))
+        return "\n".join(found.text(states_sgprs=target.limits.sgpr_file > 0))

@@ -86,11 +86,6 @@ OPTIONS = (
 )
 
 
-def read_module(arguments: Arguments) -> Module:
-    triple = arguments.value("mtriple") or ("amdgcn" if "march" in arguments else "")
-    return options.read_input(arguments, triple)
-
-
 def parse_options(arguments: Arguments, module: Module) -> Options:
     """What a command line with `CODEGEN_OPTIONS` asks for."""
     for name in _TUNING_NUMBERS.split():

@@ -1,5 +1,6 @@
 """LLVM-style command lines, and the input and output options that the subcommands share."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from wavecc.ir.reader import read_module
 from wavecc.processes import usable_cores
 
 _BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
+_AMDGCN = re.compile(rb'(?m)^\s*target\s+triple\s*=\s*"amdg|\A(?s:BC\xc0\xde.*amdgcn-)')  # in text or bitcode
 _DENORMAL_MODES = ("ieee", "preserve-sign", "positive-zero", "dynamic")
 
 
@@ -133,11 +135,16 @@ def _help(usage: str, options: Iterable[Option]) -> str:
     return "\n".join(lines)
 
 
-def read_input(arguments: Arguments, triple: str = "", meanwhile: Callable[[], object] | None = None) -> Module:
-    """The module that the command line names, with `INPUT_OPTIONS` applied. `triple` stands in for `-mtriple`."""
+def read_input(arguments: Arguments, meanwhile: Callable[[], object] | None = None) -> Module:
+    """The module that the command line names, with `INPUT_OPTIONS` applied."""
     source, name = read_source(arguments)
-    module = read_module(source, name, triple or arguments.value("mtriple"), arguments.value("data-layout"), meanwhile)
+    module = read_module(source, name, chosen_triple(arguments, source), arguments.value("data-layout"), meanwhile)
     return with_input_options(arguments, module)
+
+
+def chosen_triple(arguments: Arguments, source: bytes) -> str:
+    """What overrides the module's triple, if anything. -march leaves one of that architecture as it is."""
+    return arguments.value("mtriple") or ("" if "march" not in arguments or _AMDGCN.search(source) else "amdgcn")
 
 
 def jobs(arguments: Arguments) -> int:

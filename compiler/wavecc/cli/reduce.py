@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 from wavecc.cli import command, options
 from wavecc.cli.check import SAMPLING_OPTIONS, verdicts
 from wavecc.cli.emulation import COMPILER_OPTIONS, spelled
-from wavecc.cli.llc import read_module
 from wavecc.cli.options import Option
 from wavecc.cli.tools import run_tool
 from wavecc.errors import CompileError
@@ -60,7 +59,7 @@ def main(argv: Sequence[str]) -> int:
     flags = spelled(arguments, (*SAMPLING_OPTIONS, *COMPILER_OPTIONS))
     with TemporaryDirectory() as folder:
         source, result = Path(folder, "input.ll"), Path(folder, "reduced.ll")
-        source.write_text(print_module(read_module(arguments)), "utf-8", "surrogateescape")
+        source.write_text(print_module(options.read_input(arguments)), "utf-8", "surrogateescape")
         chosen = [f"--function={name}" for name in arguments.values("function")]
         wrong = next((each for each in verdicts([str(source), *flags, *chosen]) if each.status == "wrong"), None)
         if wrong is None:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from wavecc.cli import command, options
 from wavecc.cli.emulation import EMULATION_OPTIONS, given_values, launch_size, load
-from wavecc.cli.llc import read_module
 from wavecc.cli.options import Option
 from wavecc.errors import CompileError
 from wavecc.ir.types import VOID
@@ -23,7 +22,7 @@ def main(argv: Sequence[str]) -> int:
     arguments = options.parse(argv, OPTIONS, "wavecc run [OPTION...] FILE.ll --function NAME --args JSON")
     values = given_values(arguments)
     shape, counts = launch_size(arguments, "workgroup-size", 1), launch_size(arguments, "workgroups", 1)
-    functions, checker, failures = load(arguments, read_module(arguments))
+    functions, checker, failures = load(arguments, options.read_input(arguments))
     if len(functions) != 1:
         raise CompileError("name one function with -function")
     (function,) = functions

@@ -32,7 +32,7 @@ def read_ir_or_mir(
     arguments: Arguments, meanwhile: Callable[[], object] | None = None
 ) -> tuple[Module, "MirFile | None"]:
     source, name = options.read_source(arguments)
-    triple = arguments.value("mtriple") or ("amdgcn" if "march" in arguments else "")
+    triple = options.chosen_triple(arguments, source)
     looks_like_mir = name.endswith(".mir") or (not name.endswith((".ll", ".bc")) and _YAML_DOCUMENT.search(source))
     if arguments.value("x", "mir" if looks_like_mir else "ir") == "ir":
         module = read_module(source, name, triple, arguments.value("data-layout"), meanwhile)

@@ -36,6 +36,8 @@ def tail_call(function: Function, target: Target) -> Instruction | None:
     call = ret and ret.previous
     if not ret or not call or call.op != "call" or call.flags.isdisjoint(("tail", "musttail")) or is_entry(function):
         return None
+    if function.attributes.get("disable-tail-calls") == "true" and "musttail" not in call.flags:
+        return None
     conventions = {call.calling_convention, function.calling_convention}
     if call not in inputs.calls(function) or not conventions.issubset(_PLAIN_CONVENTIONS):
         return None

@@ -1,6 +1,6 @@
 """The processors as data: their features and their numbers. Conditions are those of `Target.matches`.
 
-A feature has LLVM's name where LLVM has one.
+A feature has LLVM's name where LLVM has one, and only those can be switched.
 """
 
 from typing import NamedTuple
@@ -82,11 +82,17 @@ IMPLIED = (
     ("11+,gfx940-insts", "architected-flat-scratch"),
     ("12,gfx940-insts", "agent-scope-fine-grained-remote-memory-atomics"),
     ("11+,gfx940-insts", "memory-atomic-fadd-f32-denormal-support"),
+    ("11+", "true16"),  # the 32-bit encodings of 16-bit instructions reach only v0 to v127
+    ("9+", "a16"),  # 16-bit image coordinates
+    ("10+", "g16"),  # 16-bit gradients have opcodes of their own
+    ("8&!unpacked-d16-vmem,9&!gfx90a-insts", "image-gather4-d16-bug"),  # it needs the registers of unpacked data
+)
+# The same for those that LLVM has no name for.
+OWN = (
     # Arithmetic
     ("8", "sdwa-mac"),  # SDWA on instructions that add to their result
     ("6-9", "short-zeroes-high"),  # a 16-bit result clears the rest of its register, in the 32-bit encodings
     ("6-8", "long-zeroes-high"),  # likewise in VOP3
-    ("11+", "true16"),  # the 32-bit encodings of 16-bit instructions reach only v0 to v127
     ("9+", "min-max-denormal-modes"),  # minimum and maximum flush as the mode says
     ("6", "fract-bug div-scale-condition-bug"),  # of doubles
     ("6-11", "ieee-mode-bit"),  # the mode register has IEEE and DX10_CLAMP
@@ -94,12 +100,11 @@ IMPLIED = (
     ("11", "wmma-half-results"),  # 16-bit sums take one half of each register
     ("12", "getpc-zero-extends"),  # the 48 bits of the address
     ("6-7", "vccz-bug"),  # a scalar load in flight corrupts the flag that says whether vcc is zero
+    ("8-9", "dpp-wave-controls"),  # shifts of the whole wave, and broadcasts between rows
+    ("10+", "dpp-row-masks"),  # row_share and row_xmask
     # Memory
     ("6-11&!gfx90a-insts", "global-data-share"),
     ("9+", "gws-auto-replay"),  # before, a wave repeats a synchronization that a context switch has cut short
-    ("9+", "a16"),  # 16-bit image coordinates
-    ("10+", "g16"),  # 16-bit gradients have opcodes of their own
-    ("8&!unpacked-d16-vmem,9&!gfx90a-insts", "image-gather4-d16-bug"),  # it needs the registers of unpacked data
     ("6-7", "addr64"),  # buffer instructions take a 64-bit address in VGPRs
     ("7+", "usable-ds-offset"),  # an LDS offset works from a negative base
     ("6-8", "lds-limit-in-m0 private-range-check"),  # m0 bounds LDS; each part of a private address must be in range
@@ -119,7 +124,6 @@ IMPLIED = (
     ("6-10&!gfx90a-insts", "vintrp-insts legacy-exports"),  # null, parameter and compressed exports, with a valid mask
     ("10+", "primitive-exports image-dimensions"),  # `dim` in place of `da`
     ("12", "listed-image-addresses"),  # an image instruction names each register of its address
-    ("11+", "inst-prefetch-size"),  # a field of the kernel descriptor
     # Hazards
     ("6-9", "wait-states"),  # some dependences need s_nop
     ("6", "scalar-load-address-hazard"),  # after a write of its address

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from wavecc.errors import CompileError, UnsupportedError
-from wavecc.isa.features import DESCRIPTIONS, IMPLIED, LIMITS, MODES, PERMISSIONS, PROCESSORS, Limits
+from wavecc.isa.features import DESCRIPTIONS, IMPLIED, LIMITS, MODES, OWN, PERMISSIONS, PROCESSORS, Limits
 from wavecc.isa.opcode import Opcode
 
-FEATURES = frozenset(
+_SWITCHABLE = frozenset(
     " ".join([MODES, PERMISSIONS, DESCRIPTIONS, *(row[-1] for row in (*PROCESSORS, *IMPLIED))]).split()
 )
+FEATURES = _SWITCHABLE.union(*(names.split() for _, names in OWN))
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Target:
     wave_size: int
     features: frozenset[str]  # those that are on
     disabled: frozenset[str] = frozenset()  # those that were turned off by name: xnack and sramecc have a third state
+    switches: str = ""  # as -mattr gave them
 
     def has(self, feature: str) -> bool:
         assert feature in FEATURES, f"no such feature: {feature}"
@@ -101,7 +103,7 @@ def _subarchitecture(major: str, minor: str) -> str:
     return "-".join(filter(None, (f"gfx{major}", minor, "generic")))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=64)  # equal targets then are one object, which tables are quicker to find
 def make_target(triple: str, cpu: str = "", mattr: str = "") -> Target:
     """The target that llc's -mtriple, -mcpu and -mattr describe."""
     if named := re.match(r"amdgpu(?:(\d+)(?:\.(\w+))?)?(?![^-])", triple):  # LLVM 23's spelling
@@ -110,28 +112,22 @@ def make_target(triple: str, cpu: str = "", mattr: str = "") -> Target:
         raise UnsupportedError(f"unsupported target triple '{triple}': wavecc compiles for amdgcn")
     is_hsa = "-amdhsa" in triple
     name, generation, own = _processor(cpu or ("generic-hsa" if is_hsa else "generic"))
-    target = Target(triple, name, generation, 0, frozenset(own))
-    defaults = (
-        ("7+" if is_hsa else "8+", "flat-for-global"),
-        ("*", "unaligned-access-mode trap-handler" * is_hsa),
-        ("*", "wavefrontsize64"),
-    )
-    for where, implied in (*IMPLIED, *defaults):
+    target = Target(triple, name, generation, 0, frozenset(own), switches=mattr)
+    defaults = (("7+" if is_hsa else "8+", "flat-for-global"), ("*", "unaligned-access-mode trap-handler" * is_hsa))
+    for where, implied in (*IMPLIED, *OWN, *defaults):
         if target.matches(where):
             target = replace(target, features=target.features.union(implied.split()))
-    return _with_features(target, "+wavefrontsize32," * target.has("wave32") + mattr)
+    return _switched(target)
 
 
 def function_target(target: Target, attributes: Mapping[str, str | None]) -> Target:
-    """The target of a function with these attributes. Its own features win over the command line's."""
-    cpu = attributes.get("target-cpu")
-    if cpu and _processor(cpu)[0] != target.cpu:
-        chosen = target.features - make_target(target.triple, target.cpu).features
-        switches = [*(f"+{name}" for name in sorted(chosen)), *(f"-{name}" for name in sorted(target.disabled))]
-        target = make_target(target.triple, cpu, ",".join(switches))
+    """The target of a function with these attributes. As in llc, the command line's features override its own."""
+    cpu = attributes.get("target-cpu") or target.cpu
     # Like llc, pass over the names that other releases and processors have.
-    listed = (attributes.get("target-features") or "").split(",")
-    return _with_features(target, ",".join(switch for switch in listed if switch.lstrip("+-") in FEATURES))
+    own = [each for each in (attributes.get("target-features") or "").split(",") if each.lstrip("+-") in _SWITCHABLE]
+    if not own and cpu == target.cpu:
+        return target
+    return make_target(target.triple, cpu, ",".join([*own, target.switches]))
 
 
 def _processor(cpu: str) -> tuple[str, int, list[str]]:
@@ -144,24 +140,24 @@ def _processor(cpu: str) -> tuple[str, int, list[str]]:
     raise CompileError(f"'{cpu}' is not a recognized processor for this target: wavecc knows {known}")
 
 
-@lru_cache(maxsize=64)  # equal targets then are one object, which tables are quicker to find
-def _with_features(target: Target, mattr: str) -> Target:
-    features, disabled = set(target.features), set(target.disabled)
-    for switch in filter(None, mattr.split(",")):
+def _switched(target: Target) -> Target:
+    features, disabled = set(target.features), set[str]()
+    for switch in filter(None, target.switches.split(",")):
         name = switch.lstrip("+-")
-        if name not in FEATURES:
+        if name not in _SWITCHABLE:
             raise CompileError(f"'{switch}' is not a recognized feature for this target")
-        if switch[0] == "-":
-            if name in DESCRIPTIONS.split():
-                raise UnsupportedError(f"the feature '{name}' cannot be turned off")
-            features.discard(name)
-            disabled.add(name)
-        else:
-            if name.startswith("wavefrontsize"):
-                features -= {"wavefrontsize32", "wavefrontsize64"}
+        if switch[0] != "-":
             features.add(name)
             disabled.discard(name)
-    wave_size = 32 if "wavefrontsize32" in features else 64
-    if wave_size == 32 and not target.has("wave32"):
+        elif name in DESCRIPTIONS.split():
+            raise UnsupportedError(f"the feature '{name}' cannot be turned off")
+        else:
+            features.discard(name)
+            disabled.add(name)
+    sizes = [size for size in (32, 64) if f"wavefrontsize{size}" in features] or [32 if target.has("wave32") else 64]
+    if 32 in sizes and not target.has("wave32"):
         raise CompileError(f"{target.cpu} does not support wavefrontsize32")
-    return replace(target, wave_size=wave_size, features=frozenset(features), disabled=frozenset(disabled))
+    if len(sizes) > 1:
+        raise CompileError("must specify exactly one of wavefrontsize32 and wavefrontsize64")
+    features.add(f"wavefrontsize{sizes[0]}")
+    return replace(target, wave_size=sizes[0], features=frozenset(features), disabled=frozenset(disabled))

@@ -20,13 +20,16 @@ _CONTROLS = (
     ("*", "row_shl:{}", 0x101, range(1, 16)),
     ("*", "row_shr:{}", 0x111, range(1, 16)),
     ("*", "row_ror:{}", 0x121, range(1, 16)),
-    *(("8-9", f"wave_{name}:{{}}", 0x130 + 4 * at, [1]) for at, name in enumerate(("shl", "rol", "shr", "ror"))),
+    *(
+        ("dpp-wave-controls", f"wave_{name}:{{}}", 0x130 + 4 * at, [1])
+        for at, name in enumerate(("shl", "rol", "shr", "ror"))
+    ),
     ("*", "row_mirror", 0x140, [0]),
     ("*", "row_half_mirror", 0x141, [0]),
-    ("8-9", "row_bcast:{}", 0x142, [15, 31]),
+    ("dpp-wave-controls", "row_bcast:{}", 0x142, [15, 31]),
     ("gfx90a-insts", "row_newbcast:{}", 0x150, range(16)),
-    ("10+", "row_share:{}", 0x150, range(16)),
-    ("10+", "row_xmask:{}", 0x160, range(16)),
+    ("dpp-row-masks", "row_share:{}", 0x150, range(16)),
+    ("dpp-row-masks", "row_xmask:{}", 0x160, range(16)),
 )
 # Each reduction's operation, and its identity as a function of the sign bit.
 _REDUCTIONS: dict[str, tuple[str, Callable[[int], int]]] = {
