@@ -23,6 +23,7 @@ TRAITS = {
     "store": "writes memory",
     "atomic": "does both at once",
     "to_lds": "a load that writes LDS in place of registers",
+    "lds_in_name": "one whose mnemonic says so, with no modifier",
     "gds": "always reaches the global data share",
     "returns": "an atomic that assembly must mark as giving a result",
     "side_effect": "must stay, and stay in order",
@@ -63,6 +64,7 @@ TRAITS = {
     "dpp": "has a DPP form",
     "clamp": "can clamp its result",
     "omod": "can scale its result",
+    "selects_source": "must say which byte or word it reads, even the first",
     "op_sel": "can choose halves",
     "modifiers": "takes abs and neg on b32 sources too",
     "neg_hi_is_abs": "a packed instruction that can take the magnitude of a float",
@@ -117,6 +119,8 @@ class Opcode:
     with_immediate: str | None = None  # holds a 16-bit last source in the instruction
     # The forms of a multiply-add that add to their result, add a literal, and multiply by a literal.
     shorter: tuple[str | None, ...] = ()
+    # The forms that reach only the low half of a register, and only the high half.
+    halves: tuple[str | None, ...] = (None, None)
     data: int | None = None  # which source is stored
     bits: int = 0  # how many bits an access of less than a dword moves
     passes: int = 0  # a matrix product's time in its pipeline

@@ -210,8 +210,8 @@ VECTOR = {
         v_cvt_norm_{i16,u16}_f16 | 9+ | $1 = f16
         v_cvt_{f32_ubyte0,f32_ubyte1,f32_ubyte2,f32_ubyte3,off_f32_i4} | * | f32 = b32
         v_cvt_{i32_i16,u32_u16} | 11+ | b32 = b16
-        v_cvt_f32_{fp8,bf8} | fp8-conversion-insts | f32 = b32 | no_output_modifiers@12 no_sdwa
-        v_cvt_pk_f32_{fp8,bf8} | fp8-conversion-insts | v2f32 = b32 | no_output_modifiers no_dpp
+        v_cvt_f32_{fp8,bf8} | fp8-conversion-insts | f32 = b32 | no_output_modifiers@12 no_sdwa selects_source@cvt-fp8-vop1-bug
+        v_cvt_pk_f32_{fp8,bf8} | fp8-conversion-insts | v2f32 = b32 | no_output_modifiers no_dpp selects_source@cvt-fp8-vop1-bug
         v_cvt_f32_bf16 | gfx950-insts | f32 = b16
         v_prng_b32 | gfx950-insts | b32 = b32
         v_mov_b16 | real-true16 | b16 = b16
@@ -396,8 +396,8 @@ VECTOR = {
         v_pk_{mul_lo_u16,min_i16,min_u16,max_i16,max_u16} | 9+ | v2b16 = v2b16 v2b16 | commutes
         v_pk_{lshlrev_b16,lshrrev_b16,ashrrev_i16} | 9+ | v2b16 = v2b16 v2b16
         v_pk_mad_{i16,u16} | 9+ | v2b16 = v2b16 v2b16 v2b16 | commutes clamp
-        v_mad_{mix_f32:f32,mixlo_f16:f16,mixhi_f16:f16} | mad-mix-insts | $1.1 = f32 f32 f32 | mix
-        v_fma_{mix_f32:f32,mixlo_f16:f16,mixhi_f16:f16} | fma-mix-insts | $1.1 = f32 f32 f32 | mix
+        v_mad_{mix_f32:f32:,mixlo_f16:f16:mixhi_f16,mixhi_f16:f16:} | mad-mix-insts | $1.1 = f32 f32 f32 | mix high=v_mad_$1.2
+        v_fma_{mix_f32:f32:,mixlo_f16:f16:mixhi_f16,mixhi_f16:f16:} | fma-mix-insts | $1.1 = f32 f32 f32 | mix high=v_fma_$1.2
         v_dot2_f32_f16 | dot10-insts | f32 = v2f16 v2f16 f32 | commutes dot no_op_sel@dot-op-sel-hazard
         v_dot2_f32_bf16 | dot12-insts | f32 = v2b16 v2b16 f32 | commutes dot no_op_sel@dot-op-sel-hazard
         v_dot2_{i32_i16,u32_u16} | dot2-insts | b32 = v2b16 v2b16 b32 | commutes clamp dot op_sel@!dot-op-sel-hazard
@@ -448,13 +448,16 @@ _CHANNELS = "{x:32:32,xy:64:32,xyz:96:64,xyzw:128:64}"  # with the bits of dword
 
 def _accesses(prefix: str, where: str, before: str, after: str) -> str:
     """The loads and stores of one way to address memory. A store's data goes between `before` and `after`."""
-    address, narrow = f"{before} {after}", "{ubyte:8:,sbyte:8:signed,ushort:16:,sshort:16:signed}"
+    address, narrow = (
+        f"{before} {after}",
+        "{ubyte:8::ubyte,sbyte:8:signed:sbyte,ushort:16::short,sshort:16:signed:short}",
+    )
     return f"""
-        {prefix}_load_{narrow} | {where} | b32 = {address} | load bits=$1.1 $1.2
+        {prefix}_load_{narrow} | {where} | b32 = {address} | load bits=$1.1 $1.2 low={prefix}_load_$1.3_d16 high={prefix}_load_$1.3_d16_hi
         {prefix}_load_dword{{:32,x2:64,x4:128}} | {where} | b$1.1 = {address} | load
         {prefix}_load_dwordx3 | {where}&7+ | b96 = {address} | load
         {prefix}_load_{{ubyte,sbyte,short}}_d16{{:low,_hi:high}} | 9+ | b32 = {address} | load tied $2.1_half
-        {prefix}_store_{{byte:8,short:16}} | {where} | = {before} *b32 {after} | store bits=$1.1
+        {prefix}_store_{{byte:8,short:16}} | {where} | = {before} *b32 {after} | store bits=$1.1 high={prefix}_store_$1_d16_hi
         {prefix}_store_dword{{:32,x2:64,x4:128}} | {where} | = {before} *b$1.1 {after} | store
         {prefix}_store_dwordx3 | {where}&7+ | = {before} *b96 {after} | store
         {prefix}_store_{{byte,short}}_d16_hi | 9+ | = {before} *b32 {after} | store high_half
@@ -485,11 +488,11 @@ def _atomics(prefix: str, where: str, before: str, after: str) -> str:
     return rows
 
 
-def _transfers(prefix: str, address: str) -> str:
+def _transfers(prefix: str, address: str, traits: str = "") -> str:
     """Loads whose data goes to LDS: each lane's to m0, plus the offset, plus its own place."""
     return f"""
-        {prefix}_load_lds_{{ubyte:8,ushort:16,dword:32}} | 9-10 | = {address} | load store to_lds <m0 bits=$1.1
-        {prefix}_load_lds_dwordx{{3:96,4:128}} | gfx950-insts | = {address} | load store to_lds <m0 bits=$1.1
+        {prefix}_load_lds_{{ubyte:8,ushort:16,dword:32}} | 9-10 | = {address} | load store to_lds <m0 bits=$1.1 {traits}
+        {prefix}_load_lds_dwordx{{3:96,4:128}} | gfx950-insts | = {address} | load store to_lds <m0 bits=$1.1 {traits}
     """
 
 
@@ -502,12 +505,12 @@ MEMORY = {
         ds_{_DS_ATOMICS.replace("X", "rtn")}{{32,64}} | * | b$2 = b32 *b$2 | load store atomic
     """
     """
-        ds_read_{u8:8:,i8:8:signed,u16:16:,i16:16:signed} | * | b32 = b32 | load bits=$1.1 $1.2
+        ds_read_{u8:8::u8,i8:8:signed:i8,u16:16::u16,i16:16:signed:u16} | * | b32 = b32 | load bits=$1.1 $1.2 low=ds_read_$1.3_d16 high=ds_read_$1.3_d16_hi
         ds_read_{b32,b64} | * | $1 = b32 | load
         ds_read_{b96,b128} | 7+ | $1 = b32 | load
         ds_read_{u8,i8,u16}_d16{:low,_hi:high} | 9+ | b32 = b32 | load tied $2.1_half
         ds_read2{,st64}_{b32:b64,b64:b128} | * | $2.1 = b32 | load
-        ds_write_b{8,16} | * | = b32 *b32 | store bits=$1
+        ds_write_b{8,16} | * | = b32 *b32 | store bits=$1 high=ds_write_b$1_d16_hi
         ds_write_{b32,b64} | * | = b32 *$1 | store
         ds_write_{b96,b128} | 7+ | = b32 *$1 | store
         ds_write_{b8,b16}_d16_hi | 9+ | = b32 *b32 | store high_half
@@ -560,7 +563,7 @@ MEMORY = {
     "flat": _accesses("flat", "7+", "b64", "") + _atomics("flat", "7+", "b64", ""),
     "global": _accesses("global", "9+", "any", "s:b64?")
     + _atomics("global", "9+", "any", "s:b64?")
-    + _transfers("global", "any s:b64?")
+    + _transfers("global", "any s:b64?", "lds_in_name@gfx940-insts")
     + """
         global_load_tr_b{64,128} | 12 | b$1/wave = any s:b64? | load permutes
         global_atomic_ordered_add_b64_rtn | 12 | b64 = any *b64 s:b64? | load store atomic returns

@@ -125,6 +125,7 @@ def _opcode(name: str, found: Mapping[str, _Row], target: Target) -> Opcode:
         negated=present(fields.get("negated")),
         with_immediate=present(fields.get("with_immediate")),
         shorter=tuple(map(present, fields["shorter"].split(","))) if "shorter" in fields else (),
+        halves=(present(fields.get("low")), present(fields.get("high"))),
         data=next((index for index, word in enumerate(sources) if word[0] == "*"), None),
         bits=int(fields.get("bits", 0)),
         passes=passes,

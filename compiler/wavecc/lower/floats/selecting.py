@@ -121,9 +121,9 @@ def _mixed_source(g: Graph, source: Node) -> Node:
 def mixed_into_high_half(g: Graph, bottom: Node, half: Node) -> Node | None:
     is_product = half.op in ("fptrunc", "clamp") and half.args[0].op in ("fma", "fmad", "fptrunc")
     chosen = choose(g, half) if is_product else half
-    if chosen.op != "machine" or "mixlo" not in (name := chosen.detail.opcode.generic):
+    if chosen.op != "machine" or not (name := chosen.detail.opcode.halves[1]):
         return None
-    return machine(g, name.replace("mixlo", "mixhi"), *chosen.args, bottom, width=32, **dict(chosen.detail.modifiers))
+    return machine(g, name, *chosen.args, bottom, width=32, **dict(chosen.detail.modifiers))
 
 
 def are_canonical_halves(g: Graph, *registers: Node) -> bool:

@@ -7,20 +7,20 @@ from wavecc.graph.machine_nodes import machine
 from wavecc.graph.nodes import WRITES, Node
 
 
-def load_into_half(g: Graph, load: Node, other_half: Node, suffix: str) -> Node | None:
+def load_into_half(g: Graph, load: Node, other_half: Node, is_high: bool) -> Node | None:
     """A narrow load again, keeping the other half of a register. With SRAM ECC it would be cleared instead."""
     if not loaded_bits(load) or load.uses > 1 or load.effect == WRITES or not unclobbered(g, load):
         return None
-    name = load.detail.name.replace("ushort", "short").replace("sshort", "short").replace("i16", "u16") + suffix
-    if name not in g.opcodes or (g.has("sramecc-support") and "sramecc" not in g.target.disabled):
+    name = load.detail.opcode.halves[is_high]
+    if not name or (g.has("sramecc-support") and "sramecc" not in g.target.disabled):
         return None
     detail = load.detail._replace(opcode=g.opcodes[name], keywords=(*load.detail.keywords, None))
     return g.build("deferred", 32, (*load.args, other_half), load.flags, detail)
 
 
 def store_high_half(g: Graph, store: Node) -> Node | None:
-    name = f"{store.detail.name}_d16_hi"
-    if not stored_bits(store) or name not in g.opcodes:
+    name = store.detail.opcode.halves[1]
+    if not stored_bits(store) or not name:
         return None
     value = store.args[data_position(store)]
     if value.op not in ("lshr", "ashr") or value.args[1].bits != 16 or value.width != 32:

@@ -31,6 +31,8 @@ _OTHER_INSTRUCTIONS = {
     "perm": "v_perm_b32",
     "sffbh": "v_ffbh_i32",
 }
+# Later processors have these in place of the signed ones, with a bit for each factor's sign.
+_EITHER_SIGN = {"v_dot4_i32_i8": "v_dot4_i32_iu8", "v_dot8_i32_i4": "v_dot8_i32_iu4"}
 
 
 # What each operand is for. s: a source. o: the result's old value. c: the clamp bit. n: whether the next source is
@@ -79,7 +81,7 @@ def _by_roles(name: str, roles: str, t: Translator, call: Instruction) -> Elemen
             modifiers["op_sel"] = bit_list(1 << len(sources), len(sources) + 1)
         else:
             modifiers |= {"op_sel": bit_list(part << 2, 4)} if g.has("gfx940-insts") else {"byte_sel": part}
-    if opcode.encoding == "vop1" and "fp8" in name.replace("bf8", "fp8") and g.has("cvt-fp8-vop1-bug"):
+    if "selects_source" in opcode.traits:
         modifiers["src0_sel"] = "BYTE_0" if "b" in numbers else "WORD_0"
     result = instruction(g, name, *sources, *old, width=32 * opcode.defs[0].size, effect=PURE, bank=None, **modifiers)
     return t.split(result, call.type)
@@ -93,7 +95,7 @@ def _float_instruction(name: str, t: Translator, call: Instruction) -> Elements:
 def _other_instruction(name: str, t: Translator, call: Instruction) -> Elements:
     """A last operand of type i1 is the clamp bit."""
     args = [t.node(arg) for arg in call.args]
-    if not t.g.has(name) and t.g.has(mixed := name.replace("32_i", "32_iu")):  # it has a bit for each factor's sign
+    if not t.g.has(name) and t.g.has(mixed := _EITHER_SIGN.get(name, name)):
         *sources, clamp_bit = args
         modifiers: dict[str, Modifier] = {"neg_lo": "[1,1,0]", "clamp": clamp_bit.bits == 1}
         return [instruction(t.g, mixed, *sources, width=32, effect=PURE, bank=None, **modifiers)]

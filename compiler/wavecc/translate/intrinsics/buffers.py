@@ -145,7 +145,7 @@ def _to_lds(t: Translator, call: Instruction, address: Address) -> None:
     limit = t.target.limits.flat_offsets
     if immediate not in (BUFFER_OFFSETS if address.family == "buffer" else range(-limit, limit)):
         raise UnsupportedError(f"the offset {immediate}, which the instruction cannot hold")
-    modifiers = address.modifiers | {"offset": immediate, "lds": "lds" not in g.opcodes[name].name}
+    modifiers = address.modifiers | {"offset": immediate, "lds": "lds_in_name" not in g.opcodes[name].traits}
     address = address._replace(after=(*address.after, first_lane(g, t.node(destination))), modifiers=modifiers)
     policy = cache_policy(flags, "LOAD", t.target)
     transfer(g, name, address, Access(FLAT, 4, is_volatile=is_volatile(flags), policy=policy))  # it reaches both spaces

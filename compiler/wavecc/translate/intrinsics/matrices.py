@@ -11,21 +11,20 @@ from wavecc.isa.opcode import Opcode
 from wavecc.translate.intrinsics.operands import bit_list, number
 from wavecc.translate.translator import Elements, Handler, Translator
 
-# The family, the result's format, the shape and the factors' formats, as an intrinsic or an instruction spells them.
-_FORMAT = r"(?:[xb]?f\d+|iu?\d|fp8)"
-_NAME = re.compile(
-    rf"(s?mfmac?|s?wmmac?)[._]({_FORMAT}|i32)[._](\d+x\d+x\d+)(?:_\d+b)?[._]?({_FORMAT})(?:[._](fp8|bf8))?"
-)
+_FORMAT = r"(?:[xb]?f\d+|iu?\d+|fp8)"
+# An intrinsic's family, its result's format, its rows, columns and depth, and its factors' formats.
+_NAME = re.compile(rf"llvm\.amdgcn\.(\w+)\.({_FORMAT})\.(\d+)x(\d+)x(\d+)\.?({_FORMAT}(?:\.(?:fp8|bf8))?)")
 
 
 def _opcode(t: Translator, call: Instruction, widths: list[int]) -> Opcode:
-    """Some shapes have two instructions, whose factors differ in size."""
-    wanted = _NAME.search(call.callee.name) if isinstance(call.callee, Function) else None
-    for name in t.g.opcodes if wanted else ():
-        if wanted and wanted[3] in name and (found := _NAME.search(name)) and found.groups() == wanted.groups():
-            opcode = t.g.opcodes[name]
-            if [32 * slot.size for slot in (*opcode.uses[:2], *opcode.defs)] == widths:
-                return opcode
+    """An MFMA whose result has more elements than its shape computes several blocks, and its name says how many."""
+    if isinstance(call.callee, Function) and (named := _NAME.match(call.callee.name)):
+        family, result, rows, columns, depth, factors = named.groups()
+        blocks = len(t.element_widths(call.type)) * t.target.wave_size // (int(rows) * int(columns))
+        shape = f"{rows}x{columns}x{depth}" + f"_{blocks}b" * (family == "mfma" and blocks > 1)
+        opcode = t.g.opcodes.get(f"v_{family}_{result}_{shape}_{factors.replace('.', '_')}")
+        if opcode and [32 * slot.size for slot in (*opcode.uses[:2], *opcode.defs)] == widths:
+            return opcode
     raise UnsupportedError(f"intrinsic not supported on subtarget {t.target.cpu} in wave{t.target.wave_size}")
 
 

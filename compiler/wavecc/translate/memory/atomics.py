@@ -68,7 +68,7 @@ def atomic_instruction(
         # Some always give their result.
         names = [f"{address.family}_atomic_{each}{end}" for each in spelled for end in ("", "_rtn")[returns:]]
         name = next(filter(g.has, names), names[0])
-        returns = name.endswith("_rtn")
+        returns = g.has(name) and "returns" in g.opcodes[name].traits
         data = [g.concat(values[::-1])]
     operands = (*address.before, *data, *address.after)
     result_width = width * returns
