@@ -39,6 +39,19 @@ def test_the_number_of_processes_changes_nothing(words, ending):
     assert wavecc(*words, given=text) == alone
 
 
+def test_functions_that_are_simplified_apart_share_attribute_groups_and_block_numbers():
+    def long(name, attribute):
+        sums = "".join(f"%x{n + 1} = add i32 %x{n}, {n % 2}\n" for n in range(1500))
+        start = f"define ptr @{name}(i32 %x0) {{\n%1 = add i32 %x0, 0\nbr label %2\n2:\n{sums}"
+        return f"{start}call void @sink(i32 %x1500) {attribute}\nret ptr blockaddress(@{name}, %2)\n}}\n"
+
+    text = "declare void @sink(i32) nounwind\n" + long("a", "cold") + long("b", "nobuiltin") + long("c", "cold")
+    words = "opt", "-S", "-passes=instsimplify"
+    shared = wavecc(*words, given=text)
+    assert shared == wavecc(*words, "-j1", given=text)
+    assert all(each in shared[1] for each in ("blockaddress(@c, %1)", "#1 = { cold }", "#2 = { nobuiltin }"))
+
+
 def test_results_keep_their_order_and_small_jobs_stay_here():
     def run(least_cost):
         return spread(lambda item: (item, os.getpid()), "abcd", [1, 9, 5, 5], 2, least_cost)

@@ -3,13 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from wavecc.cli import command, options
-from wavecc.cli.options import Arguments, Option
+from wavecc.cli.options import Option
 from wavecc.errors import UnsupportedError
 from wavecc.ir.llvm_parser import bitcode, canonical_text
-from wavecc.ir.module import Module
+from wavecc.ir.module import Function
 from wavecc.ir.printer import print_module
 
 PASSES = ("instsimplify", "dce", "verify")
@@ -42,13 +43,17 @@ def main(argv: Sequence[str]) -> int:
     passes = _pipeline(arguments.value("passes") or arguments.value("p"))
     module = options.read_input(arguments, meanwhile=_load_passes if options.jobs(arguments) > 1 and passes else None)
     module.has_c_library = not arguments.switch("disable-simplify-libcalls")
-    for position, name in enumerate(passes):
+    explain = (lambda line: print(line, file=sys.stderr)) if arguments.switch("explain") else None
+    pending: list[str] = []
+    for name in passes:
         if name != "verify":
-            _transform(name, module, arguments)
-        elif position > 0:  # reading has verified the input
-            canonical_text(print_module(module), f"{module.name} after {passes[position - 1]}")
+            pending.append(name)
+        elif pending:  # reading has verified the input
+            text = print_module(module, partial(_transform, pending, explain))
+            canonical_text(text, f"{module.name} after {pending[-1]}")
+            pending = []
+    text = print_module(module, partial(_transform, pending, explain), 1 if explain else options.jobs(arguments))
     if not arguments.switch("disable-output"):
-        text = print_module(module)
         options.write_output(arguments, text if arguments.switch("S") else bitcode(text))
     return 0
 
@@ -79,13 +84,10 @@ def _pipeline(text: str) -> list[str]:
     return names
 
 
-def _transform(name: str, module: Module, arguments: Arguments) -> None:
-    from wavecc.simplify import dce, instsimplify
+def _transform(names: list[str], explain: Callable[[str], None] | None, function: Function) -> None:
+    for name in () if "optnone" in function.attributes else names:
+        from wavecc.simplify import dce, instsimplify
 
-    explain = (lambda line: print(line, file=sys.stderr)) if arguments.switch("explain") else None
-    for function in module.definitions:
-        if "optnone" in function.attributes:
-            continue
         if name == "dce":
             dce.run(function)
         else:

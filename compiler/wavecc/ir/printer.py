@@ -1,24 +1,43 @@
 """Printing a module as `opt -S` does."""
 
 import re
+from collections.abc import Callable
 from itertools import groupby
+from typing import NamedTuple
 
 from wavecc.ir.attributes import Attributes
-from wavecc.ir.body_printer import BodyPrinter, local_names, words
-from wavecc.ir.instructions import Block, Instruction
+from wavecc.ir.body_printer import BodyPrinter, words
+from wavecc.ir.instructions import Instruction
 from wavecc.ir.module import Function, Module
 from wavecc.ir.tokens import NAME
+from wavecc.processes import spread
 
 # Strings come first in these, so that nothing inside one counts.
 _NODE = re.compile(r'"[^"]*"|(![0-9]+)\b')
 _TYPE_NAME = re.compile(rf'%{NAME}|"[^"]*"')
 _BLOCK_ADDRESS = re.compile(rf'blockaddress\(@({NAME}), %(\d+)\)|"[^"]*"')
+_COST_OF_A_PROCESS = 1000  # as instructions
 
 
-def print_module(module: Module) -> str:
+class _Printed(NamedTuple):
+    text: str  # with its attribute groups spelled out between NULs, as only the whole module can number them
+    blocks: dict[str, str]  # the names of those that were read with a number
+
+
+def print_module(module: Module, edit: Callable[[Function], None] | None = None, jobs: int = 1) -> str:
+    """`edit` gets each definition just before it is printed. With several `jobs`, that may be in another process."""
+
+    def edited(function: Function) -> _Printed:
+        if edit and not function.is_declaration:
+            edit(function)
+        return _printed(function)
+
+    sources = list(module.functions.values())
+    sizes = [sum(1 for _ in each.instructions()) if jobs > 1 else 0 for each in sources]
+    printed = dict(zip(module.functions, spread(edited, sources, sizes, jobs, _COST_OF_A_PROCESS), strict=True))
     groups = _AttributeGroups(module)
     variables = [_with_group(variable.text, groups.of(variable.attributes)) for variable in module.globals.values()]
-    functions = [_function_text(function, groups) for function in module.functions.values()]
+    functions = [groups.numbered(each.text) for each in printed.values()]
     named = [f"{name} = {body}" for name, body in module.metadata.items() if not name[1].isdigit()]
     numbers = _number_metadata(module, "\n".join([*variables, *named, *functions])) if module.metadata else {}
     nodes = [f"{node} = {module.metadata[node]}" for node in numbers]
@@ -27,13 +46,13 @@ def print_module(module: Module) -> str:
     if any(old != new for old, new in numbers.items()):
         body = _NODE.sub(lambda match: numbers.get(match[0], match[0]), body)
     if "blockaddress(" in body:
-        body = _renumber_block_addresses(module, body)
+        body = _renumber_block_addresses(printed, body)
     return _header(module) + _preamble(module, body) + body
 
 
 def print_function(function: Function) -> str:
     """One function, for messages and dumps. Metadata keeps the numbers that it was read with."""
-    return _function_text(function, _AttributeGroups(function.module)) + "\n"
+    return _AttributeGroups(function.module).numbered(_printed(function).text) + "\n"
 
 
 def print_instruction(instruction: Instruction) -> str:
@@ -52,6 +71,11 @@ class _AttributeGroups:
 
     def of(self, attributes: Attributes) -> str:
         return f"#{self.numbers.setdefault(attributes, len(self.numbers))}" if attributes.text else ""
+
+    def numbered(self, text: str) -> str:
+        parts = text.split("\0")
+        parts[1::2] = [self.of(Attributes(spelled)) for spelled in parts[1::2]]
+        return "".join(parts)
 
     def lines(self) -> list[str]:
         return [f"attributes #{number} = {{ {attributes.text} }}" for attributes, number in self.numbers.items()]
@@ -93,21 +117,26 @@ def _variable_sections(module: Module, lines: list[str]) -> list[list[str]]:
     return list(sections.values())
 
 
-def _function_text(function: Function, groups: _AttributeGroups) -> str:
+def _unnumbered(attributes: Attributes) -> str:
+    return f"\0{attributes.text}\0" if attributes.text else ""
+
+
+def _printed(function: Function) -> _Printed:
     lines = list(function.comments)
     if keywords := [spelling for spelling in function.attributes.spellings if spelling[0] != '"']:
         lines.append("; Function Attrs: " + re.sub(r"=(\d+)", r"(\1)", " ".join(keywords)))
     attachments = [f"!{kind} {node}" for kind, node in function.metadata]
     if function.is_declaration:
         names = [""] * len(function.arguments)
-        return "\n".join([*lines, words("declare", *attachments, _signature(function, names, groups))])
-    body = BodyPrinter(function, groups.of)
+        return _Printed("\n".join([*lines, words("declare", *attachments, _signature(function, names))]), {})
+    body = BodyPrinter(function, _unnumbered)
     names = [body.names[argument] for argument in function.arguments]
-    header = words("define", _signature(function, names, groups), *attachments, "{")
-    return "\n".join([*lines, header, *body.lines(), "}"])
+    header = words("define", _signature(function, names), *attachments, "{")
+    blocks = {block.number_read: body.names[block] for block in function.blocks if block.number_read}
+    return _Printed("\n".join([*lines, header, *body.lines(), "}"]), blocks)
 
 
-def _signature(function: Function, names: list[str], groups: _AttributeGroups) -> str:
+def _signature(function: Function, names: list[str]) -> str:
     named = zip(function.arguments, names, strict=True)
     parameters = [words(argument.type.text, argument.attributes.text, name) for argument, name in named]
     if function.value_type.variadic:
@@ -118,7 +147,7 @@ def _signature(function: Function, names: list[str], groups: _AttributeGroups) -
         function.return_attributes.text,
         function.return_type.text,
         f"@{function.name}({', '.join(parameters)}){function.qualifiers}",
-        groups.of(function.attributes),
+        _unnumbered(function.attributes),
     )
     return text + function.trailer
 
@@ -139,11 +168,10 @@ def _number_metadata(module: Module, text: str) -> dict[str, str]:
     return numbers
 
 
-def _renumber_block_addresses(module: Module, text: str) -> str:
+def _renumber_block_addresses(functions: dict[str, _Printed], text: str) -> str:
     current = {
-        (function.name, item.number_read): f"blockaddress(@{function.name}, {name})"
-        for function in module.definitions
-        for item, name in local_names(function).items()
-        if isinstance(item, Block)
+        (function, number): f"blockaddress(@{function}, {name})"
+        for function, printed in functions.items()
+        for number, name in printed.blocks.items()
     }
     return _BLOCK_ADDRESS.sub(lambda match: current.get((match[1], match[2]), match[0]), text)

@@ -133,11 +133,13 @@ def _would_be_undefined_behaviour(value: Value, site: Site, through_operations: 
     for _ in range(MOST_STEPS):
         if step is None:
             break
-        if not tainted.isdisjoint(_must_be_defined(step, through_operations)):
+        is_user = not (tainted.isdisjoint(step.args) and tainted.isdisjoint(step.side_args))
+        if is_user and not tainted.isdisjoint(_must_be_defined(step, through_operations)):
             return True
         if not always_continues(step):
             break
-        if through_operations and any(arg in tainted and spreads_poison(step, i) for i, arg in enumerate(step.args)):
+        spreads = (arg in tainted and spreads_poison(step, i) for i, arg in enumerate(step.args))
+        if is_user and through_operations and any(spreads):
             tainted.add(step)
         step = step.next
     return False
