@@ -29,7 +29,8 @@ def check_function(function: Function) -> None:
     for name in _FUNCTION_ATTRIBUTES.split():
         if name in function.attributes and function.attributes[name] not in _SWITCHED_OFF:
             raise UnsupportedError(f"the attribute '{name}'")
-    if int(function.attributes.get("alignstack", "0")) > _STACK_ALIGNMENT:
+    may_realign = "no-realign-stack" not in function.attributes
+    if may_realign and int(function.attributes.get("alignstack", "0")) > _STACK_ALIGNMENT:
         raise UnsupportedError(f"the attribute 'alignstack' above {_STACK_ALIGNMENT}")
     if "+dynamic-vgpr" in function.attributes.get("target-features"):
         raise UnsupportedError("the feature 'dynamic-vgpr'")

@@ -76,7 +76,8 @@ class Harness(ABC):
         return dispatch.launch_data(group, self.hidden_arguments)
 
     def new_world(self, group: Group) -> World:
-        return World(group, self.target.wave_size, self.outside_stack, self.hidden_arguments)
+        address_bits = 48 if self.target.has("addr64") else 64
+        return World(group, self.target.wave_size, self.outside_stack, self.hidden_arguments, address_bits)
 
     def start(self, world: World, items: Sequence[Item], memory: Memory) -> Started:
         started = []

@@ -188,9 +188,8 @@ def _canonical(format: FloatType, mode: DenormalMode, a: int) -> Results:
     return a & format.sign_bit if {*mode} <= {"preserve-sign", "ieee"} else (a, 0, format.sign_bit)
 
 
-def _conversion(instruction: Instruction, source: Type, result: Type) -> Callable[..., Results] | None:
+def _conversion(op: str, instruction: Instruction, source: Type, result: Type) -> Callable[..., Results] | None:
     """The operations whose operands and result are not all of one format."""
-    op = instruction.op
     if isinstance(result, FloatType) and op in ("sitofp", "uitofp"):
         width, flags = scalar_width(source), instruction.flags
         if op == "sitofp":
@@ -239,7 +238,10 @@ def float_meaning(instruction: Instruction, contracts: bool) -> Meaning | None:
     """The operation on scalars, if it is one on floats."""
     op, flags, attributes = instruction.op, effective_flags(instruction), instruction.function.attributes
     result = instruction.type.fields[0] if isinstance(instruction.type, StructType) else instruction.type
-    formats, result_format = [_format(arg.type) for arg in instruction.args], _format(result)
+    types: Sequence[Type] = [arg.type for arg in instruction.args]
+    if op in ("convert_from_fp16", "convert_to_fp16"):  # their integer is a half's bits
+        op, types, result = ("fpext", [HALF], result) if op == "convert_from_fp16" else ("fptrunc", types, HALF)
+    formats, result_format = [_format(type) for type in types], _format(result)
     present = {format for format in (*formats, result_format) if format}
     modes = {format: denormal_mode(attributes, format) for format in present}
     flushed = {format for format, mode in modes.items() if mode != IEEE}
@@ -254,7 +256,7 @@ def float_meaning(instruction: Instruction, contracts: bool) -> Meaning | None:
         flushed=frozenset(flushed),
         flushes_to_positive=to_positive,
     )
-    if conversion := _conversion(instruction, instruction.args[0].type.scalar, result.scalar):
+    if conversion := _conversion(op, instruction, types[0].scalar, result.scalar):
         return lift(conversion, op=op)
     if (format := formats[0]) is None:
         return None

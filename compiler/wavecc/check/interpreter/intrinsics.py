@@ -5,6 +5,7 @@ from functools import partial
 
 from wavecc.abi.convention import KERNELS
 from wavecc.check import places
+from wavecc.check.interpreter.encoding import filled
 from wavecc.check.interpreter.float_results import within_ulps
 from wavecc.check.interpreter.floats import FloatOperation
 from wavecc.check.interpreter.integers import Meaning
@@ -15,7 +16,7 @@ from wavecc.emulator.memory import MASK32, PRIVATE_APERTURE, SHARED_APERTURE
 from wavecc.ir import floats
 from wavecc.ir.float_bits import convert, from_python
 from wavecc.ir.instructions import Instruction
-from wavecc.ir.types import FLOAT, HALF
+from wavecc.ir.types import FLOAT, HALF, VOID
 
 EXPORTS = ("amdgcn_exp", "amdgcn_exp_compr", "amdgcn_exp_row")
 KILLS = ("amdgcn_kill", "amdgcn_wqm_demote")
@@ -115,7 +116,7 @@ _MEANINGS: dict[str, Meaning] = {
 def wave_meaning(instruction: Instruction) -> Meaning | None:
     op = instruction.op
     if _WITHOUT_EFFECT.fullmatch(op):
-        return lambda item, *operands: POISON
+        return lambda item, *operands: POISON if instruction.type is VOID else filled(instruction.type, POISON)
     if op == "amdgcn_kernarg_segment_ptr" and instruction.function.calling_convention not in KERNELS:
         return lambda item: POISON
     if op in EXPORTS:

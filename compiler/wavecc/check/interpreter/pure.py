@@ -16,7 +16,17 @@ from wavecc.ir.attributes import NO_ATTRIBUTES
 from wavecc.ir.constants import Const, ConstExpr
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.layout import DataLayout
-from wavecc.ir.types import VOID, FloatType, IntType, PointerType, StructType, Type, VectorType, element_type
+from wavecc.ir.types import (
+    VOID,
+    FloatType,
+    IntType,
+    PointerType,
+    StructType,
+    Type,
+    VectorType,
+    element_count,
+    element_type,
+)
 from wavecc.ir.values import NO_FLAGS, Value
 
 _APERTURES = {spaces.LOCAL: SHARED_APERTURE, spaces.PRIVATE: PRIVATE_APERTURE}
@@ -75,7 +85,13 @@ def _shuffle(first: Sequence[Scalar], second: Sequence[Scalar], mask: Sequence[S
     return [both[index] if isinstance(index, int) else POISON for index in mask]
 
 
-_ON_VECTORS: dict[str, Meaning] = {"extractelement": _extract, "insertelement": _insert, "shufflevector": _shuffle}
+_ON_VECTORS: dict[str, Meaning] = {
+    "extractelement": _extract,
+    "insertelement": _insert,
+    "shufflevector": _shuffle,
+    "vector_reverse": lambda vector: vector[::-1],
+    "vector_insert": lambda vector, part, at: [*vector[:at], *part, *vector[at + len(part) :]],
+}
 
 
 def _insert_member(indices: Sequence[int], aggregate: Datum, member: Datum) -> Datum:
@@ -219,6 +235,10 @@ def pure_meaning(value: Instruction | ConstExpr, layout: DataLayout, contracts: 
         return lambda operand, *_: operand
     if op in _ON_VECTORS:
         return _ON_VECTORS[op]
+    if op == "vector_extract":
+        return lambda vector, at: vector[at : at + element_count(value.type)]
+    if op == "stepvector":
+        return lambda: list(range(element_count(value.type)))
     if op == "bitcast":
         return _bitcast(value.args[0].type, value.type, layout)
     if op == "freeze":

@@ -94,6 +94,7 @@ class World:
     wave_size: int
     private: range  # the private addresses that are not the function's own
     implicit_arguments: int
+    address_bits: int = 64  # fewer where a global address must fit a buffer's descriptor
     local_start: int = 0  # the LDS below this belongs to the module's variables
     variables: dict[int, int] = field(default_factory=dict)  # the size of each in global memory, by its address
     # The compiler places the LDS variables, so at the start they can only hold one pattern, repeated so often.
@@ -194,7 +195,7 @@ class Item:
             valid = world.private.start <= pointer - aperture <= world.private.stop - size
             return private_address(self.index, pointer), valid
         if not CODE <= pointer < 1 << 63 or SYSTEM <= pointer < SYSTEM + (1 << 33) or pointer >> 40 == IMAGES >> 40:
-            return pointer, space != spaces.FLAT or pointer != 0
+            return pointer, (space != spaces.FLAT or pointer != 0) and not pointer >> world.address_bits
         if pointer >> 32 == CODE >> 32:  # PAL keeps its tables near the code
             return pointer, space == spaces.CONSTANT
         return pointer, any(0 <= pointer - start <= length - size for start, length in world.variables.items())

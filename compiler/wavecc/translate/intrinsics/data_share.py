@@ -91,5 +91,6 @@ HANDLERS: dict[str, Handler] = {
         for family, space in (("flat", FLAT), ("global", GLOBAL))
         for name in ("fmin", "fmax")
     },
+    "amdgcn_global_atomic_csub": partial(_named_access, "global_atomic_csub_rtn", GLOBAL),
     "amdgcn_global_atomic_ordered_add_b64": partial(_named_access, "global_atomic_ordered_add_b64_rtn", GLOBAL),
 }
