@@ -1,7 +1,7 @@
 """The options of one compilation."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from wavecc.isa.processors import Target
 
@@ -20,5 +20,7 @@ class Options:
     dual_issue: bool = True
     announces_delays: bool = True
     code_object_version: int = 6
+    # How many SGPRs and VGPRs each compiled function that calls nothing names. A call to it leaves the others alone.
+    leaf_registers: Mapping[str, tuple[int, int]] = field(default_factory=dict, compare=False)
     # Called after each stage with its name, the function's name, and a way to get the function as text.
     observe: Callable[[str, str, Callable[[], str]], None] | None = None

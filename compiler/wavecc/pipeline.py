@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from wavecc.abi.attributes import code_object_version
-from wavecc.abi.inputs import reads_of_callees
+from wavecc.abi.inputs import is_known_leaf, reads_of_callees
 from wavecc.asm.printer import print_assembly, with_printed_body
 from wavecc.dag.graphviz import draw
 from wavecc.dag.schedule import schedule
@@ -246,8 +246,16 @@ def compile_module(module: Module, options: Options, contains_faults: bool = Fal
             return with_printed_body(compile_function(sources[number], options), number)
         return failure
 
-    sizes = [sum(1 for _ in source.instructions()) + _COST_OF_ANY_FUNCTION for source in sources]
-    results = spread(compile_one, range(len(sources)), sizes, jobs, _COST_OF_A_PROCESS)
+    def compile_all(numbers: list[int]) -> dict[int, mir.Function | dict[str, str]]:
+        sizes = [sum(1 for _ in sources[number].instructions()) + _COST_OF_ANY_FUNCTION for number in numbers]
+        return dict(zip(numbers, spread(compile_one, numbers, sizes, jobs, _COST_OF_A_PROCESS), strict=True))
+
+    # Callers keep their values in the registers that these leave alone, so these go first.
+    done = compile_all([number for number, each in enumerate(sources) if options.optimize and is_known_leaf(each)])
+    leaves = (each for each in done.values() if isinstance(each, mir.Function) and not each.launch.callees)
+    options = replace(options, leaf_registers={each.name: (each.usage.sgprs, each.usage.vgprs) for each in leaves})
+    done |= compile_all([number for number in range(len(sources)) if number not in done])
+    results = [done[number] for number in range(len(sources))]
     compiled = Compiled(
         failures={name: why for each in results if isinstance(each, dict) for name, why in each.items()}
     )

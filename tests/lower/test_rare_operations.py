@@ -85,6 +85,53 @@ def test_a_median_keeps_the_order_of_zeros(kind, low, high):
     assert "med3" in compile_text(text.replace(kind, "num"), options_for("gfx900")).assembly
 
 
+def test_a_rough_quotient_by_a_constant_is_a_product():
+    text = function("float @f(float %x)", "fdiv float %x, 25.0, !fpmath !{float 2.5}")
+    assert opcodes(text, "gfx900") == ["v_mul_f32"]
+
+
+def test_rough_quotients_share_the_work_on_their_divisor():
+    body = [f"%{name}q = fdiv float %{name}, %d, !fpmath !{{float 2.5}}" for name in "xy"]
+    text = function("float @f(float %x, float %y, float %d)", *body, "call float @llvm.maxnum(float %xq, float %yq)")
+    assert len(opcodes(text, "gfx900")) == 4 + 2 * 2 + 1
+
+
+@pytest.mark.parametrize(("ordering", "loops"), [("monotonic", False), ("acquire", False), ("release", True)])
+def test_an_atomic_that_changes_nothing_needs_no_loop_unless_it_releases(ordering, loops):
+    text = function("i32 @f(ptr addrspace(1) %p)", f"atomicrmw or ptr addrspace(1) %p, i32 0 {ordering}")
+    assert ("global_atomic_cmpswap" in opcodes(text, "gfx900")) == loops
+
+
+@pytest.mark.parametrize(
+    ("type", "call", "cpu"),
+    [
+        ("float", "@llvm.convert.from.fp16(i16 %h)", "gfx900"),
+        ("i16", "@llvm.convert.to.fp16(float %x)", "tahiti"),
+        ("<4 x i32>", "@llvm.stepvector()", "gfx900"),
+        ("<4 x i32>", "@llvm.vector.reverse(<4 x i32> %v)", "gfx900"),
+        ("<2 x i32>", "@llvm.vector.extract(<4 x i32> %v, i64 2)", "gfx900"),
+        ("<4 x i32>", "@llvm.vector.insert(<4 x i32> %v, <2 x i32> <i32 1, i32 2>, i64 2)", "gfx900"),
+        ("i32", "@llvm.amdgcn.global.atomic.csub(ptr addrspace(1) %p, i32 7)", "gfx1030"),
+    ],
+)
+def test_compiled_and_checked(type, call, cpu):
+    text = function(f"{type} @f(i16 %h, float %x, <4 x i32> %v, ptr addrspace(1) %p)", f"call {type} {call}")
+    assert opcodes(text + "\ndeclare i32 @llvm.amdgcn.global.atomic.csub(ptr addrspace(1), i32)", cpu)
+
+
+def test_a_dead_aggregate_can_be_filled():
+    body = "%d = call {i32, [2 x i32]} @llvm.amdgcn.dead()", "insertvalue {i32, [2 x i32]} %d, i32 %x, 1, 1"
+    assert opcodes(function("{i32, [2 x i32]} @f(i32 %x)", *body), "gfx900") == ["v_mov_b32"]
+
+
+def test_no_address_is_tried_that_a_buffer_descriptor_could_not_hold():
+    body = ["%q = getelementptr i32, ptr addrspace(1) %p, i64 %i", "store i32 0, ptr addrspace(1) %q", "ret void"]
+    text = "\n".join(["define amdgpu_kernel void @f(ptr addrspace(1) %p, i64 %i) {", *body, "}"])
+    options = options_for("tahiti", triple="amdgcn--")
+    assembly = compile_text(text, options).assembly
+    assert {verdicts(text, assembly, options, seed=seed)[0].status for seed in range(20)} == {"ok"}
+
+
 def test_an_image_store_of_more_channels_than_it_has():
     store = "call void @llvm.amdgcn.image.store.1d(<2 x float> %v, i32 13, i32 %x, <8 x i32> %image, i32 0, i32 0)"
     text = f"define amdgpu_cs void @f(<8 x i32> inreg %image, i32 %x, <2 x float> %v) {{\n{store}\nret void\n}}"

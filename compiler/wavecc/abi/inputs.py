@@ -132,6 +132,12 @@ def reads_of_callees(module: Module) -> dict[Function, set[str]]:
     return reads
 
 
+def is_known_leaf(function: Function) -> bool:
+    """Whether it is called, calls nothing, and is the very code that its callers will reach."""
+    is_replaceable = function.is_interposable or any(word.endswith("_odr") for word in function.keywords)
+    return function in reads_of_callees(function.module) and not is_replaceable and not any(calls(function))
+
+
 def _callees(function: Function) -> set[Function]:
     return {call.callee for call in calls(function) if isinstance(call.callee, Function)}
 

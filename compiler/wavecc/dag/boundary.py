@@ -1,5 +1,6 @@
 """Values that outlive their block's graph. Later blocks see a register, with what was known of its bits."""
 
+from wavecc.analysis.value_tracking.demanded_elements import read_elements
 from wavecc.emit.emitter import Emitter
 from wavecc.graph.context import Context
 from wavecc.graph.graph import Graph
@@ -10,6 +11,8 @@ from wavecc.ir.types import I32, I64, FloatType
 from wavecc.ir.values import Value
 from wavecc.translate.blocks import BlockTranslator
 from wavecc.translate.translator import Elements
+
+_TAKING_SIGNS = frozenset({"fadd", "fsub", "fmul", "fdiv", "fma", "fmuladd", "minnum", "maxnum", "fneg"})
 
 
 class DagTranslator(BlockTranslator):
@@ -24,7 +27,8 @@ class DagTranslator(BlockTranslator):
         super().translate_block(g, block)
         for value, elements in list(self.values.items()):
             if value not in self._exported and isinstance(value, Local) and self._is_live_out(value):
-                units = self._units(elements)
+                read = read_elements(value)
+                units = self._units([e if read >> at & 1 else g.undef(e.width) for at, e in enumerate(elements)])
                 self._exported[value] = [[] for _ in units]
                 for unit, leaves in zip(units, self._exported[value], strict=True):
                     g.pseudo("live_out", unit, detail=len(self._pending))
@@ -58,12 +62,15 @@ class DagTranslator(BlockTranslator):
     def _is_repeated(self, value: Local) -> bool:
         """Whether each block computes a value afresh, because its users will absorb it.
 
-        An offset or a widened index becomes part of an address, and a uniform comparison is wanted in SCC.
+        An offset or a widened index becomes part of an address, a sign becomes a modifier, and a uniform comparison is
+        wanted in SCC.
         """
         if not value.args or not all(isinstance(arg, Constant) for arg in value.args[1:]):
             return False
         if value.op.startswith("icmp_"):
             return not self.context.is_divergent(value)
+        if value.op in ("fneg", "fabs"):
+            return all(user.op in _TAKING_SIGNS or user.op.startswith("fcmp_") for user in value.users)
         base = value.args[0]
         if value.op in ("sext", "shl"):
             return (

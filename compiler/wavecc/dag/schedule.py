@@ -23,6 +23,19 @@ def chains(nodes: list[Node]) -> dict[Node, list[Node]]:
     return after
 
 
+def _fenced(nodes: list[Node]) -> dict[Node, list[Node]]:
+    """The arithmetic that each barrier or fence must follow: what came since the last one."""
+    after: dict[Node, list[Node]] = {}
+    arithmetic: list[Node] = []
+    for node in nodes:
+        opcode = node.detail.opcode if node.op == "machine" else None
+        if node.op == "wait_for_memory" or (opcode and "barrier" in opcode.traits):
+            after[node], arithmetic = arithmetic, []
+        elif opcode and opcode.unit == "valu" and not node.effect:
+            arithmetic.append(node)
+    return after
+
+
 def _demand_order(nodes: list[Node], before: dict[Node, list[Node]]) -> dict[Node, int]:
     """Numbers nodes depth first from the writes, so that each value is computed when it is first needed."""
     position = {node: index for index, node in enumerate(nodes)}
@@ -47,6 +60,8 @@ class _Scheduler:
 
     def __init__(self, nodes: list[Node]) -> None:
         after, members = chains(nodes), set(nodes)
+        for fence, arithmetic in _fenced(nodes).items():
+            after[fence] = [*after[fence], *arithmetic]
         before = {
             node: [each for each in dict.fromkeys([*node.args, *after.get(node, ())]) if each in members]
             for node in nodes

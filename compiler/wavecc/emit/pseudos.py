@@ -108,7 +108,8 @@ def _call(emitter: Emitter, node: Node) -> list[Reg]:
     call: Call = node.detail
     target = emitter.target
     kept = callee_saved(call.convention) | {STACK_POINTER, FRAME_POINTER, *range(0 if target.flat_scratch else 4)}
-    clobbers = frozenset([*range(target.sgpr_count), *range(V0, V0 + target.vgpr_count), VCC, VCC + 1, M0]) - kept
+    sgprs, vgprs = call.reach or (target.sgpr_count, target.vgpr_count)
+    clobbers = frozenset([*range(sgprs), *range(V0, V0 + vgprs), VCC, VCC + 1, M0]) - kept
     if target.has("mai-insts"):
         clobbers |= set(range(AGPRS.first, AGPRS.first + AGPRS.size)) - (kept if target.has("gfx90a-insts") else set())
     received = [emitter.function.new_register("v") for _ in call.results]

@@ -10,6 +10,7 @@ from wavecc.mir.operands import EXEC, RETURN_ADDRESS, TAIL_CALLEE, VCC, physical
 
 # The instruction that goes to a branch's first target, and the one that goes to its second.
 _CONDITIONS = {"branch_scc": ("scc1", "scc0"), "branch_exec": ("execnz", "execz"), "branch_vcc": ("vccnz", "vccz")}
+_VECTOR_UNITS = ("valu", "vmem", "lds")
 
 
 def fold_branches(function: Function) -> None:
@@ -23,6 +24,8 @@ def fold_branches(function: Function) -> None:
     _merge_blocks(function)
     for block, following in pairwise(function.blocks):
         _prefer_scc1(function, block, following)
+    for block in function.blocks:
+        _compare_early(block.instructions)
 
 
 def _drop_repeated_restores(function: Function) -> None:
@@ -115,6 +118,20 @@ def _prefer_scc1(function: Function, block: Block, following: Block) -> None:
     if compare is not None and compare.opcode.negated:
         compare.opcode = function.opcodes[compare.opcode.negated]
         branch.blocks = branch.blocks[::-1]
+
+
+def _compare_early(instructions: list[Instruction]) -> None:
+    """A branch's comparison joins the scalar work before it, which mostly runs in the shadow of a vector's wait."""
+    if len(instructions) < 3 or instructions[-1].opcode is not pseudo.BRANCH_SCC:
+        return
+    compare = instructions[-2]
+    if compare.opcode.encoding != "sopc" or "side_effect" in compare.opcode.traits:
+        return
+    operands, at = set(compare.reads()), len(instructions) - 2
+    while at and (above := instructions[at - 1]).opcode.unit in _VECTOR_UNITS and operands.isdisjoint(above.writes()):
+        at -= 1
+    if at and instructions[at - 1].opcode.unit == "salu":
+        instructions.insert(at, instructions.pop(-2))
 
 
 def _lower_call_or_return(function: Function, instruction: Instruction) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from wavecc.abi.spaces import FLAT, GLOBAL
 from wavecc.finish.dataflow import Ages, rewrite_forward, youngest
 from wavecc.isa.counters import KINDS, counters
+from wavecc.isa.opcode import Opcode
 from wavecc.mir.model import Block, Function, Instruction
 from wavecc.mir.operands import EXEC, Keyword, Reg, Wait
 from wavecc.mir.pseudo import ARGUMENTS, CALL, RETURN, WAIT
@@ -26,6 +27,10 @@ def insert_waits(function: Function) -> None:
         return scoreboard.output, scoreboard.ages()
 
     rewrite_forward(function, Ages(), step, youngest)
+
+
+def _is_arithmetic(opcode: Opcode) -> bool:
+    return opcode.unit in ("salu", "valu") and opcode.traits.isdisjoint(("side_effect", "branch"))
 
 
 def wait_instructions(function: Function, counts: Counts) -> Iterator[Instruction]:
@@ -54,6 +59,7 @@ class _Scoreboard:
         self._largest = dict.fromkeys(self._issued, 0) | {counter["lds"]: limits.lds_count - 1}
         self._largest |= {counter[kind]: limits.vector_count - 1 for kind in ("load", "sample")}
         self._due: Counts = {}
+        self._fenced: list[str] = []  # the kinds that the memory model waits for, which arithmetic need not
         for (name, register), age in entering.items():
             self._pending[name][register] = -age
 
@@ -70,7 +76,7 @@ class _Scoreboard:
         if opcode is WAIT or "wait" in opcode.traits:
             self._requested(instruction)
             return
-        if self._due or any(self._pending.values()):
+        if self._due or self._fenced or any(self._pending.values()):
             needed = self._needed(instruction)
             self._finish(needed)
             self.output += wait_instructions(self.function, needed) if needed else ()
@@ -91,7 +97,7 @@ class _Scoreboard:
         if instruction.opcode is WAIT:
             kinds = [kind for kind, _ in wait.counts]
             is_filling_lds = "lds" in kinds and _LDS in self._pending[self._counter["load"]]
-            self._due |= self._all_of(kinds + ["load"] * is_filling_lds)
+            self._fenced += kinds + ["load"] * is_filling_lds
         else:
             self.output.append(instruction)
             self._finish({name: count for name, count in wait.counts if name in self._pending})
@@ -100,8 +106,11 @@ class _Scoreboard:
         return {self._counter[kind]: 0 for kind in kinds if self._pending[self._counter[kind]]}
 
     def _needed(self, instruction: Instruction) -> Counts:
-        needed, self._due = self._due, {}
         opcode = instruction.opcode
+        needed, self._due = self._due, {}
+        if self._fenced and not _is_arithmetic(opcode):
+            needed |= self._all_of(self._fenced)
+            self._fenced = []
         written = [*instruction.writes(), *instruction.clobbers, *([EXEC] if "exec" in opcode.writes else [])]
         touched = [*written, *instruction.reads(), *(_SOURCE - each for each in written)]
         if "store" in opcode.traits and opcode.unit == "vmem" and instruction.space in (GLOBAL, FLAT):

@@ -55,7 +55,9 @@ def _is_harmless(opcode: Opcode) -> bool:
 
 
 def _waits_for_a_load(block: Block) -> bool:
-    """Even for no lane, a load takes its time."""
+    """Even for no lane, a load takes its time. One from far memory is worth a branch wherever its wait comes."""
+    if any(each.opcode.unit == "vmem" and each.defs for each in block.instructions):
+        return True
     loaded = {cell for each in block.instructions if "load" in each.opcode.traits for cell in each.written_cells()}
     return any(each.opcode.unit != "pseudo" and not loaded.isdisjoint(each.read_cells()) for each in block.instructions)
 

@@ -18,6 +18,7 @@ class Call(NamedTuple):
     convention: str
     arguments: tuple[int, ...] = ()  # the register of each operand after the address
     results: tuple[int, ...] = ()
+    reach: tuple[int, int] | None = None  # how many SGPRs and VGPRs the callee names, if it has been compiled
 
 
 class InlineAssembly(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from wavecc.abi.spaces import BUFFER_POINTER, FLAT, LOCAL, PRIVATE, REGION, space_of
 from wavecc.errors import UnsupportedError
-from wavecc.ir.constants import integer, zero
+from wavecc.ir.constants import integer, is_zero, zero
 from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import I1, I32, IntType, PointerType, Type, struct_of
 from wavecc.ir.values import Value
@@ -32,7 +32,7 @@ def expand_atomic(atomic: Instruction, target: Target) -> None:
         if space == FLAT and width == 64 and "noalias.addrspace" not in atomic.metadata:
             editor.avoid_scratch()
         if atomic.op == "atomicrmw" and not _has_instruction(atomic, target):
-            editor.replace(editor.retrying(editor.pointer, editor.type, editor.updated))
+            editor.replace(editor.only_read() or editor.retrying(editor.pointer, editor.type, editor.updated))
 
 
 def _has_instruction(atomic: Instruction, target: Target) -> bool:
@@ -91,6 +91,16 @@ class _Atomic(Editor):
         old = self.load(self.type, pointer, self.instruction.align)
         self.store(self.updated(old), pointer, self.instruction.align)
         return self._result(old)
+
+    def only_read(self) -> Value | None:
+        """An atomic load, if the operation changes nothing and releases nothing."""
+        atomic = self.instruction
+        is_identity = atomic.operation in ("or", "xor", "sub", "umax") and is_zero(atomic.args[1])
+        if not is_identity or atomic.ordering not in ("monotonic", "acquire") or "volatile" in atomic.flags:
+            return None
+        load = self.load(self.type, self.pointer, atomic.align)
+        load.ordering, load.syncscope = atomic.ordering, atomic.syncscope
+        return load
 
     def avoid_scratch(self) -> None:
         """A 64-bit flat atomic does nothing if its address turns out to be private, so that case takes a branch."""

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from itertools import count, filterfalse
 
 from wavecc.mir.model import Block, Function, Instruction
-from wavecc.mir.operands import Reg, Undef, Virtual, cells_of, is_per_lane
+from wavecc.mir.operands import CELL_BITS, Reg, Undef, Virtual, cells_of, is_per_lane
 from wavecc.mir.pseudo import COPY, INLINE_ASM
 
 # Each instruction takes three positions: it reads, then clobbers, then writes.
@@ -96,13 +96,20 @@ class Liveness:
 
     def _scan(self, block: Block, position: int, live_out: set[int]) -> int:
         current = {cell: self._enter(cell, position) for cell in sorted(self.live_in[block])}
+        # A load writes even the dwords that nothing reads, and whatever took their registers would wait for it.
+        in_flight: dict[int, list[Segment]] = {}
         for instruction in block.instructions:
             for cell in cells_of(instruction.uses):
                 current[cell][1] = position + CLOBBER
+                for segment in in_flight.pop(cell >> CELL_BITS, ()) if in_flight else ():
+                    segment[1] = max(segment[1], position + CLOBBER)
             if instruction.opcode is COPY:
                 self._copy(instruction, position, current, block.loop_depth)
             else:
                 self._compute(instruction, position, current)
+            for loaded in instruction.defs if instruction.opcode.unit == "vmem" else ():
+                if loaded.virtual and loaded.size > 1 and all(self.definitions[cell] == 1 for cell in loaded.cells):
+                    in_flight[loaded.virtual.number] = [current[cell] for cell in loaded.cells]
             position += STEP
         for cell in live_out:
             current[cell][1] = position

@@ -5,11 +5,13 @@ A set of elements is a bit mask. `ALL` also serves for scalars and scalable vect
 
 from wavecc.analysis.pattern_match import constant_bits
 from wavecc.ir.constants import Aggregate, Splat, elements
+from wavecc.ir.instructions import Local
 from wavecc.ir.types import ScalableVectorType, VectorType, element_count
 from wavecc.ir.values import Value
 
 ALL = -1
 MOVES = frozenset({"aggregate", "splat", "extractelement", "insertelement", "shufflevector", "vector_reverse"})
+_ELEMENTWISE = frozenset({"add", "sub", "mul", "and", "or", "xor", "fadd", "fsub", "fmul", "fdiv", "fma", "fmuladd"})
 
 
 def shuffle_mask(shuffle: Value) -> list[int | None] | None:
@@ -43,6 +45,21 @@ def sources(value: Value, demanded: int) -> list[tuple[Value, int]] | None:
                 return None
             picked |= 1 << index
     return _wanted((vector, picked & (1 << count) - 1), (second, picked >> count))
+
+
+def read_elements(vector: Local, depth: int = 2) -> int:
+    """Those that some user may read."""
+    read = 0 if is_vector(vector) else ALL
+    for user in () if read else vector.users:
+        if user.op == "extractelement":
+            read |= _element_at(vector, user.args[1])
+        elif user.op == "shufflevector" and (mask := shuffle_mask(user)) is not None:
+            read |= sum({1 << index % element_count(vector.type) for index in mask if index is not None})
+        elif user.op in _ELEMENTWISE and depth:
+            read |= read_elements(user, depth - 1)
+        else:
+            return ALL
+    return read
 
 
 def _wanted(*candidates: tuple[Value, int]) -> list[tuple[Value, int]]:

@@ -24,7 +24,7 @@ def by_constant(g: Graph, node: Node) -> Node | None:
     if not all(classify(format, each) & NORMAL for each in (bits, inverse)):
         return None
     is_power_of_two = not bits & low_mask(format.fraction_bits)
-    if "arcp" in node.flags or is_power_of_two:
+    if is_power_of_two or not node.flags.isdisjoint(("arcp", "ulp2.5")):
         return g.make("fmul", dividend, g.const(inverse, node.width), flags=node.flags)
     return None
 
@@ -50,12 +50,12 @@ def rough_quotient(g: Graph, node: Node) -> Node | None:
     if "ulp2.5" in flags and flushes(g, 32):
         return divide_without_denormals(g, dividend, divisor)
     if "ulp2.5" in flags or ("ulp1" in flags and _signed_one(dividend)):
-        # The instruction has no denormals, so it gets the mantissas alone.
-        mantissa, exponent = dividend, g.const(0)
-        if not _signed_one(dividend):
-            mantissa, exponent = fraction(g, flags, dividend), g.make("frexp_exp", dividend)
-        quotient = _times_reciprocal(g, mantissa, fraction(g, flags, divisor), flags)
-        return g.make("ldexp", quotient, g.make("sub", exponent, g.make("frexp_exp", divisor)))
+        # The reciprocal has no denormals, so it is of the mantissa. That is at most 1, so the scaled dividend
+        # overflows only if the quotient does. Where it is rounded as a denormal, the three errors sum to 2.5 ulp.
+        mantissa, exponent = fraction(g, flags, divisor), g.make("sub", 0, g.make("frexp_exp", divisor))
+        if _signed_one(dividend):
+            return g.make("ldexp", _times_reciprocal(g, dividend, mantissa, flags), exponent)
+        return _times_reciprocal(g, g.make("ldexp", dividend, exponent), mantissa, flags)
     return None
 
 
@@ -115,8 +115,9 @@ def square_root(g: Graph, node: Node) -> Node:
     if node.width == 16 or "afn" in flags or ("ulp1" in flags and flushes(g, 32)):
         return g.make("approx_sqrt", value, flags=flags)
     # Scaling up keeps the operand, and the residuals below, out of the denormal range.
-    is_small = g.make("fcmp_olt", value, SMALLEST_NORMAL if "ulp1" in flags else 2.0**-64)
-    scaled = g.make("ldexp", value, g.make("select", is_small, 64, 0))
+    least, exponent = (SMALLEST_NORMAL, 32) if "ulp1" in flags else (2.0**-64, 64)
+    is_small = g.make("fcmp_olt", value, least)
+    scaled = g.make("ldexp", value, g.make("select", is_small, exponent, 0))
     root = estimate = g.make("approx_sqrt", scaled)
     if "ulp1" not in flags:
         # The sign of x - r * (r ± ulp) tells on which side of the halfway point the true root is.
@@ -124,7 +125,7 @@ def square_root(g: Graph, node: Node) -> Node:
             neighbour = g.make("add", estimate, step)
             residual = g.make("fma", g.make("fneg", neighbour), estimate, scaled)
             root = g.make("select", g.make(test, residual, 0.0), neighbour, root)
-    return g.make("ldexp", root, g.make("select", is_small, -32, 0))
+    return g.make("ldexp", root, g.make("select", is_small, -exponent // 2, 0))
 
 
 def _double_square_root(g: Graph, value: Node) -> Node:

@@ -74,9 +74,9 @@ def log2(g: Graph, flags: Flags, value: Node) -> Node:
 def _float_log2(g: Graph, flags: Flags, value: Node) -> Node:
     if _ignores_denormals(g, flags):
         return g.make("approx_log2", value)
-    is_tiny = g.make("fcmp_olt", value, SMALLEST_NORMAL)
-    raised = g.make("approx_log2", g.make("ldexp", value, g.make("select", is_tiny, 32, 0)))
-    return g.make("fadd", raised, g.make("fneg", g.make("select", is_tiny, 32.0, 0.0)))
+    exponent = g.make("select", g.make("fcmp_olt", value, SMALLEST_NORMAL), 32, 0)
+    raised = g.make("approx_log2", g.make("ldexp", value, exponent))
+    return g.make("fadd", raised, g.make("fneg", g.make("uitofp", exponent, width=32)))
 
 
 @_in_float

@@ -37,6 +37,16 @@ def has_carry_out(g: Graph, node: Node) -> bool:
     return g.made(op, 1, args) is not None
 
 
+def is_shifted(g: Graph, node: Node, amount: int) -> bool:
+    """Whether this block has shifted it left by as much already."""
+    return g.made("shl", node.width, (node, g.const(amount))) is not None
+
+
+def awaits_load(test: Node) -> bool:
+    """Whether a comparison reads what has just been loaded, so that it is ready late."""
+    return any(arg.op == "load" for arg in test.args)
+
+
 def is_packed(bottom: Node, top: Node) -> bool:
     """Whether packing two halves takes no instruction."""
     if top.op in ("lshr", "ashr"):

@@ -19,6 +19,8 @@ from wavecc.lower.memory.transfers import read, transfer, write
 from wavecc.lower.memory.usage import Usage
 from wavecc.mir.aliasing import UNKNOWN
 
+_LONGEST_SAVED_RUN = 32  # bytes of SGPRs in a row that a call keeps
+
 
 def merge_accesses(g: Graph) -> None:
     """Must run once before legalization, at any level of optimization."""
@@ -148,9 +150,10 @@ class _Loads(_Plan):
     def _scalar_starts(self, byte: int) -> Iterator[tuple[int, int, int]]:
         """A 64-bit value must land in an even pair of SGPRs, or it would have to be copied."""
         start = self._dword_of(byte)
+        largest = _LONGEST_SAVED_RUN if self.g.context.machine.has_calls else 64
         for begin in (start, start - 4):
             odd = (at for at in range(begin + 4, begin + 64, 8) if at > start and self._starts_a_pair(at))
-            yield begin, 4, next(odd, begin + 64) - begin
+            yield begin, 4, min(next(odd, begin + 64) - begin, largest)
 
     def _starts_a_pair(self, byte: int) -> bool:
         member = self.owner.get(byte)

@@ -50,7 +50,8 @@ def _ceiling(function: Function, vgprs: int, spare: int) -> tuple[int, int]:
     """How many dwords may be live, of the wave and of each lane."""
     limits = register_limits(function)
     vgprs = min(vgprs, limits[VGPRS])
-    return limits[SGPRS] - limits[SGPRS] // _SCALAR_SLACK, vgprs - vgprs // _SLACK - spare
+    sgprs = sum(number not in function.callee_saved for number in range(limits[SGPRS]))  # the others cost a spill
+    return sgprs - sgprs // _SCALAR_SLACK, vgprs - vgprs // _SLACK - spare
 
 
 def _move_between_blocks(function: Function, least: int, spare: int) -> dict[Block, set[int]]:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from wavecc.abi.spaces import CONSTANT, FLAT, GLOBAL, may_overlap
-from wavecc.mir.aliasing import ORDERED, UNKNOWN, are_distinct
+from wavecc.mir.aliasing import ORDERED, UNKNOWN, UNWRITTEN, are_distinct
 from wavecc.mir.model import Block, Instruction
 from wavecc.mir.pseudo import ARGUMENTS, WAIT
 from wavecc.regalloc.schedule.outline import Outline, dwords_of
@@ -15,6 +15,16 @@ _FARTHEST, _MOST_MOVED = 400, 10  # steps
 def _is_fence(each: Instruction) -> bool:
     controls_cache = each.opcode.unit == "vmem" and not each.uses
     return each.opcode is WAIT or controls_cache or each.opcode.generic.startswith("s_barrier")
+
+
+def _is_far_load(each: Instruction) -> bool:
+    return each.opcode.unit in ("vmem", "smem") and each.space in (GLOBAL, CONSTANT) and bool(each.defs)
+
+
+def _has_lanes(block: Block) -> bool:
+    """Whether it is skipped when no lane runs it. A scalar load would not heed the empty mask."""
+    is_loading = any(each.opcode.unit == "smem" for each in block.instructions)
+    return is_loading or not block.number or len(block.lane_successors) > 1
 
 
 def _written(each: Instruction) -> str | None:
@@ -45,7 +55,7 @@ class EarlyLoads:
                 self.exec_changes += [place] * each.changes_exec()
                 if (origin := _written(each)) is not None:
                     self.writes[place] = origin if place not in self.writes else UNKNOWN
-                elif each.opcode.unit == "vmem" and each.space in (GLOBAL, CONSTANT) and len(step) == 1 and each.defs:
+                elif _is_far_load(each) and len(step) == 1:
                     self.loads.append(place)
         self.write_places = list(self.writes)
         self.sources: dict[Block, list[int]] = {}
@@ -65,7 +75,8 @@ class EarlyLoads:
 
     def _stations(self, place: int) -> Iterator[int]:
         """The ends of the earlier regions that it may move to, the nearest first."""
-        outline, origin = self.outline, self.outline.steps[place][0].origin
+        outline, load = self.outline, self.outline.steps[place][0]
+        origin = UNWRITTEN if load.space == CONSTANT else load.origin
         limit = max(place - _FARTHEST, 0)
         for write in self.write_places[bisect_left(self.write_places, limit) : bisect_left(self.write_places, place)]:
             if self.writes[write] == UNKNOWN or not are_distinct(origin, self.writes[write]):
@@ -74,7 +85,8 @@ class EarlyLoads:
         if fences and not all(are_distinct(origin, other) for other in self.published):
             limit, fences = fences[-1], []
         home = outline.blocks[place]
-        for block in (home, *self._twins(home, limit)):
+        is_scalar = load.opcode.unit == "smem"
+        for block in (home, *(each for each in self._twins(home, limit) if not is_scalar or _has_lanes(each))):
             span = outline.spans[block]
             first = bisect_left(self.exec_changes, span.start)
             end = min([place if block is home else span[-1], *self.exec_changes[first : first + 1]])

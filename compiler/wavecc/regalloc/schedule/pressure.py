@@ -71,7 +71,7 @@ def _with_early_releases(units: list[Unit]) -> list[Unit]:
         freed = sum(value.is_per_lane and not value.outlives and unread[value] == 1 for value in unit.reads)
         return not waiting[unit] and freed >= max(1, sum(value.is_per_lane for value in unit.writes))
 
-    for first in units:
+    for first in (*filter(releases, units), *units):
         work = [first]
         while work:
             if (unit := work.pop()) in order:

@@ -134,7 +134,8 @@ class _Call:
 
     def _emit(self, address: Node, results: Sequence[Part]) -> Node:
         registers = tuple(part.register or 0 for part in results)
-        detail = Call(self.call.calling_convention, tuple(self.values), registers)
+        reach = self.t.context.options.leaf_registers.get(self.callee.name) if self.callee else None
+        detail = Call(self.call.calling_convention, tuple(self.values), registers, reach)
         return self.g.pseudo("call", address, *self.values.values(), width=32 * bool(results), detail=detail)
 
     def _received(self, made: Node, results: Sequence[Part]) -> Elements:

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import product
 
 from wavecc.abi.spaces import GLOBAL
+from wavecc.analysis.value_tracking.demanded_elements import ALL, read_elements
 from wavecc.errors import UnsupportedError
 from wavecc.graph.deferred import instruction
 from wavecc.graph.nodes import DIVERGENT, READS, WRITES, Node
-from wavecc.ir.constants import Const
 from wavecc.ir.instructions import Instruction
 from wavecc.isa.caches import policy_modifiers
 from wavecc.mir.model import Modifier
@@ -129,7 +129,8 @@ class _Image:
             mask, used = mask or 1, used or [0]
         else:
             present = [channel for channel in range(4) if mask >> channel & 1][:count]
-            used = [index for index in range(len(present)) if self.effect == WRITES or _is_read(self.call, index)]
+            read = ALL if self.effect == WRITES else read_elements(self.call)
+            used = [index for index in range(len(present)) if read >> index & 1]
             mask = sum(1 << present[index] for index in used)
         if not used:
             return [g.undef(width)] * count
@@ -154,13 +155,6 @@ def _image(operation: str, dimension: str, t: Translator, call: Instruction) -> 
         image.store()
         return None
     return image.atomic() if image.data else image.load()
-
-
-def _is_read(vector: Instruction, index: int) -> bool:
-    return any(
-        user.op != "extractelement" or not isinstance(user.args[1], Const) or user.args[1].bits == index
-        for user in vector.users
-    )
 
 
 _OPERATIONS = [*_SAMPLING, "load", "load_mip", "store", "store_mip", "msaa_load", *_RENAMED]

@@ -6,7 +6,7 @@
 
 ; Direct calls: values that live across them, the stack, and the launch values that a callee reads.
 
-define internal i32 @triple(i32 %x) {
+define weak i32 @triple(i32 %x) {
 ; TAHITI-LABEL: triple:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
@@ -37,10 +37,12 @@ define i32 @value_survives_a_call(i32 %x, i32 %y) {
 ; TAHITI-NEXT:    v_writelane_b32 v41, s30, 0
 ; TAHITI-NEXT:    v_writelane_b32 v41, s31, 1
 ; TAHITI-NEXT:    v_mov_b32_e32 v40, v1
-; TAHITI-NEXT:    s_getpc_b64 s[4:5]
-; TAHITI-NEXT:    s_add_u32 s4, s4, triple@rel32@lo+4
-; TAHITI-NEXT:    s_addc_u32 s5, s5, triple@rel32@hi+12
-; TAHITI-NEXT:    s_swappc_b64 s[30:31], s[4:5]
+; TAHITI-NEXT:    s_getpc_b64 s[16:17]
+; TAHITI-NEXT:    s_add_u32 s16, s16, triple@gotpcrel32@lo+4
+; TAHITI-NEXT:    s_addc_u32 s17, s17, triple@gotpcrel32@hi+12
+; TAHITI-NEXT:    s_load_dwordx2 s[16:17], s[16:17], 0x0
+; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
+; TAHITI-NEXT:    s_swappc_b64 s[30:31], s[16:17]
 ; TAHITI-NEXT:    v_add_i32_e32 v0, vcc, v0, v40
 ; TAHITI-NEXT:    v_readlane_b32 s30, v41, 0
 ; TAHITI-NEXT:    v_readlane_b32 s31, v41, 1
@@ -69,8 +71,10 @@ define i32 @value_survives_a_call(i32 %x, i32 %y) {
 ; GFX1100-NEXT:    v_mov_b32_e32 v40, v1
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
-; GFX1100-NEXT:    s_add_u32 s0, s0, triple@rel32@lo+8
-; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@rel32@hi+16
+; GFX1100-NEXT:    s_add_u32 s0, s0, triple@gotpcrel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@gotpcrel32@hi+16
+; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
+; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
 ; GFX1100-NEXT:    v_add_nc_u32_e32 v0, v0, v40
 ; GFX1100-NEXT:    v_readlane_b32 s30, v41, 0
@@ -113,7 +117,7 @@ define amdgpu_kernel void @ids_are_passed_on(ptr addrspace(1) %out) {
 ; TAHITI-LABEL: ids_are_passed_on:
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_mov_b32 s32, 0
-; TAHITI-NEXT:    v_mov_b32_e32 v40, v0
+; TAHITI-NEXT:    v_mov_b32_e32 v32, v0
 ; TAHITI-NEXT:    s_load_dwordx2 s[36:37], s[4:5], 0x0
 ; TAHITI-NEXT:    s_add_u32 s0, s0, s8
 ; TAHITI-NEXT:    s_addc_u32 s1, s1, 0
@@ -121,9 +125,9 @@ define amdgpu_kernel void @ids_are_passed_on(ptr addrspace(1) %out) {
 ; TAHITI-NEXT:    s_add_u32 s4, s4, own_id@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s5, s5, own_id@rel32@hi+12
 ; TAHITI-NEXT:    s_mov_b32 s13, s7
-; TAHITI-NEXT:    v_mov_b32_e32 v31, v40
+; TAHITI-NEXT:    v_mov_b32_e32 v31, v32
 ; TAHITI-NEXT:    s_swappc_b64 s[30:31], s[4:5]
-; TAHITI-NEXT:    v_lshlrev_b32_e32 v1, 2, v40
+; TAHITI-NEXT:    v_lshlrev_b32_e32 v1, 2, v32
 ; TAHITI-NEXT:    s_bfm_b64 s[38:39], 48, 0
 ; TAHITI-NEXT:    buffer_store_dword v0, v1, s[36:39], 0 offen
 ; TAHITI-NEXT:    s_endpgm
@@ -132,7 +136,7 @@ define amdgpu_kernel void @ids_are_passed_on(ptr addrspace(1) %out) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_mov_b32 s32, 0
 ; GFX1100-NEXT:    s_load_b64 s[34:35], s[0:1], 0x0
-; GFX1100-NEXT:    v_lshlrev_b32_e32 v40, 2, v0
+; GFX1100-NEXT:    v_lshlrev_b32_e32 v32, 2, v0
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_add_u32 s0, s0, own_id@rel32@lo+8
@@ -140,7 +144,7 @@ define amdgpu_kernel void @ids_are_passed_on(ptr addrspace(1) %out) {
 ; GFX1100-NEXT:    s_mov_b32 s13, s15
 ; GFX1100-NEXT:    v_mov_b32_e32 v31, v0
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
-; GFX1100-NEXT:    global_store_b32 v40, v0, s[34:35]
+; GFX1100-NEXT:    global_store_b32 v32, v0, s[34:35]
 ; GFX1100-NEXT:    s_endpgm
   %id = call i32 @own_id()
   %item = call i32 @llvm.amdgcn.workitem.id.x()
@@ -171,26 +175,26 @@ define i32 @stack_argument(i32 %x) {
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    s_or_saveexec_b64 vcc, -1
-; TAHITI-NEXT:    buffer_store_dword v40, off, s[0:3], s32
+; TAHITI-NEXT:    buffer_store_dword v1, off, s[0:3], s32
 ; TAHITI-NEXT:    s_mov_b64 exec, vcc
 ; TAHITI-NEXT:    s_waitcnt expcnt(0)
-; TAHITI-NEXT:    v_writelane_b32 v40, s33, 2
+; TAHITI-NEXT:    v_writelane_b32 v1, s33, 2
 ; TAHITI-NEXT:    s_mov_b32 s33, s32
 ; TAHITI-NEXT:    s_addk_i32 s32, 0x400
-; TAHITI-NEXT:    v_writelane_b32 v40, s30, 0
-; TAHITI-NEXT:    v_writelane_b32 v40, s31, 1
+; TAHITI-NEXT:    v_writelane_b32 v1, s30, 0
+; TAHITI-NEXT:    v_writelane_b32 v1, s31, 1
 ; TAHITI-NEXT:    buffer_store_dword v0, off, s[0:3], s32
 ; TAHITI-NEXT:    s_getpc_b64 s[4:5]
 ; TAHITI-NEXT:    s_add_u32 s4, s4, last_of_many@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s5, s5, last_of_many@rel32@hi+12
 ; TAHITI-NEXT:    s_waitcnt expcnt(0)
 ; TAHITI-NEXT:    s_swappc_b64 s[30:31], s[4:5]
-; TAHITI-NEXT:    v_readlane_b32 s30, v40, 0
-; TAHITI-NEXT:    v_readlane_b32 s31, v40, 1
+; TAHITI-NEXT:    v_readlane_b32 s30, v1, 0
+; TAHITI-NEXT:    v_readlane_b32 s31, v1, 1
 ; TAHITI-NEXT:    s_mov_b32 s32, s33
-; TAHITI-NEXT:    v_readlane_b32 s33, v40, 2
+; TAHITI-NEXT:    v_readlane_b32 s33, v1, 2
 ; TAHITI-NEXT:    s_or_saveexec_b64 vcc, -1
-; TAHITI-NEXT:    buffer_load_dword v40, off, s[0:3], s32
+; TAHITI-NEXT:    buffer_load_dword v1, off, s[0:3], s32
 ; TAHITI-NEXT:    s_mov_b64 exec, vcc
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
@@ -199,26 +203,26 @@ define i32 @stack_argument(i32 %x) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    s_or_saveexec_b32 vcc_lo, -1
-; GFX1100-NEXT:    scratch_store_b32 off, v40, s32
+; GFX1100-NEXT:    scratch_store_b32 off, v1, s32
 ; GFX1100-NEXT:    s_mov_b32 exec_lo, vcc_lo
-; GFX1100-NEXT:    v_writelane_b32 v40, s33, 2
+; GFX1100-NEXT:    v_writelane_b32 v1, s33, 2
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_add_i32 s32, s32, 16
 ; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
-; GFX1100-NEXT:    v_writelane_b32 v40, s30, 0
-; GFX1100-NEXT:    v_writelane_b32 v40, s31, 1
+; GFX1100-NEXT:    v_writelane_b32 v1, s30, 0
+; GFX1100-NEXT:    v_writelane_b32 v1, s31, 1
 ; GFX1100-NEXT:    scratch_store_b32 off, v0, s32
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
 ; GFX1100-NEXT:    s_add_u32 s0, s0, last_of_many@rel32@lo+8
 ; GFX1100-NEXT:    s_addc_u32 s1, s1, last_of_many@rel32@hi+16
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
-; GFX1100-NEXT:    v_readlane_b32 s30, v40, 0
-; GFX1100-NEXT:    v_readlane_b32 s31, v40, 1
+; GFX1100-NEXT:    v_readlane_b32 s30, v1, 0
+; GFX1100-NEXT:    v_readlane_b32 s31, v1, 1
 ; GFX1100-NEXT:    s_mov_b32 s32, s33
-; GFX1100-NEXT:    v_readlane_b32 s33, v40, 2
+; GFX1100-NEXT:    v_readlane_b32 s33, v1, 2
 ; GFX1100-NEXT:    s_or_saveexec_b32 vcc_lo, -1
-; GFX1100-NEXT:    scratch_load_b32 v40, off, s32
+; GFX1100-NEXT:    scratch_load_b32 v1, off, s32
 ; GFX1100-NEXT:    s_mov_b32 exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
@@ -248,14 +252,14 @@ define i32 @result_in_memory(i32 %x) {
 ; TAHITI:       ; %bb.0:
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; TAHITI-NEXT:    s_or_saveexec_b64 vcc, -1
-; TAHITI-NEXT:    buffer_store_dword v40, off, s[0:3], s32 offset:132
+; TAHITI-NEXT:    buffer_store_dword v2, off, s[0:3], s32 offset:132
 ; TAHITI-NEXT:    s_mov_b64 exec, vcc
 ; TAHITI-NEXT:    s_waitcnt expcnt(0)
-; TAHITI-NEXT:    v_writelane_b32 v40, s33, 2
+; TAHITI-NEXT:    v_writelane_b32 v2, s33, 2
 ; TAHITI-NEXT:    s_mov_b32 s33, s32
 ; TAHITI-NEXT:    s_addk_i32 s32, 0x2400
-; TAHITI-NEXT:    v_writelane_b32 v40, s30, 0
-; TAHITI-NEXT:    v_writelane_b32 v40, s31, 1
+; TAHITI-NEXT:    v_writelane_b32 v2, s30, 0
+; TAHITI-NEXT:    v_writelane_b32 v2, s31, 1
 ; TAHITI-NEXT:    s_getpc_b64 s[4:5]
 ; TAHITI-NEXT:    s_add_u32 s4, s4, too_many_results@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s5, s5, too_many_results@rel32@hi+12
@@ -264,12 +268,12 @@ define i32 @result_in_memory(i32 %x) {
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s6
 ; TAHITI-NEXT:    s_swappc_b64 s[30:31], s[4:5]
 ; TAHITI-NEXT:    buffer_load_dword v0, off, s[0:3], s33 offset:128
-; TAHITI-NEXT:    v_readlane_b32 s30, v40, 0
-; TAHITI-NEXT:    v_readlane_b32 s31, v40, 1
+; TAHITI-NEXT:    v_readlane_b32 s30, v2, 0
+; TAHITI-NEXT:    v_readlane_b32 s31, v2, 1
 ; TAHITI-NEXT:    s_mov_b32 s32, s33
-; TAHITI-NEXT:    v_readlane_b32 s33, v40, 2
+; TAHITI-NEXT:    v_readlane_b32 s33, v2, 2
 ; TAHITI-NEXT:    s_or_saveexec_b64 vcc, -1
-; TAHITI-NEXT:    buffer_load_dword v40, off, s[0:3], s32 offset:132
+; TAHITI-NEXT:    buffer_load_dword v2, off, s[0:3], s32 offset:132
 ; TAHITI-NEXT:    s_mov_b64 exec, vcc
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
 ; TAHITI-NEXT:    s_setpc_b64 s[30:31]
@@ -278,14 +282,14 @@ define i32 @result_in_memory(i32 %x) {
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1100-NEXT:    s_or_saveexec_b32 vcc_lo, -1
-; GFX1100-NEXT:    scratch_store_b32 off, v40, s32 offset:132
+; GFX1100-NEXT:    scratch_store_b32 off, v2, s32 offset:132
 ; GFX1100-NEXT:    s_mov_b32 exec_lo, vcc_lo
-; GFX1100-NEXT:    v_writelane_b32 v40, s33, 2
+; GFX1100-NEXT:    v_writelane_b32 v2, s33, 2
 ; GFX1100-NEXT:    s_mov_b32 s33, s32
 ; GFX1100-NEXT:    s_addk_i32 s32, 0x90
 ; GFX1100-NEXT:    s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
-; GFX1100-NEXT:    v_writelane_b32 v40, s30, 0
-; GFX1100-NEXT:    v_writelane_b32 v40, s31, 1
+; GFX1100-NEXT:    v_writelane_b32 v2, s30, 0
+; GFX1100-NEXT:    v_writelane_b32 v2, s31, 1
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
 ; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_2) | instid1(VALU_DEP_1)
 ; GFX1100-NEXT:    s_add_u32 s0, s0, too_many_results@rel32@lo+8
@@ -294,12 +298,12 @@ define i32 @result_in_memory(i32 %x) {
 ; GFX1100-NEXT:    v_swap_b32 v0, v1
 ; GFX1100-NEXT:    s_swappc_b64 s[30:31], s[0:1]
 ; GFX1100-NEXT:    scratch_load_b32 v0, off, s33 offset:128
-; GFX1100-NEXT:    v_readlane_b32 s30, v40, 0
-; GFX1100-NEXT:    v_readlane_b32 s31, v40, 1
+; GFX1100-NEXT:    v_readlane_b32 s30, v2, 0
+; GFX1100-NEXT:    v_readlane_b32 s31, v2, 1
 ; GFX1100-NEXT:    s_mov_b32 s32, s33
-; GFX1100-NEXT:    v_readlane_b32 s33, v40, 2
+; GFX1100-NEXT:    v_readlane_b32 s33, v2, 2
 ; GFX1100-NEXT:    s_or_saveexec_b32 vcc_lo, -1
-; GFX1100-NEXT:    scratch_load_b32 v40, off, s32 offset:132
+; GFX1100-NEXT:    scratch_load_b32 v2, off, s32 offset:132
 ; GFX1100-NEXT:    s_mov_b32 exec_lo, vcc_lo
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1100-NEXT:    s_setpc_b64 s[30:31]
@@ -539,21 +543,23 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; TAHITI-NEXT:    s_mov_b32 s66, s14
 ; TAHITI-NEXT:    v_mov_b32_e32 v40, v0
 ; TAHITI-NEXT:    v_mov_b32_e32 v41, v31
-; TAHITI-NEXT:    v_and_b32_e32 v0, 1, v1
 ; TAHITI-NEXT:    s_getpc_b64 s[4:5]
-; TAHITI-NEXT:    s_add_u32 s4, s4, triple@rel32@lo+4
-; TAHITI-NEXT:    s_addc_u32 s5, s5, triple@rel32@hi+12
+; TAHITI-NEXT:    s_add_u32 s4, s4, triple@gotpcrel32@lo+4
+; TAHITI-NEXT:    s_addc_u32 s5, s5, triple@gotpcrel32@hi+12
+; TAHITI-NEXT:    s_load_dwordx2 s[4:5], s[4:5], 0x0
+; TAHITI-NEXT:    v_and_b32_e32 v0, 1, v1
 ; TAHITI-NEXT:    s_getpc_b64 s[6:7]
 ; TAHITI-NEXT:    s_add_u32 s6, s6, negate@rel32@lo+4
 ; TAHITI-NEXT:    s_addc_u32 s7, s7, negate@rel32@hi+12
 ; TAHITI-NEXT:    v_cmp_ne_u32_e32 vcc, 0, v0
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, s6
-; TAHITI-NEXT:    v_mov_b32_e32 v1, s4
-; TAHITI-NEXT:    v_mov_b32_e32 v2, s7
-; TAHITI-NEXT:    v_mov_b32_e32 v3, s5
-; TAHITI-NEXT:    v_cndmask_b32_e32 v42, v0, v1, vcc
-; TAHITI-NEXT:    v_cndmask_b32_e32 v43, v2, v3, vcc
+; TAHITI-NEXT:    v_mov_b32_e32 v1, s7
 ; TAHITI-NEXT:    s_mov_b64 s[50:51], exec
+; TAHITI-NEXT:    s_waitcnt lgkmcnt(0)
+; TAHITI-NEXT:    v_mov_b32_e32 v2, s4
+; TAHITI-NEXT:    v_mov_b32_e32 v3, s5
+; TAHITI-NEXT:    v_cndmask_b32_e32 v42, v0, v2, vcc
+; TAHITI-NEXT:    v_cndmask_b32_e32 v43, v1, v3, vcc
 ; TAHITI-NEXT:  .LBB12_1: ; %waterfall.pick
 ; TAHITI-NEXT:    v_readfirstlane_b32 s16, v42
 ; TAHITI-NEXT:    v_readfirstlane_b32 s17, v43
@@ -653,20 +659,22 @@ define i32 @callee_differs_between_lanes(i32 %x, i1 %triples) {
 ; GFX1100-NEXT:    s_mov_b64 s[50:51], s[12:13]
 ; GFX1100-NEXT:    s_mov_b32 s52, s14
 ; GFX1100-NEXT:    v_dual_mov_b32 v40, v0 :: v_dual_mov_b32 v41, v31
-; GFX1100-NEXT:    v_and_b32_e32 v0, 1, v1
 ; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)
-; GFX1100-NEXT:    s_add_u32 s0, s0, triple@rel32@lo+8
-; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@rel32@hi+16
-; GFX1100-NEXT:    v_dual_mov_b32 v1, s0 :: v_dual_mov_b32 v2, s1
-; GFX1100-NEXT:    s_getpc_b64 s[0:1]
-; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_3) | instid1(VALU_DEP_1)
-; GFX1100-NEXT:    s_add_u32 s0, s0, negate@rel32@lo+8
-; GFX1100-NEXT:    s_addc_u32 s1, s1, negate@rel32@hi+16
-; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1)
+; GFX1100-NEXT:    s_add_u32 s0, s0, triple@gotpcrel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s1, s1, triple@gotpcrel32@hi+16
+; GFX1100-NEXT:    s_load_b64 s[0:1], s[0:1], 0x0
+; GFX1100-NEXT:    s_waitcnt lgkmcnt(0)
+; GFX1100-NEXT:    v_dual_mov_b32 v1, s0 :: v_dual_and_b32 v0, 1, v1
+; GFX1100-NEXT:    s_getpc_b64 s[2:3]
+; GFX1100-NEXT:    s_delay_alu instid0(SALU_CYCLE_1) | instskip(SKIP_4) | instid1(VALU_DEP_2)
+; GFX1100-NEXT:    s_add_u32 s2, s2, negate@rel32@lo+8
+; GFX1100-NEXT:    s_addc_u32 s3, s3, negate@rel32@hi+16
 ; GFX1100-NEXT:    s_mov_b32 s53, exec_lo
-; GFX1100-NEXT:    v_cndmask_b32_e32 v42, s0, v1, vcc_lo
-; GFX1100-NEXT:    v_cndmask_b32_e32 v43, s1, v2, vcc_lo
+; GFX1100-NEXT:    v_cmp_ne_u32_e32 vcc_lo, 0, v0
+; GFX1100-NEXT:    v_mov_b32_e32 v0, s1
+; GFX1100-NEXT:    v_cndmask_b32_e32 v42, s2, v1, vcc_lo
+; GFX1100-NEXT:    v_cndmask_b32_e32 v43, s3, v0, vcc_lo
 ; GFX1100-NEXT:  .LBB12_1: ; %waterfall.pick
 ; GFX1100-NEXT:    v_readfirstlane_b32 s0, v42
 ; GFX1100-NEXT:    v_readfirstlane_b32 s1, v43

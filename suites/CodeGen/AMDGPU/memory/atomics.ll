@@ -348,8 +348,8 @@ define i32 @release_and_acquire(ptr addrspace(1) %flag, ptr addrspace(1) %data) 
 ; GFX1100-LABEL: release_and_acquire:
 ; GFX1100:       ; %bb.0:
 ; GFX1100-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    v_mov_b32_e32 v4, 1
+; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    global_store_b32 v[0:1], v4, off
 ; GFX1100-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1100-NEXT:    buffer_gl0_inv

@@ -13,15 +13,14 @@ define amdgpu_kernel void @across_a_barrier(ptr addrspace(1) %out, i32 %salt) "a
 ; GFX1030:       ; %bb.0:
 ; GFX1030-NEXT:    s_load_dwordx4 s[0:3], s[4:5], 0x0
 ; GFX1030-NEXT:    v_lshlrev_b32_e32 v1, 2, v0
-; GFX1030-NEXT:    v_xor_b32_e32 v2, 64, v0
-; GFX1030-NEXT:    v_lshlrev_b32_e32 v2, 2, v2
 ; GFX1030-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1030-NEXT:    v_xor_b32_e32 v0, s2, v0
 ; GFX1030-NEXT:    ds_write_b32 v1, v0
 ; GFX1030-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1030-NEXT:    s_barrier
 ; GFX1030-NEXT:    buffer_gl0_inv
-; GFX1030-NEXT:    ds_read_b32 v0, v2
+; GFX1030-NEXT:    v_xor_b32_e32 v0, 0x100, v1
+; GFX1030-NEXT:    ds_read_b32 v0, v0
 ; GFX1030-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX1030-NEXT:    global_store_dword v1, v0, s[0:1]
 ; GFX1030-NEXT:    s_endpgm
@@ -30,14 +29,13 @@ define amdgpu_kernel void @across_a_barrier(ptr addrspace(1) %out, i32 %salt) "a
 ; GFX942:       ; %bb.0:
 ; GFX942-NEXT:    s_load_dwordx4 s[4:7], s[0:1], 0x0
 ; GFX942-NEXT:    v_lshlrev_b32_e32 v1, 2, v0
-; GFX942-NEXT:    v_xor_b32_e32 v2, 64, v0
-; GFX942-NEXT:    v_lshlrev_b32_e32 v2, 2, v2
 ; GFX942-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX942-NEXT:    v_xor_b32_e32 v0, s6, v0
 ; GFX942-NEXT:    ds_write_b32 v1, v0
 ; GFX942-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX942-NEXT:    s_barrier
-; GFX942-NEXT:    ds_read_b32 v0, v2
+; GFX942-NEXT:    v_xor_b32_e32 v0, 0x100, v1
+; GFX942-NEXT:    ds_read_b32 v0, v0
 ; GFX942-NEXT:    s_waitcnt lgkmcnt(0)
 ; GFX942-NEXT:    global_store_dword v1, v0, s[4:5]
 ; GFX942-NEXT:    s_endpgm
@@ -61,8 +59,8 @@ define void @publish(ptr addrspace(1) %flag, ptr addrspace(1) %data, i32 %value)
 ; GFX1030:       ; %bb.0:
 ; GFX1030-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX1030-NEXT:    global_store_dword v[2:3], v4, off
-; GFX1030-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1030-NEXT:    v_mov_b32_e32 v2, 1
+; GFX1030-NEXT:    s_waitcnt_vscnt null, 0x0
 ; GFX1030-NEXT:    global_store_dword v[0:1], v2, off
 ; GFX1030-NEXT:    s_setpc_b64 s[30:31]
 ;
@@ -71,8 +69,8 @@ define void @publish(ptr addrspace(1) %flag, ptr addrspace(1) %data, i32 %value)
 ; GFX942-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ; GFX942-NEXT:    global_store_dword v[2:3], v4, off
 ; GFX942-NEXT:    buffer_wbl2 sc1
-; GFX942-NEXT:    s_waitcnt vmcnt(0)
 ; GFX942-NEXT:    v_mov_b32_e32 v2, 1
+; GFX942-NEXT:    s_waitcnt vmcnt(0)
 ; GFX942-NEXT:    global_store_dword v[0:1], v2, off sc1
 ; GFX942-NEXT:    s_waitcnt vmcnt(0)
 ; GFX942-NEXT:    s_setpc_b64 s[30:31]

@@ -197,12 +197,15 @@ define amdgpu_ps float @image_differs_between_lanes(<8 x i32> %image, <4 x i32> 
 ; TAHITI-NEXT:    v_cmp_eq_u32_e64 s[14:15], v7, s11
 ; TAHITI-NEXT:    s_and_b64 vcc, s[14:15], vcc
 ; TAHITI-NEXT:    s_and_saveexec_b64 s[14:15], vcc
+; TAHITI-NEXT:    s_cbranch_execz .LBB6_3
+; TAHITI-NEXT:  ; %bb.2: ; %waterfall.run
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
 ; TAHITI-NEXT:    image_sample_lz v9, v8, s[4:11], s[0:3] dmask:0x1
+; TAHITI-NEXT:  .LBB6_3: ; %waterfall.next
 ; TAHITI-NEXT:    s_or_b64 exec, exec, s[14:15]
 ; TAHITI-NEXT:    s_andn2_b64 exec, exec, vcc
 ; TAHITI-NEXT:    s_cbranch_execnz .LBB6_1
-; TAHITI-NEXT:  ; %bb.2: ; %waterfall.done
+; TAHITI-NEXT:  ; %bb.4: ; %waterfall.done
 ; TAHITI-NEXT:    s_or_b64 exec, exec, s[12:13]
 ; TAHITI-NEXT:    s_waitcnt vmcnt(0)
 ; TAHITI-NEXT:    v_mov_b32_e32 v0, v9
@@ -236,13 +239,16 @@ define amdgpu_ps float @image_differs_between_lanes(<8 x i32> %image, <4 x i32> 
 ; GFX1010-NEXT:    s_and_b32 vcc_lo, s14, vcc_lo
 ; GFX1010-NEXT:    s_and_b32 vcc_lo, s15, vcc_lo
 ; GFX1010-NEXT:    s_and_saveexec_b32 s13, vcc_lo
+; GFX1010-NEXT:    s_cbranch_execz .LBB6_3
+; GFX1010-NEXT:  ; %bb.2: ; %waterfall.run
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1010-NEXT:    image_sample_lz v9, v8, s[4:11], s[0:3] dmask:0x1 dim:SQ_RSRC_IMG_1D
+; GFX1010-NEXT:  .LBB6_3: ; %waterfall.next
 ; GFX1010-NEXT:    s_waitcnt_depctr depctr_vm_vsrc(0)
 ; GFX1010-NEXT:    s_or_b32 exec_lo, exec_lo, s13
 ; GFX1010-NEXT:    s_andn2_b32 exec_lo, exec_lo, vcc_lo
 ; GFX1010-NEXT:    s_cbranch_execnz .LBB6_1
-; GFX1010-NEXT:  ; %bb.2: ; %waterfall.done
+; GFX1010-NEXT:  ; %bb.4: ; %waterfall.done
 ; GFX1010-NEXT:    s_or_b32 exec_lo, exec_lo, s12
 ; GFX1010-NEXT:    s_waitcnt vmcnt(0)
 ; GFX1010-NEXT:    v_mov_b32_e32 v0, v9

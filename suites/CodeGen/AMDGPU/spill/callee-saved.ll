@@ -8,7 +8,7 @@
 
 ; A callable function saves the callee-saved registers that it changes, and its return address if it calls.
 
-define i32 @changes_saved_registers(i32 %a) {
+define weak i32 @changes_saved_registers(i32 %a) {
 ; FIJI-LABEL: changes_saved_registers:
 ; FIJI:       ; %bb.0:
 ; FIJI-NEXT:    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
@@ -65,12 +65,12 @@ define i32 @value_lives_across_a_call(i32 %a) {
 ; FIJI-NEXT:    v_writelane_b32 v41, s30, 0
 ; FIJI-NEXT:    v_writelane_b32 v41, s31, 1
 ; FIJI-NEXT:    v_mov_b32_e32 v40, v0
-; FIJI-NEXT:    s_getpc_b64 s[4:5]
-; FIJI-NEXT:    s_add_u32 s4, s4, changes_saved_registers@gotpcrel32@lo+4
-; FIJI-NEXT:    s_addc_u32 s5, s5, changes_saved_registers@gotpcrel32@hi+12
-; FIJI-NEXT:    s_load_dwordx2 s[4:5], s[4:5], 0x0
+; FIJI-NEXT:    s_getpc_b64 s[16:17]
+; FIJI-NEXT:    s_add_u32 s16, s16, changes_saved_registers@gotpcrel32@lo+4
+; FIJI-NEXT:    s_addc_u32 s17, s17, changes_saved_registers@gotpcrel32@hi+12
+; FIJI-NEXT:    s_load_dwordx2 s[16:17], s[16:17], 0x0
 ; FIJI-NEXT:    s_waitcnt lgkmcnt(0)
-; FIJI-NEXT:    s_swappc_b64 s[30:31], s[4:5]
+; FIJI-NEXT:    s_swappc_b64 s[30:31], s[16:17]
 ; FIJI-NEXT:    v_xor_b32_e32 v0, v0, v40
 ; FIJI-NEXT:    v_readlane_b32 s30, v41, 0
 ; FIJI-NEXT:    v_readlane_b32 s31, v41, 1
