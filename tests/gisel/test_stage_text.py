@@ -7,7 +7,7 @@ import pytest
 from compiling import TRIPLE, options_for
 from wavecc.generic.documents import module_of, parse_file
 from wavecc.ir.reader import read_module
-from wavecc.pipeline import GENERIC, MACHINE, PASSES, compile_module
+from wavecc.pipeline import GENERIC, MACHINE, PASSES
 from wavecc.stages import Stages, run_stages
 
 SUITE = Path(__file__).parents[2] / "suites/CodeGen/AMDGPU"
@@ -35,7 +35,7 @@ def test_text_survives_and_compiles_to_the_same_code(path):
     """Each file takes one generic stage and one later one, so that together they take all."""
     number = FILES.index(path) // 2
     options = options_for(("tahiti", "gfx900", "gfx1100")[number % 3], global_isel=True)
-    direct = compile_module(read_module(path.read_bytes(), path.name, TRIPLE), options)
+    direct = _from_ir(path, options, Stages())
     for names in NAMES.values():
         name = names[number % len(names)]
         text = _from_ir(path, options, Stages.named(stop_after=name)).assembly
