@@ -237,6 +237,19 @@ def test_what_a_function_asks_for_is_not_passed_over(clause):
     assert re.search(r"[\w-]+", clause)[0] in compiled("gfx900", f"void @f() {clause}", "unreachable").failures["f"]
 
 
+def test_a_cluster_of_one_work_group_asks_for_nothing():
+    assert "s_endpgm" in code("gfx942", f'{KERNEL} "amdgpu-cluster-dims"="1,1,1"')
+
+
+@pytest.mark.parametrize(("source", "waits"), [(v(2), 1), (s(8), 2)])
+def test_waits_for_overwritten_lane_masks_join_unless_an_sgpr_is_read_between(source, waits):
+    function = new_function("gfx1100", "+wavefrontsize64")
+    selects = [("v_cndmask_b32", [v(3)], v(0), v(1), s(first, 2)) for first in (0, 2)]
+    tests = [("v_cmp_eq_u32", [s(0, 2)], v(0), v(1)), ("v_cmp_eq_u32", [s(2, 2)], source, v(1))]
+    avoid_hazards(with_body(function, *(function.make(*each) for each in (*selects, *tests, selects[0]))))
+    assert sum("depctr_va_sdst(0)" in line for line in lines(function)) == waits
+
+
 @pytest.mark.parametrize(
     ("line", "named"),
     [

@@ -14,7 +14,7 @@ _FUNCTION_ATTRIBUTES = """
     instrument-function-exit-inlined function-instrument xray-instruction-threshold
     stackrealign amdgpu-dynamic-vgpr-block-size amdgpu-sgpr-hazard-boundary-cull amdgpu-cluster-dims
 """
-_SWITCHED_OFF = ("0", "0,0,0", "false", "skip", "xray-never")
+_SWITCHED_OFF = ("0", "0,0,0", "1,1,1", "false", "skip", "xray-never")
 _ARGUMENT_ATTRIBUTES = ("swifterror", "inalloca", "preallocated", "amdgpu-hidden-argument")
 # With the operations that each changes. Front ends put some on every call.
 _CALL_ATTRIBUTES = {"returns_twice": ("call",), "trap-func-name": ("trap", "debugtrap", "ubsantrap")}

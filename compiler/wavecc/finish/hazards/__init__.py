@@ -27,7 +27,7 @@ def avoid_hazards(function: Function) -> None:
             for each in (*(model.remedies(instruction) if model.events else ()), instruction):
                 model.issue(each)
                 output.append(each)
-        return output, model.events
+        return model.merged(output), model.events
 
     if model:
         rewrite_forward(function, Ages(), step, youngest)

@@ -10,6 +10,7 @@ from wavecc.mir.operands import VCC, Keyword, Reg, Wait
 from wavecc.mir.pseudo import ARGUMENTS, CALL, INLINE_ASM, JUMP, USE
 
 _MEMORY = ("vmem", "lds")
+_SCALAR_RESULTS = ("sa_sdst", "va_sdst", "va_vcc")
 
 
 class _Rdna(Model):
@@ -52,6 +53,10 @@ class _Rdna(Model):
 def _zeroed(instruction: Instruction) -> list[str]:
     wait = instruction.uses[-1] if instruction.uses else None
     return [name for name, count in wait.counts if not count] if isinstance(wait, Wait) else []
+
+
+def _reads_sgprs(instruction: Instruction) -> bool:
+    return "vcc" in instruction.opcode.reads or any(number <= VCC + 1 for number in instruction.reads())
 
 
 def _result_counter(instruction: Instruction, register: int) -> str:
@@ -101,8 +106,8 @@ class Rdna3(_Rdna):
 
     def awaited(self, instruction: Instruction) -> Iterator[str]:
         yield from super().awaited(instruction)
-        # A lane mask that was read and then overwritten needs its wait at once.
-        yield from (counter for counter in ("sa_sdst", "va_sdst", "va_vcc") if self.happened(counter, WAVE))
+        # A lane mask that was read and then overwritten needs its wait before any SGPR is read.
+        yield from (counter for counter in _SCALAR_RESULTS if self.happened(counter, WAVE))
         is_opaque = self.is_opaque(instruction)
         if instruction.opcode.unit == "valu" or is_opaque:
             read = None if is_opaque else vectors(instruction.reads())
@@ -141,19 +146,35 @@ class Rdna3(_Rdna):
             self.note("mask", (number for use in masks if isinstance(use, Reg) for number in use.numbers))
             self.note("mask", (VCC, VCC + 1) if "vcc" in opcode.reads else ())
 
+    def merged(self, instructions: list[Instruction]) -> list[Instruction]:
+        """A wait for scalar results joins the next, if only arithmetic that reads no SGPR lies between."""
+        if self.target.wave_size == 32:
+            return instructions
+        kept: list[Instruction] = []
+        open_at = None
+        for each in instructions:
+            opcode, counters = each.opcode, {name.removeprefix("depctr_") for name in _zeroed(each)}
+            if not counters.isdisjoint(_SCALAR_RESULTS):
+                if open_at is not None:
+                    names = sorted({*_zeroed(kept.pop(open_at)), *_zeroed(each)})
+                    each = each.with_operands([], [Wait(tuple((name, 0) for name in names))])
+                open_at = len(kept) if counters.issubset(_SCALAR_RESULTS) else None
+            elif not counters and (opcode.unit not in ("salu", "valu") or _reads_sgprs(each)):
+                open_at = None
+            kept.append(each)
+        return kept
+
 
 class Rdna4(_Rdna):
     """Once the vector unit has read a pair of SGPRs, any later write of it needs a wait before it is read again."""
-
-    _COUNTERS = ("sa_sdst", "va_sdst", "va_vcc")
 
     def awaited(self, instruction: Instruction) -> Iterator[str]:
         yield from super().awaited(instruction)
         unit = instruction.opcode.unit
         if self.is_opaque(instruction):
-            yield from filter(self.happened, self._COUNTERS)
+            yield from filter(self.happened, _SCALAR_RESULTS)
         elif unit == "valu":
-            yield from (counter for counter in self._COUNTERS if self.happened(counter, instruction.reads()))
+            yield from (counter for counter in _SCALAR_RESULTS if self.happened(counter, instruction.reads()))
         elif (unit == "salu" or instruction.blocks) and self.happened("sa_sdst", instruction.reads()):
             yield "sa_sdst"
 
@@ -169,7 +190,7 @@ class Rdna4(_Rdna):
         if opcode is CALL or opcode is INLINE_ASM or (opcode is ARGUMENTS and not self.function.is_entry):
             self.note("any pair", WAVE)
         if opcode.unit == "smem" or opcode.encoding in ("mubuf", "mimg"):
-            self.forget(*self._COUNTERS)
+            self.forget(*_SCALAR_RESULTS)
         elif opcode.unit in ("salu", "valu"):
             if opcode.unit == "valu":
                 self.note("pair", (each // 2 for each in instruction.reads() if each <= VCC + 1))

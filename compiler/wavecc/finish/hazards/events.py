@@ -37,6 +37,10 @@ class Model(ABC):
     def issue(self, instruction: Instruction) -> None:
         """Records what it does."""
 
+    def merged(self, instructions: list[Instruction]) -> list[Instruction]:
+        """A block, without the remedies that later ones make needless."""
+        return instructions
+
     def note(self, kind: str, registers: Iterable[int], age: int = 0) -> None:
         self.events.update(((kind, register), age) for register in registers)
 
