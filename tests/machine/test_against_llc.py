@@ -27,6 +27,7 @@ def both(text, cpu, mattr="", triple="amdgcn-amd-amdhsa"):
 def accesses():
     yield "%x = load volatile i32, ptr addrspace(1) %p"
     yield "%x = load i32, ptr addrspace(1) %p, !nontemporal !{i32 1}"
+    yield "%x = load volatile i32, ptr addrspace(1) %p, !nontemporal !{i32 1}"
     yield "store volatile i32 1, ptr addrspace(1) %p\n%x = add i32 0, 1"
     yield "store i32 1, ptr addrspace(1) %p, !nontemporal !{i32 1}\n%x = add i32 0, 1"
     for scope in ('syncscope("workgroup")', 'syncscope("agent")', ""):

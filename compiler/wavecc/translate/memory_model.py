@@ -50,10 +50,11 @@ def cache_policy(access: Instruction, space: int, target: Target) -> Policy:
     if access.ordering:
         row = {"load": model.load, "store": model.store}.get(access.op, model.atomic)
         return tuple(at_scope(row, _scope(access, space, target)).split())
-    row = (
-        model.volatile if "volatile" in access.flags else model.nontemporal if "nontemporal" in access.metadata else "|"
-    )
-    return unordered_policy(row, access.op == "store")
+    is_volatile, is_store = "volatile" in access.flags, access.op == "store"
+    # Until GFX12 the hint shares its bits with the scope.
+    is_hinted = "nontemporal" in access.metadata and not (is_volatile and model.bits)
+    hint = unordered_policy(model.nontemporal, is_store) if is_hinted else ()
+    return hint + (unordered_policy(model.volatile, is_store) if is_volatile else ())
 
 
 def release(g: Graph, access: Instruction, space: int) -> None:
