@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 
+from compiling import options_for, verdicts
 from llvm_tools import LLVM_BIN, needs_llvm
 from wavecc.check.checker import check_module
 from wavecc.ir.reader import read_module
@@ -236,3 +237,11 @@ def test_one_change_makes_llcs_code_wrong(name):
     found = verdict(spoiled, 1)
     assert found.status == "wrong"
     assert reason in found.reason
+
+
+@pytest.mark.parametrize(("between", "status"), [("v_mov_b32 v1, v0", "wrong"), ("v_cmp_eq_u32 s[4:5], v0, v0", "ok")])
+def test_a_lane_mask_is_no_hazard_once_the_vector_unit_has_overwritten_it(between, status):
+    steps = ["v_cmp_eq_u32 s[4:5], v0, v0", "v_cndmask_b32 v0, v0, v0, s[4:5]", between, "s_mov_b64 s[4:5], 0"]
+    assembly = "\n\t".join(["f:", *steps, "v_or_b32 v0, s4, v0", "s_setpc_b64 s[30:31]\n"])
+    options = options_for("gfx1100", mattr="+wavefrontsize64")
+    assert verdicts("define i32 @f(i32 %x) { ret i32 %x }", assembly, options)[0].status == status

@@ -67,6 +67,7 @@ class _Link(NamedTuple):
     counts: Callable[[Line], int] = lambda line: line.wait_states
     needs: Callable[[Line, Line], int] | None = None  # the distance, if it depends on the first and this instruction
     goes_on: bool = False  # whether the distance counts from the start of the chain
+    renews: Callable[[Line], Registers] = lambda line: _NONE  # registers that something between takes out of it
 
 
 class _Hazard(NamedTuple):
@@ -377,7 +378,7 @@ _HAZARDS = (
         "valu-mask-write-hazard&wavefrontsize64",
         _when(_VALU, _lane_mask),
         [
-            _Link(_writes(_SALU), unless=_replaces_mask),
+            _Link(_writes(_SALU), unless=_replaces_mask, renews=_when(_VALU, lambda line: line.writes)),
             _Link(_reads(_unit("salu", "valu")), 2, lambda line: line.drains("sa_sdst")),
         ],
     ),
@@ -422,7 +423,9 @@ def _chains(code: Code, hazard: _Hazard) -> Iterator[tuple[int, int]]:
                 else:
                     so_far = passed * hazard.links[stage + 1].goes_on
                     work += [(after, stage + 1, frozenset(kept), so_far) for after in code.successors[index]]
-            if not (line and link.unless(line)):
+            if not (line and link.unless(line)) and (
+                registers := registers.difference(link.renews(line) if line else ())
+            ):
                 passed += link.counts(line) if line and link.within < _FAR else 0
                 work += [(after, stage, registers, passed) for after in code.successors[index]]
 
