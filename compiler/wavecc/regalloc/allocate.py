@@ -13,9 +13,10 @@ from wavecc.regalloc.constraints import isolate_results, set_up_scratch_first
 from wavecc.regalloc.copies import expose_copies, propagate_copies
 from wavecc.regalloc.dead_code import remove_dead_code
 from wavecc.regalloc.frame_plan import Needs, count_in, plan_frame
-from wavecc.regalloc.limits import register_limits
+from wavecc.regalloc.limits import register_limits, vgpr_budget
 from wavecc.regalloc.liveness import STEP, Liveness
 from wavecc.regalloc.ordering import order_for_coalescing
+from wavecc.regalloc.packing import pack_floats
 from wavecc.regalloc.pairing import Parities, gather_pairs
 from wavecc.regalloc.schedule import schedule
 from wavecc.regalloc.sinking import sink_loads
@@ -27,12 +28,14 @@ _ROOMY = 64
 def allocate(function: Function) -> None:
     """Gives every operand a physical register. Copies stay, as do the virtual names, for the checker."""
     original = [block.instructions for block in function.blocks]
-    needs, least, spare = Needs(), 0, 0
+    needs, least, spare, packs = Needs(), 0, 0, function.optimize
     while True:
-        attempt = _Attempt(function, needs, least, spare)
+        attempt = _Attempt(function, needs, least, spare, packs)
         attempt.run()
         frame, size, found = plan_frame(function, attempt.registers[VGPRS])
-        if attempt.excess and not spare:
+        if attempt.packs and (attempt.excess or attempt.budget > vgpr_budget(function, 0)):
+            packs = False  # pairs take more registers, and may be what cost a wave
+        elif attempt.excess and not spare:
             spare = attempt.excess + 1  # the gaps between tuples cost a wave: leave more room for them
         elif attempt.excess and not least and attempt.budget < len(attempt.registers[VGPRS]):
             least = attempt.budget + attempt.excess  # the wave is lost anyway, so use its registers
@@ -58,6 +61,7 @@ class _Attempt:
     needs: Needs
     least: int
     spare: int
+    packs: bool  # whether it may pack floats, and afterwards whether it has
     budget: int = 0  # of VGPRs, if the scheduler has set one
     excess: int = 0  # over that, in registers and stack slots
     registers: dict[RegisterFile, list[int]] = field(default_factory=dict)
@@ -107,6 +111,10 @@ class _Attempt:
         self.spares = [self._set_aside(2) for _ in range(self.needs.spare_pairs)]
         propagate_copies(function)
         remove_dead_code(function)
+        self.packs = self.packs and pack_floats(function)
+        if self.packs:
+            propagate_copies(function)
+            remove_dead_code(function)
         if function.optimize:
             self.budget = schedule(function, self.least, self.spare)
         if function.optimize and not self.needs.scratch:
