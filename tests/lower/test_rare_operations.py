@@ -96,6 +96,20 @@ def test_rough_quotients_share_the_work_on_their_divisor():
     assert len(opcodes(text, "gfx900")) == 4 + 2 * 2 + 1
 
 
+@pytest.mark.parametrize("mode", ["ieee,ieee", "preserve-sign,ieee", "ieee,preserve-sign", "dynamic,dynamic"])
+def test_a_rough_quotient_just_above_the_denormals_is_not_flushed(mode):
+    body = ["%fraction = and i32 %x, 8388607", "%bits = or i32 %fraction, 8388608", "%y = bitcast i32 %bits to float"]
+    body += ["%one = select i1 %c, float 1.0, float -1.0", "fdiv float %y, %one, !fpmath !{float 2.5}"]
+    text = function("float @f(i32 %x, i1 %c)", *body, attributes=f'"denormal-fp-math-f32"="{mode}"')
+    assert (opcodes(text, "gfx900")[-1] == "v_mul_f32") == (mode == "ieee,ieee")
+
+
+def test_a_rough_quotient_is_scaled_last_on_gfx6():
+    """There the exponent of infinity is -1, which would make a large dividend overflow."""
+    text = function("float @f(float %x, float %y)", "fdiv float %x, %y, !fpmath !{float 2.5}")
+    assert opcodes(text, "tahiti")[-1] == "v_ldexp_f32"
+
+
 @pytest.mark.parametrize(("ordering", "loops"), [("monotonic", False), ("acquire", False), ("release", True)])
 def test_an_atomic_that_changes_nothing_needs_no_loop_unless_it_releases(ordering, loops):
     text = function("i32 @f(ptr addrspace(1) %p)", f"atomicrmw or ptr addrspace(1) %p, i32 0 {ordering}")

@@ -50,13 +50,21 @@ def rough_quotient(g: Graph, node: Node) -> Node | None:
     if "ulp2.5" in flags and flushes(g, 32):
         return divide_without_denormals(g, dividend, divisor)
     if "ulp2.5" in flags or ("ulp1" in flags and _signed_one(dividend)):
-        # The reciprocal has no denormals, so it is of the mantissa. That is at most 1, so the scaled dividend
-        # overflows only if the quotient does. Where it is rounded as a denormal, the three errors sum to 2.5 ulp.
-        mantissa, exponent = fraction(g, flags, divisor), g.make("sub", 0, g.make("frexp_exp", divisor))
-        if _signed_one(dividend):
-            return g.make("ldexp", _times_reciprocal(g, dividend, mantissa, flags), exponent)
-        return _times_reciprocal(g, g.make("ldexp", dividend, exponent), mantissa, flags)
+        return _divide_by_mantissa(g, dividend, divisor, flags)
     return None
+
+
+def _divide_by_mantissa(g: Graph, dividend: Node, divisor: Node, flags: frozenset[str]) -> Node:
+    """The reciprocal instruction has no denormals, so it gets the mantissa alone."""
+    mantissa, exponent = fraction(g, flags, divisor), g.make("sub", 0, g.make("frexp_exp", divisor))
+    if not _signed_one(dividend):
+        # A mantissa is below 1, so the scaled dividend overflows only if the quotient does. Where it is rounded as a
+        # denormal, the three errors sum to 2.5 ulp. It must not be flushed, nor doubled by GFX6's exponent of infinity.
+        if keeps_denormals(g, 32) and not g.has("fract-bug"):
+            return _times_reciprocal(g, g.make("ldexp", dividend, exponent), mantissa, flags)
+        exponent = g.make("sub", g.make("frexp_exp", dividend), g.make("frexp_exp", divisor))
+        dividend = fraction(g, flags, dividend)
+    return g.make("ldexp", _times_reciprocal(g, dividend, mantissa, flags), exponent)
 
 
 def divide_without_denormals(g: Graph, dividend: Node, divisor: Node) -> Node:
