@@ -132,6 +132,16 @@ def test_a_scalar_load_passes_a_branch_too(global_isel):
 
 
 @SELECTORS
+@pytest.mark.parametrize("pointer", ["%in", "%from"], ids=["scalar", "vector"])
+@pytest.mark.parametrize(("kind", "ordering"), [("volatile", ""), ("atomic", "acquire")])
+def test_an_ordered_load_of_constant_memory_keeps_its_place(global_isel, pointer, kind, ordering):
+    first = [f"%table = addrspacecast ptr addrspace(1) {pointer} to ptr addrspace(4)"]
+    last = [f"%n = load {kind} i32, ptr addrspace(4) %table {ordering}, align 4", "store i32 %n, ptr addrspace(1) %to"]
+    assembly = compiled(kernel(branch_round(first, copy(0), last)), global_isel)
+    assert "_load_dword " not in assembly.split("saveexec")[0]
+
+
+@SELECTORS
 def test_a_load_is_skipped_when_no_lane_needs_it(global_isel):
     last = ["%x = phi i32 [ %x0, %then ], [ 0, %0 ]", "store i32 %x, ptr addrspace(1) %to"]
     assert "s_cbranch_execz" in compiled(kernel(branch_round([], load(0), last)), global_isel)

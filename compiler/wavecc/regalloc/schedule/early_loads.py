@@ -7,6 +7,7 @@ from wavecc.abi.spaces import CONSTANT, FLAT, GLOBAL, may_overlap
 from wavecc.mir.aliasing import ORDERED, UNKNOWN, UNWRITTEN, are_distinct
 from wavecc.mir.model import Block, Instruction
 from wavecc.mir.pseudo import ARGUMENTS, WAIT
+from wavecc.regalloc.dead_code import has_effect
 from wavecc.regalloc.schedule.outline import Outline, dwords_of
 
 _FARTHEST, _MOST_MOVED = 400, 10  # steps
@@ -18,7 +19,8 @@ def _is_fence(each: Instruction) -> bool:
 
 
 def _is_far_load(each: Instruction) -> bool:
-    return each.opcode.unit in ("vmem", "smem") and each.space in (GLOBAL, CONSTANT) and bool(each.defs)
+    is_load = each.opcode.unit in ("vmem", "smem") and bool(each.defs)
+    return is_load and each.space in (GLOBAL, CONSTANT) and not has_effect(each)
 
 
 def _has_lanes(block: Block) -> bool:
