@@ -187,3 +187,11 @@ def test_a_value_stays_in_a_register_that_the_callee_is_known_to_leave_alone(glo
 
     assert vgprs("internal") < 8
     assert min(vgprs("weak"), vgprs("linkonce_odr")) >= 40  # the linker may pick other code
+
+
+def test_a_copy_of_an_external_function_gives_way_to_the_original():
+    callee = "define available_externally i32 @twice(i32 %x) noinline {\n%y = shl i32 %x, 1\nret i32 %y\n}\n"
+    text = callee + kernel(["%y = call i32 @twice(i32 %id)", "store i32 %y, ptr addrspace(1) %to"])
+    assembly = compile_text(text, options_for("gfx900")).assembly
+    assert ".weak\ttwice" in assembly
+    assert "v40" in assembly

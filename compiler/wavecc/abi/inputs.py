@@ -14,6 +14,7 @@ from wavecc.isa.processors import Target
 from wavecc.isa.registers import TTMP
 
 _APERTURES, _QUEUE = "apertures", "queue of a trap"  # inputs only on some processors
+_COPIES = frozenset({"linkonce_odr", "weak_odr", "available_externally"})  # another module's may be compiled otherwise
 # A kernel's user SGPRs, in the order that the hardware loads them, and their sizes.
 USER_SGPRS = {
     "private_segment_buffer": 4,
@@ -134,7 +135,7 @@ def reads_of_callees(module: Module) -> dict[Function, set[str]]:
 
 def is_known_leaf(function: Function) -> bool:
     """Whether it is called, calls nothing, and is the very code that its callers will reach."""
-    is_replaceable = function.is_interposable or any(word.endswith("_odr") for word in function.keywords)
+    is_replaceable = function.is_interposable or not _COPIES.isdisjoint(function.keywords)
     return function in reads_of_callees(function.module) and not is_replaceable and not any(calls(function))
 
 

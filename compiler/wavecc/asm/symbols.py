@@ -8,7 +8,7 @@ from wavecc.ir.module import Function, Global, Module
 
 COMMENT_COLUMN = 40
 _COMDAT = re.compile(r'"[^"]*"| comdat\b(?:\(\$("[^"]*"|[^)]*)\))?')  # or a string, which may hold anything
-_WEAK = frozenset({"weak", "weak_odr", "linkonce", "linkonce_odr", "extern_weak"})
+_WEAK = frozenset({"weak", "weak_odr", "linkonce", "linkonce_odr", "extern_weak", "available_externally"})
 
 
 def symbol(value: Global, suffix: str = "") -> str:
