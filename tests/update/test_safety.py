@@ -232,6 +232,13 @@ def test_a_tool_that_writes_a_file_is_run_before_filecheck_reads_it(test):
     assert "mul" in test.read_text()
 
 
+def test_totals_come_last_in_a_log_of_both_streams(test):
+    command = [sys.executable, "-m", "litcheck", "update", "--kind=ir", "--tool=cat", "--diff", test.name]
+    env = {**os.environ, "PYTHONUNBUFFERED": ""}
+    log = subprocess.check_output(command, cwd=test.parent, env=env, stderr=subprocess.STDOUT, text=True)
+    assert log.splitlines()[-3:-1] == ["updated: a.ll", "1 updated"]
+
+
 def test_pytest_updates_only_failing_tests_with_generated_checks(test):
     (test.parent / "pyproject.toml").write_text('[tool.litcheck]\nsuffixes = [".ll"]\nexcludes = ["out.ll"]\n')
     untouched = {

@@ -113,3 +113,4 @@ def _report(test: Test, result: Update, verbose: bool) -> None:
     print(printable(result.diff), end="")
     if verbose or result.status is Status.UPDATED:
         print(f"{result.status.value}: {printable(shown(test.source_path))}")
+    sys.stdout.flush()  # In a log of both streams, later messages and the totals must follow this.
