@@ -1,6 +1,7 @@
 """Compiles the example kernels, runs each grid on the emulator, and compares the result with the known answer."""
 
 import argparse
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -50,6 +51,16 @@ def run(name: str, cpu: str, global_isel: bool = False, llc: str | None = None) 
     return bool(np.allclose(result, problem.answer.ravel(), rtol=0, atol=problem.tolerance)), done.cycles
 
 
+def cell(name: str, cpu: str, global_isel: bool, llc: str | None) -> int | str:
+    """The cycles, or a word for why there are none."""
+    try:
+        is_right, cycles = run(name, cpu, global_isel, llc)
+    except subprocess.CalledProcessError as error:  # llc 22 crashes on wave_sum for GFX6
+        print(error, file=sys.stderr)
+        return "FAILED"
+    return cycles if is_right else "WRONG"
+
+
 def as_json(argument: Array | np.generic) -> object:
     if isinstance(argument, np.generic):
         return argument.item()
@@ -65,13 +76,15 @@ def main() -> int:
     parser.add_argument("--global-isel", action="store_true")
     parser.add_argument("--llc", metavar="PATH", help="also run the code of this llc")
     arguments = parser.parse_args()
+    if arguments.llc and not shutil.which(arguments.llc):
+        parser.error(f"cannot find {arguments.llc}")
     compilers = {"wavecc": None} | ({"llc": arguments.llc} if arguments.llc else {})
     print(f"{'cycles':12}", *(f"{compiler:>12}" for compiler in compilers))
     all_right = True
     for name in (name for name in PROBLEMS if source_of(name, arguments.cpu)):
-        outcomes = [run(name, arguments.cpu, arguments.global_isel, llc) for llc in compilers.values()]
-        print(f"{name:12}", *(f"{cycles if is_right else 'WRONG':>12}" for is_right, cycles in outcomes))
-        all_right &= all(is_right for is_right, _ in outcomes)
+        cells = [cell(name, arguments.cpu, arguments.global_isel, llc) for llc in compilers.values()]
+        print(f"{name:12}", *(f"{each:>12}" for each in cells))
+        all_right &= all(isinstance(each, int) for each in cells)
     return 0 if all_right else 1
 
 
