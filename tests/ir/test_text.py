@@ -217,3 +217,8 @@ def test_erasing_keeps_debug_records_in_order(order):
     for index in order:
         instructions[index].erase()
     assert re.findall(r"#dbg_value\(i32 (\d)", print_module(module)) == ["0", "1", "2"]
+
+
+def test_a_nul_in_the_name_of_an_attribute_is_refused():
+    with pytest.raises(CompileError, match="has a NUL"):
+        read_module(b'declare void @f() "k\\00x"="a"')

@@ -59,7 +59,9 @@ def _verified(text: str, source: str, name: str, triple: str) -> str:
             if "alloca on amdgpu" in report and (moved := re.sub(_FLAT_ALLOCA, _PRIVATE_ALLOCA, text)) != text:
                 return _verified(moved, source, name, triple)
             raise CompileError(f"{name}:{_line_of(report, source)}: error: input module is broken: {report}") from None
-        return str(module)
+        if not (printed := str(module)).endswith("\n"):  # LLVM prints such a name raw, and llvmlite stops there
+            raise CompileError(f"{name}: error: the name of an attribute has a NUL, which wavecc cannot read")
+        return printed
 
 
 def bitcode(text: str) -> bytes:
