@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from compiling import compile_text, options_for, read
+from compiling import compile_text, options_for, read, verdicts
 from wavecc.check.checker import Checker
 from wavecc.check.runner import run_function
 
@@ -222,3 +222,16 @@ def test_an_index_into_a_promoted_array_wraps_as_its_address_does(cpu, global_is
         "load i32, ptr addrspace(5) %p",
     )
     assert run(text, cpu, global_isel, [1 << 31, 1, (1 << 30) + 2, (3 << 30) + 1]) == [5, 6, 7, 6]
+
+
+@pytest.mark.parametrize("global_isel", [False, True])
+def test_amdgpu_gfx_passes_an_i1_on_the_stack(global_isel):
+    text = """define amdgpu_gfx i32 @pick(i1 zeroext %c, i32 %x) noinline { %r = select i1 %c, i32 %x, i32 5
+      ret i32 %r }
+    define amdgpu_gfx i32 @f(i32 %x) { %c = icmp ult i32 %x, 9
+      %r = call amdgpu_gfx i32 @pick(i1 zeroext %c, i32 %x)
+      ret i32 %r }"""
+    options = options_for("gfx900", global_isel)
+    assembly = compile_text(text, options).assembly
+    assert "buffer_load" in assembly.partition("s_setpc")[0]
+    assert [verdict.status for verdict in verdicts(text, assembly, options)] == ["ok", "ok"]

@@ -11,6 +11,7 @@ from wavecc.ir.layout import DataLayout, align_up
 from wavecc.ir.module import Function, Module
 from wavecc.ir.types import (
     BFLOAT,
+    I1,
     I32,
     VOID,
     ArrayType,
@@ -134,7 +135,7 @@ class Convention:
         return [part._replace(register=FIRST_VGPR + index) for index, part in enumerate(parts)]
 
     def arguments(self, parameters: Sequence[Parameter], taken_sgprs: Collection[int]) -> list[list[Part]]:
-        """A callable function's. An `inreg` part with no SGPR left takes a VGPR, and any part then a stack slot."""
+        """A callable function's. A part with no register left takes a stack slot, as does an i1 under amdgpu_gfx."""
         is_graphics = self.name == "amdgpu_gfx"
         sgprs = (number for number in range(4 * is_graphics, 30) if number not in taken_sgprs)
         vgprs = iter(range(FIRST_VGPR, WORKITEM_IDS + is_graphics))
@@ -144,8 +145,10 @@ class Convention:
                 offset = self._stack_slot(copied_bytes, int(attributes.get("align", "4")))
                 placed.append([Part(0, 0, 32, False, stack_offset=offset)])
                 continue
-            free = chain(sgprs, vgprs) if "inreg" in attributes else vgprs
-            placed.append([self._place(part, next(free, None)) for part in self.parts(type)])
+            free = vgprs if "inreg" not in attributes else sgprs if is_graphics else chain(sgprs, vgprs)
+            flags = [is_graphics and member.type is I1 for member in members(type, self.layout)]
+            registers = ((part, None if flags[part.member] else next(free, None)) for part in self.parts(type))
+            placed.append([self._place(*pair) for pair in registers])
         return placed
 
     def _place(self, part: Part, register: int | None) -> Part:

@@ -46,6 +46,8 @@ def _from_register(g: Graph, register: Node, part: Part, value: Local) -> Node:
 
 def facts_of(part: Part, attributes: Attributes, bank: int) -> Facts:
     """What the attributes promise about a part's register."""
+    if part.width == 1 and part.register is None:  # llc may store only a byte
+        return Facts(bank)
     if "zeroext" in attributes and not part.is_float:
         return Facts(bank, KnownBits(32, low_mask(32) & ~low_mask(part.width)))
     return Facts(bank, sign_bits=33 - part.width if "signext" in attributes and not part.is_float else 1)
