@@ -64,6 +64,19 @@ HIGH_BITS = """define amdgpu_vs i32 @f(ptr addrspace(6) inreg %p) "amdgpu-32bit-
 EXPORT = """define amdgpu_vs float @f(float %x) {
     call void @llvm.amdgcn.exp.f32(i32 32, i32 15, float %x, float %x, float %x, float %x, i1 false, i1 false)
     ret float 2.0 }"""
+POSITION = """define amdgpu_ps void @f(float %x) {
+    call void @llvm.amdgcn.exp.f32(i32 0, i32 15, float %x, float %x, float %x, float %x, i1 true, i1 false)
+    ret void }"""
+GRAPHICS_FLAG = """define amdgpu_gfx i32 @f(i1 %c, i32 %x, i1 inreg %d) { %e = xor i1 %c, %d
+    %r = select i1 %e, i32 %x, i32 5 | ret i32 %r }"""
+ACCUMULATOR = """define i32 @f(i32 %x) { call i32 asm sideeffect "; def $0", "={a40}"() | %r = add i32 %x, 3
+    ret i32 %r }"""
+UNORDERED = """define i32 @f(ptr addrspace(1) %p) { %q = getelementptr i32, ptr addrspace(1) %p, i32 1
+    %r = load atomic i32, ptr addrspace(1) %q unordered, align 4 | ret i32 %r }"""
+CLAMPED_HALVES = """define <2 x half> @f(float %x, float %y) {
+    %h = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %x, float %y)
+    %a = call <2 x half> @llvm.maxnum(<2 x half> %h, <2 x half> zeroinitializer)
+    %b = call <2 x half> @llvm.minnum(<2 x half> %a, <2 x half> splat (half 1.0)) | ret <2 x half> %b }"""
 OUTSIDE = """declare i32 @g(i32, i16 signext)
 define i32 @f(i32 %a, i16 %b) { %c = add i32 %a, 3 | %r = call i32 @g(i32 %c, i16 signext %b)
     %sum = xor i32 %r, %a | ret i32 %sum }"""
@@ -211,6 +224,12 @@ CASES = {
     "fp8": (SMALL_FLOATS, "gfx942", r" op_sel:\S+", "", "result"),
     "volatile store in bytes": (SPLIT_STORE, "tahiti", "buffer_store_byte.*offset:2", "", "a volatile store"),
     "LDS that a linker places": (LINKED_LDS, "gfx900", "ds_write_b32", "ds_write_b16", "result"),
+    "giving way after exports": (POSITION, "gfx1150", "s_nop 0", "", "a hazard"),
+    "an i1 on the stack": (GRAPHICS_FLAG, "gfx900", "s32", "s32 offset:4", "result"),
+    "gfx908's accumulators": (ACCUMULATOR, "gfx908", "v_add_u32", "v_sub_u32", "result"),
+    "unordered load": (UNORDERED, "gfx900", "offset:4", "", "result"),
+    "clamped halves": (CLAMPED_HALVES, "gfx1100", " clamp", "", "result"),
+    "unnamed target": (EXPORT.replace("i32 32", "i32 10"), "fiji", "target_10", "target_11", "exports to"),
     "transcendental": (DIVIDE, "gfx1100", "s_waitcnt_depctr.*", "", "a hazard"),
 }
 
@@ -224,7 +243,7 @@ def compiled(text, triple, cpu):
 @pytest.mark.parametrize("name", CASES)
 def test_one_change_makes_llcs_code_wrong(name):
     ir, cpu, old, new, reason = CASES[name]
-    text, triple = ir.replace(" | ", "\n"), PAL if re.search("amdgpu_[pv]s", ir) else HSA
+    text, triple = ir.replace(" | ", "\n"), PAL if re.search("amdgpu_(ps|vs|gfx)", ir) else HSA
     right = compiled(text, triple, cpu)
     spoiled, count = re.subn(old, new, right)
     assert count, right

@@ -183,7 +183,7 @@ def _violations(history: _History, accesses: Sequence[Access], is_one_wave: bool
     checked = set()
     for position, access in enumerate(accesses):
         instruction = access.instruction
-        if not instruction.ordering or instruction in checked:
+        if instruction.ordering in ("", "unordered") or instruction in checked:
             continue
         checked.add(instruction)
         ordering, kinds = _ordering(access, is_one_wave), set(instruction.ordering.split())

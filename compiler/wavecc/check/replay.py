@@ -22,6 +22,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.module import Function
 from wavecc.ir.types import FLOAT, I32
 
+_UNNAMED = "invalid_target_"  # how llc prints a number that the processor has no name for
 _EXPORT_TARGETS = {8: "mrtz", 9: "null", 20: "prim", 21: "dual_src_blend0", 22: "dual_src_blend1"}
 
 
@@ -156,7 +157,10 @@ def _compare_result(harness: Harness, wave: Wave, item: Item, is_first: bool) ->
 
 def _compare_exports(wave: Wave, item: Item) -> None:
     expected = {_export_name(target): values for target, values in item.exports.items()}
-    actual = wave.exports.get(item.lane, {})
+    actual = {
+        _export_name(int(name.removeprefix(_UNNAMED))) if name.startswith(_UNNAMED) else name: channels
+        for name, channels in wave.exports.get(item.lane, {}).items()
+    }
     if differing := sorted(expected.keys() ^ actual.keys()):
         raise Mismatch(f"only the {'IR' if differing[0] in expected else 'code'} exports to {differing[0]}")
     for name, values in expected.items():

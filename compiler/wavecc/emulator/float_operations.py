@@ -19,6 +19,7 @@ from wavecc.isa.registers import VCC
 class _Context(NamedTuple):
     wave: Wave
     width: int
+    clamps: bool = False  # for a meaning that gives bits, which nothing can clamp afterwards
 
 
 def _extreme(x: _Context, a: Doubles, b: Doubles, larger: bool) -> Doubles:
@@ -75,7 +76,13 @@ def _cube(a: Doubles, b: Doubles, c: Doubles, on_x: Any, on_y: Any, on_z: Any) -
     return np.where((abs(c) >= abs(a)) & (abs(c) >= abs(b)), on_z, np.where(abs(b) >= abs(a), on_y, on_x))
 
 
+def _clamped(wave: Wave, value: Doubles) -> Doubles:
+    clamped = np.minimum(np.where(value <= 0, 0.0, value), 1.0)
+    return np.where(np.isnan(value), 0.0, clamped) if wave.mode.dx10_clamp else clamped
+
+
 def _half_toward_zero(x: _Context, a: Doubles) -> Lanes:
+    a = _clamped(x.wave, a) if x.clamps else a
     bits = floats.to_bits(a, 16, True)
     bits = bits - (abs(floats.from_bits(bits, 16)) > abs(a))
     return _half(x, floats.from_bits(bits, 16))
@@ -250,15 +257,12 @@ def float_operation(instruction: Instruction, stem: str, types: list[str]) -> Op
         keeps = never_flushes or (wave.mode.keeps_outputs(result_width) and not always_flushes)
         if scale != 1 and not wave.mode.ieee and not wave.mode.keeps_outputs(result_width):
             value = rounded(value, result_width) * scale + 0.0
-        if clamps:
-            clamped = np.minimum(np.where(value <= 0, 0.0, value), 1.0)
-            value = np.where(np.isnan(value), 0.0, clamped) if wave.mode.dx10_clamp else clamped
-        return floats.to_bits(value, result_width, keeps)
+        return floats.to_bits(_clamped(wave, value) if clamps else value, result_width, keeps)
 
     def operation(wave: Wave, *sources: Lanes) -> Sequence[Lanes]:
         if wave.mode.others & 15:
             raise UnsupportedError("the emulator rounds only to nearest")
-        result = meaning(_Context(wave, width), *map(partial(source, wave), sources, widths))
+        result = meaning(_Context(wave, width, clamps), *map(partial(source, wave), sources, widths))
         return (finish(wave, result[0]), result[1]) if isinstance(result, tuple) else (finish(wave, result),)
 
     return operation

@@ -221,6 +221,10 @@ def _lane_mask(line: Line) -> Registers:
     return (_VCC if "vcc" in line.first.opcode.reads else masks) - _EXEC
 
 
+def _idle_cycles(line: Line) -> int:
+    return 0 if "wait" in line.traits else line.wait_states
+
+
 def _replaces_mask(line: Line) -> bool:
     """The vector unit holds the last scalar that it read, a literal too."""
     is_literal = any(use.first < 0 and use.text.startswith("0x") for use in line.first.uses)
@@ -373,6 +377,11 @@ _HAZARDS = (
         _marks(lambda line: line.name != "s_nop"),
         _is(lambda line: "MSG_DEALLOC_VGPRS" in line.first.text),
         1,
+    ),
+    _Hazard(  # after its exports, a wave gives way for two cycles
+        "required-export-priority",
+        _marks(_unit("export")),
+        [_Link(_is(_named("s_setprio")), 1), _Link(_is(_named("s_setprio", "s_endpgm")), 2, counts=_idle_cycles)],
     ),
     _Hazard(
         "valu-mask-write-hazard&wavefrontsize64",

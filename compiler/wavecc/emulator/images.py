@@ -54,10 +54,12 @@ def _check_quads(wave: Wave, fields: Sequence[_Field]) -> None:
 def decode_image(instruction: Instruction) -> Step:
     data, address, *descriptor_operands = instruction.defs + instruction.uses
     readers, modifiers = [scalar_reader(operand) for operand in descriptor_operands], instruction.modifiers
-    name, mask = instruction.name.replace("get_", "get").removesuffix("_g16"), instruction.number("dmask")
+    name = instruction.name.replace("get_", "get").removesuffix("_g16")
+    mask = instruction.number("dmask") & 15 or int("tfe" in modifiers)  # a status always follows a channel
     gathers = "gather" in name or ("msaa" in name and instruction.target.generation >= 11)
     channels, kind = textures.channels(mask, gathers), textures.texel_kind(name, mask * gathers)
     takes_derivatives = "sample" in name and not {"d", "cd", "l", "lz"} & {*name.split("_")}
+    takes_derivatives &= instruction.target.has("extended-image-insts")  # CDNA's only sample has none
     is_sampled, width = len(readers) > 1, 16 if "d16" in modifiers else 32
     stride = 32 if instruction.target.has("unpacked-d16-vmem") else width
     places = [(data.first + n * stride // 32, n * stride % 32) for n in range(len(channels))]

@@ -17,7 +17,7 @@ from wavecc.errors import UnsupportedError
 from wavecc.ir.instructions import Argument
 from wavecc.ir.module import Function
 from wavecc.ir.types import Type
-from wavecc.isa.registers import EXEC, FIRST_VGPR, register_name
+from wavecc.isa.registers import AGPRS, EXEC, FIRST_VGPR, register_name
 
 _RETURN_SGPRS, _STACK_SGPR, _FRAME_SGPR = 30, 32, 33
 
@@ -41,6 +41,10 @@ class CallableHarness(RegisterHarness):
             *scratch_descriptor,
             *execution_mask,
         }
+        if not self.target.has("gfx90a-insts"):  # gfx908's convention preserves no AGPR
+            self.preserved = {number for number in self.preserved if number not in AGPRS}
+        if any(each.op == "stackrestore" and each.args[0].op != "stacksave" for each in function.instructions()):
+            self.preserved.remove(_STACK_SGPR)  # the IR itself may have moved it
         self._sets_mode = any(map(sets_mode, function.instructions()))
         self._writes_all_lanes = any(each.op.startswith(MATRIX_PRODUCTS) for each in function.instructions())
         self.preserved -= {part.register for part in self.result_parts or ()}
