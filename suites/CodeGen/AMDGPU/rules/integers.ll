@@ -236,3 +236,33 @@ then:
 end:
   ret void
 }
+
+define i1 @and_loaded_last(ptr addrspace(1) %p, i32 %x, i32 %y) {
+  %v = load i32, ptr addrspace(1) %p
+  %late = icmp slt i32 %v, %x
+  %early = icmp slt i32 %x, 0
+  %other = icmp slt i32 %y, 0
+  %both = and i1 %late, %early
+  %r = and i1 %both, %other
+  ret i1 %r
+}
+
+define i1 @or_loaded_last(ptr addrspace(1) %p, i32 %x, i32 %y) {
+  %v = load i32, ptr addrspace(1) %p
+  %late = icmp slt i32 %v, %x
+  %early = icmp slt i32 %x, 0
+  %other = icmp slt i32 %y, 0
+  %both = or i1 %late, %early
+  %r = or i1 %both, %other
+  ret i1 %r
+}
+
+define i1 @xor_loaded_last(ptr addrspace(1) %p, i32 %x, i32 %y) {
+  %v = load i32, ptr addrspace(1) %p
+  %late = icmp slt i32 %v, %x
+  %early = icmp slt i32 %x, 0
+  %other = icmp slt i32 %y, 0
+  %both = xor i1 %late, %early
+  %r = xor i1 %both, %other
+  ret i1 %r
+}
