@@ -114,6 +114,24 @@ def test_an_object_made_on_import_is_finalized_by_each_call(tools):
     assert tools.run("--warm=tool").codes == {"a.test": "PASS"}
 
 
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("kept", "tears_down"),
+    [("None", False), ("io.StringIO()", False), ("io.BytesIO()", False), ("open(os.devnull, 'w')", True)],
+)
+def test_a_call_tears_the_interpreter_down_only_for_unfinished_work(tools, unbuffered, kept, tears_down):
+    code = f"""
+        import io, os, sys
+        def main():
+            sys.kept = {kept}
+            sys.addaudithook(lambda event, _, write=os.write: write(1, event.encode()))
+    """
+    run = f"RUN: tool > %t\nRUN: {'' if tears_down else 'not'} grep State_Clear %t"
+    config = f"config.environment['PYTHONUNBUFFERED'] = '{unbuffered}'"
+    tools.write({"bin/tool_code.py": code, "a.test": run, "lit.local.cfg": config})
+    assert tools.run("--warm=tool").codes == {"a.test": "PASS"}
+
+
 def test_a_module_that_changes_during_the_run_is_imported_again(tools):
     edit = "RUN: echo 'def main(): print(22)' > bin/tool_code.py"
     tools.write({"a.test": f"RUN: tool 'print(1)' | grep 1\n{edit}\nRUN: tool 'print(1)' | grep 22"})

@@ -211,6 +211,8 @@ def _is_pending(candidate: object) -> bool:
     """Whether it is a file that may hold unwritten data, or a generator that may have a `finally` to run."""
     if isinstance(candidate, types.GeneratorType):
         return candidate.gi_frame is not None
+    if type(candidate) in (io.FileIO, io.StringIO, io.BytesIO):  # nothing waits in these, and each stream has a FileIO
+        return False
     with contextlib.suppress(ValueError):
         return isinstance(candidate, io.IOBase) and not candidate.closed and candidate.writable()
     return False
