@@ -1,5 +1,6 @@
-"""Compares random calls with FileCheck 22: `python bench/fuzz_filecheck.py CALLS [FIRST_SEED [GENERATOR...]]`."""
+"""Compares random calls with FileCheck 22."""
 
+import argparse
 import difflib
 import random
 import sys
@@ -13,12 +14,12 @@ from filecheck_cases import GENERATORS, both_answers
 SHOWN_PER_GENERATOR = 3
 
 
-def main(calls: str = "1000", first_seed: str = "0", *names: str) -> int:
+def main(calls: int, first_seed: int, only: list[str] | None) -> int:
     total = 0
     with tempfile.TemporaryDirectory() as folder:
-        for generator in (each for each in GENERATORS if not names or each.__name__ in names):
+        for generator in (each for each in GENERATORS if not only or each.__name__ in only):
             differences = 0
-            for seed in range(int(first_seed), int(first_seed) + int(calls)):
+            for seed in range(first_seed, first_seed + calls):
                 call = generator(random.Random(seed))
                 ours, theirs = both_answers(call, Path(folder))
                 differences += ours != theirs
@@ -32,4 +33,8 @@ def main(calls: str = "1000", first_seed: str = "0", *names: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("calls", type=int, nargs="?", default=1000, help="for each generator")
+    parser.add_argument("first_seed", type=int, nargs="?", default=0)
+    parser.add_argument("--only", nargs="+", choices=[each.__name__ for each in GENERATORS])
+    sys.exit(main(**vars(parser.parse_args())))
