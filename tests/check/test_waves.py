@@ -264,3 +264,48 @@ def test_a_lane_mask_is_no_hazard_once_the_vector_unit_has_overwritten_it(betwee
     assembly = "\n\t".join(["f:", *steps, "v_or_b32 v0, s4, v0", "s_setpc_b64 s[30:31]\n"])
     options = options_for("gfx1100", mattr="+wavefrontsize64")
     assert verdicts("define i32 @f(i32 %x) { ret i32 %x }", assembly, options)[0].status == status
+
+
+READ_TWICE = """define i32 @f(ptr addrspace(1) %flag, ptr addrspace(SPACE) %data) {
+    %before = load i32, ptr addrspace(SPACE) %data PROMISE
+    %ready = load atomic i32, ptr addrspace(1) %flag acquire, align 4
+    %after = load i32, ptr addrspace(SPACE) %data PROMISE
+    %sum = add i32 %before, %after
+    %r = add i32 %sum, %ready
+    ret i32 %r }
+!0 = !{}"""
+READ_ONCE = """f:
+    global_load_dword v4, v[2:3], off
+    global_load_dword v5, v[0:1], off glc
+    s_waitcnt vmcnt(0)
+    buffer_wbinvl1_vol
+    v_lshl_add_u32 v0, v4, 1, v5
+    s_setpc_b64 s[30:31]
+"""
+
+
+@pytest.mark.parametrize(
+    ("space", "promise", "said"),
+    [("1", "", "comes before the acquire"), ("4", "", "ok f"), ("1", ", !invariant.load !0", "ok f")],
+)
+def test_only_memory_that_can_change_must_be_read_again_after_an_acquire(space, promise, said):
+    text = READ_TWICE.replace("SPACE", space).replace("PROMISE", promise)
+    assert said in str(verdicts(text, READ_ONCE, options_for("gfx900"))[0])
+
+
+TICKETS_IN_TURNS = """define amdgpu_kernel void @f(ptr addrspace(1) %counter, ptr addrspace(1) %out) {
+    entry: %id = call i32 @llvm.amdgcn.workitem.id.x() | %flipped = xor i32 %id, 3 | %turn = and i32 %flipped, 3
+        %to = getelementptr i32, ptr addrspace(1) %out, i32 %id | br label %loop
+    loop: %i = phi i32 [0, %entry], [%next, %latch] | %mine = icmp eq i32 %i, %turn
+        br i1 %mine, label %take, label %latch
+    take: %ticket = atomicrmw add ptr addrspace(1) %counter, i32 1 syncscope("agent") monotonic
+        store i32 %ticket, ptr addrspace(1) %to | br label %latch
+    latch: %next = add i32 %i, 1 | %again = icmp ult i32 %next, 4 | br i1 %again, label %loop, label %done
+    done: ret void }""".replace(" | ", "\n")
+
+
+def test_atomics_of_different_trips_do_not_come_in_the_order_of_lanes():
+    assembly, options = compiled(TICKETS_IN_TURNS, HSA, "gfx900"), options_for("gfx900")
+    assert verdicts(TICKETS_IN_TURNS, assembly, options)[0].status == "ok"
+    spoiled = re.sub(r"v_mbcnt_hi_u32_b32 (v\d+),.*", r"v_mov_b32 \1, 0", assembly)
+    assert verdicts(TICKETS_IN_TURNS, spoiled, options)[0].status == "wrong"

@@ -1,5 +1,6 @@
 """AMDGPU's address spaces."""
 
+from wavecc.ir.instructions import Instruction
 from wavecc.ir.types import PointerType
 from wavecc.ir.values import Value
 
@@ -12,6 +13,11 @@ READ_ONLY = (CONSTANT, CONSTANT_32BIT)
 def space_of(pointer: Value) -> int:
     assert isinstance(pointer.type.scalar, PointerType)
     return pointer.type.scalar.address_space
+
+
+def is_invariant(access: Instruction) -> bool:
+    """Whether it is a load of memory that never changes."""
+    return access.op == "load" and (space_of(access.args[0]) in READ_ONLY or "invariant.load" in access.metadata)
 
 
 def may_overlap(first: int, second: int) -> bool:

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wavecc.abi.attributes import max_workgroup_size, required_size
+from wavecc.abi.spaces import is_invariant
+from wavecc.analysis.value_tracking.pointers import underlying_object
 from wavecc.check.harness.base import Harness
 from wavecc.check.interpreter.execution import BARRIERS
 from wavecc.check.interpreter.world import HIDDEN, LDS_VARIABLES, Access, Item
@@ -19,7 +21,7 @@ from wavecc.emulator.caches import AGENT, SYSTEM, WAVE, WORKGROUP
 from wavecc.emulator.memory import PRIVATE_APERTURE, SHARED_APERTURE, describe
 from wavecc.emulator.waits import Operation
 from wavecc.emulator.wave import Wave
-from wavecc.ir.instructions import Instruction
+from wavecc.ir.instructions import Argument, Instruction
 
 _SCOPES = {"singlethread": WAVE, "wavefront": WAVE, "workgroup": WORKGROUP, "cluster": AGENT, "agent": AGENT}
 _SCOPE_NAMES = {WORKGROUP: "work-group", AGENT: "agent", SYSTEM: "system"}
@@ -138,23 +140,38 @@ def _check_release(history: _History, accesses: Sequence[Access], position: int,
                     yield f"the store '{store.instruction.text}' is not written back before {event}, after a release"
 
 
-def _acquire_time(history: _History, accesses: Sequence[Access], position: int) -> float:
-    """When the wave has learnt what an acquire is for, at the earliest."""
+def _acquire_time(history: _History, accesses: Sequence[Access], position: int) -> tuple[float, float]:
+    """When the wave has asked for what an acquire is for, and when it has learnt it, at the earliest."""
     for earlier in range(position, -1, -1):
         instruction, place = accesses[earlier].instruction, _place(accesses[earlier].address)
         if _is_barrier(accesses[earlier]):
-            return history.departures[_barriers(accesses[:earlier])]
+            departure = history.departures[_barriers(accesses[:earlier])]
+            return departure, departure
         if instruction.ordering and instruction.op not in ("store", "fence") and place is not None:
+            if not (loads := history.at(place, "load")):
+                break
             # Without a result, nothing can depend on what it found.
-            loads = history.at(place, "load")
-            return 0 if not loads else loads[0].done if instruction.uses and loads[0].results else loads[0].issued
-    return 0
+            return loads[0].issued, loads[0].done if instruction.uses and loads[0].results else loads[0].issued
+    return 0, 0
+
+
+def _may_see_others(access: Instruction) -> bool:
+    """Whether it is a load whose result another work-item's store can change."""
+    if access.op != "load" or not access.uses or is_invariant(access):
+        return False
+    origin = underlying_object(access.args[0])
+    possible = [origin] if isinstance(origin, Argument) else access.function.arguments
+    return not any("noalias" in each.attributes for each in possible)
 
 
 def _check_acquire(history: _History, accesses: Sequence[Access], position: int, ordering: _Ordering) -> Iterator[str]:
-    start = _acquire_time(history, accesses, position)
-    loads = (history.at(place, "load") for place in sorted(_places(accesses[position + 1 :], "load") - {_LDS}))
-    later = [each[-1] for each in loads if each and each[-1].issued > start]
+    asked, start = _acquire_time(history, accesses, position)
+    places = _places([each for each in accesses[position + 1 :] if _may_see_others(each.instruction)], "load")
+    loads = [found[-1] for place in sorted(places - {_LDS}) if (found := history.at(place, "load"))]
+    for load in loads if ordering.of_global else ():
+        if load.issued < asked:
+            yield f"'{load.instruction.text}' comes before the acquire that the IR has it follow"
+    later = [each for each in loads if each.issued > start]
     for cache in caches.unshared(history.target, ordering.scope) if ordering.of_global else ():
         times = (each.issued for each in history.operations if cache in caches.invalidated(each.instruction))
         cleared = next((time for time in times if time > start), math.inf)

@@ -90,8 +90,8 @@ class Accessor:
         """Work-items may share a place if the order of their updates cannot be seen, or is that of a wave's lanes."""
         if name in _COMMUTING and not self.instruction.uses:
             return name
-        is_first = self.instruction not in item.shown and not isinstance(self.codec.type.scalar, FloatType)
-        return (self.instruction, item.index // item.world.wave_size) if is_first else EXCLUSIVE
+        is_float = isinstance(self.codec.type.scalar, FloatType)
+        return EXCLUSIVE if is_float else (self.instruction, item.index // item.world.wave_size, item.time)
 
 
 def atomic_update(name: str, type: Type) -> Meaning:

@@ -150,6 +150,7 @@ class Item:
         self.passing: list[tuple[Access, Sequence[Cell]]] = []
         self.in_lds: dict[int, Access] = {}  # the stores since the last barrier
         self.is_killed = False
+        self.time: tuple[int, ...] = ()  # of its last atomic operation; see `Meeting.time`
         self.hardware_registers: dict[int, Scalar] = {}  # those that it has set
         self.edges: set[tuple[Block | None, Block]] = set()  # that it has taken; None leads to an entry block
         self.shown: set[Instruction] = set()  # the effects that it has had with a known value

@@ -247,10 +247,7 @@ def _cannot_overlap(first: Access, second: Access) -> bool:
     pair = first, second
     if not any(each.instruction.op == "store" for each in pair):
         return False
-    if any(
-        spaces.space_of(each.instruction.args[-1]) == spaces.CONSTANT or "invariant.load" in each.instruction.metadata
-        for each in pair
-    ):
+    if any(spaces.is_invariant(each.instruction) for each in pair):
         return True
     objects = {underlying_object(each.origin) for each in pair}
     arguments = [each for each in objects if isinstance(each, Argument)]
