@@ -309,3 +309,21 @@ def test_atomics_of_different_trips_do_not_come_in_the_order_of_lanes():
     assert verdicts(TICKETS_IN_TURNS, assembly, options)[0].status == "ok"
     spoiled = re.sub(r"v_mbcnt_hi_u32_b32 (v\d+),.*", r"v_mov_b32 \1, 0", assembly)
     assert verdicts(TICKETS_IN_TURNS, spoiled, options)[0].status == "wrong"
+
+
+BARRIERS_IN_TURNS = """define i32 @f(ptr addrspace(3) inreg %shared, i32 %x) {
+    entry: %turn = and i32 %x, 1 | br label %loop
+    loop: %i = phi i32 [0, %entry], [%next, %latch] | %seen = phi i32 [0, %entry], [%now, %latch]
+        %mine = icmp eq i32 %i, %turn | br i1 %mine, label %meet, label %latch
+    meet: %old = atomicrmw add ptr addrspace(3) %shared, i32 1 monotonic
+        fence syncscope("workgroup") release | call void @llvm.amdgcn.s.barrier()
+        fence syncscope("workgroup") acquire | %count = load i32, ptr addrspace(3) %shared | br label %latch
+    latch: %now = phi i32 [%seen, %loop], [%count, %meet]
+        %next = add i32 %i, 1 | %again = icmp ult i32 %next, 2 | br i1 %again, label %loop, label %done
+    done: ret i32 %now }""".replace(" | ", "\n")
+
+
+def test_lanes_that_reach_a_barrier_on_different_trips_do_not_meet_there():
+    assembly, options = compiled(BARRIERS_IN_TURNS, HSA, "gfx900"), options_for("gfx900", triple=HSA)
+    assert verdicts(BARRIERS_IN_TURNS, assembly, options)[0].status == "ok"
+    assert verdicts(BARRIERS_IN_TURNS, assembly.replace("s_barrier", ""), options)[0].status == "wrong"

@@ -98,7 +98,7 @@ class Interpreter:
         self._code: dict[Block, _Code] = {}
         self.pure: dict[Value, Meaning] = {}
         self.across_lanes: dict[Value, LaneMeaning] = {}
-        self._atomics: set[Instruction] = set()
+        self._timed: set[Instruction] = set()  # it matters which lanes do these together
         self._prepare(function)
         if any(map(sets_mode, chain.from_iterable(map(Function.instructions, self.functions)))) and any(
             isinstance(each.type.scalar, FloatType) for each in self.pure
@@ -107,7 +107,7 @@ class Interpreter:
         self._nests = {
             each: LoopNest(each.blocks[0], lambda block: block.successors)
             for each in self.functions
-            if self.across_lanes or self._atomics
+            if self.across_lanes or self._timed
         }
 
     @property
@@ -179,10 +179,10 @@ class Interpreter:
         across = lane_meaning(instruction, permutation_span(self._target), self.pure, self.across_lanes)
         if across := across or wave_instruction_meaning(instruction, self._target, self._mode):
             self.across_lanes[instruction] = across
+        if "atomic" in op or op in ("cmpxchg", *BARRIERS):
+            self._timed.add(instruction)
         if across or op in ("call", *BARRIERS):
             return _Step(instruction, None, False, instruction.args)
-        if "atomic" in op or op == "cmpxchg":
-            self._atomics.add(instruction)
         inputs, plain = self._inputs, _unconstrained(instruction)
         effectful = (
             memory_meaning(instruction, inputs) or wave_meaning(instruction) or resource_meaning(instruction, inputs)
@@ -219,7 +219,7 @@ class Interpreter:
                 trips[block] = trips.get(block, 0) + 1 if nest.index[source] >= nest.index[block] else 0
             for position, (instruction, meaning, takes_item, args) in enumerate(code.steps):
                 if takes_item:
-                    if nest and instruction in self._atomics:
+                    if nest and instruction in self._timed:
                         item.time = (*time, *_place(nest, block, trips))
                     values[instruction] = meaning(item, *map(read, args))  # type: ignore[misc]
                 elif meaning:

@@ -61,8 +61,10 @@ class GroupRun:
         self._world.uses = dict(self._last_uses)
         for item, _, meeting in resumed:
             item.pass_barrier(meeting.instruction)
+        times: dict[int, tuple[int, ...]] = {}  # a wave's lanes must also arrive on the same trip of each loop
         for item, execution, meeting in resumed:
-            if meeting.instruction is resumed[0].meeting.instruction:
+            time = times.setdefault(item.index // self._world.wave_size, meeting.time)
+            if meeting.instruction is resumed[0].meeting.instruction and meeting.time == time:
                 self._advance(item, execution, None)
             else:
                 self.failed[item] = UndefinedBehaviour("waits at another barrier than the rest of its work-group")
