@@ -199,3 +199,16 @@ def test_fixed_point_products(name):
 def test_the_schedule_does_not_depend_on_where_nodes_lie_in_memory():
     text = function("{i64,i1} @f(i64 %a, i64 %b)", "call {i64,i1} @llvm.smul.with.overflow(i64 %a, i64 %b)")
     assert len({compile_text(text, options_for("gfx900")).assembly for _ in range(12)}) == 1
+
+
+SPLAT_OF_AN_EARLIER_BLOCK = """define <4 x float> @f(<4 x float> %v, float %x, i32 %n) {
+    entry: %y = fadd float %x, 1.0 | %one = insertelement <4 x float> poison, float %y, i32 0
+        %all = shufflevector <4 x float> %one, <4 x float> poison, <4 x i32> zeroinitializer
+        %wanted = icmp ne i32 %n, 0 | br i1 %wanted, label %divide, label %done
+    divide: %q = fdiv afn <4 x float> %v, %all | br label %done
+    done: %r = phi <4 x float> [%v, %entry], [%q, %divide] | ret <4 x float> %r }""".replace(" | ", "\n")
+
+
+@both_selectors
+def test_a_splat_is_still_one_value_in_a_later_block(global_isel):
+    assert opcodes(SPLAT_OF_AN_EARLIER_BLOCK, "gfx900", global_isel).count("v_rcp_f32") == 1

@@ -1,5 +1,7 @@
 """Values that outlive their block's graph. Later blocks see a register, with what was known of its bits."""
 
+from functools import cache, partial
+
 from wavecc.analysis.value_tracking.demanded_elements import read_elements
 from wavecc.emit.emitter import Emitter
 from wavecc.graph.context import Context
@@ -35,11 +37,12 @@ class DagTranslator(BlockTranslator):
                     self._pending.append(leaves)
 
     def record_live_outs(self, emitter: Emitter) -> None:
+        leaf = cache(partial(self._leaf, emitter))  # so that the elements of a splat stay one value
         for node in self.g.region.nodes:
             if node.op == "live_out":
                 value = node.args[0]
                 parts = value.args if value.op == "concat" else [value]
-                self._pending[node.detail] += (self._leaf(emitter, part) for part in parts)
+                self._pending[node.detail] += map(leaf, parts)
 
     def _leaf(self, emitter: Emitter, part: Node) -> Node:
         if part.op in ("const", "undef"):
