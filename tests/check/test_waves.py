@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from compiling import options_for, verdicts
+from compiling import opcodes, options_for, verdicts
 from llvm_tools import LLVM_BIN, needs_llvm
 from wavecc.check.checker import check_module
 from wavecc.ir.reader import read_module
@@ -327,3 +327,15 @@ def test_lanes_that_reach_a_barrier_on_different_trips_do_not_meet_there():
     assembly, options = compiled(BARRIERS_IN_TURNS, HSA, "gfx900"), options_for("gfx900", triple=HSA)
     assert verdicts(BARRIERS_IN_TURNS, assembly, options)[0].status == "ok"
     assert verdicts(BARRIERS_IN_TURNS, assembly.replace("s_barrier", ""), options)[0].status == "wrong"
+
+
+AFTER_A_BARRIER = """define amdgpu_kernel void @f(ptr addrspace(1) %p) {
+    %id = call i32 @llvm.amdgcn.workitem.id.x() | %at = getelementptr i32, ptr addrspace(1) %p, i32 %id
+    fence syncscope("workgroup") seq_cst | call void @llvm.amdgcn.s.barrier() | fence syncscope("workgroup") seq_cst
+    %v = load i32, ptr addrspace(1) %at | %w = add i32 %v, 1 | store i32 %w, ptr addrspace(1) %at
+    ret void }""".replace(" | ", "\n")
+
+
+def test_a_kernel_may_load_before_a_barrier_what_its_work_group_has_not_written():
+    found = opcodes(AFTER_A_BARRIER, "gfx1030", triple=HSA)
+    assert found.index("global_load_dword") < found.index("s_barrier")

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wavecc.abi.attributes import max_workgroup_size, required_size
+from wavecc.abi.convention import is_entry
 from wavecc.abi.spaces import is_invariant
 from wavecc.analysis.value_tracking.pointers import underlying_object
 from wavecc.check.harness.base import Harness
@@ -69,7 +70,8 @@ def _synchronized_spaces(fence: Instruction) -> set[str]:
 class _History:
     """One wave's operations, as one of its lanes took part in them."""
 
-    def __init__(self, wave: Wave, lane: int) -> None:
+    def __init__(self, wave: Wave, lane: int, is_of_kernel: bool) -> None:
+        self.is_of_kernel = is_of_kernel
         self.target, self.operations = wave.target, wave.waits.history
         self.end = wave.executed + 1 if wave.state == "returned" else None
         self.arrivals = [each.issued for each in self.operations if "barrier" in each.instruction.opcode.traits]
@@ -140,19 +142,27 @@ def _check_release(history: _History, accesses: Sequence[Access], position: int,
                     yield f"the store '{store.instruction.text}' is not written back before {event}, after a release"
 
 
-def _acquire_time(history: _History, accesses: Sequence[Access], position: int) -> tuple[float, float]:
+class _Acquired(NamedTuple):
     """When the wave has asked for what an acquire is for, and when it has learnt it, at the earliest."""
+
+    asked: float = 0
+    learnt: float = 0
+    is_from_group: bool = True
+
+
+def _acquired(history: _History, accesses: Sequence[Access], position: int) -> _Acquired:
     for earlier in range(position, -1, -1):
         instruction, place = accesses[earlier].instruction, _place(accesses[earlier].address)
         if _is_barrier(accesses[earlier]):
             departure = history.departures[_barriers(accesses[:earlier])]
-            return departure, departure
+            return _Acquired(departure, departure)
         if instruction.ordering and instruction.op not in ("store", "fence") and place is not None:
             if not (loads := history.at(place, "load")):
                 break
             # Without a result, nothing can depend on what it found.
-            return loads[0].issued, loads[0].done if instruction.uses and loads[0].results else loads[0].issued
-    return 0, 0
+            learnt = loads[0].done if instruction.uses and loads[0].results else loads[0].issued
+            return _Acquired(loads[0].issued, learnt, place == _LDS)
+    return _Acquired()
 
 
 def _may_see_others(access: Instruction) -> bool:
@@ -165,13 +175,15 @@ def _may_see_others(access: Instruction) -> bool:
 
 
 def _check_acquire(history: _History, accesses: Sequence[Access], position: int, ordering: _Ordering) -> Iterator[str]:
-    asked, start = _acquire_time(history, accesses, position)
+    asked, start, is_from_group = _acquired(history, accesses, position)
+    # All that a kernel's work-group stores is in the run, so values show whether a load came too early.
+    may_be_early = history.is_of_kernel and is_from_group
     places = _places([each for each in accesses[position + 1 :] if _may_see_others(each.instruction)], "load")
     loads = [found[-1] for place in sorted(places - {_LDS}) if (found := history.at(place, "load"))]
-    for load in loads if ordering.of_global else ():
+    for load in loads if ordering.of_global and not may_be_early else ():
         if load.issued < asked:
             yield f"'{load.instruction.text}' comes before the acquire that the IR has it follow"
-    later = [each for each in loads if each.issued > start]
+    later = [each for each in loads if each.issued > start and (start or not may_be_early)]
     for cache in caches.unshared(history.target, ordering.scope) if ordering.of_global else ():
         times = (each.issued for each in history.operations if cache in caches.invalidated(each.instruction))
         cleared = next((time for time in times if time > start), math.inf)
@@ -217,5 +229,6 @@ def check_ordering(harness: Harness, wave: Wave, item: Item) -> None:
     if any(access.instruction.ordering or _is_barrier(access) for access in item.accesses):
         function = harness.function
         size = math.prod(required_size(function) or [max_workgroup_size(function, harness.target)])
-        for violation in _violations(_History(wave, item.lane), item.accesses, size <= wave.size):
+        history = _History(wave, item.lane, is_entry(function))
+        for violation in _violations(history, item.accesses, size <= wave.size):
             raise Mismatch(violation)
