@@ -339,3 +339,9 @@ AFTER_A_BARRIER = """define amdgpu_kernel void @f(ptr addrspace(1) %p) {
 def test_a_kernel_may_load_before_a_barrier_what_its_work_group_has_not_written():
     found = opcodes(AFTER_A_BARRIER, "gfx1030", triple=HSA)
     assert found.index("global_load_dword") < found.index("s_barrier")
+
+
+def test_an_ordering_on_lds_asks_nothing_where_a_work_group_is_split():
+    text = RECEIVE.replace("addrspace(1) %flag", "addrspace(3) %flag").replace(" | ", "\n")
+    text = text.replace("%data) {", '%data) "target-features"="+tgsplit" {')
+    assert verdicts(text, compiled(text, HSA, "gfx90a"), options_for("gfx90a", mattr="+tgsplit"))[0].status == "ok"

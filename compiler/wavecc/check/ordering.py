@@ -216,7 +216,8 @@ def _violations(history: _History, accesses: Sequence[Access], is_one_wave: bool
             continue
         checked.add(instruction)
         ordering, kinds = _ordering(access, is_one_wave), set(instruction.ordering.split())
-        if ordering.scope == WAVE:
+        # A work-group that is split between compute units cannot share LDS.
+        if ordering.scope == WAVE or (history.target.has("tgsplit") and _place(access.address) == _LDS):
             continue
         yield from _check_coherence(history, access, ordering.scope)
         if instruction.op != "load" and kinds & {"release", "acq_rel", "seq_cst"}:
