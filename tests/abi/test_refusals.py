@@ -47,3 +47,21 @@ def test_a_feature_that_changes_the_convention_is_not_passed_over():
     text = 'define void @f() "target-features"="+dynamic-vgpr" { ret void }'
     compiled = compile_module(read_module(text, triple="amdgcn--"), Options(make_target("amdgcn--", "gfx1200")))
     assert "dynamic-vgpr" in compiled.failures["f"]
+
+
+@pytest.mark.parametrize(
+    ("cpu", "feature", "call"),
+    [
+        ("gfx942", "extended-image-insts", "float @llvm.amdgcn.image.sample.lz.1d(i32 1, float 0.0, "
+         "<8 x i32> zeroinitializer, <4 x i32> zeroinitializer, i1 0, i32 0, i32 0)"),
+        ("gfx900", "dot1-insts", "i32 @llvm.amdgcn.sdot4(i32 %x, i32 %x, i32 %x, i1 0)"),
+        ("gfx900", "dpp8", "i32 @llvm.amdgcn.mov.dpp8(i32 %x, i32 1)"),
+    ],
+)  # fmt: skip
+def test_an_attribute_gives_a_processor_no_instructions(cpu, feature, call):
+    text = f"""define {call.split()[0]} @f(i32 %x) #0 {{ %r = call {call}  ret {call.split()[0]} %r }}
+    define i32 @fine(i32 %x) #0 {{ ret i32 %x }}
+    attributes #0 = {{ "target-features"="+{feature}" }}"""
+    compiled = compile_module(read_module(text, triple="amdgcn--"), Options(make_target("amdgcn--", cpu)))
+    assert list(compiled.failures) == ["f"]
+    assert cpu in compiled.failures["f"]

@@ -137,6 +137,9 @@ OWN = (
     ("12", "valu-read-sgpr-hazard"),  # a write of an SGPR that the vector unit has read
 )
 
+# These add instructions or encodings, as do the features whose names end in `-insts` or `-inst`.
+OTHER_INSTRUCTION_SETS = "dpp dpp8 dpp-64bit sdwa vop3p vopd movrel salu-float packed-fp32-ops scalar-stores"
+
 # What -mattr may switch beside those. Each of these changes the code or the descriptor.
 MODES = """
     wavefrontsize32 wavefrontsize64 xnack sramecc cumode tgsplit real-true16 flat-for-global enable-flat-scratch

@@ -6,13 +6,26 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from wavecc.errors import CompileError, UnsupportedError
-from wavecc.isa.features import DESCRIPTIONS, IMPLIED, LIMITS, MODES, OWN, PERMISSIONS, PROCESSORS, Limits
+from wavecc.isa.features import (
+    DESCRIPTIONS,
+    IMPLIED,
+    LIMITS,
+    MODES,
+    OTHER_INSTRUCTION_SETS,
+    OWN,
+    PERMISSIONS,
+    PROCESSORS,
+    Limits,
+)
 from wavecc.isa.opcode import Opcode
 
 _SWITCHABLE = frozenset(
     " ".join([MODES, PERMISSIONS, DESCRIPTIONS, *(row[-1] for row in (*PROCESSORS, *IMPLIED))]).split()
 )
 FEATURES = _SWITCHABLE.union(*(names.split() for _, names in OWN))
+_INSTRUCTION_SETS = frozenset(
+    name for name in _SWITCHABLE if name.endswith(("-insts", "-inst")) or name in OTHER_INSTRUCTION_SETS.split()
+)
 
 
 @dataclass(frozen=True)
@@ -127,6 +140,10 @@ def function_target(target: Target, attributes: Mapping[str, str | None]) -> Tar
     own = [each for each in (attributes.get("target-features") or "").split(",") if each.lstrip("+-") in _SWITCHABLE]
     if not own and cpu == target.cpu:
         return target
+    if not cpu.startswith("generic"):
+        # Libraries mark functions with instructions that only some processors have, which gives the others none.
+        absent = _INSTRUCTION_SETS - make_target(target.triple, cpu).features
+        own = [each for each in own if each.removeprefix("+") not in absent]
     return make_target(target.triple, cpu, ",".join([*own, target.switches]))
 
 
