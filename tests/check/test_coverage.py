@@ -89,6 +89,54 @@ def test_a_volatile_store_must_happen_although_it_is_overwritten():
     assert "volatile store" in check(text, code_of=text.replace("i32 %a, ptr", "i32 1, ptr")).reason
 
 
+@pytest.mark.parametrize("space", [0, 1, 3, 4, 5])
+@pytest.mark.parametrize(("old", "new"), [("volatile ", ""), ("i32 8", "i32 12")], ids=["left out", "elsewhere"])
+def test_a_volatile_load_must_happen_although_nothing_uses_it(space, old, new):
+    text = f"""define void @f(ptr addrspace({space}) %p) {{
+      %at = getelementptr i8, ptr addrspace({space}) %p, i32 8
+      %unused = load volatile i32, ptr addrspace({space}) %at
+      ret void
+    }}"""
+    assert check(text).status == "ok"
+    assert "volatile load" in check(text, code_of=text.replace(old, new)).reason
+
+
+def test_a_volatile_store_to_an_alloca_must_reach_private_memory():
+    text = """define void @f(i32 %a) {
+      %slot = alloca i32, addrspace(5)
+      store volatile i32 %a, ptr addrspace(5) %slot
+      ret void
+    }"""
+    right = compile_text(text, OPTIONS).assembly
+    empty_buffer = right.replace("\tbuffer_store", "\ts_mov_b32 s6, 0\n\tbuffer_store").replace("s[0:3]", "s[4:7]")
+    assert verdicts(text, right, OPTIONS)[0].status == "ok"
+    assert "volatile store" in verdicts(text, empty_buffer, OPTIONS)[0].reason
+
+
+def test_a_store_through_poison_is_not_ok_for_agreeing_now_and_then():
+    text = """define void @f(i32 %a, i32 %b) {
+      %sum = add i32 %a, %b
+      store volatile i32 %sum, ptr addrspace(1) poison
+      ret void
+    }"""
+    assert check(text).status == "ok"
+    found = check(text, code_of=text.replace("= add", "= sub"))
+    assert str(found) == "partial f: the store in %0 had a value that the code did not store through its poison pointer"
+
+
+def test_an_overflow_flag_is_tried_both_ways():
+    text = """define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %a) {
+      %scaled = mul i32 %a, 7919
+      %pair = call {i32, i1} @llvm.sadd.with.overflow(i32 %scaled, i32 1)
+      %flag = extractvalue {i32, i1} %pair, 1
+      %word = zext i1 %flag to i32
+      store i32 %word, ptr addrspace(1) %out
+      ret void
+    }"""
+    assert check(text).status == "ok"
+    assert check(text, code_of=text.replace("i32 %word, ptr", "i32 0, ptr")).status == "wrong"
+
+
 @pytest.mark.parametrize("effects", ["", "sideeffect"])
 def test_a_value_from_inline_assembly_is_followed(effects):
     text = f"""define i32 @f() {{

@@ -13,6 +13,7 @@ from wavecc.ir.module import Function
 
 _EFFECTS = frozenset({"store", "atomicrmw", "cmpxchg", *BLOCK_OPERATIONS, *EXPORTS})
 _MOST_NAMED = 3
+_MISSED = "had a value that the code did not store through its poison pointer"
 
 
 def _successors(block: Block) -> Sequence[Block]:
@@ -71,6 +72,7 @@ class Coverage:
         self._effects = [each for block in self.blocks for each in block if _is_effect(each)]
         self._effects += [each for each in results if each.op == "ret" and each.args]
         self.unshown = dict.fromkeys(self._effects)
+        self._missed: set[Instruction] = set()  # where these agree another time, it is by chance
 
     def add(self, items: Iterable[Item]) -> None:
         """For work-items that the code has agreed with."""
@@ -78,20 +80,23 @@ class Coverage:
             for _, block in item.edges - self.edges:
                 self.unvisited.pop(block, None)
             self.edges |= item.edges
-            for instruction in item.shown & self.unshown.keys():
+            self._missed |= item.missed
+            for instruction in (item.shown & self.unshown.keys()) - self._missed:
                 del self.unshown[instruction]
+            self.unshown.update(dict.fromkeys(each for each in self._effects if each in item.missed))
 
     @property
     def shows_nothing(self) -> bool:
-        return 0 < len(self._effects) == len(self.unshown) and not self.unvisited
+        return 0 < len(self._effects) == len(self.unshown) and not self.unvisited and not self._missed
 
     def gaps(self) -> str:
         """Empty if there are none."""
-        unknown = [each for each in self.unshown if each.block not in self.unvisited]
-        names = {"ret": "result"}
-        effects = dict.fromkeys(f"the {names.get(each.op, each.op)} in {self._name(each.block)}" for each in unknown)
-        parts = ((list(map(self._name, self.unvisited)), "never ran"), (list(effects), "never had a known value"))
-        return "; ".join(f"{_listed(names)} {what}" for names, what in parts if names)
+        parts: dict[str, dict[str, None]] = {"never ran": dict.fromkeys(map(self._name, self.unvisited))}
+        for each in self.unshown:
+            if each.block not in self.unvisited:
+                effect = f"the {'result' if each.op == 'ret' else each.op} in {self._name(each.block)}"
+                parts.setdefault(_MISSED if each in self._missed else "never had a known value", {})[effect] = None
+        return "; ".join(f"{_listed(list(names))} {what}" for what, names in parts.items() if names)
 
     def _name(self, block: Block | None) -> str:
         assert block

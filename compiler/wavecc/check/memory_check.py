@@ -42,6 +42,15 @@ def _is_among(value: Scalar, width: int, numbers: set[int]) -> bool:
     return any(allows(value, width, bits) for bits in numbers)
 
 
+def _pieces(stores: set[bytes]) -> tuple[dict[int, set[int]], set[int]]:
+    """The stored numbers of each size, and the bytes of narrow stores: code may split a value, or join several."""
+    numbers = {
+        size: {int.from_bytes(data[at : at + size], "little") for data in stores for at in range(0, len(data), size)}
+        for size in (1, 2, 4)
+    }
+    return numbers, {byte for data in stores if len(data) < 4 for byte in data}
+
+
 class CheckedMemory(Memory):
     def __init__(self, world: World, items: Sequence[Item], seed: int, own_stack: range, own_lds: int) -> None:
         super().__init__(seed)
@@ -60,7 +69,15 @@ class CheckedMemory(Memory):
         )
         self._reached: set[int] = set()
         self._newer: dict[int, int] = {}  # what another agent writes just before the first atomic operation
-        self._stores: set[bytes] | None = set() if any(item.passing for item in items) else None
+        self._stores: set[tuple[int, bytes]] | None = set() if any(item.passing for item in items) else None
+        # The bytes that a volatile load has yet to read, where the IR fixes their address.
+        self._unread = {
+            at
+            for item in items
+            for load, address, size in item.accesses
+            if load.op == "load" and "volatile" in load.flags and address and VOID != address < HIDDEN
+            for at in range(address, address + size)
+        }
 
     def __missing__(self, address: int) -> int:
         fill = self._world.fill
@@ -95,10 +112,15 @@ class CheckedMemory(Memory):
             return offset in self._own_stack
         return address - offset == SHARED_APERTURE and offset < self._own_lds
 
+    def read(self, address: int, size: int) -> bytes:
+        if self._unread:
+            self._unread.difference_update(range(address, address + size))
+        return super().read(address, size)
+
     def write(self, address: int, data: bytes) -> None:
         self.catch_up(address, len(data))
         if self._stores is not None:
-            self._stores.add(data)
+            self._stores.add((address, data))
         if address == VOID:
             return
         if not self._world.sank or self._is_own(address):
@@ -110,10 +132,12 @@ class CheckedMemory(Memory):
             if at in self._units:
                 self[at] = byte
         for start, size, value in {self._units[at] for at in range(address, address + len(data)) if at in self._units}:
-            if allows(value, 8 * size, int.from_bytes(self.read(start, size), "little")):
+            if allows(value, 8 * size, int.from_bytes(super().read(start, size), "little")):
                 self._reached.add(start)
 
     def compare(self) -> None:
+        if self._unread:
+            raise Mismatch(f"the IR makes a volatile load of {describe(min(self._unread))}, but the code does not")
         self.update(self._newer)
         differing = {address: cell for address, cell in self._expected.items() if self[address] != cell}
         for address, size, value in _units(differing):
@@ -127,18 +151,13 @@ class CheckedMemory(Memory):
             if not self._is_own(address) and self[address] != before:
                 raise Mismatch(f"{describe(address)} is written, but not by the IR", address)
 
-    def _compare_passing(self, stores: set[bytes]) -> None:
+    def _compare_passing(self, stores: set[tuple[int, bytes]]) -> None:
         """Some stores must happen even if they are overwritten, or if nobody can say where they go."""
-        # The code may split a value, or store it together with others.
-        pieces = {
-            size: {
-                int.from_bytes(data[at : at + size], "little") for data in stores for at in range(0, len(data), size)
-            }
-            for size in (1, 2, 4)
-        }
-        narrow = {byte for data in stores if len(data) < 4 for byte in data}
+        anywhere = _pieces({data for _, data in stores})
+        in_own_memory = _pieces({data for address, data in stores if self._is_own(address)})
         for item in self._items:
             for (instruction, address, total), cells in item.passing:
+                pieces, narrow = in_own_memory if address is not None and address >= HIDDEN else anywhere
                 size = next(size for size in (4, 2, 1) if total % size == 0 and (instruction.align or 4) >= size)
                 values = [from_cells(cells[at : at + size]) for at in range(0, total, size)]
                 known = [value for value in values if is_informative(value, 8 * size)]
@@ -147,7 +166,9 @@ class CheckedMemory(Memory):
                 if missing and address is not None:
                     kind = "a volatile store" if "volatile" in instruction.flags else "a store to LDS before a barrier"
                     raise Mismatch(f"the IR makes {kind} of {show(missing[0])}, but the code does not")
-                if not missing and (known or instruction.args[0].op in ("undef", "poison")):
+                if missing:
+                    item.missed.add(instruction)
+                elif known or instruction.args[0].op in ("undef", "poison"):
                     item.shown.add(instruction)
 
     def _report(self, address: int, size: int, value: Scalar) -> str:

@@ -81,8 +81,27 @@ class _Extreme(_Goal):
         return result is not None and result == winner != loser
 
 
+class _Overflow(_Goal):
+    """The operation is to overflow, by an operand at one end of its range and then at the other."""
+
+    def wish(self, item: Item) -> tuple[Value, Datum]:
+        operand = next((each for each in self.user.args if not isinstance(each, Constant)), self.user.args[0])
+        width = scalar_width(operand.type)
+        least = 1 << width - 1 if self.user.op.startswith("s") else 0
+        return operand, wrap(width, least - self.attempts % 2)
+
+    def is_reached_by(self, item: Item) -> bool:
+        return self.user in item.frames.get(self.user.function, ())
+
+    def is_met_by(self, item: Item) -> bool:
+        result = item.frames.get(self.user.function, {}).get(self.user)
+        return isinstance(result, Sequence) and result[1] == 1
+
+
 def _goals(block: Block) -> Iterator[_Goal]:
     for user in block:
+        if user.op.endswith("_with_overflow") and isinstance(user.args[0].type, IntType):
+            yield _Overflow(user, 1)
         if user.op in _EXTREMES and user.type is user.type.scalar:
             yield from (_Extreme(user, 0), _Extreme(user, 1))
         if not user.args or isinstance(user.args[0], Constant):

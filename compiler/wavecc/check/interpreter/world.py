@@ -154,6 +154,7 @@ class Item:
         self.hardware_registers: dict[int, Scalar] = {}  # those that it has set
         self.edges: set[tuple[Block | None, Block]] = set()  # that it has taken; None leads to an entry block
         self.shown: set[Instruction] = set()  # the effects that it has had with a known value
+        self.missed: set[Instruction] = set()  # its stores to the sink whose values the code did not store
         self.frames: dict[Function, dict[Value, Datum]] = {}  # the last value of each instruction
         self.callers: dict[Function, Instruction] = {}
         self.loaded: list[Datum] = []  # for reports, as is `written`
