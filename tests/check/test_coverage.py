@@ -137,6 +137,20 @@ def test_an_overflow_flag_is_tried_both_ways():
     assert check(text, code_of=text.replace("i32 %word, ptr", "i32 0, ptr")).status == "wrong"
 
 
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("op", ["sadd", "ssub"])
+def test_two_arguments_are_steered_to_overflow(op, seed):
+    text = f"""define amdgpu_kernel void @f(ptr addrspace(1) %out, i64 %a, i64 %b) {{
+      %pair = call {{i64, i1}} @llvm.{op}.with.overflow(i64 %a, i64 %b)
+      %flag = extractvalue {{i64, i1}} %pair, 1
+      %word = zext i1 %flag to i32
+      store i32 %word, ptr addrspace(1) %out
+      ret void
+    }}"""
+    never = compile_text(text.replace("i32 %word, ptr", "i32 0, ptr"), OPTIONS).assembly
+    assert verdicts(text, never, OPTIONS, seed=seed)[0].status == "wrong"
+
+
 @pytest.mark.parametrize("effects", ["", "sideeffect"])
 def test_a_value_from_inline_assembly_is_followed(effects):
     text = f"""define i32 @f() {{

@@ -82,13 +82,19 @@ class _Extreme(_Goal):
 
 
 class _Overflow(_Goal):
-    """The operation is to overflow, by an operand at one end of its range and then at the other."""
+    """The operation is to overflow: its operands take turns to go to the ends of their range."""
+
+    _turn = 0
 
     def wish(self, item: Item) -> tuple[Value, Datum]:
-        operand = next((each for each in self.user.args if not isinstance(each, Constant)), self.user.args[0])
-        width = scalar_width(operand.type)
+        frame, width = item.frames[self.user.function], scalar_width(self.user.args[0].type)
         least = 1 << width - 1 if self.user.op.startswith("s") else 0
-        return operand, wrap(width, least - self.attempts % 2)
+        for _ in range(4):
+            operand, end = self.user.args[self._turn // 2 % 2], wrap(width, least - self._turn % 2)
+            self._turn += 1
+            if not isinstance(operand, Constant) and frame.get(operand) != end:
+                break
+        return operand, end
 
     def is_reached_by(self, item: Item) -> bool:
         return self.user in item.frames.get(self.user.function, ())
