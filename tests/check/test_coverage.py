@@ -89,6 +89,19 @@ def test_a_volatile_store_must_happen_although_it_is_overwritten():
     assert "volatile store" in check(text, code_of=text.replace("i32 %a, ptr", "i32 1, ptr")).reason
 
 
+@pytest.mark.parametrize("space", [0, 1, 3, 5])
+def test_a_volatile_store_must_put_its_value_at_its_own_address(space):
+    text = f"""define void @f(ptr addrspace({space}) %p, i32 %a, i32 %b) {{
+      %q = getelementptr i32, ptr addrspace({space}) %p, i32 1
+      store volatile i32 %a, ptr addrspace({space}) %p
+      store volatile i32 %b, ptr addrspace({space}) %p
+      store volatile i32 %a, ptr addrspace({space}) %q
+      ret void
+    }}"""
+    assert check(text).status == "ok"
+    assert "volatile store" in check(text, code_of=text.replace("i32 %a, ptr", "i32 %b, ptr", 1)).reason
+
+
 @pytest.mark.parametrize("space", [0, 1, 3, 4, 5])
 @pytest.mark.parametrize(("old", "new"), [("volatile ", ""), ("i32 8", "i32 12")], ids=["left out", "elsewhere"])
 def test_a_volatile_load_must_happen_although_nothing_uses_it(space, old, new):

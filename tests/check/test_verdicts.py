@@ -249,7 +249,6 @@ def test_poison_allows_any_result():
     ("ir", "code", "reason"),
     [
         ("define i32 @f() { ret i32 poison }", RETURN, "poison or unknown"),
-        ("define void @f() { store volatile i32 1, ptr poison | ret void }", RETURN, "poison or unknown"),
         ("define void @f() { unreachable }", RETURN, "reaches unreachable"),
         ("define void @f() { br label %l | l: br label %l }", RETURN, "step budget"),
         ("define ptr @f() { %t = call ptr @llvm.returnaddress(i32 0) | ret ptr %t }", RETURN, "returnaddress"),
@@ -267,6 +266,10 @@ def test_what_cannot_be_checked_is_skipped_with_its_reason(ir, code, reason):
     found = verdict(ir, code)
     assert found.status == "skipped"
     assert reason in found.reason
+
+
+def test_a_store_through_poison_that_is_left_out_is_partial():
+    assert verdict("define void @f() { store volatile i32 1, ptr poison | ret void }", RETURN).status == "partial"
 
 
 def test_a_call_to_a_function_that_the_assembly_lacks_is_skipped():

@@ -1,6 +1,7 @@
 """The emulator's memory for one run, and its comparison with the interpreter's afterwards."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from wavecc.check.interpreter.values import Range, Scalar, allows, is_informative, show, split, unrank
 from wavecc.check.interpreter.world import HIDDEN, Cell, Item, Piece, World, from_cells, to_cells
@@ -42,13 +43,22 @@ def _is_among(value: Scalar, width: int, numbers: set[int]) -> bool:
     return any(allows(value, width, bits) for bits in numbers)
 
 
-def _pieces(stores: set[bytes]) -> tuple[dict[int, set[int]], set[int]]:
-    """The stored numbers of each size, and the bytes of narrow stores: code may split a value, or join several."""
-    numbers = {
-        size: {int.from_bytes(data[at : at + size], "little") for data in stores for at in range(0, len(data), size)}
-        for size in (1, 2, 4)
-    }
-    return numbers, {byte for data in stores if len(data) < 4 for byte in data}
+class _Stored:
+    """What some stores of the code held. Code may split a value, or join several."""
+
+    def __init__(self, stores: set[bytes]) -> None:
+        self._numbers = {
+            size: {
+                int.from_bytes(each[at : at + size], "little") for each in stores for at in range(0, len(each), size)
+            }
+            for size in (1, 2, 4)
+        }
+        self._narrow = {byte for data in stores if len(data) < 4 for byte in data}
+
+    def holds(self, value: Scalar, size: int) -> bool:
+        return _is_among(value, 8 * size, self._numbers[size]) or all(
+            _is_among(byte, 8, self._narrow) for byte in split(value, 8, size)
+        )
 
 
 class CheckedMemory(Memory):
@@ -153,16 +163,29 @@ class CheckedMemory(Memory):
 
     def _compare_passing(self, stores: set[tuple[int, bytes]]) -> None:
         """Some stores must happen even if they are overwritten, or if nobody can say where they go."""
-        anywhere = _pieces({data for _, data in stores})
-        in_own_memory = _pieces({data for address, data in stores if self._is_own(address)})
+        anywhere = _Stored({data for _, data in stores})
+        in_own_memory = _Stored({data for address, data in stores if self._is_own(address)})
+        touching: dict[int, list[tuple[int, bytes]]] = {}
+        for start, data in stores:
+            for at in range(start, start + len(data)):
+                touching.setdefault(at, []).append((start, data))
+
+        @cache
+        def stored_at(address: int, size: int) -> _Stored:
+            near = (store for at in range(address, address + size) for store in touching.get(at, ()))
+            return _Stored({data[max(0, address - start) : address + size - start] for start, data in near})
+
+        def stored(address: int | None, offset: int, size: int) -> _Stored:
+            if address is None or address == VOID:
+                return anywhere
+            return in_own_memory if address >= HIDDEN else stored_at(address + offset, size)
+
         for item in self._items:
             for (instruction, address, total), cells in item.passing:
-                pieces, narrow = in_own_memory if address is not None and address >= HIDDEN else anywhere
                 size = next(size for size in (4, 2, 1) if total % size == 0 and (instruction.align or 4) >= size)
-                values = [from_cells(cells[at : at + size]) for at in range(0, total, size)]
-                known = [value for value in values if is_informative(value, 8 * size)]
-                missing = [each for each in known if not _is_among(each, 8 * size, pieces[size])]
-                missing = [each for each in missing if not all(_is_among(n, 8, narrow) for n in split(each, 8, size))]
+                values = ((at, from_cells(cells[at : at + size])) for at in range(0, total, size))
+                known = {at: value for at, value in values if is_informative(value, 8 * size)}
+                missing = [value for at, value in known.items() if not stored(address, at, size).holds(value, size)]
                 if missing and address is not None:
                     kind = "a volatile store" if "volatile" in instruction.flags else "a store to LDS before a barrier"
                     raise Mismatch(f"the IR makes {kind} of {show(missing[0])}, but the code does not")
