@@ -164,6 +164,37 @@ def test_two_arguments_are_steered_to_overflow(op, seed):
     assert verdicts(text, never, OPTIONS, seed=seed)[0].status == "wrong"
 
 
+@pytest.mark.parametrize(
+    ("op", "source", "between", "result"),
+    [
+        ("uitofp", "i64", "double", "float"),
+        ("sitofp", "i128", "double", "float"),
+        ("sitofp", "i32", "float", "bfloat"),
+        ("fptrunc", "double", "float", "half"),
+        ("fptrunc", "double", "float", "bfloat"),
+        ("fptrunc", "<2 x double>", "<2 x float>", "<2 x half>"),
+    ],
+)
+def test_a_conversion_that_rounds_twice_is_wrong(op, source, between, result):
+    text = f"""define amdgpu_kernel void @f(ptr addrspace(1) %out, ptr addrspace(1) %in) {{
+      %x = load {source}, ptr addrspace(1) %in
+      %r = {op} {source} %x to {result}
+      store {result} %r, ptr addrspace(1) %out
+      ret void
+    }}"""
+    twice = f"""%once = {op} {source} %x to {between}
+      %kept = call {between} asm "", "=v,0"({between} %once)
+      %r = fptrunc {between} %kept"""
+    assert check(text).status == "ok"
+    assert check(text, code_of=text.replace(f"%r = {op} {source} %x", twice)).status == "wrong"
+
+
+def test_afn_lets_a_double_become_a_half_by_way_of_a_float():
+    text = "define half @f(double %x) { %r = fptrunc afn double %x to half  ret half %r }"
+    assert check(text).status == check(text, code_of=text.replace("afn", "")).status == "ok"
+    assert check(text.replace("afn", ""), code_of=text).status == "wrong"
+
+
 @pytest.mark.parametrize("effects", ["", "sideeffect"])
 def test_a_value_from_inline_assembly_is_followed(effects):
     text = f"""define i32 @f() {{

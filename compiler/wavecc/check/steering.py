@@ -30,6 +30,7 @@ _MOST_CHANGES = 10  # one after another, for one goal
 _MOST_ATTEMPTS = 12
 _EXTREMES = ("smin", "smax", "umin", "umax", "minnum", "maxnum")
 _LEAST_LAUNCHES = 8
+_LEAST_DROPPED = 8  # where a conversion drops fewer bits, chance finds its ties
 _Edge = tuple[Block | None, Block]
 
 
@@ -104,6 +105,32 @@ class _Overflow(_Goal):
         return isinstance(result, Sequence) and result[1] == 1
 
 
+class _Exact(_Goal):
+    """The operand, or each of its elements, is to be `value`."""
+
+    def wish(self, item: Item) -> tuple[Value, Datum]:
+        type = self.user.type
+        return self.user.args[0], [self.value] * type.count if isinstance(type, VectorType) else self.value
+
+    def is_met_by(self, item: Item) -> bool:
+        operand, wanted = self.wish(item)
+        return bool(item.frames.get(self.user.function, {}).get(operand) == wanted)
+
+
+def _near_ties(source: Type, result: Type) -> list[int]:
+    """Operands halfway between two results, and those next to them on which rounding twice goes the wrong way."""
+    assert isinstance(result, FloatType)
+    if isinstance(source, FloatType):
+        top, base = source.fraction_bits, from_python(source, 1)
+    else:
+        top = min(scalar_width(source) - 2, result.bias)
+        base = 1 << max(top, 0)
+    if top - result.precision < _LEAST_DROPPED:
+        return []
+    half = 1 << top - result.precision
+    return [base + half, base + half + 1, base + 3 * half, base + 3 * half - 1]
+
+
 def _goals(block: Block) -> Iterator[_Goal]:
     for user in block:
         if user.op.endswith("_with_overflow") and isinstance(user.args[0].type, IntType):
@@ -112,7 +139,9 @@ def _goals(block: Block) -> Iterator[_Goal]:
             yield from (_Extreme(user, 0), _Extreme(user, 1))
         if not user.args or isinstance(user.args[0], Constant):
             continue
-        if user.op == "br":
+        if user.op in ("sitofp", "uitofp", "fptrunc"):
+            yield from (_Exact(user, bits) for bits in _near_ties(user.args[0].type.scalar, user.type.scalar))
+        elif user.op == "br":
             yield from (_Goal(user, 1 - position, target) for position, target in enumerate(user.targets))
         elif user.op == "switch":
             cases = [case.bits for case in user.args[1:] if isinstance(case, Const)]

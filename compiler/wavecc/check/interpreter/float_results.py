@@ -7,7 +7,7 @@ from functools import partial
 from wavecc.check.interpreter.values import is_nan, rank, unrank
 from wavecc.ir import amdgcn, float_bits, floats, integers
 from wavecc.ir.float_bits import default_nan, from_python, is_denormal, is_finite, is_signalling, is_zero, to_python
-from wavecc.ir.types import HALF, FloatType
+from wavecc.ir.types import FLOAT, HALF, FloatType
 
 # One result; or several, and all that lie between them; or None outside the operation's domain.
 Results = int | Sequence[int] | None
@@ -87,6 +87,13 @@ def nearly_integral(rule: Rule, format: FloatType, a: int) -> Results:
     """A rounding with afn, which GFX6 computes as x - fract(x)."""
     result = rule(format, a)
     return within_ulps(format, result, 1) if isinstance(result, int) and is_ordinary(format, result) else result
+
+
+def rounded_once_or_twice(source: FloatType, result: FloatType, a: int) -> Results:
+    """With afn, a narrowing may go by way of a float."""
+    return float_bits.convert(source, result, a), float_bits.convert(
+        FLOAT, result, float_bits.convert(source, FLOAT, a)
+    )
 
 
 def _real(function: Callable[[float], float], at_zero: float) -> Rule:

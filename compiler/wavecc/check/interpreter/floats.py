@@ -198,6 +198,8 @@ def _conversion(op: str, instruction: Instruction, source: Type, result: Type) -
     if not isinstance(source, FloatType):
         return None
     if isinstance(result, FloatType) and op in ("fpext", "fptrunc"):
+        if source.width > FLOAT.width > result.width and "afn" in effective_flags(instruction):
+            return partial(float_results.rounded_once_or_twice, source, result)
         return partial(float_bits.convert, source, result)
     if op.startswith(("fptosi", "fptoui")):
         width = scalar_width(result)
