@@ -114,6 +114,13 @@ def test_a_volatile_load_must_happen_although_nothing_uses_it(space, old, new):
     assert "volatile load" in check(text, code_of=text.replace(old, new)).reason
 
 
+@pytest.mark.parametrize("type", ["{i8, i32}", "{i32, i8}", "[2 x <3 x i32>]", "[2 x {i16, i64}]"])
+def test_a_volatile_load_need_not_read_padding(type):
+    text = f"define void @f(ptr addrspace(1) %p) {{ %unused = load volatile {type}, ptr addrspace(1) %p  ret void }}"
+    assert check(text).status == "ok"
+    assert "volatile load" in check(text, code_of=text.replace(type, "i32")).reason
+
+
 def test_a_volatile_store_to_an_alloca_must_reach_private_memory():
     text = """define void @f(i32 %a) {
       %slot = alloca i32, addrspace(5)

@@ -80,14 +80,7 @@ class CheckedMemory(Memory):
         self._reached: set[int] = set()
         self._newer: dict[int, int] = {}  # what another agent writes just before the first atomic operation
         self._stores: set[tuple[int, bytes]] | None = set() if any(item.passing for item in items) else None
-        # The bytes that a volatile load has yet to read, where the IR fixes their address.
-        self._unread = {
-            at
-            for item in items
-            for load, address, size in item.accesses
-            if load.op == "load" and "volatile" in load.flags and address and VOID != address < HIDDEN
-            for at in range(address, address + size)
-        }
+        self._unread = {address for item in items for address in item.must_read}
 
     def __missing__(self, address: int) -> int:
         fill = self._world.fill

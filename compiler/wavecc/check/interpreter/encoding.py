@@ -84,6 +84,12 @@ class Codec:
             self._width = layout.size_in_bits(type.scalar)
             self._count = type.count if isinstance(type, VectorType) else 1
 
+    def offsets(self) -> Sequence[int]:
+        """Of the bytes that are not padding."""
+        if self._members is None:
+            return range(self.size)
+        return [start + offset for start, codec in self._members for offset in codec.offsets()]
+
     def encode(self, value: Datum, as_input: bool = False) -> Sequence[Cell]:
         """In an input, padding is zero and a NaN keeps its payload; in a store, they may be anything."""
         if self._members is not None:

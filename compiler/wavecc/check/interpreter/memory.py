@@ -16,7 +16,7 @@ from wavecc.check.interpreter.pure import address_space, high_address_bits
 from wavecc.check.interpreter.values import POISON, Datum, Scalar, UndefinedBehaviour
 from wavecc.check.interpreter.world import EXCLUSIVE, HIDDEN, LDS_VARIABLES, Access, Cell, Item
 from wavecc.emulator.addressing import buffer_address, is_in_buffer
-from wavecc.emulator.memory import SHARED_APERTURE, synchronizer_address
+from wavecc.emulator.memory import SHARED_APERTURE, VOID, synchronizer_address
 from wavecc.errors import UnsupportedError
 from wavecc.ir.attributes import NO_ATTRIBUTES
 from wavecc.ir.constants import Constant
@@ -51,7 +51,7 @@ class Accessor:
         self.codec = Codec(type, module.layout)
         self._promise = promise_of(type, NO_ATTRIBUTES, instruction.metadata, module)
         self._inputs = inputs
-        self._is_volatile = "volatile" in instruction.flags and instruction.op == "store"
+        self._is_volatile = "volatile" in instruction.flags and instruction.op in ("load", "store")
         self._stores_constant = bool(instruction.args) and isinstance(instruction.args[0], Constant)
 
     def _fresh(self, item: Item, address: int) -> Sequence[Cell]:
@@ -64,6 +64,8 @@ class Accessor:
             item.load(address, self.codec.size, partial(self._fresh, item, address or 0), may_race)
         )
         item.loaded.append(value)
+        if self._is_volatile and address and VOID != address < HIDDEN:
+            item.must_read.update(address + offset for offset in self.codec.offsets())
         item.accesses.append(Access(self.instruction, address, self.codec.size))
         return self._promise.apply(value) if self._promise else value
 

@@ -148,6 +148,7 @@ class Item:
         self.accesses: list[Access] = []
         # The stores whose values the final memory need not show: volatile, to the sink, or to LDS before a barrier.
         self.passing: list[tuple[Access, Sequence[Cell]]] = []
+        self.must_read: set[int] = set()  # the bytes of its volatile loads, where the IR fixes their address
         self.in_lds: dict[int, Access] = {}  # the stores since the last barrier
         self.is_killed = False
         self.time: tuple[int, ...] = ()  # of its last atomic operation; see `Meeting.time`
