@@ -147,12 +147,12 @@ class CheckedMemory(Memory):
             actual = int.from_bytes(self.read(address, size), "little")
             if not allows(value, 8 * size, actual) and address not in self._reached:
                 raise Mismatch(self._report(address, size, value), address)
-        if self._stores is not None:
-            self._compare_passing(self._stores)
         for address in sorted(() if self._world.sank else self.written - self._expected.keys()):
             before = self._world.initial.get(address, self.__missing__(address))
             if not self._is_own(address) and self[address] != before:
                 raise Mismatch(f"{describe(address)} is written, but not by the IR", address)
+        if self._stores is not None:  # last, as a stray write says where a missing store went
+            self._compare_passing(self._stores)
 
     def _compare_passing(self, stores: set[tuple[int, bytes]]) -> None:
         """Some stores must happen even if they are overwritten, or if nobody can say where they go."""
